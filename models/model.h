@@ -1,0 +1,75 @@
+// Public. A model declares tables and computes gradients. It knows nothing of where the tables are
+// kept or of how trainers cooperate, so any model runs under any strategy.
+#ifndef MODELS_MODEL_H_
+#define MODELS_MODEL_H_
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "ps/base/floats.h"
+#include "ps/table/spec.h"
+#include "ps/table/view.h"
+
+namespace rowhouse {
+
+struct Example {
+  // At least one, and all distinct.
+  std::span<const uint32_t> tags{};
+  // At least one in training. Test data may have none, which counts as a miss.
+  std::span<const uint32_t> words{};
+  // A function of the run's seed, the pass and the row: the only source of a model's randomness.
+  uint64_t seed = 0;
+};
+
+// The gradient of a batch's mean loss for one table. No values means that it has none.
+struct Gradient {
+  // For a sparse table, the distinct keys that have a gradient.
+  std::vector<Key> keys{};
+  // A row for each key, or the whole of a dense table.
+  Floats values{};
+};
+
+// Sums over examples.
+struct Score {
+  uint64_t examples = 0;
+  double loss = 0;
+  uint64_t correct = 0;
+
+  Score& operator+=(const Score& other) {
+    examples += other.examples;
+    loss += other.loss;
+    correct += other.correct;
+    return *this;
+  }
+};
+
+// The work on one batch after another, and its scratch memory. For one thread at a time. Tables
+// are numbered as in Model::Tables.
+class Computation {
+ public:
+  virtual ~Computation() = default;
+
+  // Takes up a batch of at least one example, which must stay valid until Run has returned.
+  virtual void Prepare(std::span<const Example> batch) = 0;
+
+  // The distinct keys of a sparse table that the batch needs. Valid until the next Prepare.
+  virtual std::span<const Key> Keys(size_t table) const = 0;
+
+  // Overwrites each table's gradient. The result depends on nothing but the batch and the values.
+  virtual Score Run(std::span<const TableView> parameters, std::span<Gradient> gradients) = 0;
+};
+
+// Immutable, and so safe to share between threads. It must outlive its computations.
+class Model {
+ public:
+  virtual ~Model() = default;
+
+  virtual const std::vector<TableSpec>& Tables() const = 0;
+  virtual std::unique_ptr<Computation> NewComputation() const = 0;
+};
+
+}  // namespace rowhouse
+
+#endif  // MODELS_MODEL_H_

@@ -1,0 +1,36 @@
+load("//:rules.bzl", "rowhouse_library")
+
+package(default_visibility = ["//:__subpackages__"])
+
+rowhouse_library(
+    name = "base",
+    srcs = [
+        "clock.cc",
+        "disk.cc",
+        "fail.cc",
+        "hash.cc",
+        "interrupt.cc",
+    ],
+    hdrs = [
+        "bytes.h",
+        "clock.h",
+        "descriptor.h",
+        "disk.h",
+        "error.h",
+        "fail.h",
+        "floats.h",
+        "hash.h",
+        "interrupt.h",
+        "random.h",
+    ],
+    deps = [
+        "//third_party:fmt",
+        "//third_party:xxhash",
+    ],
+)
+
+rowhouse_library(
+    name = "simd",
+    textual_hdrs = ["simd-inl.h"],
+    deps = ["//third_party:highway"],
+)

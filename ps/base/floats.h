@@ -1,0 +1,32 @@
+// Public. An array of floats for vector kernels.
+#ifndef PS_BASE_FLOATS_H_
+#define PS_BASE_FLOATS_H_
+
+#include <cstddef>
+#include <new>
+#include <vector>
+
+namespace rowhouse {
+
+// Starts an array on a cache line, and leaves the elements that `resize` adds uninitialised.
+template <typename T>
+struct CacheLineAllocator {
+  using value_type = T;
+  static constexpr std::align_val_t kAlignment{64};
+
+  CacheLineAllocator() = default;
+  template <typename U>
+  explicit CacheLineAllocator(const CacheLineAllocator<U>& /*other*/) {}
+
+  T* allocate(size_t count) { return static_cast<T*>(operator new(count * sizeof(T), kAlignment)); }
+  void deallocate(T* items, size_t /*count*/) { operator delete(items, kAlignment); }
+  void construct(T* /*item*/) {}
+  bool operator==(const CacheLineAllocator&) const = default;
+};
+
+// Floats(n) and resize(n) leave new values unset; Floats(n, 0) and assign(n, 0) clear them.
+using Floats = std::vector<float, CacheLineAllocator<float>>;
+
+}  // namespace rowhouse
+
+#endif  // PS_BASE_FLOATS_H_

@@ -1,0 +1,59 @@
+// Loops for Highway kernels. Include it after <hwy/highway.h>; it is compiled once for each
+// instruction set, hence the toggling guard.
+#if defined(PS_BASE_SIMD_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef PS_BASE_SIMD_INL_H_
+#undef PS_BASE_SIMD_INL_H_
+#else
+#define PS_BASE_SIMD_INL_H_
+#endif
+
+#include <hwy/highway.h>
+
+#include <cstddef>
+
+HWY_BEFORE_NAMESPACE();
+namespace rowhouse::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+// Covers [0, size) with calls of body(d, i), each for Lanes(d) floats from i: whole vectors, then
+// narrower ones. Nothing past `size` is touched, and every element meets the same operations, so
+// an element-wise result does not depend on how an array is cut.
+template <typename Body>
+HWY_INLINE void ForEachVector(size_t size, const Body& body) {
+  size_t i = 0;
+  const auto cover = [&](auto d) HWY_ATTR {
+    for (; i + hn::Lanes(d) <= size; i += hn::Lanes(d)) body(d, i);
+  };
+  cover(hn::ScalableTag<float>());
+  if (i == size) return;
+  if constexpr (HWY_MAX_BYTES > 32) cover(hn::CappedTag<float, 8>());
+  if constexpr (HWY_MAX_BYTES > 8) cover(hn::CappedTag<float, 2>());
+  cover(hn::CappedTag<float, 1>());
+}
+
+// The sum of a[i] * b[i].
+HWY_INLINE float Dot(const float* a, const float* b, size_t size) {
+  const hn::ScalableTag<float> d;
+  auto sums = hn::Zero(d);
+  size_t i = 0;
+  for (; i + hn::Lanes(d) <= size; i += hn::Lanes(d)) {
+    sums = hn::MulAdd(hn::LoadU(d, a + i), hn::LoadU(d, b + i), sums);
+  }
+  float sum = hn::GetLane(hn::SumOfLanes(d, sums));
+  for (; i < size; ++i) sum += a[i] * b[i];
+  return sum;
+}
+
+// to[i] += factor * from[i].
+HWY_INLINE void AddScaled(float factor, const float* from, size_t size, float* to) {
+  ForEachVector(size, [&](auto d, size_t i) HWY_ATTR {
+    hn::StoreU(hn::MulAdd(hn::Set(d, factor), hn::LoadU(d, from + i), hn::LoadU(d, to + i)), d,
+               to + i);
+  });
+}
+
+}  // namespace rowhouse::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif  // PS_BASE_SIMD_INL_H_

@@ -1,0 +1,72 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <numeric>
+#include <vector>
+
+#include "ps/base/disk.h"
+#include "ps/base/fail.h"
+#include "ps/base/hash.h"
+#include "ps/base/random.h"
+#include "tests/support/errors.h"
+#include "tests/support/files.h"
+
+namespace rowhouse {
+namespace {
+
+using ::testing::HasSubstr;
+
+TEST(Hash, KeepsThePublishedValuesThatFilesDependOn) {
+  EXPECT_EQ(Random(0).Next(), 0xE220A8397B1DCDAF);  // SplitMix64's first value
+  EXPECT_EQ(HashBytes(""), 0x2D06800538D394C2U);    // XXH3 of nothing
+}
+
+TEST(Hash, OfPiecesEqualsThatOfTheWhole) {
+  Hasher hasher;
+  hasher.Add("row");
+  hasher.Add("house");
+  EXPECT_EQ(hasher.Value(), HashBytes("rowhouse"));
+}
+
+TEST(Random, ShufflePutsAnItemEverywhereEquallyOften) {
+  std::vector<int> times_first(4);
+  for (uint64_t seed = 0; seed < 4000; ++seed) {
+    std::vector<int> items(4);
+    std::iota(items.begin(), items.end(), 0);
+    Random(seed).Shuffle(items);
+    ++times_first[items[0]];
+  }
+  for (const int times : times_first) EXPECT_NEAR(times, 1000, 100);
+}
+
+TEST(Quote, KeepsAMessageShortAndOnOneLine) {
+  EXPECT_EQ(Quote("a\nb"), "\"a\\x0ab\"");
+  EXPECT_EQ(Quote(std::string(59, 'a') + "é"), "\"" + std::string(59, 'a') + "...\"");
+}
+
+TEST(Staged, ReplacesAFullFolderOnlyWhenPublished) {
+  const TempFolder folder;
+  folder.Write("out/old", "1");
+  for (const bool publish : {false, true}) {
+    {
+      Staged staged(SystemDisk(), folder / "out");
+      SystemDisk().MakeFolder(staged.path());
+      WriteFile(SystemDisk(), staged.path() / "new", "2");
+      if (publish) staged.Publish();
+    }
+    EXPECT_EQ(exists(folder / "out/old"), !publish);
+    EXPECT_EQ(exists(folder / "out/new"), publish);
+    EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
+  }
+}
+
+TEST(Disk, NamesAPathThatCannotBeUsed) {
+  const TempFolder folder;
+  const Path file = folder.Write("file", "12345");
+  EXPECT_THAT(ErrorOf([&] { SystemDisk().MakeFolder(file / "below"); }), HasSubstr("file/below"));
+  EXPECT_THAT(ErrorOf([&] { ReadFile(folder / "absent", 9); }), HasSubstr("absent: cannot open"));
+  EXPECT_THAT(ErrorOf([&] { ReadFile(file, 4); }), HasSubstr("over 4 bytes"));
+}
+
+}  // namespace
+}  // namespace rowhouse
