@@ -14,3 +14,14 @@ rowhouse_library(
     ],
     deps = ["//ps/base"],
 )
+
+rowhouse_library(
+    name = "process",
+    srcs = ["process.cc"],
+    hdrs = ["process.h"],
+    data = ["//:rowhouse"],
+    deps = [
+        "//ps/base",
+        "//tools/launch:port",
+    ],
+)

@@ -1,0 +1,18 @@
+// The subcommands. Each is defined in NAME_command.cc and listed in main.cc.
+#ifndef TOOLS_CLI_COMMANDS_H_
+#define TOOLS_CLI_COMMANDS_H_
+
+#include "tools/cli/command.h"
+
+namespace rowhouse {
+
+Command TrainCommand();
+Command LaunchCommand();
+Command PrepareCommand();
+Command InferCommand();
+Command PredictCommand();
+Command DemoCommand();
+
+}  // namespace rowhouse
+
+#endif  // TOOLS_CLI_COMMANDS_H_

@@ -1,0 +1,18 @@
+#include <string_view>
+#include <vector>
+
+#include "tools/cli/commands.h"
+#include "tools/cli/program.h"
+
+int main(int argc, char** argv) {
+  // The first is the default.
+  const std::vector<rowhouse::Command> commands = {
+      // rowhouse::TrainCommand(),
+      // rowhouse::LaunchCommand(),
+      // rowhouse::PrepareCommand(),
+      // rowhouse::InferCommand(),
+      // rowhouse::PredictCommand(),
+      // rowhouse::DemoCommand(),
+  };
+  return rowhouse::RunProgram(commands, std::vector<std::string_view>(argv + 1, argv + argc));
+}

@@ -1,0 +1,130 @@
+#include "tools/cli/program.h"
+
+#include <fcntl.h>
+#include <glog/logging.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+
+#include "ps/base/fail.h"
+#include "ps/base/interrupt.h"
+#include "tools/cli/arguments.h"
+#include "tools/cli/help.h"
+#include "tools/cli/shared_flags.h"
+
+namespace rowhouse {
+namespace {
+
+constexpr int kFailed = 1;
+constexpr int kWrongInput = 2;
+
+std::atomic<bool> pipe_closed = false;
+
+// In one write, so that the lines of processes that share a terminal do not mingle.
+void PrintLineToStderr(std::string_view prefix, std::string_view text) {
+  std::string line = fmt::format("{}: {}", prefix, text);
+  std::replace(line.begin(), line.end(), '\n', ' ');
+  line += '\n';
+  std::fputs(line.c_str(), stderr);
+}
+
+class PlainLog : public google::LogSink {
+ public:
+  void send(google::LogSeverity severity, const char* /*path*/, const char* /*file*/, int /*line*/,
+            const google::LogMessageTime& /*time*/, const char* text, size_t size) override {
+    // glog itself prints a failed CHECK, with its place.
+    if (severity == google::GLOG_FATAL) return;
+    PrintLineToStderr(severity == google::GLOG_INFO ? "note" : "warning", {text, size});
+  }
+};
+
+void LogToStderr() {
+  static PlainLog log;
+  FLAGS_stderrthreshold = google::GLOG_FATAL;
+  google::InitGoogleLogging("rowhouse");
+  for (int severity = 0; severity < google::NUM_SEVERITIES; ++severity) {
+    google::SetLogDestination(severity, "");
+  }
+  google::AddLogSink(&log);
+}
+
+// Were stdout closed, the next file opened would take its number, and get our results.
+void ReserveStandardDescriptors() {
+  for (const int number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(number, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
+}
+
+// When the reader of our output leaves, as `head` does, stop as for Ctrl-C: by unwinding.
+void CatchClosedPipe() {
+  std::signal(SIGPIPE, [](int /*signal*/) {
+    if (!pipe_closed.exchange(true) && PendingInterrupt() == 0) std::raise(SIGTERM);
+  });
+}
+
+// `bazel run` starts us among our runfiles, but relative paths mean the user's folder.
+void EnterUsersFolder() {
+  constexpr const char* kVariable = "BUILD_WORKING_DIRECTORY";
+  const char* folder = std::getenv(kVariable);
+  if (folder == nullptr) return;
+  if (chdir(folder) != 0) Fail("{}: cannot enter: {}", folder, LastSystemError());
+  unsetenv(kVariable);
+}
+
+void Run(std::span<const Command> commands, std::span<const std::string_view> arguments) {
+  const auto [command, help, operands] = ParseArguments(commands, arguments);
+  if (help) {
+    fmt::print("{}", command == nullptr ? Overview(commands) : Help(*command));
+    return;
+  }
+  CheckSharedFlags();
+  EnterUsersFolder();
+  command->run(operands);
+}
+
+struct Outcome {
+  int status = 0;
+  std::string cause = {};
+};
+
+Outcome Attempt(std::span<const Command> commands, std::span<const std::string_view> arguments) {
+  try {
+    Run(commands, arguments);
+    return {};
+  } catch (const std::bad_alloc&) {
+    return {kFailed, "out of memory; choose smaller sizes, or spread the tables over more servers"};
+  } catch (const std::exception& error) {
+    // A signal breaks whatever call it meets; that call's complaint would only mislead.
+    if (PendingInterrupt() != 0) return {kFailed, Interrupted().what()};
+    return {dynamic_cast<const InputError*>(&error) != nullptr ? kWrongInput : kFailed,
+            error.what()};
+  }
+}
+
+}  // namespace
+
+int RunProgram(std::span<const Command> commands, std::span<const std::string_view> arguments) {
+  ReserveStandardDescriptors();
+  LogToStderr();
+  CatchInterrupts();
+  CatchClosedPipe();
+
+  Outcome outcome = Attempt(commands, arguments);
+  const bool written = std::fflush(stdout) == 0 && std::ferror(stdout) == 0;
+  if (pipe_closed) {
+    // End as any filter does, which shells know not to report.
+    std::signal(SIGPIPE, SIG_DFL);
+    std::raise(SIGPIPE);
+  }
+  if (!written && PendingInterrupt() == 0) {
+    outcome = {kFailed, "cannot write to standard output; is it closed, or its disk full?"};
+  }
+  if (outcome.status != 0) PrintLineToStderr("rowhouse", outcome.cause);
+  return outcome.status;
+}
+
+}  // namespace rowhouse

@@ -1,0 +1,23 @@
+#include "tools/cli/shared_flags.h"
+
+#include "tools/cli/flags.h"
+
+DEFINE_string(model_dir, "model_", "the folder of saved models, one epoch_N for each pass");
+DEFINE_string(test_dir, "", "a folder of id files on which to measure accuracy");
+DEFINE_string(vocab_tag_path, "vocab_tag.txt", "the file that holds the number of tags");
+DEFINE_string(out, "", "where to write the result");
+DEFINE_int32(batch_size, 5, "examples in a batch");
+DEFINE_bool(use_cuda, false, "must be 0: this build computes on the CPU");
+DEFINE_bool(json, false, "print JSON");
+
+namespace rowhouse {
+
+void CheckSharedFlags() {
+  constexpr int kLargestBatch = 1'000'000;
+  CheckFlagNotEmpty("model_dir");
+  CheckFlagNotEmpty("vocab_tag_path");
+  CheckFlagRange("batch_size", 1, kLargestBatch);
+  if (FLAGS_use_cuda) RefuseFlag("use_cuda", "this build computes on the CPU; leave the flag out");
+}
+
+}  // namespace rowhouse

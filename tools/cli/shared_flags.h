@@ -1,0 +1,22 @@
+// The flags that several commands take.
+#ifndef TOOLS_CLI_SHARED_FLAGS_H_
+#define TOOLS_CLI_SHARED_FLAGS_H_
+
+#include <gflags/gflags_declare.h>
+
+DECLARE_string(model_dir);
+DECLARE_string(test_dir);
+DECLARE_string(vocab_tag_path);
+DECLARE_string(out);
+DECLARE_int32(batch_size);
+DECLARE_bool(json);
+
+namespace rowhouse {
+
+// Refuses a senseless value of any of these flags, and --use_cuda=1. `main` calls it before every
+// command.
+void CheckSharedFlags();
+
+}  // namespace rowhouse
+
+#endif  // TOOLS_CLI_SHARED_FLAGS_H_
