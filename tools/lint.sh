@@ -1,0 +1,97 @@
+#!/usr/bin/env bash
+# Installs the linters if they are missing, and checks the files given, or all of them.
+# clang-tidy sees a header through the .cc files that include it.
+#
+# Usage: tools/lint.sh [FILE...]
+set -euo pipefail
+files=()
+for file; do files+=("$(realpath -e -- "$file")"); done
+# shellcheck source=tools/setup.sh
+source "$(dirname "$0")/setup.sh"
+
+readonly CACHE=$HOME/.cache/rowhouse
+readonly VENV=$CACHE/linters
+# Highway kernels are checked once, not once for each instruction set.
+readonly COMPILE_FLAGS=(-std=c++20 -iquote . -isystem bazel-bin -DHWY_COMPILE_ONLY_STATIC)
+
+install_python_linters() {
+  cmp -s tools/lint_requirements.txt "$VENV/installed.txt" && return
+  /usr/bin/python3 -m venv --clear "$VENV"
+  "$VENV/bin/pip" install --quiet --requirement tools/lint_requirements.txt
+  cp tools/lint_requirements.txt "$VENV/installed.txt"
+}
+
+generate_headers() {
+  local schema
+  for schema in ps/wire/*.fbs; do
+    [[ ! -e $schema || bazel-bin/${schema%.fbs}_generated.h -nt $schema ]] ||
+      bazel build --noshow_progress //ps/wire:messages
+  done
+}
+
+# A hash of all that clang-tidy's verdict on a file depends on.
+tidy_key() {
+  {
+    echo "$1 ${COMPILE_FLAGS[*]} $TIDY_VERSION"
+    g++ "${COMPILE_FLAGS[@]}" -M -MT '' "$1" | tr -d ":\\\\" | xargs cat .clang-tidy
+  } | sha1sum | cut -d' ' -f1
+}
+
+tidy() {
+  local passed
+  passed=$CACHE/tidy/$(tidy_key "$1") || return
+  [[ -e $passed ]] && return
+  clang-tidy --quiet "$1" -- "${COMPILE_FLAGS[@]}" && touch "$passed"
+}
+
+# Runs one linter, and shows its output only if it fails.
+check() {
+  local output
+  if output=$("$@" 2>&1); then
+    echo passed >>"$VERDICTS"
+  else
+    echo failed >>"$VERDICTS"
+    printf 'FAILED: %s\n%s\n' "$*" "$output"
+  fi
+}
+
+check_file() {
+  case $1 in
+    *.h) check clang-format --dry-run --Werror "$1" ;;
+    *.cc)
+      check clang-format --dry-run --Werror "$1"
+      check tidy "$1"
+      ;;
+    *.sh | .ci/run) check shellcheck --external-sources "$1" ;;
+    *.py)
+      check "$VENV/bin/ruff" format --no-cache --diff "$1"
+      check "$VENV/bin/ruff" check --no-cache "$1"
+      check "$VENV/bin/mypy" --strict --cache-dir="$CACHE/mypy/$1" "$1"
+      ;;
+  esac
+}
+
+set_up
+provide clang-format=clang-format clang-tidy=clang-tidy git=git shellcheck=shellcheck \
+  python3-venv=/usr/lib/python3.11/ensurepip/__init__.py
+install_python_linters
+generate_headers
+mkdir -p "$CACHE/tidy"
+TIDY_VERSION=$(clang-tidy --version | grep version)
+VERDICTS=$(mktemp)
+trap 'rm -f "$VERDICTS"' EXIT
+
+if (($# == 0)); then
+  listing=$(git ls-files --cached --others --exclude-standard)
+  mapfile -t files <<<"$listing"
+fi
+for file in "${files[@]}"; do
+  while (($(jobs -pr | wc -l) >= $(nproc))); do wait -n || true; done
+  [[ -f $file ]] && check_file "$(realpath --relative-to=. -- "$file")" &
+done
+wait
+
+passed=$(grep -c passed "$VERDICTS") || true
+failed=$(grep -c failed "$VERDICTS") || true
+echo "$passed checks passed, $failed failed"
+((failed == 0))

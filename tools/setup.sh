@@ -1,0 +1,84 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: enters the workspace, and installs what is missing.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+
+# All that building, running and testing need, as DEBIAN_PACKAGE=SIGN. The sign that it is there is a
+# header, a file or a program, so that a copy installed in any other way counts too.
+readonly BUILD_NEEDS=(
+  'g++=g++'
+  'bazel-bootstrap=find_bazel'
+  'cppzmq-dev=<zmq.hpp>'
+  'flatbuffers-compiler=flatc'
+  'libeigen3-dev=<eigen3/Eigen/Core>'
+  'libflatbuffers-dev=<flatbuffers/flatbuffers.h>'
+  'libfmt-dev=<fmt/core.h>'
+  'libgflags-dev=<gflags/gflags.h>'
+  'libgmock-dev=<gmock/gmock.h>'
+  'libgoogle-glog-dev=<glog/logging.h>'
+  'libgtest-dev=<gtest/gtest.h>'
+  'libhwy-dev=<hwy/highway.h>'
+  'libutf8proc-dev=<utf8proc.h>'
+  'libxxhash-dev=<xxhash.h>'
+  'libzmq3-dev=<zmq.h>'
+  'nlohmann-json3-dev=<nlohmann/json.hpp>'
+  'wordnet-base=/usr/share/wordnet/data.noun'
+)
+
+die() {
+  printf '%s\n' "$@" >&2
+  exit 1
+}
+
+# Prints the path of a Bazel that can build this workspace: version 4, 5 or 6. Debian's,
+# which is 4, does not know its version.
+find_bazel() {
+  local candidate
+  for candidate in $(type -aP bazel); do
+    if [[ $("$candidate" --version 2>/dev/null) =~ ^bazel\ ([456]\.|no_version) ]]; then
+      echo "$candidate"
+      return
+    fi
+  done
+  return 1
+}
+
+bazel() { "$(find_bazel)" "$@"; }
+
+is_present() {
+  case $1 in
+    find_bazel) find_bazel ;;
+    '<'*) printf '#if !__has_include(%s)\n#error\n#endif\n' "$1" | g++ -xc++ -E - ;;
+    /*) test -e "$1" ;;
+    *) type -P "$1" ;;
+  esac &>/dev/null
+}
+
+is_debian_12() { grep -qsx 'ID=debian' /etc/os-release && grep -qx 'VERSION_ID="12"' /etc/os-release; }
+
+install_packages() {
+  local as_root=()
+  is_debian_12 || die "Rowhouse installs what it needs only on Debian 12. Install these packages," \
+    "or what your system calls them (for bazel-bootstrap: Bazel 6), and run this again:" "  $*"
+  if ((EUID != 0)); then
+    is_present sudo || die "Packages are missing, and there is no sudo. As root, run:" \
+      "  apt-get update && apt-get install $*"
+    as_root=(sudo)
+  fi
+  echo "Installing $*" >&2
+  # One unreachable source need not stop us: the installation below says if it matters.
+  "${as_root[@]}" apt-get -qq update >&2 || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 \
+    install --no-install-recommends "$@" >&2 </dev/null || die "Could not install $*"
+}
+
+# Installs what is missing of the needs given.
+provide() {
+  local need missing=()
+  for need; do
+    is_present "${need#*=}" || missing+=("${need%%=*}")
+  done
+  ((${#missing[@]} == 0)) || install_packages "${missing[@]}"
+}
+
+set_up() { provide "${BUILD_NEEDS[@]}"; }
