@@ -22,7 +22,7 @@ readonly BUILD_NEEDS=(
   'libxxhash-dev=<xxhash.h>'
   'libzmq3-dev=<zmq.h>'
   'nlohmann-json3-dev=<nlohmann/json.hpp>'
-  'wordnet-base=/usr/share/wordnet/data.noun'
+  "wordnet-base=${WNSEARCHDIR:-/usr/share/wordnet}/data.noun"
 )
 
 die() {

@@ -47,5 +47,6 @@ rowhouse_library(
         ":command",
         "//ps/base",
         "//third_party:glog",
+        "//tools/launch:convention",
     ],
 )

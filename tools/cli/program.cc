@@ -15,18 +15,16 @@
 #include "tools/cli/arguments.h"
 #include "tools/cli/help.h"
 #include "tools/cli/shared_flags.h"
+#include "tools/launch/convention.h"
 
 namespace rowhouse {
 namespace {
-
-constexpr int kFailed = 1;
-constexpr int kWrongInput = 2;
 
 std::atomic<bool> pipe_closed = false;
 
 // In one write, so that the lines of processes that share a terminal do not mingle.
 void PrintLineToStderr(std::string_view prefix, std::string_view text) {
-  std::string line = fmt::format("{}: {}", prefix, text);
+  std::string line = fmt::format("{}{}", prefix, text);
   std::replace(line.begin(), line.end(), '\n', ' ');
   line += '\n';
   std::fputs(line.c_str(), stderr);
@@ -38,7 +36,7 @@ class PlainLog : public google::LogSink {
             const google::LogMessageTime& /*time*/, const char* text, size_t size) override {
     // glog itself prints a failed CHECK, with its place.
     if (severity == google::GLOG_FATAL) return;
-    PrintLineToStderr(severity == google::GLOG_INFO ? "note" : "warning", {text, size});
+    PrintLineToStderr(severity == google::GLOG_INFO ? "note: " : "warning: ", {text, size});
   }
 };
 
@@ -96,11 +94,12 @@ Outcome Attempt(std::span<const Command> commands, std::span<const std::string_v
     Run(commands, arguments);
     return {};
   } catch (const std::bad_alloc&) {
-    return {kFailed, "out of memory; choose smaller sizes, or spread the tables over more servers"};
+    return {kExitFailed,
+            "out of memory; choose smaller sizes, or spread the tables over more servers"};
   } catch (const std::exception& error) {
     // A signal breaks whatever call it meets; that call's complaint would only mislead.
-    if (PendingInterrupt() != 0) return {kFailed, Interrupted().what()};
-    return {dynamic_cast<const InputError*>(&error) != nullptr ? kWrongInput : kFailed,
+    if (PendingInterrupt() != 0) return {kExitFailed, Interrupted().what()};
+    return {dynamic_cast<const InputError*>(&error) != nullptr ? kExitWrongInput : kExitFailed,
             error.what()};
   }
 }
@@ -121,9 +120,9 @@ int RunProgram(std::span<const Command> commands, std::span<const std::string_vi
     std::raise(SIGPIPE);
   }
   if (!written && PendingInterrupt() == 0) {
-    outcome = {kFailed, "cannot write to standard output; is it closed, or its disk full?"};
+    outcome = {kExitFailed, "cannot write to standard output; is it closed, or its disk full?"};
   }
-  if (outcome.status != 0) PrintLineToStderr("rowhouse", outcome.cause);
+  if (outcome.status != 0) PrintLineToStderr(kErrorPrefix, outcome.cause);
   return outcome.status;
 }
 

@@ -11,3 +11,49 @@ rowhouse_library(
     hdrs = ["port.h"],
     deps = ["//ps/base"],
 )
+
+rowhouse_library(
+    name = "convention",
+    hdrs = ["convention.h"],
+)
+
+rowhouse_library(
+    name = "scratch_folder",
+    hdrs = ["scratch_folder.h"],
+    deps = ["//ps/base"],
+)
+
+rowhouse_library(
+    name = "supervisor",
+    srcs = [
+        "child.cc",
+        "supervisor.cc",
+    ],
+    hdrs = [
+        "child.h",
+        "supervisor.h",
+    ],
+    deps = [
+        ":convention",
+        "//ps/base",
+    ],
+)
+
+rowhouse_library(
+    name = "local_job",
+    srcs = [
+        "job_summary.cc",
+        "local_job.cc",
+    ],
+    hdrs = [
+        "job_summary.h",
+        "local_job.h",
+    ],
+    deps = [
+        ":port",
+        ":scratch_folder",
+        ":supervisor",
+        "//ps/base",
+        "//third_party:json",
+    ],
+)

@@ -1,0 +1,63 @@
+#include "tools/launch/local_job.h"
+
+#include <fmt/format.h>
+
+#include "ps/base/clock.h"
+#include "tools/launch/job_summary.h"
+#include "tools/launch/port.h"
+#include "tools/launch/scratch_folder.h"
+#include "tools/launch/supervisor.h"
+
+namespace rowhouse {
+namespace {
+
+// The servers, then the trainers.
+std::vector<ChildSpec> Processes(const LocalJob& job, const std::vector<ReservedPort>& ports) {
+  std::vector<std::string> endpoints(ports.size());
+  for (size_t i = 0; i < ports.size(); ++i) endpoints[i] = ports[i].endpoint();
+  std::vector<ChildSpec> processes;
+  const auto add = [&](std::string_view role, int id, const std::string& identity) {
+    std::vector<std::string> arguments = {"train",
+                                          "--is_local=0",
+                                          fmt::format("--role={}", role),
+                                          identity,
+                                          fmt::format("--endpoints={}", fmt::join(endpoints, ",")),
+                                          fmt::format("--trainers={}", job.trainers)};
+    arguments.insert(arguments.end(), job.train_flags.begin(), job.train_flags.end());
+    processes.push_back({.name = fmt::format("{} {}", role, id), .arguments = arguments});
+  };
+  for (int id = 0; id < job.pservers; ++id)
+    add("pserver", id, "--current_endpoint=" + endpoints[id]);
+  for (int id = 0; id < job.trainers; ++id) add("trainer", id, fmt::format("--trainer_id={}", id));
+  processes[job.pservers].shares_stdout = job.shows_log;
+  return processes;
+}
+
+void SuperviseAndSummarize(std::vector<ChildSpec> processes, const LocalJob& job) {
+  // Made first, so that a path that cannot be written is refused before the training, not after.
+  Staged summary(SystemDisk(), job.summary);
+  const std::unique_ptr<FileWriter> writer = SystemDisk().Create(summary.path());
+  const ScratchFolder scratch;
+  std::vector<Path> parts;
+  for (int id = 0; id < job.trainers; ++id) {
+    parts.push_back(scratch / fmt::format("trainer_{}.json", id));
+    processes[job.pservers + id].arguments.push_back("--summary=" + parts.back().string());
+  }
+  const double children_cpu_seconds = Supervise(processes);
+  writer->Append(MergeSummaries(parts, children_cpu_seconds + CpuSeconds()));
+  writer->Close();
+  summary.Publish();
+}
+
+}  // namespace
+
+void RunLocalJob(const LocalJob& job) {
+  const std::vector<ReservedPort> ports(job.pservers);
+  if (job.summary.empty()) {
+    Supervise(Processes(job, ports));
+  } else {
+    SuperviseAndSummarize(Processes(job, ports), job);
+  }
+}
+
+}  // namespace rowhouse

@@ -1,0 +1,29 @@
+// A distributed training job, all on this machine.
+#ifndef TOOLS_LAUNCH_LOCAL_JOB_H_
+#define TOOLS_LAUNCH_LOCAL_JOB_H_
+
+#include <string>
+#include <vector>
+
+#include "ps/base/disk.h"
+
+namespace rowhouse {
+
+struct LocalJob {
+  int pservers = 1;
+  int trainers = 1;
+  // For every process. They must not say where a process stands in the job, nor name a summary.
+  std::vector<std::string> train_flags = {};
+  // Whether trainer 0 prints its training log on our stdout.
+  bool shows_log = true;
+  // Where to write the summary of the whole job, if anywhere.
+  Path summary = {};
+};
+
+// Runs each server and trainer as a process of this program, on free loopback ports. Fails as
+// Supervise does.
+void RunLocalJob(const LocalJob& job);
+
+}  // namespace rowhouse
+
+#endif  // TOOLS_LAUNCH_LOCAL_JOB_H_
