@@ -1,0 +1,55 @@
+load("//:rules.bzl", "rowhouse_library")
+
+rowhouse_library(
+    name = "export",
+    srcs = [
+        "evaluation.cc",
+        "inference_model.cc",
+        "model_dir.cc",
+        "model_writer.cc",
+        "tag_ranker.cc",
+    ],
+    hdrs = [
+        "evaluation.h",
+        "inference_model.h",
+        "model_dir.h",
+        "model_writer.h",
+        "tag_ranker.h",
+    ],
+    visibility = [
+        "//tests:__subpackages__",
+        "//tools:__subpackages__",
+        "//worker:__subpackages__",
+    ],
+    deps = [
+        ":format",
+        "//models:model",
+        "//models/tagspace",
+        "//models/tagspace:kernels",
+        "//models/text",
+        "//ps/base",
+        "//ps/table:spec",
+        "//ps/table:vector_math",
+        "//third_party:glog",
+    ],
+)
+
+rowhouse_library(
+    name = "format",
+    srcs = [
+        "json_file.cc",
+        "manifest.cc",
+        "weights_layout.cc",
+    ],
+    hdrs = [
+        "json_file.h",
+        "manifest.h",
+        "weights_layout.h",
+    ],
+    deps = [
+        "//models/tagspace",
+        "//models/text",
+        "//ps/base",
+        "//third_party:json",
+    ],
+)

@@ -1,0 +1,41 @@
+// A saved model, in memory.
+#ifndef MODELS_EXPORT_INFERENCE_MODEL_H_
+#define MODELS_EXPORT_INFERENCE_MODEL_H_
+
+#include <array>
+#include <optional>
+#include <span>
+
+#include "models/tagspace/config.h"
+#include "models/tagspace/tagspace.h"
+#include "models/text/text_names.h"
+#include "ps/base/disk.h"
+#include "ps/base/floats.h"
+
+namespace rowhouse {
+
+// Immutable, and so safe to share between threads. TagRanker and Evaluation compute with it.
+class InferenceModel {
+ public:
+  // Reads and verifies the model in an epoch's folder (see ResolveModel). Throws InputError if a
+  // file is missing, damaged, foreign or of a newer format.
+  explicit InferenceModel(const Path& folder);
+
+  // Only the sizes are saved; the settings of the loss are the defaults.
+  const TagSpaceConfig& config() const { return config_; }
+
+  // Null for a model that knows only ids.
+  const TextNames* names() const { return names_ ? &*names_ : nullptr; }
+
+  // Row after row, laid out as in training.
+  std::span<const float> table(TagSpace::Table table) const { return tables_[table]; }
+
+ private:
+  TagSpaceConfig config_;
+  std::optional<TextNames> names_;
+  std::array<Floats, TagSpace::kTableCount> tables_;
+};
+
+}  // namespace rowhouse
+
+#endif  // MODELS_EXPORT_INFERENCE_MODEL_H_

@@ -1,0 +1,42 @@
+// weights.safetensors: a header, and then TagSpace's tables in their order. The sizes of the
+// network fix every byte but the weights, so the file can be written as a stream and read without
+// parsing.
+#ifndef MODELS_EXPORT_WEIGHTS_LAYOUT_H_
+#define MODELS_EXPORT_WEIGHTS_LAYOUT_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "models/tagspace/config.h"
+#include "ps/base/floats.h"
+
+namespace rowhouse {
+
+struct Tensor {
+  std::string name;
+  // Of the table, as training has it.
+  uint64_t rows;
+  uint64_t width;
+  // Whether the file holds it as [width, rows].
+  bool transposed;
+
+  uint64_t values() const { return rows * width; }
+};
+
+struct WeightsLayout {
+  explicit WeightsLayout(const TagSpaceConfig& config);
+
+  std::vector<Tensor> tensors;
+  // All that comes before the first weight.
+  std::string header;
+  uint64_t file_bytes = 0;
+};
+
+Floats Transposed(std::span<const float> matrix, size_t rows);
+
+}  // namespace rowhouse
+
+#endif  // MODELS_EXPORT_WEIGHTS_LAYOUT_H_

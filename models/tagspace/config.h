@@ -1,0 +1,31 @@
+#ifndef MODELS_TAGSPACE_CONFIG_H_
+#define MODELS_TAGSPACE_CONFIG_H_
+
+#include <cstdint>
+
+namespace rowhouse {
+
+// The sizes of a TagSpace network and the settings of its loss. The defaults are the benchmark's.
+struct TagSpaceConfig {
+  static constexpr uint32_t kMostEmbDim = 1024;
+  static constexpr uint32_t kMostHidDim = 65536;
+  static constexpr uint32_t kMostWinSize = 64;
+  // Of win_size x emb_dim x hid_dim.
+  static constexpr uint64_t kMostConvWeights = uint64_t{1} << 26;
+
+  uint32_t words = 0;
+  uint32_t tags = 0;
+  uint32_t emb_dim = 10;
+  uint32_t hid_dim = 1000;
+  uint32_t win_size = 5;
+  uint32_t neg_size = 3;
+  float margin = 0.1F;
+  float word_dropout = 0;
+
+  // Throws an InputError that names the flag at fault and its limits.
+  void Validate() const;
+};
+
+}  // namespace rowhouse
+
+#endif  // MODELS_TAGSPACE_CONFIG_H_

@@ -1,0 +1,48 @@
+// TagSpace (Weston, Chopra and Adams, 2014) as PaddlePaddle's benchmark defines it: an encoder
+// (conv_encoder.h) turns a text into a vector, and a loss (ranking_loss.h) draws that vector closer
+// to the embedding of the text's own tag than to those of other tags.
+#ifndef MODELS_TAGSPACE_TAGSPACE_H_
+#define MODELS_TAGSPACE_TAGSPACE_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "models/model.h"
+#include "models/tagspace/config.h"
+#include "ps/table/spec.h"
+
+namespace rowhouse {
+
+// Word and tag ids in examples must be below the config's counts. Score::correct counts the
+// examples whose own tag beats every negative that was drawn.
+class TagSpace : public Model {
+ public:
+  // The order of Tables(). E is emb_dim and H is hid_dim.
+  enum Table : size_t {
+    kTextEmb,  // sparse [words, E]
+    kTagEmb,   // sparse [tags, E]
+    kConvW,    // [H, window x E]: a filter to a row
+    kConvB,    // [1, H]
+    kFcW,      // [E, H]
+    kFcB,      // [1, E]
+    kTableCount,
+  };
+
+  // Throws what config.Validate() throws.
+  TagSpace(const TagSpaceConfig& config, const Optimizer& optimizer, uint64_t seed);
+
+  const TagSpaceConfig& config() const { return config_; }
+
+  const std::vector<TableSpec>& Tables() const override { return tables_; }
+  std::unique_ptr<Computation> NewComputation() const override;
+
+ private:
+  TagSpaceConfig config_;
+  std::vector<TableSpec> tables_;
+};
+
+}  // namespace rowhouse
+
+#endif  // MODELS_TAGSPACE_TAGSPACE_H_
