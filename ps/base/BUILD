@@ -10,6 +10,7 @@ rowhouse_library(
         "fail.cc",
         "hash.cc",
         "interrupt.cc",
+        "random.cc",
     ],
     hdrs = [
         "bytes.h",
@@ -33,4 +34,17 @@ rowhouse_library(
     name = "simd",
     textual_hdrs = ["simd-inl.h"],
     deps = ["//third_party:highway"],
+)
+
+rowhouse_library(
+    name = "pages",
+    srcs = ["pages.cc"],
+    hdrs = ["pages.h"],
+)
+
+rowhouse_library(
+    name = "settings",
+    srcs = ["settings.cc"],
+    hdrs = ["settings.h"],
+    deps = ["//third_party:fmt"],
 )

@@ -3,6 +3,7 @@
 #define PS_BASE_CLOCK_H_
 
 #include <chrono>
+#include <cstdint>
 
 namespace rowhouse {
 
@@ -23,6 +24,12 @@ double CpuSeconds();
 
 inline double ToSeconds(Duration duration) {
   return std::chrono::duration<double>(duration).count();
+}
+
+// Rounded up, and no more than an int holds, which is 24 days.
+inline int ToMilliseconds(Duration duration) {
+  const int64_t count = std::chrono::ceil<std::chrono::milliseconds>(duration).count();
+  return count < INT32_MAX ? static_cast<int>(count) : INT32_MAX;
 }
 
 inline Duration FromSeconds(double seconds) {

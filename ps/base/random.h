@@ -35,6 +35,9 @@ class Random {
   uint64_t state_;
 };
 
+// Different in every call and every process: for telling processes apart, not for results.
+uint64_t UniqueNumber();
+
 }  // namespace rowhouse
 
 #endif  // PS_BASE_RANDOM_H_

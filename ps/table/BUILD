@@ -11,3 +11,58 @@ rowhouse_library(
     ],
     deps = ["//ps/base"],
 )
+
+rowhouse_library(
+    name = "vector_math",
+    srcs = ["vector_math.cc"],
+    hdrs = ["vector_math.h"],
+    deps = ["//ps/base:simd"],
+)
+
+rowhouse_library(
+    name = "checks",
+    srcs = [
+        "checks.cc",
+        "spec_text.cc",
+    ],
+    hdrs = [
+        "checks.h",
+        "spec_text.h",
+    ],
+    deps = [
+        ":spec",
+        ":vector_math",
+        "//ps/base",
+        "//ps/base:settings",
+    ],
+)
+
+rowhouse_library(
+    name = "table",
+    srcs = [
+        "dense_table.cc",
+        "key_index.cc",
+        "prefetch.h",
+        "sparse_table.cc",
+        "table.cc",
+        "table_set.cc",
+        "update.cc",
+    ],
+    hdrs = [
+        "dense_table.h",
+        "key_index.h",
+        "partition.h",
+        "row_pool.h",
+        "sparse_table.h",
+        "table.h",
+        "table_set.h",
+        "update.h",
+    ],
+    deps = [
+        ":checks",
+        ":spec",
+        "//ps/base",
+        "//ps/base:pages",
+        "//ps/base:simd",
+    ],
+)

@@ -28,6 +28,13 @@ struct Optimizer {
   float epsilon = 1e-6F;
 };
 
+// What a push does with its values.
+enum class Action : uint8_t {
+  kOptimize,  // they are gradients for the table's optimiser
+  kAdd,
+  kAssign,
+};
+
 enum class TableKind : uint8_t {
   kDense,   // `rows` rows, pulled and pushed whole
   kSparse,  // rows found by key, each made when it is first pushed

@@ -1,0 +1,63 @@
+#include "ps/base/pages.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+#include <new>
+
+namespace rowhouse {
+namespace {
+
+constexpr size_t kLeastMappedBytes = 16 << 10;
+constexpr size_t kHugePageBytes = 2 << 20;
+constexpr std::align_val_t kCacheLine{64};
+
+char* Map(size_t bytes) {
+  void* data = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (data == MAP_FAILED) throw std::bad_alloc();
+  return static_cast<char*>(data);
+}
+
+char* MapHuge(size_t bytes) {
+  const size_t page = getpagesize();
+  bytes = (bytes + page - 1) / page * page;
+  char* wide = Map(bytes + kHugePageBytes);
+  const size_t before = -reinterpret_cast<uintptr_t>(wide) % kHugePageBytes;
+  if (before > 0) munmap(wide, before);
+  munmap(wide + before + bytes, kHugePageBytes - before);
+  madvise(wide + before, bytes, MADV_HUGEPAGE);
+  return wide + before;
+}
+
+}  // namespace
+
+Pages::Pages(size_t bytes) : bytes_(bytes) {
+  if (bytes < kLeastMappedBytes) {
+    data_ = std::memset(operator new(bytes, kCacheLine), 0, bytes);
+  } else {
+    data_ = bytes < kHugePageBytes ? Map(bytes) : MapHuge(bytes);
+  }
+}
+
+Pages::~Pages() {
+  if (bytes_ < kLeastMappedBytes) {
+    operator delete(data_, kCacheLine);
+  } else {
+    munmap(data_, bytes_);
+  }
+}
+
+uint64_t MachineMemoryBytes() {
+  uint64_t bytes = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * getpagesize();
+  for (const char* file :
+       {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+    if (uint64_t limit = 0; std::ifstream(file) >> limit) bytes = std::min(bytes, limit);
+  }
+  return bytes;
+}
+
+}  // namespace rowhouse

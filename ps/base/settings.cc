@@ -1,0 +1,34 @@
+#include "ps/base/settings.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace rowhouse {
+namespace {
+
+std::string_view ValueOf(const Settings& settings, std::string_view name) {
+  const std::string* value = FindSetting(settings, name);
+  return value != nullptr ? std::string_view(*value) : "unset";
+}
+
+}  // namespace
+
+const std::string* FindSetting(const Settings& settings, std::string_view name) {
+  const auto found = std::find_if(settings.begin(), settings.end(),
+                                  [&](const Setting& setting) { return setting.name == name; });
+  return found != settings.end() ? &found->value : nullptr;
+}
+
+std::optional<std::string> FirstDifference(const Settings& given, const Settings& expected) {
+  for (const Settings* side : {&given, &expected}) {
+    for (const Setting& setting : *side) {
+      const std::string_view has = ValueOf(given, setting.name);
+      const std::string_view wanted = ValueOf(expected, setting.name);
+      if (has != wanted) return fmt::format("{} is {}, not {}", setting.name, has, wanted);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace rowhouse

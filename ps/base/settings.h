@@ -1,0 +1,29 @@
+// Named values as text: what processes compare when they meet.
+#ifndef PS_BASE_SETTINGS_H_
+#define PS_BASE_SETTINGS_H_
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rowhouse {
+
+struct Setting {
+  std::string name;
+  std::string value;
+
+  bool operator==(const Setting&) const = default;
+};
+
+using Settings = std::vector<Setting>;
+
+// The setting's value, or null.
+const std::string* FindSetting(const Settings& settings, std::string_view name);
+
+// The first setting that differs, as in "width is 12, not 10", where `expected` has the 10.
+std::optional<std::string> FirstDifference(const Settings& given, const Settings& expected);
+
+}  // namespace rowhouse
+
+#endif  // PS_BASE_SETTINGS_H_

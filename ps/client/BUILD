@@ -1,0 +1,50 @@
+load("//:rules.bzl", "rowhouse_library")
+
+package(default_visibility = [
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+    "//worker:__subpackages__",
+])
+
+rowhouse_library(
+    name = "exchange",
+    hdrs = ["exchange.h"],
+    deps = ["//ps/table:spec"],
+)
+
+rowhouse_library(
+    name = "session",
+    srcs = [
+        "exchange_call.cc",
+        "exchange_call.h",
+        "link.cc",
+        "link.h",
+        "session.cc",
+    ],
+    hdrs = [
+        "call.h",
+        "options.h",
+        "session.h",
+    ],
+    deps = [
+        ":exchange",
+        "//ps/base",
+        "//ps/base:settings",
+        "//ps/plan",
+        "//ps/table",
+        "//ps/table:checks",
+        "//ps/wire:codec",
+        "//ps/wire:transport",
+    ],
+)
+
+rowhouse_library(
+    name = "connection",
+    srcs = ["connection.cc"],
+    hdrs = ["connection.h"],
+    deps = [
+        ":session",
+        "//ps/wire:transport",
+        "//ps/wire:zmq_transport",
+    ],
+)

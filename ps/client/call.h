@@ -1,0 +1,59 @@
+#ifndef PS_CLIENT_CALL_H_
+#define PS_CLIENT_CALL_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <string>
+#include <vector>
+
+#include "ps/wire/transport.h"
+
+namespace rowhouse {
+
+struct RequestId;
+namespace wire {
+struct Answer;
+}
+
+// Something asked of the servers, as any number of requests to each.
+class Call {
+ public:
+  struct Request {
+    Message message;
+    size_t reply_bytes = 0;
+  };
+
+  virtual ~Call() = default;
+
+  // Once it is done, the call touches nothing that it borrowed.
+  bool done() const { return unanswered_ == 0; }
+  void ThrowIfFailed() const {
+    if (error_) std::rethrow_exception(error_);
+  }
+
+  // What each member said at the call's meeting; nothing if none said anything.
+  const std::vector<std::string>& notes() const { return notes_; }
+
+  // The rest is for the Link, which encodes a request only when the window has room for it.
+  virtual size_t Requests(uint32_t /*shard*/) const { return 1; }
+  virtual Request Encode(uint32_t shard, size_t request, const RequestId& id) const = 0;
+  virtual void Deliver(uint32_t /*shard*/, size_t /*request*/, const wire::Answer& /*answer*/) {}
+
+  void Expect(size_t requests) { unanswered_ += requests; }
+  void Settle(size_t requests, const std::exception_ptr& error) {
+    unanswered_ -= requests;
+    if (!error_) error_ = error;
+  }
+
+ protected:
+  std::vector<std::string> notes_;
+
+ private:
+  size_t unanswered_ = 0;
+  std::exception_ptr error_;
+};
+
+}  // namespace rowhouse
+
+#endif  // PS_CLIENT_CALL_H_

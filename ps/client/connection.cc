@@ -1,0 +1,48 @@
+#include "ps/client/connection.h"
+
+#include <condition_variable>
+#include <mutex>
+
+#include "ps/base/interrupt.h"
+#include "ps/wire/zmq_transport.h"
+
+namespace rowhouse {
+
+Connection::Connection(const SessionOptions& options)
+    : servers_(options.servers),
+      transport_(Dial(servers_)),
+      session_(options, *transport_),
+      pump_(*transport_, SystemClock()) {}
+
+void Connection::Wait(const Call& call) {
+  while (!call.done()) {
+    ThrowIfInterrupted();
+    pump_.Turn(session_);
+    if (!heartbeats_.joinable() && session_.joined()) StartHeartbeats();
+  }
+}
+
+void Connection::StartHeartbeats() {
+  heartbeats_ = std::jthread([transport = Dial(servers_), beats = session_.Heartbeats(),
+                              interval = session_.timeout() / 4](const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any sleeper;
+    while (!sleeper.wait_for(lock, stop, interval, [&] { return stop.stop_requested(); })) {
+      for (size_t shard = 0; shard < beats.size(); ++shard) transport->Send(shard, beats[shard]);
+    }
+  });
+}
+
+void Connection::Close(const std::optional<std::string>& failure) {
+  session_.Leave(failure);
+  // After a failure, some server may well be dead.
+  const Duration patience = std::chrono::milliseconds(failure ? 200 : 2000);
+  const Time deadline = SystemClock().Now() + patience;
+  while (session_.awaits_farewell() && SystemClock().Now() < deadline) {
+    if (const auto reply = transport_->Receive(patience / 10)) session_.Handle(*reply);
+  }
+  heartbeats_ = {};
+}
+
+}  // namespace rowhouse

@@ -1,0 +1,56 @@
+// One round trip to the servers: push, wait for a group, pull. Any part may be left out. Everything
+// is borrowed, and must stay as it is until the exchange is over.
+#ifndef PS_CLIENT_EXCHANGE_H_
+#define PS_CLIENT_EXCHANGE_H_
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "ps/table/spec.h"
+
+namespace rowhouse {
+
+// A row of values for each key, or the whole of a dense table. With no values it still counts as
+// one of the table's steps.
+struct Push {
+  const TableSpec* table = nullptr;
+  std::span<const Key> keys{};
+  std::span<const float> values{};
+  Action action = Action::kOptimize;
+};
+
+// The row of each key, or the whole of a dense table.
+struct Pull {
+  const TableSpec* table = nullptr;
+  std::span<const Key> keys{};
+  std::span<float> values{};
+};
+
+struct Meeting {
+  std::string group{};
+  uint32_t size = 1;
+  uint32_t member = 0;
+  // How many meetings another member may be behind without holding this one up.
+  uint32_t slack = 0;
+  // If set, the members' pushes are applied once, as a mean in which this one has this weight.
+  std::optional<float> weight{};
+  // Given to all members.
+  std::string note{};
+};
+
+struct Exchange {
+  std::vector<Push> pushes{};
+  std::optional<Meeting> meeting{};
+  std::vector<Pull> pulls{};
+};
+
+// The rows that a pull or a push with values covers.
+inline uint64_t RowsOf(const TableSpec& table, std::span<const Key> keys) {
+  return table.kind == TableKind::kDense ? table.rows : keys.size();
+}
+
+}  // namespace rowhouse
+
+#endif  // PS_CLIENT_EXCHANGE_H_

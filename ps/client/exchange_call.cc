@@ -1,0 +1,188 @@
+#include "ps/client/exchange_call.h"
+
+#include <algorithm>
+
+#include "ps/base/fail.h"
+#include "ps/plan/plan.h"
+#include "ps/table/checks.h"
+#include "ps/table/table_set.h"
+#include "ps/wire/limits.h"
+
+namespace rowhouse {
+namespace {
+
+void CheckShape(const TableSpec& table, std::span<const Key> keys, size_t values) {
+  if (keys.size() > UINT32_MAX) {
+    Fail<InputError>("table {}: one call may have {} keys at most", Quote(table.name), UINT32_MAX);
+  }
+  CheckKeys(table, keys);
+  CheckValueCount(table, RowsOf(table, keys), values);
+}
+
+}  // namespace
+
+ExchangeCall::ExchangeCall(Exchange exchange, uint32_t shards, Duration patience)
+    : exchange_(std::move(exchange)), patience_(patience), parts_(shards) {
+  for (size_t i = 0; i < exchange_.pushes.size(); ++i) {
+    const Push& push = exchange_.pushes[i];
+    const bool has_rows = !push.keys.empty() || !push.values.empty();
+    if (has_rows) CheckShape(*push.table, push.keys, push.values.size());
+    CheckFinite(*push.table, push.values);
+    // Every shard hears of every push, so that a table's step is the same on all.
+    const std::vector<Slice> slices = Route(i, *push.table, push.keys, has_rows);
+    for (uint32_t shard = 0; shard < shards; ++shard) {
+      Cut(slices[shard], *push.table, true, parts_[shard]);
+    }
+  }
+  if (exchange_.meeting) {
+    for (std::vector<Part>& parts : parts_) {
+      (parts.empty() ? parts.emplace_back() : parts.back()).meets = true;
+    }
+  }
+  for (size_t i = 0; i < exchange_.pulls.size(); ++i) {
+    const Pull& pull = exchange_.pulls[i];
+    CheckShape(*pull.table, pull.keys, pull.values.size());
+    const std::vector<Slice> slices = Route(i, *pull.table, pull.keys, true);
+    for (uint32_t shard = 0; shard < shards; ++shard) {
+      if (slices[shard].count > 0) Cut(slices[shard], *pull.table, false, parts_[shard]);
+    }
+  }
+}
+
+std::vector<ExchangeCall::Slice> ExchangeCall::Route(size_t index, const TableSpec& table,
+                                                     std::span<const Key> keys, bool has_rows) {
+  const auto shards = static_cast<uint32_t>(parts_.size());
+  std::vector<Slice> slices(shards, {.index = index});
+  if (!has_rows) return slices;
+  if (table.kind == TableKind::kDense) {
+    for (uint32_t shard = 0; shard < shards; ++shard) {
+      const RowRange block = BlockOf(table, {shard, shards});
+      slices[shard] = {index, block.first, block.count};
+    }
+  } else if (shards == 1) {
+    slices[0].count = keys.size();
+  } else {
+    // A counting sort, which keeps the caller's order within each shard.
+    std::vector<uint32_t>& positions = positions_.emplace_back(keys.size());
+    for (const Key key : keys) ++slices[ShardOfKey(key, shards)].count;
+    uint64_t first = 0;
+    for (Slice& slice : slices) {
+      slice.positions = positions.data();
+      slice.first = first;
+      first += std::exchange(slice.count, 0);
+    }
+    for (uint32_t i = 0; i < keys.size(); ++i) {
+      Slice& slice = slices[ShardOfKey(keys[i], shards)];
+      positions[slice.first + slice.count++] = i;
+    }
+  }
+  return slices;
+}
+
+void ExchangeCall::Cut(Slice slice, const TableSpec& table, bool is_push,
+                       std::vector<Part>& parts) {
+  const size_t value_bytes = table.width * sizeof(float);
+  const size_t key_bytes = table.kind == TableKind::kSparse ? sizeof(Key) : 0;
+  const size_t request_row = key_bytes + (is_push ? value_bytes : 0);
+  const size_t reply_row = is_push ? 0 : value_bytes;
+  const auto room = [&](const Part& part) {
+    const auto rows_within = [](size_t used, size_t row) -> uint64_t {
+      return used >= kChunkBytes ? 0 : row == 0 ? UINT64_MAX : (kChunkBytes - used) / row;
+    };
+    return std::min(rows_within(part.request_bytes, request_row),
+                    rows_within(part.reply_bytes, reply_row));
+  };
+  do {
+    if (parts.empty() || room(parts.back()) == 0) parts.emplace_back();
+    Part& part = parts.back();
+    Slice taken = slice;
+    taken.count = std::min(slice.count, std::max<uint64_t>(room(part), 1));
+    slice.first += taken.count;
+    slice.count -= taken.count;
+    taken.last = slice.count == 0;
+    (is_push ? part.pushes : part.pulls).push_back(taken);
+    part.request_bytes += taken.count * request_row + kPieceOverheadBytes;
+    part.reply_bytes += taken.count * reply_row;
+  } while (slice.count > 0);
+}
+
+Offset<wire::Rows> ExchangeCall::EncodeRows(Builder& builder, const TableSpec& table,
+                                            std::span<const Key> keys, const Slice& slice) {
+  if (table.kind == TableKind::kDense) {
+    return wire::CreateRows(builder, IdOf(table), {}, slice.first, slice.count);
+  }
+  Key* to = nullptr;
+  const auto sent = builder.CreateUninitializedVector(slice.count, &to);
+  if (slice.positions == nullptr) {
+    std::copy_n(keys.data() + slice.first, slice.count, to);
+  } else {
+    for (size_t i = 0; i < slice.count; ++i) to[i] = keys[slice[i]];
+  }
+  return wire::CreateRows(builder, IdOf(table), sent);
+}
+
+Offset<wire::Push> ExchangeCall::EncodePush(Builder& builder, const Slice& slice) const {
+  const Push& push = exchange_.pushes[slice.index];
+  const size_t width = push.table->width;
+  float* to = nullptr;
+  const auto values = builder.CreateUninitializedVector(slice.count * width, &to);
+  if (slice.positions == nullptr) {
+    std::copy_n(push.values.data() + slice.first * width, slice.count * width, to);
+  } else {
+    for (size_t i = 0; i < slice.count; ++i) {
+      std::copy_n(push.values.data() + slice[i] * width, width, to + i * width);
+    }
+  }
+  const auto rows = EncodeRows(builder, *push.table, push.keys, slice);
+  return wire::CreatePush(builder, rows, values, static_cast<uint8_t>(push.action), slice.last);
+}
+
+Offset<wire::Meeting> ExchangeCall::EncodeMeeting(Builder& builder) const {
+  const Meeting& meeting = *exchange_.meeting;
+  const auto group = builder.CreateString(meeting.group);
+  const auto note = builder.CreateString(meeting.note);
+  return wire::CreateMeeting(builder, group, meeting.size, meeting.member, meeting.slack,
+                             meeting.weight.value_or(0), ToMilliseconds(patience_), note);
+}
+
+Call::Request ExchangeCall::Encode(uint32_t shard, size_t request, const RequestId& id) const {
+  const Part& part = parts_[shard][request];
+  Builder builder(part.request_bytes + 512);
+  const auto meeting = part.meets ? EncodeMeeting(builder) : 0;
+  std::vector<Offset<wire::Push>> pushes;
+  for (const Slice& slice : part.pushes) pushes.push_back(EncodePush(builder, slice));
+  std::vector<Offset<wire::Rows>> pulls;
+  for (const Slice& slice : part.pulls) {
+    const Pull& pull = exchange_.pulls[slice.index];
+    pulls.push_back(EncodeRows(builder, *pull.table, pull.keys, slice));
+  }
+  const bool combine = exchange_.meeting && exchange_.meeting->weight && !pushes.empty();
+  const auto body = wire::CreateExchangeDirect(builder, &pushes, combine, meeting, &pulls);
+  return {EncodeRequest(builder, id, body), part.reply_bytes};
+}
+
+void ExchangeCall::Deliver(uint32_t shard, size_t request, const wire::Answer& answer) {
+  const Part& part = parts_[shard][request];
+  if (flatbuffers::VectorLength(answer.pulled()) != part.pulls.size()) {
+    Fail("malformed reply: it does not match the pulls");
+  }
+  for (size_t p = 0; p < part.pulls.size(); ++p) {
+    const Slice& slice = part.pulls[p];
+    const Pull& pull = exchange_.pulls[slice.index];
+    const size_t width = pull.table->width;
+    const std::span<const float> from = Elements(answer.pulled()->Get(p)->floats());
+    CheckValueCount(*pull.table, slice.count, from.size());
+    if (slice.positions == nullptr) {
+      std::copy(from.begin(), from.end(), pull.values.data() + slice.first * width);
+      continue;
+    }
+    for (size_t i = 0; i < slice.count; ++i) {
+      std::copy_n(from.data() + i * width, width, pull.values.data() + slice[i] * width);
+    }
+  }
+  if (shard == 0 && answer.notes() != nullptr) {
+    for (const flatbuffers::String* note : *answer.notes()) notes_.push_back(note->str());
+  }
+}
+
+}  // namespace rowhouse

@@ -1,0 +1,65 @@
+#ifndef PS_CLIENT_EXCHANGE_CALL_H_
+#define PS_CLIENT_EXCHANGE_CALL_H_
+
+#include <vector>
+
+#include "ps/client/call.h"
+#include "ps/client/exchange.h"
+#include "ps/wire/codec.h"
+
+namespace rowhouse {
+
+// Routes an exchange to the shards and cuts it into requests of bounded size. For each shard the
+// pushes come first, the meeting rides on the last of them, and the pulls start there, so a step of
+// ordinary size is one request to each.
+class ExchangeCall final : public Call {
+ public:
+  // Checks the whole exchange, so that nothing is sent of one that is wrong. `patience` is how long
+  // the meeting waits for a member that is not connected.
+  ExchangeCall(Exchange exchange, uint32_t shards, Duration patience);
+
+  size_t Requests(uint32_t shard) const override { return parts_[shard].size(); }
+  Request Encode(uint32_t shard, size_t request, const RequestId& id) const override;
+  void Deliver(uint32_t shard, size_t request, const wire::Answer& answer) override;
+
+ private:
+  // Some rows of one push or pull: the caller's rows [first, first + count) or, where keys were
+  // routed, the rows that `positions` lists.
+  struct Slice {
+    size_t index = 0;
+    uint64_t first = 0;
+    uint64_t count = 0;
+    const uint32_t* positions = nullptr;
+    bool last = false;
+
+    uint64_t operator[](size_t i) const {
+      return positions != nullptr ? positions[first + i] : first + i;
+    }
+  };
+
+  // One request.
+  struct Part {
+    std::vector<Slice> pushes;
+    std::vector<Slice> pulls;
+    bool meets = false;
+    size_t request_bytes = 0;
+    size_t reply_bytes = 0;
+  };
+
+  std::vector<Slice> Route(size_t index, const TableSpec& table, std::span<const Key> keys,
+                           bool has_rows);
+  static void Cut(Slice slice, const TableSpec& table, bool is_push, std::vector<Part>& parts);
+  static Offset<wire::Rows> EncodeRows(Builder& builder, const TableSpec& table,
+                                       std::span<const Key> keys, const Slice& slice);
+  Offset<wire::Push> EncodePush(Builder& builder, const Slice& slice) const;
+  Offset<wire::Meeting> EncodeMeeting(Builder& builder) const;
+
+  Exchange exchange_;
+  Duration patience_;
+  std::vector<std::vector<Part>> parts_;
+  std::vector<std::vector<uint32_t>> positions_;
+};
+
+}  // namespace rowhouse
+
+#endif  // PS_CLIENT_EXCHANGE_CALL_H_

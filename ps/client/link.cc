@@ -1,0 +1,136 @@
+#include "ps/client/link.h"
+
+#include "ps/base/fail.h"
+#include "ps/wire/limits.h"
+
+namespace rowhouse {
+
+Link::Link(const SessionOptions& options, uint32_t shard, Outbox& outbox)
+    : options_(options), shard_(shard), outbox_(outbox), timeout_(options.timeout) {
+  Knock();
+}
+
+std::string Link::Name() const { return "server " + options_.servers[shard_].ToString(); }
+
+void Link::Knock() {
+  Builder builder;
+  outbox_.Send(shard_, EncodeRequest(builder, Id(0), wire::CreateKnock(builder)));
+}
+
+Message Link::Ping(bool quiet) const {
+  Builder builder;
+  const uint64_t last_sent = first_in_flight_ + in_flight_.size() - 1;
+  return EncodeRequest(builder, Id(last_sent), wire::CreatePing(builder, quiet));
+}
+
+void Link::Submit(const std::shared_ptr<Call>& call) {
+  if (call->Requests(shard_) == 0) return;
+  call->Expect(call->Requests(shard_));
+  queue_.push_back({call});
+  FillWindow();
+}
+
+void Link::FillWindow() {
+  if (incarnation_ == 0) return;
+  const size_t window = joined() ? kWindowRequests : 1;
+  while (!queue_.empty() && in_flight_.size() < window && bytes_in_flight_ < kWindowBytes) {
+    auto& [call, next] = queue_.front();
+    Call::Request request = call->Encode(shard_, next, Id(first_in_flight_ + in_flight_.size()));
+    outbox_.Send(shard_, request.message);
+    const size_t bytes = request.message.bytes.size() + request.reply_bytes;
+    in_flight_.push_back({call, next, std::move(request.message), bytes});
+    bytes_in_flight_ += bytes;
+    if (++next == call->Requests(shard_)) queue_.pop_front();
+  }
+}
+
+void Link::Handle(const wire::Reply& reply) {
+  // A server that could not read a request knows no incarnation to put on its refusal.
+  if (reply.incarnation() != incarnation_ && reply.incarnation() != 0) return;
+  silence_ = {};
+  const wire::Refusal* refusal = reply.body_as_Refusal();
+  if (refusal != nullptr && refusal->fatal()) std::rethrow_exception(ErrorOf(*refusal));
+  if (const wire::Ticket* ticket = reply.body_as_Ticket()) {
+    if (incarnation_ != 0) return;
+    incarnation_ = ticket->incarnation();
+    timeout_ = std::min<Duration>(timeout_, std::chrono::milliseconds(ticket->timeout_ms()));
+  } else if (const wire::Pong* pong = reply.body_as_Pong()) {
+    if (std::exchange(awaits_pong_, false)) Resend(reply.sequence(), *pong);
+  } else if (reply.body_as_Farewell() != nullptr) {
+    awaits_farewell_ = false;
+  } else {
+    Settle(reply);
+  }
+  FillWindow();
+}
+
+std::exception_ptr Link::ErrorOf(const wire::Refusal& refusal) const {
+  return ToException({refusal.fault(), Name() + ": " + refusal.text()->str()});
+}
+
+void Link::Resend(uint64_t last_sent, const wire::Pong& pong) {
+  // What was sent after the ping may simply be on its way, unless it follows a loss.
+  const bool request_lost = pong.received() < last_sent;
+  uint64_t sequence = first_in_flight_;
+  for (const InFlight& request : in_flight_) {
+    const bool lost = sequence <= pong.answered() || (request_lost && sequence > pong.received());
+    if (request.call != nullptr && lost) outbox_.Send(shard_, request.message);
+    ++sequence;
+  }
+}
+
+void Link::Settle(const wire::Reply& reply) {
+  const uint64_t place = reply.sequence() - first_in_flight_;
+  if (place >= in_flight_.size() || in_flight_[place].call == nullptr) return;
+  InFlight& request = in_flight_[place];
+  std::exception_ptr error;
+  if (const wire::Answer* answer = reply.body_as_Answer()) {
+    request.call->Deliver(shard_, request.request, *answer);
+  } else if (const wire::Refusal* refusal = reply.body_as_Refusal()) {
+    error = ErrorOf(*refusal);
+  } else {
+    Fail("{} sent a reply of an unknown kind", Name());
+  }
+  request.call->Settle(1, error);
+  bytes_in_flight_ -= request.bytes;
+  request = {};
+  for (; !in_flight_.empty() && in_flight_.front().call == nullptr; ++first_in_flight_) {
+    in_flight_.pop_front();
+  }
+}
+
+void Link::Tick(Duration elapsed) {
+  if (incarnation_ == 0 && silence_ >= options_.startup_timeout) {
+    Fail<TimeoutError>("{} did not answer within {} s of the start; is it running?", Name(),
+                       ToSeconds(options_.startup_timeout));
+  }
+  if (incarnation_ != 0 && silence_ >= options_.timeout) {
+    Fail<TimeoutError>("{} has been silent for {} s; see its log", Name(),
+                       ToSeconds(options_.timeout));
+  }
+  const bool silent = silence_ > Duration::zero();
+  silence_ += elapsed;
+  if (!silent) return;
+  if (incarnation_ == 0) return Knock();
+  awaits_pong_ = true;
+  outbox_.Send(shard_, joined() ? Ping(false) : in_flight_.front().message);
+}
+
+void Link::Abort(const std::exception_ptr& error) {
+  for (const auto& [call, next] : std::exchange(queue_, {})) {
+    call->Settle(call->Requests(shard_) - next, error);
+  }
+  for (const InFlight& request : std::exchange(in_flight_, {})) {
+    if (request.call != nullptr) request.call->Settle(1, error);
+  }
+}
+
+void Link::SayGoodbye(const std::optional<std::string>& failure) {
+  if (incarnation_ == 0) return;
+  Builder builder;
+  const auto goodbye = wire::CreateGoodbyeDirect(builder, failure ? failure->c_str() : nullptr);
+  outbox_.Send(shard_, EncodeRequest(builder, Id(0), goodbye));
+  awaits_farewell_ = true;
+}
+
+}  // namespace rowhouse

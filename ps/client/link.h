@@ -1,0 +1,77 @@
+#ifndef PS_CLIENT_LINK_H_
+#define PS_CLIENT_LINK_H_
+
+#include <deque>
+#include <memory>
+#include <optional>
+
+#include "ps/client/call.h"
+#include "ps/client/options.h"
+#include "ps/wire/codec.h"
+
+namespace rowhouse {
+
+// A client's line to one shard. It numbers requests, keeps a window of them in flight, and sends
+// again what was lost. Nothing is resent on a timer: after a tick of silence the link pings, and
+// the pong says what arrived, so a long wait at a meeting costs no traffic.
+class Link {
+ public:
+  // Knocks at once. The first call submitted must be the Hello.
+  Link(const SessionOptions& options, uint32_t shard, Outbox& outbox);
+
+  void Submit(const std::shared_ptr<Call>& call);
+
+  // These throw if the session cannot go on.
+  void Handle(const wire::Reply& reply);
+  void Tick(Duration elapsed);
+
+  // Fails all that is outstanding.
+  void Abort(const std::exception_ptr& error);
+
+  void SayGoodbye(const std::optional<std::string>& failure);
+  bool awaits_farewell() const { return awaits_farewell_; }
+
+  bool joined() const { return first_in_flight_ > 1; }
+  Message Heartbeat() const { return Ping(true); }
+  // The shorter of ours and the server's.
+  Duration timeout() const { return timeout_; }
+
+ private:
+  struct Queued {
+    std::shared_ptr<Call> call;
+    size_t next_request = 0;
+  };
+  struct InFlight {
+    // Null once answered.
+    std::shared_ptr<Call> call;
+    size_t request = 0;
+    Message message;
+    size_t bytes = 0;
+  };
+
+  RequestId Id(uint64_t sequence) const { return {options_.client, incarnation_, sequence}; }
+  std::string Name() const;
+  void Knock();
+  Message Ping(bool quiet) const;
+  void FillWindow();
+  void Resend(uint64_t last_sent, const wire::Pong& pong);
+  void Settle(const wire::Reply& reply);
+  std::exception_ptr ErrorOf(const wire::Refusal& refusal) const;
+
+  const SessionOptions& options_;
+  const uint32_t shard_;
+  Outbox& outbox_;
+  Duration timeout_;
+  uint64_t incarnation_ = 0;
+  std::deque<Queued> queue_;
+  std::deque<InFlight> in_flight_;
+  uint64_t first_in_flight_ = 1;
+  size_t bytes_in_flight_ = 0;
+  Duration silence_{};
+  bool awaits_pong_ = false;
+  bool awaits_farewell_ = false;
+};
+
+}  // namespace rowhouse
+
+#endif  // PS_CLIENT_LINK_H_

@@ -1,0 +1,27 @@
+#ifndef PS_CLIENT_OPTIONS_H_
+#define PS_CLIENT_OPTIONS_H_
+
+#include <vector>
+
+#include "ps/base/clock.h"
+#include "ps/base/settings.h"
+#include "ps/wire/endpoint.h"
+
+namespace rowhouse {
+
+struct SessionOptions {
+  std::vector<Endpoint> servers{};
+  // A trainer's id, or for any other client a number that no other has.
+  uint64_t client = 0;
+  // The size of the training job, or 0, and the settings on which its trainers must agree.
+  uint32_t trainers = 0;
+  Settings job{};
+  // The silence after which a server counts as dead.
+  Duration timeout = std::chrono::seconds(60);
+  // How long a server may take to answer at all, and a group's member to come.
+  Duration startup_timeout = std::chrono::seconds(600);
+};
+
+}  // namespace rowhouse
+
+#endif  // PS_CLIENT_OPTIONS_H_

@@ -1,0 +1,136 @@
+#include "ps/client/session.h"
+
+#include <algorithm>
+
+#include "ps/base/fail.h"
+#include "ps/client/exchange_call.h"
+#include "ps/client/link.h"
+#include "ps/plan/plan.h"
+#include "ps/table/checks.h"
+#include "ps/table/spec_text.h"
+#include "ps/wire/ticks.h"
+
+namespace rowhouse {
+namespace {
+
+class HelloCall final : public Call {
+ public:
+  explicit HelloCall(const SessionOptions& options) : options_(options) {}
+
+  Request Encode(uint32_t shard, size_t /*request*/, const RequestId& id) const override {
+    Builder builder;
+    const auto hello = wire::CreateHello(builder, shard, options_.servers.size(), options_.trainers,
+                                         rowhouse::Encode(builder, options_.job));
+    return {EncodeRequest(builder, id, hello)};
+  }
+
+ private:
+  const SessionOptions& options_;
+};
+
+class DeclareCall final : public Call {
+ public:
+  explicit DeclareCall(std::span<const TableSpec> tables) {
+    for (const TableSpec& table : tables) {
+      CheckSpec(table);
+      tables_.push_back(ToSettings(table));
+    }
+  }
+
+  Request Encode(uint32_t /*shard*/, size_t /*request*/, const RequestId& id) const override {
+    Builder builder;
+    std::vector<Offset<wire::Settings>> tables;
+    for (const Settings& table : tables_) tables.push_back(rowhouse::Encode(builder, table));
+    return {EncodeRequest(builder, id, wire::CreateDeclareDirect(builder, &tables))};
+  }
+
+ private:
+  std::vector<Settings> tables_;
+};
+
+}  // namespace
+
+Session::Session(SessionOptions options, Outbox& outbox) : options_(std::move(options)) {
+  const size_t servers = options_.servers.size();
+  if (servers == 0 || servers > kMostServers) {
+    Fail<InputError>("{} endpoints were given; give from 1 to {}", servers, kMostServers);
+  }
+  links_.reserve(servers);
+  for (uint32_t shard = 0; shard < servers; ++shard) links_.emplace_back(options_, shard, outbox);
+  Start(std::make_shared<HelloCall>(options_));
+}
+
+Session::~Session() = default;
+
+std::shared_ptr<const Call> Session::Start(std::shared_ptr<Call> call) {
+  if (ended_by_) std::rethrow_exception(ended_by_);
+  for (Link& link : links_) link.Submit(call);
+  return call;
+}
+
+std::shared_ptr<const Call> Session::Declare(std::span<const TableSpec> tables) {
+  return Start(std::make_shared<DeclareCall>(tables));
+}
+
+std::shared_ptr<const Call> Session::Submit(Exchange exchange) {
+  return Start(
+      std::make_shared<ExchangeCall>(std::move(exchange), links_.size(), options_.startup_timeout));
+}
+
+void Session::Handle(const Envelope& envelope) {
+  const wire::Reply* reply = nullptr;
+  try {
+    reply = &DecodeReply(envelope.message);
+    links_[envelope.peer].Handle(*reply);
+  } catch (const Error& error) {
+    if (reply != nullptr) return End(std::current_exception());
+    const std::string server = options_.servers[envelope.peer].ToString();
+    End(std::make_exception_ptr(Error(fmt::format("server {}: {}", server, error.what()))));
+  }
+}
+
+void Session::Tick() {
+  if (ended_by_) return;
+  try {
+    const Duration elapsed = tick_interval();
+    for (Link& link : links_) link.Tick(elapsed);
+  } catch (const Error&) {
+    End(std::current_exception());
+  }
+}
+
+Duration Session::timeout() const {
+  Duration shortest = options_.timeout;
+  for (const Link& link : links_) shortest = std::min(shortest, link.timeout());
+  return shortest;
+}
+
+Duration Session::tick_interval() const { return TickInterval(timeout()); }
+
+void Session::End(const std::exception_ptr& error) {
+  if (ended_by_) return;
+  ended_by_ = error;
+  for (Link& link : links_) link.Abort(error);
+}
+
+void Session::Leave(const std::optional<std::string>& failure) {
+  End(std::make_exception_ptr(Error("the client was closed")));
+  for (Link& link : links_) link.SayGoodbye(failure);
+}
+
+bool Session::awaits_farewell() const {
+  return std::any_of(links_.begin(), links_.end(), std::mem_fn(&Link::awaits_farewell));
+}
+
+bool Session::joined() const {
+  return std::all_of(links_.begin(), links_.end(), std::mem_fn(&Link::joined));
+}
+
+std::vector<Message> Session::Heartbeats() const {
+  std::vector<Message> heartbeats;
+  heartbeats.reserve(links_.size());
+  for (const Link& link : links_) heartbeats.push_back(link.Heartbeat());
+  return heartbeats;
+}
+
+}  // namespace rowhouse

@@ -1,0 +1,48 @@
+load("//:rules.bzl", "rowhouse_library")
+
+package(default_visibility = [
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+])
+
+rowhouse_library(
+    name = "shard",
+    srcs = [
+        "combiner.cc",
+        "executor.cc",
+        "group.cc",
+        "job.cc",
+        "shard.cc",
+        "shard_tables.cc",
+    ],
+    hdrs = [
+        "combiner.h",
+        "executor.h",
+        "group.h",
+        "job.h",
+        "known_client.h",
+        "options.h",
+        "shard.h",
+        "shard_tables.h",
+    ],
+    deps = [
+        "//ps/base",
+        "//ps/base:settings",
+        "//ps/plan",
+        "//ps/table",
+        "//ps/table:checks",
+        "//ps/table:vector_math",
+        "//ps/wire:codec",
+        "//ps/wire:transport",
+    ],
+)
+
+rowhouse_library(
+    name = "serve",
+    srcs = ["serve.cc"],
+    hdrs = ["serve.h"],
+    deps = [
+        ":shard",
+        "//ps/wire:transport",
+    ],
+)

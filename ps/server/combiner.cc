@@ -1,0 +1,74 @@
+#include "ps/server/combiner.h"
+
+#include <algorithm>
+#include <map>
+
+#include "ps/base/fail.h"
+#include "ps/table/vector_math.h"
+
+namespace rowhouse {
+
+void Combiner::Apply(std::span<const Contribution> contributions) {
+  double total = 0;
+  for (const Contribution& contribution : contributions) total += contribution.weight;
+
+  std::map<Table*, std::vector<Term>> terms_of;
+  for (const Contribution& contribution : contributions) {
+    for (const Piece& piece : contribution.pieces) {
+      std::vector<Term>& terms = terms_of[piece.table];
+      if (contribution.weight == 0 || piece.values.empty()) continue;
+      if (!terms.empty() && terms[0].piece->action != piece.action) {
+        Fail<InputError>("table {}: the members of a group ask for different actions in one step",
+                         Quote(piece.table->spec().name));
+      }
+      terms.push_back({static_cast<float>(contribution.weight / total), &piece});
+    }
+  }
+  for (const auto& [table, terms] : terms_of) {
+    if (!terms.empty()) ApplyTerms(*table, terms);
+    table->FinishStep();
+  }
+}
+
+void Combiner::ApplyTerms(Table& table, std::span<const Term> terms) {
+  const Piece& first = *terms[0].piece;
+  if (terms.size() == 1 && terms[0].factor == 1) {
+    table.Apply(first.rows, first.values.data(), first.action);
+    return;
+  }
+  const TableSpec& spec = table.spec();
+  const Selection rows =
+      spec.kind == TableKind::kDense ? SumDense(spec.width, terms) : SumSparse(spec.width, terms);
+  table.Apply(rows, sums_.data(), first.action);
+}
+
+Selection Combiner::SumDense(size_t width, std::span<const Term> terms) {
+  uint64_t first = UINT64_MAX;
+  uint64_t end = 0;
+  for (const auto& [factor, piece] : terms) {
+    first = std::min(first, piece->rows.range.first);
+    end = std::max(end, piece->rows.range.first + piece->rows.range.count);
+  }
+  sums_.resize((end - first) * width);
+  std::fill(sums_.begin(), sums_.end(), 0.0F);
+  for (const auto& [factor, piece] : terms) {
+    Accumulate(factor, piece->values, sums_.data() + (piece->rows.range.first - first) * width);
+  }
+  return {.range = {first, end - first}};
+}
+
+Selection Combiner::SumSparse(size_t width, std::span<const Term> terms) {
+  size_t most = 0;
+  for (const Term& term : terms) most += term.piece->rows.size();
+  keys_.Reset(most);
+  sums_.clear();
+  for (const auto& [factor, piece] : terms) {
+    places_.clear();
+    for (const Key key : piece->rows.keys) places_.push_back(keys_.Add(key));
+    sums_.resize(keys_.size() * width, 0.0F);
+    AccumulateRows(factor, piece->values.data(), width, places_, sums_.data());
+  }
+  return {.keys = keys_.keys()};
+}
+
+}  // namespace rowhouse

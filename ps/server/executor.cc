@@ -1,0 +1,175 @@
+#include "ps/server/executor.h"
+
+#include <fmt/format.h>
+
+#include "ps/base/fail.h"
+#include "ps/table/checks.h"
+
+namespace rowhouse {
+namespace {
+
+constexpr size_t kMostGroups = 1024;
+// A held push may be as large as the tables, and this much more for new rows.
+constexpr uint64_t kMostNewHeldBytes = uint64_t{1} << 30;
+
+// Requests in a sequence were verified when they came.
+const wire::Request& CurrentRequest(const KnownClient& client) {
+  return *wire::GetRequest(client.sequence.Current()->bytes.data());
+}
+
+}  // namespace
+
+void Refuse(Outbox& outbox, Peer peer, const RequestId& id, const Refusal& refusal, bool fatal) {
+  Builder builder;
+  const auto body = wire::CreateRefusalDirect(builder, refusal.fault, refusal.text.c_str(), fatal);
+  outbox.Send(peer, EncodeReply(builder, id, body));
+}
+
+void Executor::Accept(KnownClient& client, const wire::Request& request, const Message& message) {
+  if (const Outcome* outcome = client.sequence.OutcomeOf(request.sequence())) {
+    // A repeat, whose pulls are read again. It need not equal the request that was checked.
+    try {
+      const wire::Exchange* exchange = request.body_as_Exchange();
+      if (exchange != nullptr && !outcome->refusal) tables_.CheckPulls(*exchange);
+      Answer(client.peer, request, *outcome);
+    } catch (const Error& error) {
+      Answer(client.peer, request, {ToRefusal(error)});
+    }
+    return;
+  }
+  client.sequence.Offer(request.sequence(), message);
+  ready_.push_back(client.id);
+  RunReadyClients();
+}
+
+void Executor::RunReadyClients() {
+  for (; !ready_.empty(); ready_.pop_front()) {
+    KnownClient& client = clients_.at(ready_.front());
+    while (!client.at_meeting && client.sequence.Current() != nullptr) Run(client);
+  }
+}
+
+void Executor::Run(KnownClient& client) {
+  const wire::Request& request = CurrentRequest(client);
+  try {
+    if (const wire::Exchange* exchange = request.body_as_Exchange()) {
+      return Exchange(client, *exchange);
+    }
+    if (const wire::Declare* declare = request.body_as_Declare()) {
+      tables_.Declare(*declare);
+    } else if (request.body_as_Hello() == nullptr) {
+      Fail<InputError>("unknown kind of request {}", static_cast<int>(request.body_type()));
+    }
+    Finish(client, {});
+  } catch (const Error& error) {
+    client.held = {};
+    Finish(client, {ToRefusal(error)});
+  }
+}
+
+void Executor::Exchange(KnownClient& client, const wire::Exchange& exchange) {
+  tables_.CheckPulls(exchange);
+  const std::vector<Piece> pieces = tables_.CheckPushes(exchange);
+  if (exchange.combine()) {
+    Hold(client, pieces);
+  } else {
+    ShardTables::Apply(pieces);
+  }
+  if (exchange.meeting() != nullptr) {
+    Meet(client, *exchange.meeting());
+  } else {
+    Finish(client, {});
+  }
+}
+
+void Executor::Hold(KnownClient& client, std::span<const Piece> pieces) {
+  HeldPushes& held = client.held;
+  held.pieces.insert(held.pieces.end(), pieces.begin(), pieces.end());
+  held.bytes += held.messages.emplace_back(*client.sequence.Current()).bytes.size();
+  if (held.bytes > kMostNewHeldBytes && held.bytes - kMostNewHeldBytes > tables_.bytes()) {
+    Fail<InputError>("one step's push of {} MB is over the limit; use smaller batches",
+                     held.bytes >> 20);
+  }
+}
+
+void Executor::Meet(KnownClient& client, const wire::Meeting& meeting) {
+  const std::string_view name = meeting.group()->string_view();
+  const std::string_view note = flatbuffers::GetStringView(meeting.note());
+  if (name.size() > kLongestName || note.size() > kLongestNote) {
+    Fail<InputError>("group {}: its name may have {} bytes, and a note {}", Quote(name),
+                     kLongestName, kLongestNote);
+  }
+  auto found = groups_.find(name);
+  if (found == groups_.end()) {
+    if (groups_.size() == kMostGroups) {
+      Fail<InputError>("{} groups are in use, which is the limit; reuse a name", kMostGroups);
+    }
+    found = groups_.try_emplace(std::string(name), std::string(name), meeting.size()).first;
+  }
+  const std::vector<Group::Arrival> released =
+      found->second.Arrive(meeting.size(), meeting.member(),
+                           {client.id, meeting.slack(), meeting.weight(), std::string(note),
+                            std::chrono::milliseconds(meeting.patience_ms())});
+  client.at_meeting = true;
+  if (!released.empty()) Release(found->second, released);
+}
+
+void Executor::Release(const Group& group, std::span<const Group::Arrival> released) {
+  has_met_ = true;
+  std::vector<Contribution> contributions;
+  for (const Group::Arrival& arrival : released) {
+    contributions.push_back({arrival.weight, clients_.at(arrival.client).held.pieces});
+  }
+  Outcome outcome{.notes = std::make_shared<std::vector<std::string>>(group.Notes())};
+  try {
+    combiner_.Apply(contributions);
+  } catch (const Error& error) {
+    outcome.refusal = ToRefusal(error);
+  }
+  for (const Group::Arrival& arrival : released) {
+    KnownClient& client = clients_.at(arrival.client);
+    client.held = {};
+    Finish(client, outcome);
+    ready_.push_back(client.id);
+  }
+}
+
+void Executor::Finish(KnownClient& client, Outcome outcome) {
+  Answer(client.peer, CurrentRequest(client), outcome);
+  client.sequence.Finish(std::move(outcome));
+  client.at_meeting = false;
+}
+
+void Executor::Answer(Peer peer, const wire::Request& request, const Outcome& outcome) {
+  if (outcome.refusal) return Refuse(outbox_, peer, IdOf(request), *outcome.refusal, false);
+  const wire::Exchange* exchange = request.body_as_Exchange();
+  Builder builder(256 + (exchange != nullptr ? tables_.PulledBytes(*exchange) : 0));
+  Offset<flatbuffers::Vector<Offset<wire::Values>>> pulled;
+  Offset<flatbuffers::Vector<Offset<flatbuffers::String>>> notes;
+  if (outcome.notes && !outcome.notes->empty())
+    notes = builder.CreateVectorOfStrings(*outcome.notes);
+  if (exchange != nullptr) pulled = builder.CreateVector(tables_.Pull(*exchange, builder));
+  outbox_.Send(peer,
+               EncodeReply(builder, IdOf(request), wire::CreateAnswer(builder, pulled, notes)));
+}
+
+void Executor::Forget(const KnownClient& client) {
+  for (auto& [name, group] : groups_) group.Leave(client.id);
+  std::erase_if(groups_, [](const auto& entry) { return entry.second.deserted(); });
+}
+
+void Executor::Tick(Duration elapsed) {
+  for (auto& [name, group] : groups_) {
+    for (const uint64_t id : group.Expire(elapsed)) {
+      const std::string text = fmt::format("group {}: member {} did not come in time", Quote(name),
+                                           fmt::join(group.Absent(), ", "));
+      KnownClient& client = clients_.at(id);
+      client.held = {};
+      Finish(client, {Refusal{wire::Fault::Timeout, text}});
+      ready_.push_back(id);
+    }
+  }
+  RunReadyClients();
+}
+
+}  // namespace rowhouse

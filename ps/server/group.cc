@@ -1,0 +1,90 @@
+#include "ps/server/group.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ps/base/fail.h"
+#include "ps/wire/limits.h"
+
+namespace rowhouse {
+
+Group::Group(std::string name, uint32_t size) : name_(std::move(name)) {
+  if (size == 0 || size > kLargestGroup) {
+    Fail<InputError>("group {}: its size is {}; it must be from 1 to {}", Quote(name_), size,
+                     kLargestGroup);
+  }
+  seats_.resize(size);
+}
+
+std::vector<Group::Arrival> Group::Arrive(uint32_t size, uint32_t member, Arrival arrival) {
+  if (size != seats_.size() || member >= size) {
+    Fail<InputError>("group {} has {} members, numbered from 0, so none is member {} of {}",
+                     Quote(name_), seats_.size(), member, size);
+  }
+  Seat& own = seats_[member];
+  if (own.taken && own.latest.client != arrival.client) {
+    Fail<InputError>("group {}: another client is member {}; give each its own number",
+                     Quote(name_), member);
+  }
+  if (!std::isfinite(arrival.weight) || arrival.weight < 0) {
+    Fail<InputError>("group {}: a weight of {} is not allowed", Quote(name_), arrival.weight);
+  }
+  own = {
+      .taken = true, .waiting = true, .arrivals = own.arrivals + 1, .latest = std::move(arrival)};
+
+  uint64_t slowest = UINT64_MAX;
+  for (const Seat& seat : seats_) slowest = std::min(slowest, seat.arrivals);
+  std::vector<Arrival> released;
+  for (Seat& seat : seats_) {
+    if (!seat.waiting || seat.arrivals - slowest > seat.latest.slack) continue;
+    seat.waiting = false;
+    released.push_back(seat.latest);
+  }
+  return released;
+}
+
+void Group::Withdraw(Seat& seat) {
+  if (std::exchange(seat.waiting, false)) --seat.arrivals;
+}
+
+void Group::Leave(uint64_t client) {
+  for (Seat& seat : seats_) {
+    if (!seat.taken || seat.latest.client != client) continue;
+    Withdraw(seat);
+    seat.taken = false;
+  }
+}
+
+std::vector<uint64_t> Group::Expire(Duration elapsed) {
+  uint64_t slowest_absent = UINT64_MAX;
+  for (const uint32_t member : Absent()) {
+    slowest_absent = std::min(slowest_absent, seats_[member].arrivals);
+  }
+  std::vector<uint64_t> expired;
+  for (Seat& seat : seats_) {
+    const bool stuck = seat.waiting && seat.arrivals - seat.latest.slack > slowest_absent;
+    if (!stuck || (seat.latest.patience -= elapsed) >= Duration::zero()) continue;
+    Withdraw(seat);
+    expired.push_back(seat.latest.client);
+  }
+  return expired;
+}
+
+std::vector<uint32_t> Group::Absent() const {
+  std::vector<uint32_t> absent;
+  for (uint32_t member = 0; member < seats_.size(); ++member) {
+    if (!seats_[member].taken) absent.push_back(member);
+  }
+  return absent;
+}
+
+std::vector<std::string> Group::Notes() const {
+  const auto silent = [](const Seat& seat) { return seat.latest.note.empty(); };
+  if (std::all_of(seats_.begin(), seats_.end(), silent)) return {};
+  std::vector<std::string> notes;
+  notes.reserve(seats_.size());
+  for (const Seat& seat : seats_) notes.push_back(seat.latest.note);
+  return notes;
+}
+
+}  // namespace rowhouse

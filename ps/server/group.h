@@ -1,0 +1,64 @@
+#ifndef PS_SERVER_GROUP_H_
+#define PS_SERVER_GROUP_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ps/base/clock.h"
+
+namespace rowhouse {
+
+// Clients that wait for each other. Each member counts its arrivals, and is released when nobody is
+// more than its `slack` arrivals behind it. With no slack that is a barrier, or a sync step.
+//
+// A member that is connected may take as long as it likes. Only for an empty seat is there a
+// deadline.
+class Group {
+ public:
+  struct Arrival {
+    uint64_t client = 0;
+    uint32_t slack = 0;
+    float weight = 0;
+    std::string note;
+    // For empty seats.
+    Duration patience{};
+  };
+
+  Group(std::string name, uint32_t size);
+
+  // Returns the arrivals that are released now, in member order. Throws InputError, and changes
+  // nothing, if the size is not the group's or the seat is another client's.
+  std::vector<Arrival> Arrive(uint32_t size, uint32_t member, Arrival arrival);
+
+  // Frees the client's seats. Whoever takes one goes on from its count.
+  void Leave(uint64_t client);
+
+  // Takes back the arrivals whose patience ends within `elapsed`, and returns their clients.
+  std::vector<uint64_t> Expire(Duration elapsed);
+
+  // The members without a client.
+  std::vector<uint32_t> Absent() const;
+  bool deserted() const { return Absent().size() == seats_.size(); }
+
+  // What each member said at its latest arrival; nothing if none said anything.
+  std::vector<std::string> Notes() const;
+
+ private:
+  struct Seat {
+    bool taken = false;
+    bool waiting = false;
+    uint64_t arrivals = 0;
+    Arrival latest;
+  };
+
+  static void Withdraw(Seat& seat);
+
+  std::string name_;
+  std::vector<Seat> seats_;
+};
+
+}  // namespace rowhouse
+
+#endif  // PS_SERVER_GROUP_H_

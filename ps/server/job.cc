@@ -1,0 +1,41 @@
+#include "ps/server/job.h"
+
+#include <algorithm>
+
+#include "ps/base/fail.h"
+
+namespace rowhouse {
+
+void Job::CheckAgreement(uint64_t trainer, uint32_t trainers, const Settings& settings) const {
+  if (trainers != stages_.size() || trainer >= trainers) {
+    Fail<InputError>("--trainers is {} for trainer {}, but {} for the server; give all the same",
+                     trainers, trainer, stages_.size());
+  }
+  if (!settings_) return;
+  if (const auto field = FirstDifference(settings, *settings_)) {
+    Fail<InputError>(
+        "trainer {} disagrees with the first trainer to join: {}; give all trainers the same "
+        "flags and data",
+        trainer, *field);
+  }
+}
+
+void Job::Join(uint64_t trainer, const Settings& settings) {
+  settings_ = settings;
+  stages_[trainer] = Stage::kJoined;
+}
+
+std::vector<uint32_t> Job::Awaited() const {
+  std::vector<uint32_t> awaited;
+  for (uint32_t trainer = 0; trainer < stages_.size(); ++trainer) {
+    if (stages_[trainer] == Stage::kAwaited) awaited.push_back(trainer);
+  }
+  return awaited;
+}
+
+bool Job::finished() const {
+  return std::all_of(stages_.begin(), stages_.end(),
+                     [](Stage stage) { return stage == Stage::kFinished; });
+}
+
+}  // namespace rowhouse

@@ -1,0 +1,81 @@
+#ifndef PS_SERVER_KNOWN_CLIENT_H_
+#define PS_SERVER_KNOWN_CLIENT_H_
+
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ps/server/combiner.h"
+#include "ps/wire/codec.h"
+#include "ps/wire/limits.h"
+
+namespace rowhouse {
+
+// What a request came to, less the rows that it pulled.
+struct Outcome {
+  std::optional<Refusal> refusal{};
+  std::shared_ptr<const std::vector<std::string>> notes{};
+};
+
+// The order of one client's requests. Each is carried out once and in turn: a repeat is answered
+// from its outcome, and one that overtakes a lost request is dropped, to be sent again.
+class Sequence {
+ public:
+  uint64_t answered() const { return answered_; }
+  uint64_t received() const { return answered_ + backlog_.size(); }
+
+  // Queues the request if it is the next, and within the window.
+  void Offer(uint64_t number, const Message& request) {
+    const bool room = backlog_.size() < kWindowRequests && backlog_bytes_ <= 2 * kWindowBytes;
+    if (number != received() + 1 || !room) return;
+    backlog_.push_back(request);
+    backlog_bytes_ += request.bytes.size();
+  }
+
+  // The request whose turn it is, or null.
+  const Message* Current() const { return backlog_.empty() ? nullptr : &backlog_.front(); }
+
+  void Finish(Outcome outcome) {
+    backlog_bytes_ -= backlog_.front().bytes.size();
+    backlog_.pop_front();
+    ++answered_;
+    outcomes_.push_front(std::move(outcome));
+    if (outcomes_.size() > kWindowRequests) outcomes_.pop_back();
+  }
+
+  // Null unless the request was answered so lately that the client may still be waiting.
+  const Outcome* OutcomeOf(uint64_t number) const {
+    if (number > answered_ || answered_ - number >= outcomes_.size()) return nullptr;
+    return &outcomes_[answered_ - number];
+  }
+
+ private:
+  uint64_t answered_ = 0;
+  std::deque<Message> backlog_;
+  size_t backlog_bytes_ = 0;
+  std::deque<Outcome> outcomes_;
+};
+
+// Pushes that wait for their sender's meeting, and the messages that they point into.
+struct HeldPushes {
+  std::vector<Piece> pieces;
+  std::vector<Message> messages;
+  uint64_t bytes = 0;
+};
+
+struct KnownClient {
+  uint64_t id = 0;
+  uint64_t incarnation = 0;
+  Peer peer = 0;
+  Duration silence{};
+  Sequence sequence{};
+  // The current request waits in a group.
+  bool at_meeting = false;
+  HeldPushes held{};
+};
+
+}  // namespace rowhouse
+
+#endif  // PS_SERVER_KNOWN_CLIENT_H_

@@ -1,0 +1,25 @@
+#ifndef PS_SERVER_OPTIONS_H_
+#define PS_SERVER_OPTIONS_H_
+
+#include <cstdint>
+
+#include "ps/base/clock.h"
+#include "ps/plan/plan.h"
+
+namespace rowhouse {
+
+struct ShardOptions {
+  ShardId shard{};
+  // The trainers of the one job that the server lives for; 0 to serve any client, without end.
+  uint32_t trainers = 0;
+  // The silence after which a client counts as dead.
+  Duration timeout = std::chrono::seconds(60);
+  // How long a job's trainers may take to join.
+  Duration startup_timeout = std::chrono::seconds(600);
+  // For all tables together.
+  uint64_t memory_limit = UINT64_MAX;
+};
+
+}  // namespace rowhouse
+
+#endif  // PS_SERVER_OPTIONS_H_

@@ -1,0 +1,186 @@
+#include "ps/server/shard.h"
+
+#include <fmt/format.h>
+
+#include "ps/base/fail.h"
+#include "ps/wire/ticks.h"
+
+namespace rowhouse {
+namespace {
+
+constexpr size_t kMostClients = 16384;
+constexpr size_t kMostUnusedTickets = 1 << 16;
+
+std::string SharedId(uint64_t trainer) {
+  return fmt::format("two trainers share the id {}; give each its own --trainer_id", trainer);
+}
+
+}  // namespace
+
+Shard::Shard(const ShardOptions& options, uint64_t first_incarnation, Outbox& outbox)
+    : options_(options),
+      outbox_(outbox),
+      first_incarnation_(first_incarnation),
+      next_incarnation_(first_incarnation),
+      executor_(options, clients_, outbox) {
+  if (options.trainers > 0) job_.emplace(options.trainers);
+}
+
+Duration Shard::tick_interval() const { return TickInterval(options_.timeout); }
+
+void Shard::Handle(const Envelope& envelope) {
+  RequestId id;
+  try {
+    const wire::Request& request = DecodeRequest(envelope.message);
+    id = IdOf(request);
+    Dispatch(envelope.peer, request, envelope.message);
+  } catch (const Error& error) {
+    Refuse(outbox_, envelope.peer, id, ToRefusal(error), true);
+  }
+}
+
+void Shard::Dispatch(Peer peer, const wire::Request& request, const Message& message) {
+  const RequestId id = IdOf(request);
+  if (request.body_as_Knock() != nullptr) return GiveTicket(peer, id);
+  if (const wire::Goodbye* goodbye = request.body_as_Goodbye()) {
+    Builder builder;
+    outbox_.Send(peer, EncodeReply(builder, id, wire::CreateFarewell(builder)));
+    return Dismiss(id, *goodbye);
+  }
+  const wire::Hello* hello = request.body_as_Hello();
+  if (hello != nullptr && unused_tickets_.contains(id.incarnation)) Admit(peer, id, *hello);
+
+  KnownClient* client = Find(id);
+  if (client != nullptr) client->silence = {};
+  const wire::Ping* ping = request.body_as_Ping();
+  if (ping != nullptr && ping->quiet()) return;
+  if (client == nullptr) FailStranger(id);
+  client->peer = peer;
+  if (ping == nullptr) return executor_.Accept(*client, request, message);
+  Builder builder;
+  const Sequence& sequence = client->sequence;
+  const auto pong = wire::CreatePong(builder, sequence.received(), sequence.answered());
+  outbox_.Send(peer, EncodeReply(builder, id, pong));
+}
+
+void Shard::GiveTicket(Peer peer, const RequestId& id) {
+  if (unused_tickets_.size() == kMostUnusedTickets) unused_tickets_.erase(unused_tickets_.begin());
+  unused_tickets_.insert(next_incarnation_);
+  Builder builder;
+  const auto ticket =
+      wire::CreateTicket(builder, next_incarnation_++, ToMilliseconds(options_.timeout));
+  outbox_.Send(peer, EncodeReply(builder, id, ticket));
+}
+
+void Shard::Admit(Peer peer, const RequestId& id, const wire::Hello& hello) {
+  const auto earlier = clients_.find(id.client);
+  if (earlier != clients_.end() && earlier->second.incarnation > id.incarnation) FailStranger(id);
+  const bool begun = job_ && executor_.has_met();
+  try {
+    CheckHello(id.client, hello);
+  } catch (const InputError& error) {
+    // Before the job has begun there is no telling who is wrong, so nobody is left waiting.
+    if (job_ && !begun && hello.trainers() > 0) FailJob(ToRefusal(error));
+    throw;
+  }
+  if (begun) {
+    Fail<InputError>(
+        "the job is under way, and a trainer cannot rejoin it: trainer {} was "
+        "restarted, or {}",
+        id.client, SharedId(id.client));
+  }
+  if (earlier != clients_.end()) {
+    Tell(earlier->second, {wire::Fault::Input, SharedId(id.client)});
+    Drop(earlier->second);
+  }
+  if (job_) job_->Join(id.client, Decode(*hello.job()));
+  unused_tickets_.erase(id.incarnation);
+  clients_[id.client] = {.id = id.client, .incarnation = id.incarnation, .peer = peer};
+}
+
+void Shard::CheckHello(uint64_t client, const wire::Hello& hello) const {
+  const ShardId own = options_.shard;
+  if (hello.shard() != own.index || hello.shards() != own.count) {
+    Fail<InputError>(
+        "--endpoints makes this server number {} of {} for a client, but it is number {} of {}; "
+        "give every process the same endpoints in the same order",
+        hello.shard() + 1, hello.shards(), own.index + 1, own.count);
+  }
+  if (job_.has_value() != (hello.trainers() > 0)) {
+    Fail<InputError>("{}", job_ ? "this server belongs to a training job, and takes no other client"
+                                : "this server runs no training job; start it with --role=pserver");
+  }
+  if (job_) job_->CheckAgreement(client, hello.trainers(), Decode(*hello.job()));
+  if (clients_.size() >= kMostClients) Fail("{} clients are connected, the limit", kMostClients);
+}
+
+void Shard::Dismiss(const RequestId& id, const wire::Goodbye& goodbye) {
+  KnownClient* client = Find(id);
+  if (client == nullptr) {
+    // A trainer that was replaced is still alive, so the other was not its restart.
+    const bool replaced = IssuedHere(id.incarnation) && clients_.contains(id.client);
+    if (job_ && replaced && !executor_.has_met())
+      FailJob({wire::Fault::Input, SharedId(id.client)});
+    return;
+  }
+  Drop(*client);
+  if (!job_) return;
+  if (goodbye.failure() == nullptr) return job_->Finish(id.client);
+  const std::string_view failure = goodbye.failure()->string_view().substr(0, kLongestNote);
+  FailJob({wire::Fault::Other, fmt::format("trainer {} failed: {}", id.client, failure)});
+}
+
+KnownClient* Shard::Find(const RequestId& id) {
+  const auto found = clients_.find(id.client);
+  const bool current = found != clients_.end() && found->second.incarnation == id.incarnation;
+  return current ? &found->second : nullptr;
+}
+
+bool Shard::IssuedHere(uint64_t incarnation) const {
+  return incarnation >= first_incarnation_ && incarnation < next_incarnation_;
+}
+
+void Shard::FailStranger(const RequestId& id) const {
+  if (!IssuedHere(id.incarnation)) Fail("the server was restarted, and its tables are lost");
+  if (clients_.contains(id.client)) Fail<InputError>("{}", SharedId(id.client));
+  Fail<TimeoutError>("the server gave this client up after {} s of silence; connect again",
+                     ToSeconds(options_.timeout));
+}
+
+void Shard::Drop(KnownClient& client) {
+  executor_.Forget(client);
+  clients_.erase(uint64_t{client.id});
+}
+
+void Shard::Tell(const KnownClient& client, const Refusal& refusal) {
+  Refuse(outbox_, client.peer, {client.id, client.incarnation}, refusal, true);
+}
+
+void Shard::FailJob(const Refusal& cause) {
+  if (failure_) return;
+  failure_ = cause.text;
+  for (const auto& [id, client] : clients_) Tell(client, cause);
+}
+
+void Shard::Tick() {
+  const Duration elapsed = tick_interval();
+  age_ += elapsed;
+  std::vector<uint64_t> silent;
+  for (auto& [id, client] : clients_) {
+    if ((client.silence += elapsed) > options_.timeout) silent.push_back(id);
+  }
+  if (job_ && !silent.empty()) {
+    FailJob({wire::Fault::Timeout,
+             fmt::format("trainer {} has been silent for {} s (--timeout_secs); see its log",
+                         fmt::join(silent, ", "), ToSeconds(options_.timeout))});
+  }
+  for (const uint64_t id : silent) Drop(clients_.at(id));
+  if (job_ && age_ >= options_.startup_timeout && !job_->Awaited().empty()) {
+    FailJob({wire::Fault::Timeout,
+             fmt::format("trainer {} did not join within {} s (--startup_timeout_secs); start it",
+                         fmt::join(job_->Awaited(), ", "), ToSeconds(options_.startup_timeout))});
+  }
+  executor_.Tick(elapsed);
+}
+
+}  // namespace rowhouse

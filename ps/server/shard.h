@@ -1,0 +1,62 @@
+// One server, as a state machine: messages and ticks go in, and messages come out.
+//
+// The shard itself decides who may speak: it hands out incarnations, admits and drops clients, and
+// follows the job from its trainers' arrival to its end. What they ask for is the Executor's.
+#ifndef PS_SERVER_SHARD_H_
+#define PS_SERVER_SHARD_H_
+
+#include <optional>
+#include <set>
+
+#include "ps/server/executor.h"
+#include "ps/server/job.h"
+#include "ps/server/options.h"
+
+namespace rowhouse {
+
+class Shard {
+ public:
+  // `first_incarnation` must be far from that of any other run on this endpoint, so that nothing
+  // meant for a dead server is taken by this one.
+  Shard(const ShardOptions& options, uint64_t first_incarnation, Outbox& outbox);
+
+  // No message, however malformed, makes it throw.
+  void Handle(const Envelope& envelope);
+  void Tick();
+  Duration tick_interval() const;
+
+  // Tells the clients that the server is going.
+  void Stop() { FailJob({wire::Fault::Other, "the server was stopped"}); }
+
+  // Whether the job is over, and why if it failed. Its trainers have been told.
+  bool finished() const { return failure_ || (job_ && job_->finished()); }
+  const std::optional<std::string>& failure() const { return failure_; }
+
+ private:
+  void Dispatch(Peer peer, const wire::Request& request, const Message& message);
+  void GiveTicket(Peer peer, const RequestId& id);
+  void Admit(Peer peer, const RequestId& id, const wire::Hello& hello);
+  void CheckHello(uint64_t client, const wire::Hello& hello) const;
+  void Dismiss(const RequestId& id, const wire::Goodbye& goodbye);
+  KnownClient* Find(const RequestId& id);
+  [[noreturn]] void FailStranger(const RequestId& id) const;
+  bool IssuedHere(uint64_t incarnation) const;
+  void Drop(KnownClient& client);
+  void Tell(const KnownClient& client, const Refusal& refusal);
+  void FailJob(const Refusal& cause);
+
+  const ShardOptions options_;
+  Outbox& outbox_;
+  const uint64_t first_incarnation_;
+  uint64_t next_incarnation_;
+  std::set<uint64_t> unused_tickets_;
+  KnownClients clients_;
+  Executor executor_;
+  std::optional<Job> job_;
+  std::optional<std::string> failure_;
+  Duration age_{};
+};
+
+}  // namespace rowhouse
+
+#endif  // PS_SERVER_SHARD_H_

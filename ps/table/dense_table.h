@@ -1,0 +1,30 @@
+#ifndef PS_TABLE_DENSE_TABLE_H_
+#define PS_TABLE_DENSE_TABLE_H_
+
+#include "ps/base/pages.h"
+#include "ps/table/table.h"
+
+namespace rowhouse {
+
+// One block of a dense table's rows, which may be all or none of them.
+class DenseTable final : public Table {
+ public:
+  DenseTable(const TableSpec& spec, RowRange block);
+
+  void Read(const Selection& rows, float* values) const override;
+  TableView View(const Selection& rows, ViewScratch& scratch) const override;
+  void Apply(const Selection& rows, const float* values, Action action) override;
+  uint64_t rows() const override { return block_.count; }
+  uint64_t bytes() const override { return weights_.bytes() + states_.bytes(); }
+
+ private:
+  std::span<float> Weights(RowRange range) const;
+
+  RowRange block_;
+  Pages weights_;
+  Pages states_;
+};
+
+}  // namespace rowhouse
+
+#endif  // PS_TABLE_DENSE_TABLE_H_

@@ -1,0 +1,77 @@
+// The index of one partition of a sparse table: from a key to the number of its row.
+//
+// Goals: one cache line for nearly every look-up; every 64-bit key allowed; at most 20 bytes a key.
+// Non-goals: any order of iteration; safety beside a writer.
+//
+// It is an open-addressing table of buckets, each one cache line with five keys. A key that finds
+// its bucket full goes to the next, and each bucket counts the keys that passed it, so a miss ends
+// at the first bucket that nobody passed and erasing needs no tombstones.
+#ifndef PS_TABLE_KEY_INDEX_H_
+#define PS_TABLE_KEY_INDEX_H_
+
+#include <array>
+#include <bit>
+#include <cstdint>
+
+#include "ps/base/pages.h"
+#include "ps/table/spec.h"
+
+namespace rowhouse {
+
+using RowId = uint32_t;
+inline constexpr RowId kNoRow = UINT32_MAX;
+
+// Wherever a method takes `hash`, it is Mix(key).
+class KeyIndex {
+ public:
+  void Prefetch(uint64_t hash) const { __builtin_prefetch(buckets() + Home(hash)); }
+
+  RowId Find(Key key, uint64_t hash) const {
+    for (uint32_t at = Home(hash), left = bucket_count_; left > 0; at = After(at), --left) {
+      const Bucket& bucket = buckets()[at];
+      if (const unsigned found = bucket.Match(key)) return bucket.rows[std::countr_zero(found)];
+      if (bucket.passed == 0) break;
+    }
+    return kNoRow;
+  }
+
+  // The key must be absent.
+  void Insert(Key key, uint64_t hash, RowId row);
+
+  uint32_t size() const { return size_; }
+  size_t bytes() const { return pages_.bytes(); }
+
+ private:
+  static constexpr unsigned kSlots = 5;
+
+  struct alignas(64) Bucket {
+    // A bit for each used slot that holds the key. It has no branch to mispredict.
+    unsigned Match(Key key) const {
+      unsigned found = 0;
+#pragma GCC unroll 5
+      for (unsigned slot = 0; slot < kSlots; ++slot) found |= unsigned{keys[slot] == key} << slot;
+      return found & ((1U << used) - 1);
+    }
+
+    std::array<Key, kSlots> keys;
+    std::array<RowId, kSlots> rows;
+    uint32_t used : 3;
+    uint32_t passed : 29;
+  };
+  static_assert(sizeof(Bucket) == 64);
+
+  Bucket* buckets() const { return pages_.as<Bucket>(); }
+  // The hash's high bits chose the partition; its low bits choose the bucket.
+  uint32_t Home(uint64_t hash) const { return ((hash & UINT32_MAX) * bucket_count_) >> 32; }
+  uint32_t After(uint32_t at) const { return at + 1 == bucket_count_ ? 0 : at + 1; }
+  void Place(Key key, uint64_t hash, RowId row);
+  void Grow();
+
+  Pages pages_;
+  uint32_t bucket_count_ = 0;
+  uint32_t size_ = 0;
+};
+
+}  // namespace rowhouse
+
+#endif  // PS_TABLE_KEY_INDEX_H_

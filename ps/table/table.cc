@@ -1,0 +1,25 @@
+#include "ps/table/table.h"
+
+#include <algorithm>
+
+#include "ps/base/random.h"
+#include "ps/table/update.h"
+
+namespace rowhouse {
+
+Table::Table(TableSpec spec)
+    : spec_(std::move(spec)), seed_(Mix(spec_.initializer.seed, HashBytes(spec_.name))) {}
+
+void Table::WriteFirstValue(Key key, float* row) const {
+  const Initializer first = spec_.initializer;
+  if (first.spread == 0) {
+    std::fill_n(row, spec_.width, first.mean);
+    return;
+  }
+  Random random(Mix(seed_, key));
+  std::generate_n(row, spec_.width, [&] { return first.mean + random.Around(first.spread); });
+}
+
+uint64_t RowBytes(const TableSpec& spec) { return (spec.width + StateWidth(spec)) * sizeof(float); }
+
+}  // namespace rowhouse

@@ -1,0 +1,64 @@
+#include "ps/table/table_set.h"
+
+#include "ps/base/fail.h"
+#include "ps/table/checks.h"
+#include "ps/table/dense_table.h"
+#include "ps/table/sparse_table.h"
+#include "ps/table/spec_text.h"
+
+namespace rowhouse {
+
+Table& TableSet::Declare(const TableSpec& spec, RowRange block) {
+  CheckSpec(spec);
+  if (const auto known = tables_.find(IdOf(spec)); known != tables_.end()) {
+    if (const auto field = FirstDifference(ToSettings(spec), ToSettings(known->second->spec()))) {
+      Fail<InputError>("table {}: {} as first declared; declare it alike everywhere",
+                       Quote(spec.name), *field);
+    }
+    return *known->second;
+  }
+  if (tables_.size() == kMostTables) {
+    Fail<InputError>("table {}: there are {} tables already, which is the limit", Quote(spec.name),
+                     kMostTables);
+  }
+  std::unique_ptr<Table> table;
+  if (spec.kind == TableKind::kDense) {
+    CheckRoom(spec, block.count);
+    table = std::make_unique<DenseTable>(spec, block);
+  } else {
+    table = std::make_unique<SparseTable>(spec);
+  }
+  return *(tables_[IdOf(spec)] = std::move(table));
+}
+
+Table& TableSet::Find(TableId id) const {
+  const auto found = tables_.find(id);
+  if (found == tables_.end()) Fail<InputError>("unknown table {:016x}; create it first", id);
+  return *found->second;
+}
+
+void TableSet::CheckRoom(const Table& table, const Selection& rows) const {
+  if (rows.keys.empty()) return;
+  if (table.rows() + rows.keys.size() >= kNoRow) {
+    Fail("table {} has {} rows here, the most for one server; use more servers",
+         Quote(table.spec().name), table.rows());
+  }
+  CheckRoom(table.spec(), rows.keys.size());
+}
+
+void TableSet::CheckRoom(const TableSpec& spec, uint64_t new_rows) const {
+  const uint64_t room = memory_limit_ - std::min(bytes(), memory_limit_);
+  if (new_rows <= room / RowBytes(spec)) return;
+  Fail(
+      "table {}: {} more rows of {} bytes would pass the {} MB that tables may take in this "
+      "process; use more servers or smaller tables",
+      Quote(spec.name), new_rows, RowBytes(spec), memory_limit_ >> 20);
+}
+
+uint64_t TableSet::bytes() const {
+  uint64_t bytes = 0;
+  for (const auto& [id, table] : tables_) bytes += table->bytes();
+  return bytes;
+}
+
+}  // namespace rowhouse

@@ -1,0 +1,56 @@
+load("//:rules.bzl", "rowhouse_library")
+
+package(default_visibility = [
+    "//ps:__subpackages__",
+    "//tests:__subpackages__",
+])
+
+genrule(
+    name = "generate_messages",
+    srcs = ["messages.fbs"],
+    outs = ["messages_generated.h"],
+    cmd = "flatc --cpp --scoped-enums -o $(@D) $<",
+)
+
+rowhouse_library(
+    name = "messages",
+    hdrs = ["messages_generated.h"],
+    deps = ["//third_party:flatbuffers"],
+)
+
+rowhouse_library(
+    name = "codec",
+    srcs = ["codec.cc"],
+    hdrs = ["codec.h"],
+    deps = [
+        ":messages",
+        ":transport",
+        "//ps/base",
+        "//ps/base:settings",
+        "//ps/table:checks",
+    ],
+)
+
+rowhouse_library(
+    name = "transport",
+    srcs = ["endpoint.cc"],
+    hdrs = [
+        "endpoint.h",
+        "limits.h",
+        "ticks.h",
+        "transport.h",
+    ],
+    visibility = ["//:__subpackages__"],
+    deps = ["//ps/base"],
+)
+
+rowhouse_library(
+    name = "zmq_transport",
+    srcs = ["zmq_transport.cc"],
+    hdrs = ["zmq_transport.h"],
+    visibility = ["//:__subpackages__"],
+    deps = [
+        ":transport",
+        "//third_party:zeromq",
+    ],
+)

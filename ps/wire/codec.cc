@@ -1,0 +1,94 @@
+#include "ps/wire/codec.h"
+
+#include <vector>
+
+#include "ps/base/fail.h"
+#include "ps/table/checks.h"
+#include "ps/wire/limits.h"
+
+namespace rowhouse {
+namespace {
+
+// The root offset, the identifier and the least table.
+constexpr size_t kHeaderBytes = 16;
+
+template <typename Root>
+const Root& Verified(const Message& message) {
+  const std::span<const uint8_t> bytes = message.bytes;
+  if (bytes.size() < kHeaderBytes || bytes.size() > kLongestMessage) {
+    Fail("malformed message: it has {} bytes", bytes.size());
+  }
+  CheckAligned(bytes.data(), alignof(uint64_t));
+  const std::string_view ours = wire::RequestIdentifier();
+  const std::string_view theirs(flatbuffers::GetBufferIdentifier(bytes.data()), ours.size());
+  if (theirs != ours) {
+    Fail("a message in protocol {} met protocol {}; run one version of Rowhouse everywhere",
+         Quote(theirs), Quote(ours));
+  }
+  if (!flatbuffers::Verifier(bytes.data(), bytes.size()).VerifyBuffer<Root>(nullptr)) {
+    Fail("malformed message: its {} bytes fail verification", bytes.size());
+  }
+  return *flatbuffers::GetRoot<Root>(bytes.data());
+}
+
+}  // namespace
+
+const wire::Request& DecodeRequest(const Message& message) {
+  return Verified<wire::Request>(message);
+}
+
+const wire::Reply& DecodeReply(const Message& message) { return Verified<wire::Reply>(message); }
+
+Message Release(Builder& builder) {
+  const auto buffer = std::make_shared<flatbuffers::DetachedBuffer>(builder.Release());
+  return {buffer, {buffer->data(), buffer->size()}};
+}
+
+Offset<wire::Settings> Encode(Builder& builder, const Settings& settings) {
+  std::vector<Offset<wire::Setting>> items;
+  for (const Setting& setting : settings) {
+    const auto name = builder.CreateString(setting.name);
+    items.push_back(wire::CreateSetting(builder, name, builder.CreateString(setting.value)));
+  }
+  return wire::CreateSettings(builder, builder.CreateVector(items));
+}
+
+Settings Decode(const wire::Settings& settings) {
+  if (settings.items()->size() > kMostSettings) Fail("malformed message: too many settings");
+  Settings decoded;
+  for (const wire::Setting* setting : *settings.items()) {
+    if (setting->name()->size() + setting->value()->size() > kLongestNote) {
+      Fail("malformed message: a setting is too long");
+    }
+    decoded.push_back({setting->name()->str(), setting->value()->str()});
+  }
+  return decoded;
+}
+
+Refusal ToRefusal(const std::exception& error) {
+  Refusal refusal{wire::Fault::Other, error.what()};
+  if (dynamic_cast<const InputError*>(&error) != nullptr) refusal.fault = wire::Fault::Input;
+  if (dynamic_cast<const TimeoutError*>(&error) != nullptr) refusal.fault = wire::Fault::Timeout;
+  if (dynamic_cast<const NotFiniteError*>(&error) != nullptr)
+    refusal.fault = wire::Fault::NotFinite;
+  return refusal;
+}
+
+std::exception_ptr ToException(const Refusal& refusal) {
+  switch (refusal.fault) {
+    case wire::Fault::Input:
+      return std::make_exception_ptr(InputError(refusal.text));
+    case wire::Fault::Timeout:
+      return std::make_exception_ptr(TimeoutError(refusal.text));
+    case wire::Fault::NotFinite:
+      return std::make_exception_ptr(NotFiniteError(refusal.text));
+    default:
+      return std::make_exception_ptr(Error(refusal.text));
+  }
+}
+
+void CheckAligned(const void* data, size_t alignment) {
+  if (reinterpret_cast<uintptr_t>(data) % alignment != 0) Fail("malformed message: misaligned");
+}
+
+}  // namespace rowhouse

@@ -1,0 +1,44 @@
+// Time goes into the state machines as ticks. A process that was suspended or busy gets one tick
+// for the whole gap, so it never mistakes its own absence for a peer's silence.
+#ifndef PS_WIRE_TICKS_H_
+#define PS_WIRE_TICKS_H_
+
+#include <algorithm>
+
+#include "ps/base/clock.h"
+#include "ps/wire/transport.h"
+
+namespace rowhouse {
+
+inline Duration TickInterval(Duration timeout) {
+  return std::min<Duration>(timeout / 8, std::chrono::milliseconds(500));
+}
+
+// Feeds a state machine, which has Handle(envelope), Tick() and tick_interval().
+class Pump {
+ public:
+  Pump(Transport& transport, const Clock& clock)
+      : transport_(transport), clock_(clock), last_tick_(clock.Now()) {}
+
+  // Gives it one message or one tick, sleeping until either is due.
+  template <typename Machine>
+  void Turn(Machine& machine) {
+    const Time now = clock_.Now();
+    const Time next_tick = last_tick_ + machine.tick_interval();
+    if (now >= next_tick) {
+      last_tick_ = now;
+      machine.Tick();
+    } else if (const std::optional<Envelope> envelope = transport_.Receive(next_tick - now)) {
+      machine.Handle(*envelope);
+    }
+  }
+
+ private:
+  Transport& transport_;
+  const Clock& clock_;
+  Time last_tick_;
+};
+
+}  // namespace rowhouse
+
+#endif  // PS_WIRE_TICKS_H_

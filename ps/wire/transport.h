@@ -1,0 +1,46 @@
+// How messages travel. The state machines of clients and servers see only an Outbox, and survive
+// any loss, repetition or delay, so a transport promises nothing but whole messages.
+#ifndef PS_WIRE_TRANSPORT_H_
+#define PS_WIRE_TRANSPORT_H_
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "ps/base/clock.h"
+
+namespace rowhouse {
+
+// Immutable bytes, aligned to 8. Copies share them.
+struct Message {
+  std::shared_ptr<const void> owner;
+  std::span<const uint8_t> bytes;
+};
+
+// For a client, a server's index; for a server, one connection.
+using Peer = uint64_t;
+
+struct Envelope {
+  Peer peer = 0;
+  Message message;
+};
+
+class Outbox {
+ public:
+  virtual ~Outbox() = default;
+
+  // Never blocks; drops what it cannot queue.
+  virtual void Send(Peer to, const Message& message) = 0;
+};
+
+// For one thread at a time.
+class Transport : public Outbox {
+ public:
+  // The next message, or nothing after `patience` or a signal.
+  virtual std::optional<Envelope> Receive(Duration patience) = 0;
+};
+
+}  // namespace rowhouse
+
+#endif  // PS_WIRE_TRANSPORT_H_
