@@ -7,5 +7,10 @@ set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 
 set_up
-[[ " $*" == *" //"* ]] || set -- "$@" //...
-bazel test --keep_going "$@"
+programs=()
+if [[ " $*" != *" //"* ]]; then
+  # Not //..., for which Bazel compiles each library a second time, as a shared one.
+  listing=$(bazel query --noshow_progress 'kind("_binary|_test", //...)')
+  mapfile -t programs <<<"$listing"
+fi
+bazel test --keep_going "$@" "${programs[@]}"
