@@ -1,0 +1,31 @@
+load("//:rules.bzl", "rowhouse_library")
+
+package(default_visibility = [
+    "//models:__subpackages__",
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+    "//worker:__subpackages__",
+])
+
+rowhouse_library(
+    name = "text",
+    srcs = [
+        "text_names.cc",
+        "tokenizer.cc",
+        "unicode.cc",
+        "vocabulary.cc",
+    ],
+    hdrs = [
+        "text_names.h",
+        "tokenizer.h",
+        "unicode.h",
+        "vocabulary.h",
+    ],
+    # GCC 12 vectorises the loops over bytes only at this level.
+    copts = ["-O3"],
+    deps = [
+        "//ps/base",
+        "//third_party:glog",
+        "//third_party:utf8proc",
+    ],
+)

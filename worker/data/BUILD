@@ -1,0 +1,140 @@
+load("//:rules.bzl", "rowhouse_library")
+
+package(default_visibility = [
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+    "//worker:__subpackages__",
+])
+
+rowhouse_library(
+    name = "row_cache",
+    srcs = ["row_cache.cc"],
+    hdrs = ["row_cache.h"],
+    deps = [
+        "//models:model",
+        "//ps/base",
+    ],
+)
+
+rowhouse_library(
+    name = "pass",
+    srcs = [
+        "batch.cc",
+        "pass.cc",
+    ],
+    hdrs = [
+        "batch.h",
+        "pass.h",
+    ],
+    deps = [
+        ":row_cache",
+        "//models:model",
+        "//ps/base",
+    ],
+)
+
+rowhouse_library(
+    name = "line_reader",
+    srcs = [
+        "encoding.cc",
+        "line_reader.cc",
+    ],
+    hdrs = [
+        "encoding.h",
+        "line_reader.h",
+    ],
+    deps = [
+        "//models/text",
+        "//ps/base",
+        "//third_party:glog",
+    ],
+)
+
+rowhouse_library(
+    name = "input_files",
+    srcs = ["input_files.cc"],
+    hdrs = ["input_files.h"],
+    visibility = ["//tests/worker/data:__pkg__"],
+    deps = [
+        "//ps/base",
+        "//third_party:glog",
+    ],
+)
+
+rowhouse_library(
+    name = "id_files",
+    srcs = [
+        "id_files.cc",
+        "vocab_files.cc",
+    ],
+    hdrs = [
+        "id_files.h",
+        "vocab_files.h",
+    ],
+    visibility = ["//tests/worker/data:__pkg__"],
+    deps = [
+        ":input_files",
+        ":line_reader",
+        "//models/text",
+        "//models:model",
+        "//ps/base",
+        "//third_party:json",
+    ],
+)
+
+rowhouse_library(
+    name = "text_reader",
+    srcs = [
+        "columns.cc",
+        "csv_reader.cc",
+        "table_layout.cc",
+        "text_reader.cc",
+    ],
+    hdrs = [
+        "columns.h",
+        "csv_reader.h",
+        "table_layout.h",
+        "text_format.h",
+        "text_reader.h",
+    ],
+    visibility = ["//tests/worker/data:__pkg__"],
+    deps = [
+        ":input_files",
+        ":line_reader",
+        "//models/text",
+        "//ps/base",
+        "//third_party:glog",
+    ],
+)
+
+rowhouse_library(
+    name = "dataset",
+    srcs = [
+        "corpus.cc",
+        "dataset.cc",
+    ],
+    hdrs = [
+        "corpus.h",
+        "dataset.h",
+    ],
+    deps = [
+        ":id_files",
+        ":input_files",
+        ":row_cache",
+        ":text_reader",
+        "//models/text",
+        "//ps/base",
+    ],
+)
+
+rowhouse_library(
+    name = "prepare",
+    srcs = ["prepare.cc"],
+    hdrs = ["prepare.h"],
+    deps = [
+        ":dataset",
+        ":id_files",
+        ":input_files",
+        "//ps/base",
+    ],
+)

@@ -1,0 +1,40 @@
+#ifndef WORKER_DATA_BATCH_H_
+#define WORKER_DATA_BATCH_H_
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "models/model.h"
+
+namespace rowhouse {
+
+// Examples and the ids that they point to. Once it has grown, filling it allocates nothing.
+class Batch {
+ public:
+  Batch() = default;
+  Batch(Batch&&) = default;
+  Batch& operator=(Batch&&) = default;
+
+  // Copies the example's ids.
+  void Add(const Example& example);
+
+  void Clear() {
+    examples_.clear();
+    ids_.clear();
+  }
+
+  // Valid until the next Add or Clear, even if the batch is moved.
+  std::span<const Example> examples() const { return examples_; }
+
+ private:
+  std::span<const uint32_t> Keep(std::span<const uint32_t> ids);
+  void Grow(size_t capacity);
+
+  std::vector<Example> examples_;
+  std::vector<uint32_t> ids_;
+};
+
+}  // namespace rowhouse
+
+#endif  // WORKER_DATA_BATCH_H_

@@ -1,0 +1,280 @@
+#include "worker/data/columns.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <numeric>
+#include <optional>
+
+#include "models/text/tokenizer.h"
+#include "models/text/unicode.h"
+#include "models/text/vocabulary.h"
+#include "ps/base/fail.h"
+
+namespace rowhouse {
+namespace {
+
+using Indices = std::vector<size_t>;
+
+constexpr auto kTagNames =
+    std::to_array<std::string_view>({"label", "labels", "tag", "tags", "class", "classindex",
+                                     "category", "topic", "sentiment", "target", "intent"});
+// In the order in which their texts are joined.
+constexpr auto kTextNames = std::to_array<std::string_view>(
+    {"title", "headline", "subject", "question", "text", "sentence", "description", "abstract",
+     "body", "content", "review", "message", "comment", "tweet", "document", "utterance"});
+constexpr auto kIdNames = std::to_array<std::string_view>({"id", "idx", "index"});
+
+// A column of prose has this many words a value, on average; a header's name has no more.
+constexpr size_t kProseWords = 3;
+// With fewer rows, that no value comes twice says little.
+constexpr size_t kTellingRows = 20;
+
+// Names match whatever their case, spaces, underscores and hyphens.
+std::string Plain(std::string_view name) {
+  std::string plain;
+  Fold(Strip(name), plain);
+  std::erase_if(plain, [](char c) { return c == ' ' || c == '_' || c == '-' || c == '\n'; });
+  return plain;
+}
+
+bool IsOneOf(std::span<const std::string_view> names, std::string_view name) {
+  return std::ranges::find(names, Plain(name)) != names.end();
+}
+
+bool IsNumber(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+size_t CountWords(std::string_view text) {
+  return Tokenizer(TokenizerKind::kUnicode).Split(text).size();
+}
+
+Indices Named(std::span<const std::string> header, std::string_view name) {
+  Indices exact;
+  Indices alike;
+  for (size_t column = 0; column < header.size(); ++column) {
+    if (header[column] == name) exact.push_back(column);
+    if (Plain(header[column]) == Plain(name)) alike.push_back(column);
+  }
+  return exact.empty() ? alike : exact;
+}
+
+size_t Occurrences(std::string_view value, size_t column, std::span<const Record> rows) {
+  return std::ranges::count_if(rows, [&](const Record& row) {
+    return column < row.fields.size() && row.fields[column] == value;
+  });
+}
+
+// What the values of a column are like. Empty ones do not count.
+struct Profile {
+  size_t values = 0;
+  size_t distinct = 0;
+  size_t numbers = 0;
+  size_t spaced = 0;
+  double mean_words = 0;
+
+  // Dates and addresses have several words too, but no spaces.
+  bool IsProse() const { return mean_words >= kProseWords && 2 * spaced > values && !Repeats(); }
+  bool Repeats() const { return 2 * distinct <= values; }
+  bool IsUnique() const { return values > 1 && distinct == values; }
+  bool IsRowNumber() const { return values >= kTellingRows && IsUnique() && numbers == values; }
+};
+
+Profile ProfileOf(size_t column, std::span<const Record> rows) {
+  Profile profile;
+  Vocabulary distinct;
+  double words = 0;
+  for (const Record& row : rows) {
+    const std::string& value = row.fields[column];
+    if (value.empty()) continue;
+    ++profile.values;
+    distinct.Add(value);
+    profile.numbers += IsNumber(value);
+    if (value.find(' ') == std::string::npos && IsAscii(value)) {
+      words += IsNumber(value) ? 0 : 1;
+    } else {
+      ++profile.spaced;
+      words += static_cast<double>(CountWords(value));
+    }
+  }
+  profile.distinct = distinct.size();
+  profile.mean_words = words / static_cast<double>(std::max<size_t>(profile.values, 1));
+  return profile;
+}
+
+class Chooser {
+ public:
+  explicit Chooser(const TableSample& table) : table_(table), all_(table.width) {
+    std::iota(all_.begin(), all_.end(), 0);
+    for (const size_t column : all_) profiles_.push_back(ProfileOf(column, table.rows));
+  }
+
+  size_t Find(std::string_view flag, const std::string& given) const {
+    if (IsNumber(given)) {
+      size_t number = 0;
+      std::from_chars(given.data(), given.data() + given.size(), number);
+      if (number >= 1 && number <= table_.width) return number - 1;
+      Refuse(fmt::format("there is no column {}", given), flag, all_);
+    }
+    const Indices named = Named(table_.header, given);
+    if (named.size() > 1)
+      Refuse(fmt::format("two columns are named {}", Quote(given)), flag, named);
+    if (named.empty()) Refuse(fmt::format("no column is named {}", Quote(given)), flag, all_);
+    return named[0];
+  }
+
+  // The one column whose name says that it holds tags, if there is any.
+  std::optional<size_t> TagByName(const Indices& text) const {
+    const Indices named =
+        Where([&](size_t column) { return HasName(column, kTagNames) && !Has(text, column); });
+    if (named.size() > 1) Refuse("several columns may hold the tag", "tag_column", named);
+    return named.empty() ? std::nullopt : std::optional(named[0]);
+  }
+
+  size_t TagByValues(const Indices& text) const {
+    Indices left = Where([&](size_t column) {
+      const Profile& profile = profiles_[column];
+      return profile.values > 0 && !profile.IsRowNumber() && !HasName(column, kIdNames) &&
+             !Has(text, column);
+    });
+    if (left.empty()) Refuse("no labels: no column seems to hold tags", "tag_column", all_);
+    const Indices candidates = left;
+    if (left.size() > 1) std::erase_if(left, [&](size_t i) { return profiles_[i].IsUnique(); });
+    if (left.size() != 1) Refuse("several columns may hold the tag", "tag_column", candidates);
+    return left[0];
+  }
+
+  Indices TextByName(std::optional<size_t> tag) const {
+    Indices text;
+    for (const std::string_view& name : kTextNames) {
+      for (const size_t column : all_) {
+        if (column != tag && HasName(column, {&name, 1})) text.push_back(column);
+      }
+    }
+    return text;
+  }
+
+  // The wordiest column and any other of prose, shortest first, as a title comes before its text.
+  Indices TextByValues(std::optional<size_t> tag) const {
+    Indices text = Where([&](size_t column) { return column != tag; });
+    std::ranges::stable_sort(text, {}, [&](size_t column) {
+      const Profile& profile = profiles_[column];
+      return std::pair(profile.values > 0 && !IsCategory(profile), profile.mean_words);
+    });
+    const size_t wordiest = text.back();
+    std::erase_if(text, [&](size_t column) {
+      // A column without a name or a value so far may be one of optional titles.
+      const bool unknown = table_.header.empty() && profiles_[column].values == 0;
+      return column != wordiest && !profiles_[column].IsProse() && !unknown;
+    });
+    return text;
+  }
+
+  static bool Has(const Indices& columns, size_t column) {
+    return std::ranges::find(columns, column) != columns.end();
+  }
+
+  [[noreturn]] void Refuse(std::string_view cause, std::string_view flag,
+                           const Indices& choices) const {
+    Fail<InputError>("{}: {}; set --{} to one of {}", table_.file, cause, flag,
+                     DescribeColumns(choices, table_.header));
+  }
+
+ private:
+  // Even tags of many words are told from text by repeating, where some other column does not.
+  bool IsCategory(const Profile& profile) const {
+    return profile.numbers == profile.values ||
+           (profile.Repeats() && std::ranges::any_of(profiles_, [](const Profile& other) {
+              return !other.Repeats() && other.spaced > 0;
+            }));
+  }
+
+  bool HasName(size_t column, std::span<const std::string_view> names) const {
+    return !table_.header.empty() && IsOneOf(names, table_.header[column]);
+  }
+
+  template <typename Test>
+  Indices Where(const Test& test) const {
+    Indices columns;
+    std::ranges::copy_if(all_, std::back_inserter(columns), test);
+    return columns;
+  }
+
+  const TableSample& table_;
+  Indices all_;
+  std::vector<Profile> profiles_;
+};
+
+}  // namespace
+
+bool NamesColumns(const Record& record, std::span<const Record> below, const TextFormat& format) {
+  std::vector<std::string> given = format.text_columns;
+  given.push_back(format.tag_column);
+  std::erase_if(given, [](const std::string& name) { return name.empty() || IsNumber(name); });
+  const auto is_there = [&](const std::string& name) {
+    return !Named(record.fields, name).empty();
+  };
+  if (!given.empty() && std::ranges::all_of(given, is_there)) return true;
+
+  size_t common_names = 0;
+  bool any_long = false;
+  bool any_repeated = false;
+  for (size_t column = 0; column < record.fields.size(); ++column) {
+    const std::string& name = record.fields[column];
+    if (name.empty()) continue;
+    common_names += IsOneOf(kTagNames, name) || IsOneOf(kTextNames, name);
+    any_long |= CountWords(name) > kProseWords;
+    any_repeated |= Occurrences(name, column, below) > 0;
+  }
+  return common_names >= 2 || (common_names == 1 && !any_long && !any_repeated);
+}
+
+bool FirstRowStandsOut(const TableSample& table, const Columns& columns) {
+  if (table.rows.size() < 3) return false;
+  const auto stands_out = [&](const Record& row) {
+    const std::string& tag = row.fields[columns.tag];
+    const auto is_short = [&](size_t column) {
+      return CountWords(row.fields[column]) <= kProseWords;
+    };
+    return !tag.empty() && !IsNumber(tag) && Occurrences(tag, columns.tag, table.rows) == 1 &&
+           std::ranges::all_of(columns.text, is_short);
+  };
+  if (!stands_out(table.rows[0])) return false;
+  const std::span<const Record> others = table.rows.subspan(1);
+  const Profile tags = ProfileOf(columns.tag, others);
+  if (tags.numbers == tags.values) return true;
+  // A row of data would have company among enough others.
+  constexpr size_t kOneIn = 50;
+  return tags.Repeats() && kOneIn * std::ranges::count_if(others, stands_out) <= others.size();
+}
+
+Columns ChooseColumns(const TableSample& table, const TextFormat& format) {
+  const Chooser chooser(table);
+  Indices text;
+  for (const std::string& given : format.text_columns) {
+    text.push_back(chooser.Find("text_column", given));
+  }
+  const std::optional<size_t> tag = format.tag_column.empty()
+                                        ? chooser.TagByName(text)
+                                        : chooser.Find("tag_column", format.tag_column);
+  if (tag && Chooser::Has(text, *tag)) {
+    Fail<InputError>("{}: column {} cannot be both; change --tag_column or --text_column",
+                     table.file, *tag + 1);
+  }
+  if (text.empty()) text = chooser.TextByName(tag);
+  if (text.empty()) text = chooser.TextByValues(tag);
+  return {.tag = tag ? *tag : chooser.TagByValues(text), .text = text};
+}
+
+std::string DescribeColumns(std::span<const size_t> columns, std::span<const std::string> header) {
+  constexpr size_t kMostShown = 12;
+  std::string text;
+  for (const size_t column : columns.first(std::min(columns.size(), kMostShown))) {
+    text += fmt::format("{}{}", text.empty() ? "" : ", ", column + 1);
+    if (!header.empty()) text += fmt::format(" ({})", Quote(header[column]));
+  }
+  return columns.size() > kMostShown ? text + ", ..." : text;
+}
+
+}  // namespace rowhouse

@@ -1,0 +1,45 @@
+// Which columns of a table hold the tag and the text.
+#ifndef WORKER_DATA_COLUMNS_H_
+#define WORKER_DATA_COLUMNS_H_
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "worker/data/csv_reader.h"
+#include "worker/data/text_format.h"
+
+namespace rowhouse {
+
+// Numbered from 0.
+struct Columns {
+  size_t tag = 0;
+  std::vector<size_t> text{};
+};
+
+// The start of a table. The header, if there is one, and each row have `width` fields.
+struct TableSample {
+  std::string_view file;
+  size_t width = 0;
+  std::span<const std::string> header{};
+  std::span<const Record> rows{};
+};
+
+// Whether `record` has the names that the format gives, or, if it gives none, names that tag and
+// text columns commonly have and that are not just values like those in the rows below.
+bool NamesColumns(const Record& record, std::span<const Record> below, const TextFormat& format);
+
+// Whether the first row, by its tag that never comes again and its short text, is no row of data.
+bool FirstRowStandsOut(const TableSample& table, const Columns& columns);
+
+// The columns that the format gives, and for the others those that the header's names or the values
+// point to. Throws InputError, naming the flag to give, if one is missing or the choice is unclear.
+Columns ChooseColumns(const TableSample& table, const TextFormat& format);
+
+// As in `2 ("title"), 3 ("body")`, for messages.
+std::string DescribeColumns(std::span<const size_t> columns, std::span<const std::string> header);
+
+}  // namespace rowhouse
+
+#endif  // WORKER_DATA_COLUMNS_H_

@@ -1,0 +1,161 @@
+#include "worker/data/corpus.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "ps/base/fail.h"
+
+namespace rowhouse {
+namespace {
+
+// Counts names under provisional ids, since the final ones depend on the counts.
+class Census {
+ public:
+  uint32_t Add(std::string_view name) {
+    const uint32_t id = names_.Add(name);
+    if (id == counts_.size()) counts_.push_back(0);
+    ++counts_[id];
+    return id;
+  }
+
+  // Adds the names to `ranked` in their final order, and returns each provisional id's final one.
+  std::vector<uint32_t> Rank(Vocabulary& ranked) const {
+    std::vector<uint32_t> order(counts_.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, [this](uint32_t a, uint32_t b) {
+      return counts_[a] != counts_[b] ? counts_[a] > counts_[b] : names_.Name(a) < names_.Name(b);
+    });
+    std::vector<uint32_t> final_ids(order.size());
+    for (const uint32_t id : order) final_ids[id] = ranked.Add(names_.Name(id));
+    return final_ids;
+  }
+
+  const Vocabulary& names() const { return names_; }
+
+ private:
+  Vocabulary names_;
+  std::vector<uint64_t> counts_;
+};
+
+// Reads each file, and notes how many rows `visit` added to `rows` for it.
+std::vector<Source> ReadFiles(const std::vector<Path>& files, TextReader& reader,
+                              const RowCache& rows,
+                              const std::function<void(const TextRow&)>& visit) {
+  std::vector<Source> sources;
+  for (const Path& file : files) {
+    const uint64_t rows_before = rows.rows();
+    reader.Read(file, visit);
+    sources.push_back({.file = file, .rows = rows.rows() - rows_before});
+  }
+  return sources;
+}
+
+class CorpusReader {
+ public:
+  explicit CorpusReader(const TextOptions& options)
+      : options_(options),
+        reader_(options.format, options.tokenizer),
+        tokenizer_(options.tokenizer) {}
+
+  Corpus Read() && {
+    const bool has_test = !options_.test_input.empty();
+    const std::vector<Path> train_files = InputFiles(options_.input);
+    const std::vector<Path> test_files =
+        has_test ? InputFiles(options_.test_input) : std::vector<Path>();
+    Dataset& dataset = corpus_.dataset;
+
+    corpus_.train_sources = ReadAndCount(train_files, dataset.train);
+    CheckTrainingRows();
+    dataset.rows_skipped = wordless_.count() + reader_.untagged_rows();
+    if (!has_test) {
+      Renumber();
+    } else if (options_.tokenizer == TokenizerKind::kBenchmark) {
+      corpus_.test_sources = ReadAndCount(test_files, dataset.test.emplace());
+      Renumber();
+    } else {
+      Renumber();
+      corpus_.test_sources = ReadAsTest(test_files, dataset.test.emplace());
+    }
+    if (has_test && dataset.test->rows() == 0) FailAtNoRows(options_.test_input);
+
+    reader_.Report();
+    wordless_.Warn("no words; left out");
+    return std::move(corpus_);
+  }
+
+ private:
+  std::vector<Source> ReadAndCount(const std::vector<Path>& files, RowCache& rows) {
+    return ReadFiles(files, reader_, rows, [&](const TextRow& row) {
+      ids_.clear();
+      for (const std::string_view word : tokenizer_.Split(row.text))
+        ids_.push_back(words_.Add(word));
+      if (ids_.empty()) return wordless_.Add(row.place);
+      const uint32_t tag = tags_.Add(row.tag);
+      rows.Add({&tag, 1}, ids_);
+    });
+  }
+
+  std::vector<Source> ReadAsTest(const std::vector<Path>& files, RowCache& rows) {
+    TestRowCoder coder(*corpus_.dataset.names);
+    std::vector<Source> sources = ReadFiles(files, reader_, rows, [&](const TextRow& row) {
+      const Example example = coder.Code(row);
+      rows.Add(example.tags, example.words);
+    });
+    coder.Report();
+    return sources;
+  }
+
+  void CheckTrainingRows() const {
+    if (tags_.names().size() == 0) FailAtNoRows(options_.input);
+    if (tags_.names().size() == 1) {
+      Fail<InputError>("{}: one tag only, {}; training needs two, so add rows or set --tag_column",
+                       options_.input.string(), Quote(tags_.names().Name(0)));
+    }
+  }
+
+  void Renumber() {
+    Dataset& dataset = corpus_.dataset;
+    TextNames& names = dataset.names.emplace(TextNames{.tokenizer = options_.tokenizer});
+    const std::vector<uint32_t> word_ids = std::exchange(words_, {}).Rank(names.words);
+    const std::vector<uint32_t> tag_ids = std::exchange(tags_, {}).Rank(names.tags);
+    dataset.words = names.words.size();
+    dataset.tags = names.tags.size();
+    const auto renumber = [&](RowCache& rows) {
+      std::exchange(rows, {}).Scan([&](const Example& row) {
+        ids_.resize(row.words.size());
+        std::ranges::transform(row.words, ids_.begin(), [&](uint32_t id) { return word_ids[id]; });
+        rows.Add({&tag_ids[row.tags[0]], 1}, ids_);
+      });
+    };
+    renumber(dataset.train);
+    if (dataset.test) renumber(*dataset.test);
+  }
+
+  const TextOptions& options_;
+  TextReader reader_;
+  Tokenizer tokenizer_;
+  Census words_;
+  Census tags_;
+  RowTally wordless_;
+  std::vector<uint32_t> ids_;
+  Corpus corpus_;
+};
+
+}  // namespace
+
+Corpus ReadCorpus(const TextOptions& options) { return CorpusReader(options).Read(); }
+
+Example TestRowCoder::Code(const TextRow& row) {
+  const std::optional<uint32_t> tag = tags_.Find(row.tag);
+  tag_ = tag.value_or(0);
+  if (tag) return {.tags = {&tag_, 1}, .words = words_.Find(row.text)};
+  unknown_tags_.Add(row.place);
+  return {.tags = {&tag_, 1}};
+}
+
+void TestRowCoder::Report() const {
+  unknown_tags_.Warn("a tag that no training row has; scored as wrong");
+}
+
+}  // namespace rowhouse

@@ -1,0 +1,63 @@
+// Labelled rows from files: loaded for training, or streamed for scoring. A path names one file,
+// or a folder, whose files are read in the order of their names, the hidden ones left out. Bad
+// input is an InputError that names the file and line. docs/data.md has the formats.
+#ifndef WORKER_DATA_DATASET_H_
+#define WORKER_DATA_DATASET_H_
+
+#include <cstdint>
+#include <optional>
+
+#include "models/text/text_names.h"
+#include "ps/base/disk.h"
+#include "worker/data/row_cache.h"
+#include "worker/data/text_format.h"
+#include "worker/data/vocab_files.h"
+
+namespace rowhouse {
+
+struct Dataset {
+  // At least one row, each with a word, and not all with the same tag.
+  RowCache train{};
+  // At least one row. A row without words is a miss.
+  std::optional<RowCache> test{};
+  // Every id is below these.
+  uint32_t words = 0;
+  uint32_t tags = 0;
+  // Training rows that were left out for lack of words or of a tag.
+  uint64_t rows_skipped = 0;
+  std::optional<TextNames> names{};
+};
+
+struct IdOptions {
+  Path train_dir{};
+  // May be empty.
+  Path test_dir{};
+  Path vocab_text_path{};
+  Path vocab_tag_path{};
+};
+
+// Reads the benchmark's id files, and the names if `prepare` left them beside vocab_text_path.
+Dataset LoadIdDataset(const IdOptions& options);
+
+struct TextOptions {
+  Path input{};
+  // May be empty.
+  Path test_input{};
+  TextFormat format{};
+  TokenizerKind tokenizer = TokenizerKind::kUnicode;
+};
+
+// The rows and names that Prepare and then LoadIdDataset would give.
+Dataset LoadTextDataset(const TextOptions& options);
+
+// Visits the rows of id files as test data. There is at least one, and every id is in range.
+void ScanIdFiles(const Path& path, uint32_t words, uint32_t tags, const ExampleVisitor& visit);
+
+// Visits the rows of labelled text as test data for a model with these names. There is at least
+// one. Unknown words are dropped. A row with an unknown tag comes with tag 0 and no words: a miss.
+void ScanTextFiles(const Path& path, const TextFormat& format, const TextNames& names,
+                   const ExampleVisitor& visit);
+
+}  // namespace rowhouse
+
+#endif  // WORKER_DATA_DATASET_H_

@@ -1,0 +1,95 @@
+#include "worker/data/encoding.h"
+
+#include <iconv.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdint>
+
+#include "ps/base/fail.h"
+
+namespace rowhouse {
+namespace {
+
+using std::string_view_literals::operator""sv;
+
+struct Signature {
+  std::string_view start;
+  const char* name;
+};
+
+// The longer marks come first, as one of them starts with a shorter one.
+constexpr auto kByteOrderMarks = std::to_array<Signature>({
+    {"\xFF\xFE\0\0"sv, "UTF-32LE"},
+    {"\0\0\xFE\xFF"sv, "UTF-32BE"},
+    {"\xFF\xFE", "UTF-16LE"},
+    {"\xFE\xFF", "UTF-16BE"},
+});
+
+constexpr auto kBinaryFormats = std::to_array<Signature>({
+    {"\x1F\x8B", "a gzip file"},
+    {"\x28\xB5\x2F\xFD", "a Zstandard file"},
+    {"\xFD\x37zXZ", "an xz file"},
+    {"PK\x03\x04", "a zip file or a workbook"},
+    {"\xD0\xCF\x11\xE0", "an Office document"},
+    {"PAR1\x15", "a Parquet file"},
+});
+
+template <size_t N>
+const char* NameOf(std::string_view start, const std::array<Signature, N>& signatures) {
+  for (const Signature& signature : signatures) {
+    if (start.starts_with(signature.start)) return signature.name;
+  }
+  return nullptr;
+}
+
+size_t UnitBytes(std::string_view encoding) {
+  if (encoding.starts_with("UTF-32")) return 4;
+  return encoding.starts_with("UTF-16") ? 2 : 1;
+}
+
+}  // namespace
+
+const char* WideEncodingOf(std::string_view start) {
+  if (const char* marked = NameOf(start, kByteOrderMarks)) return marked;
+  // Without a mark, UTF-16 shows in the zero byte of each ASCII character.
+  std::array<size_t, 2> zeros{};
+  for (size_t i = 0; i < start.size(); ++i) zeros[i % 2] += start[i] == '\0';
+  const auto [fewer, more] = std::minmax(zeros[0], zeros[1]);
+  if (more < 4 || more < start.size() / 16 || more < 8 * fewer) return nullptr;
+  return zeros[1] > zeros[0] ? "UTF-16LE" : "UTF-16BE";
+}
+
+const char* BinaryFormatOf(std::string_view start) { return NameOf(start, kBinaryFormats); }
+
+Transcoder::Transcoder(const char* encoding) : unit_bytes_(UnitBytes(encoding)) {
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<intptr_t>(converter) == -1) {
+    Fail("this system cannot convert {} text; save the file as UTF-8", encoding);
+  }
+  converter_.reset(converter);
+}
+
+void Transcoder::Close::operator()(void* converter) const { iconv_close(converter); }
+
+size_t Transcoder::Append(std::string_view bytes, std::string& utf8) {
+  constexpr std::string_view kReplacement = "\uFFFD";
+  // iconv does not write to its input.
+  char* in = const_cast<char*>(bytes.data());
+  size_t in_left = bytes.size();
+  // No byte becomes more than three.
+  size_t out_left = 3 * bytes.size();
+  utf8.resize(utf8.size() + out_left);
+  char* out = utf8.data() + utf8.size() - out_left;
+  while (iconv(converter_.get(), &in, &in_left, &out, &out_left) == SIZE_MAX && errno == EILSEQ) {
+    in += unit_bytes_;
+    in_left -= unit_bytes_;
+    out = std::ranges::copy(kReplacement, out).out;
+    out_left -= kReplacement.size();
+  }
+  utf8.resize(utf8.size() - out_left);
+  return bytes.size() - in_left;
+}
+
+}  // namespace rowhouse

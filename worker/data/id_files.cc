@@ -1,0 +1,110 @@
+#include "worker/data/id_files.h"
+
+#include <algorithm>
+#include <charconv>
+#include <limits>
+#include <vector>
+
+#include "ps/base/fail.h"
+#include "worker/data/line_reader.h"
+
+namespace rowhouse {
+namespace {
+
+bool IsBlank(char c) { return c == ' ' || c == '\t'; }
+
+// Takes one line apart, from left to right.
+class IdLine {
+ public:
+  IdLine(std::string_view line, const Place& place)
+      : line_(line), at_(line.begin()), place_(place) {
+    SkipBlanks();
+  }
+
+  bool Done() const { return at_ == line_.end(); }
+
+  uint32_t TakeTag(uint32_t tags) {
+    const uint32_t tag = TakeId("tag", tags);
+    if (Done() || *at_ != ',') FailAtMalformed("a comma after the tag");
+    ++at_;
+    SkipBlanks();
+    return tag;
+  }
+
+  uint32_t TakeWord(uint32_t words) { return TakeId("word", words); }
+
+ private:
+  void SkipBlanks() {
+    while (!Done() && IsBlank(*at_)) ++at_;
+  }
+
+  uint32_t TakeId(std::string_view kind, uint32_t bound) {
+    uint32_t id = 0;
+    const auto [end, error] = std::from_chars(at_, line_.end(), id);
+    if (end == at_) FailAtMalformed(fmt::format("a {} id", kind));
+    if (error != std::errc() || id >= bound) FailAtUnknown(kind, {at_, end}, bound);
+    at_ = end;
+    SkipBlanks();
+    return id;
+  }
+
+  [[noreturn]] void FailAtMalformed(std::string_view expected) const {
+    Fail<InputError>(
+        "{}:{}: expected {}, found {}; a line is \"TAG,WORD WORD ...\" in numbers, which "
+        "`rowhouse prepare` makes from text",
+        place_.file, place_.line, expected,
+        Done() ? "the end of the line" : Quote({at_, line_.end()}));
+  }
+
+  [[noreturn]] void FailAtUnknown(std::string_view kind, std::string_view id,
+                                  uint32_t bound) const {
+    constexpr size_t kLongest = 30;
+    Fail<InputError>(
+        "{}:{}: {} id {}{} is outside the vocabulary of {} {}s (0 to {}); the data and the "
+        "vocabulary must be made together",
+        place_.file, place_.line, kind, id.substr(0, kLongest), id.size() > kLongest ? "..." : "",
+        bound, kind, bound - 1);
+  }
+
+  std::string_view line_;
+  const char* at_;
+  Place place_;
+};
+
+}  // namespace
+
+void ReadIdRows(const Path& path, uint32_t words, uint32_t tags,
+                const std::function<void(const Example&, const Place&)>& visit) {
+  bool any_row = false;
+  std::vector<uint32_t> ids;
+  for (const Path& file : InputFiles(path)) {
+    LineReader lines(file);
+    while (const std::optional<std::string_view> text = lines.Next()) {
+      const Place place{.file = lines.name(), .line = lines.line_number()};
+      IdLine line(*text, place);
+      if (line.Done()) continue;
+      const uint32_t tag = line.TakeTag(tags);
+      ids.clear();
+      while (!line.Done()) ids.push_back(line.TakeWord(words));
+      visit({.tags = {&tag, 1}, .words = ids}, place);
+      any_row = true;
+    }
+  }
+  if (!any_row) FailAtNoRows(path);
+}
+
+void FormatIdRow(const Example& row, std::string& line) {
+  constexpr size_t kMostDigits = std::numeric_limits<uint32_t>::digits10 + 1;
+  line.resize((1 + row.words.size()) * (kMostDigits + 1) + 1);
+  char* at = line.data();
+  const auto put = [&at](uint32_t id, char after) {
+    at = std::to_chars(at, at + kMostDigits, id).ptr;
+    *at++ = after;
+  };
+  put(row.tags[0], ',');
+  for (const uint32_t word : row.words) put(word, ' ');
+  *at++ = '\n';
+  line.resize(at - line.data());
+}
+
+}  // namespace rowhouse

@@ -1,0 +1,25 @@
+// The benchmark's id files, whose lines are `tag,word word word `.
+#ifndef WORKER_DATA_ID_FILES_H_
+#define WORKER_DATA_ID_FILES_H_
+
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#include "models/model.h"
+#include "ps/base/disk.h"
+#include "worker/data/input_files.h"
+
+namespace rowhouse {
+
+// Visits each row of a file or folder; it may have no words. Throws InputError at a malformed line,
+// at an id that is not below `words` or `tags`, and if there is no row.
+void ReadIdRows(const Path& path, uint32_t words, uint32_t tags,
+                const std::function<void(const Example&, const Place&)>& visit);
+
+// Overwrites `line` with that of a row of one tag, with its newline.
+void FormatIdRow(const Example& row, std::string& line);
+
+}  // namespace rowhouse
+
+#endif  // WORKER_DATA_ID_FILES_H_

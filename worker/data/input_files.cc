@@ -1,0 +1,53 @@
+#include "worker/data/input_files.h"
+
+#include <glog/logging.h>
+
+#include <algorithm>
+
+#include "ps/base/fail.h"
+
+namespace rowhouse {
+
+bool IsHidden(const Path& path) { return path.filename().string().starts_with('.'); }
+
+std::vector<Path> InputFiles(const Path& path) {
+  std::error_code error;
+  const std::filesystem::file_status status = std::filesystem::status(path, error);
+  if (error) Fail<InputError>("{}: {}; check the path", path.string(), error.message());
+  if (!is_directory(status)) return {path};
+
+  std::vector<Path> files;
+  std::vector<Path> folders;
+  for (const auto& entry : std::filesystem::directory_iterator(path, error)) {
+    std::error_code left_to_the_reader;
+    if (IsHidden(entry)) continue;
+    (entry.is_directory(left_to_the_reader) ? folders : files).push_back(entry);
+  }
+  if (error) Fail<InputError>("{}: cannot list the folder: {}", path.string(), error.message());
+  if (files.empty()) {
+    Fail<InputError>(
+        "{}: the folder has no files{}; name a file of data, or a folder of such files",
+        path.string(), folders.empty() ? "" : ", only folders");
+  }
+  for (const Path& folder : folders) LOG(WARNING) << folder.string() << ": a folder; not read";
+  std::ranges::sort(files);
+  return files;
+}
+
+void FailAtNoRows(const Path& path) {
+  Fail<InputError>("{}: empty: there is no row with a tag and words; check the path",
+                   path.string());
+}
+
+void RowTally::Add(const Place& place) {
+  if (count_++ == 0) first_ = fmt::format("{}:{}", place.file, place.line);
+}
+
+void RowTally::Warn(std::string_view what) const {
+  if (count_ == 0) return;
+  const std::string others =
+      count_ == 1 ? "" : fmt::format(" and {} more row{}", count_ - 1, count_ == 2 ? "" : "s");
+  LOG(WARNING) << first_ << others << ": " << what;
+}
+
+}  // namespace rowhouse

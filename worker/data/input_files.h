@@ -1,0 +1,46 @@
+// What all readers of input share: which files a path names, and how left-out rows are reported.
+#ifndef WORKER_DATA_INPUT_FILES_H_
+#define WORKER_DATA_INPUT_FILES_H_
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ps/base/disk.h"
+
+namespace rowhouse {
+
+bool IsHidden(const Path& path);
+
+// The file itself, or a folder's files in the order of their names, without the hidden ones.
+// Throws InputError if there is none.
+std::vector<Path> InputFiles(const Path& path);
+
+// Throws the InputError for a file or folder that gave no usable row.
+[[noreturn]] void FailAtNoRows(const Path& path);
+
+// Where a row starts.
+struct Place {
+  std::string_view file;
+  uint64_t line = 0;
+};
+
+// Counts the rows that have some fault, to warn of them once and not at each.
+class RowTally {
+ public:
+  void Add(const Place& place);
+
+  // Logs "FILE:LINE and 2 more rows: what", if there is any row.
+  void Warn(std::string_view what) const;
+
+  uint64_t count() const { return count_; }
+
+ private:
+  uint64_t count_ = 0;
+  std::string first_;
+};
+
+}  // namespace rowhouse
+
+#endif  // WORKER_DATA_INPUT_FILES_H_

@@ -1,0 +1,169 @@
+#include "worker/data/line_reader.h"
+
+#include <fcntl.h>
+#include <glog/logging.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <utility>
+
+#include "models/text/unicode.h"
+#include "ps/base/fail.h"
+#include "ps/base/interrupt.h"
+
+namespace rowhouse {
+namespace {
+
+constexpr size_t kReadBytes = 64 << 10;
+// Enough for any byte-order mark.
+constexpr size_t kStartBytes = 4;
+constexpr std::string_view kByteOrderMark = "\uFEFF";
+
+Descriptor Open(const Path& path) {
+  Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file.valid()) {
+    ThrowIfInterrupted();
+    Fail<InputError>("{}: cannot open: {}; check the path", path.string(), LastSystemError());
+  }
+  return file;
+}
+
+// A stray return in a file of newlines ends no line. A return at the very end counts for neither
+// side, as a newline may follow it.
+bool ReturnsOutnumberNewlines(std::string_view text) {
+  ptrdiff_t balance = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\n') --balance;
+    if (i > 0 && text[i - 1] == '\r' && text[i] != '\n' && text[i] != '\r') ++balance;
+  }
+  return balance > 0;
+}
+
+// Text in Windows-1252 seldom holds a valid sequence, and damaged UTF-8 holds little else.
+bool IsMostlyUtf8(std::string_view line) {
+  ptrdiff_t balance = 0;
+  while (!line.empty()) {
+    const Character next = FirstCharacter(line);
+    if (next.code == Character::kInvalid) --balance;
+    if (next.size > 1) ++balance;
+    line.remove_prefix(next.size);
+  }
+  return balance > 0;
+}
+
+}  // namespace
+
+LineReader::LineReader(const Path& file) : LineReader(Open(file), file.string()) {}
+
+LineReader::LineReader(Descriptor file, std::string name)
+    : file_(std::move(file)), name_(std::move(name)) {}
+
+LineReader LineReader::StandardInput() {
+  return {Descriptor(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)), "standard input"};
+}
+
+std::optional<std::string_view> LineReader::Next() {
+  if (!LineWaiting() && !Fill()) return std::nullopt;
+  std::string_view line = std::string_view(buffer_).substr(next_);
+  line = line.substr(0, line.find('\n'));
+  next_ += line.size() + 1;
+  ++line_number_;
+  while (line.ends_with('\r')) line.remove_suffix(1);
+  return IsAscii(line) ? line : AsUtf8(line);
+}
+
+// Reads until the buffer has a whole line. False if there are no more.
+bool LineReader::Fill() {
+  buffer_.erase(0, next_);
+  next_ = whole_lines_end_ = 0;
+  while (!ended_) {
+    // While line ends are unknown, a return at the end is looked at again with what follows it.
+    const size_t from = buffer_.size() - (line_ends_ == LineEnds::kUnknown && !buffer_.empty());
+    started_ ? ReadText() : ReadStart();
+    TurnReturnsIntoNewlines(from);
+    const std::string_view added = std::string_view(buffer_).substr(from);
+    if (from + std::min(added.find('\n'), added.size()) > kLongestLine) {
+      Fail<InputError>("{}:{}: the line is over {} MiB, the most that one may have; split it",
+                       name_, line_number_ + 1, kLongestLine >> 20);
+    }
+    if (const size_t last = added.rfind('\n'); last != std::string_view::npos) {
+      whole_lines_end_ = from + last + 1;
+      return true;
+    }
+  }
+  if (buffer_.empty()) return false;
+  buffer_ += '\n';
+  whole_lines_end_ = buffer_.size();
+  return true;
+}
+
+// Appends what the file has ready. False at its end.
+bool LineReader::ReadMore(std::string& bytes) {
+  std::array<char, kReadBytes> piece;
+  ssize_t got = -1;
+  while (got < 0) {
+    ThrowIfInterrupted();
+    got = read(file_.get(), piece.data(), piece.size());
+    if (got < 0 && errno != EINTR) {
+      Fail<InputError>("{}: cannot read: {}; check the path", name_, LastSystemError());
+    }
+  }
+  bytes.append(piece.data(), got);
+  ended_ = got == 0;
+  return !ended_;
+}
+
+void LineReader::ReadStart() {
+  started_ = true;
+  while (ReadMore(buffer_) && buffer_.size() < kStartBytes && !buffer_.ends_with('\n')) {
+  }
+  if (const char* format = BinaryFormatOf(buffer_)) {
+    Fail<InputError>("{}: this is {}, not text; unpack it, or save it as text", name_, format);
+  }
+  if (const char* encoding = WideEncodingOf(buffer_)) {
+    LOG_FIRST_N(INFO, 1) << name_ << ": reading " << encoding;
+    undecoded_ = std::exchange(buffer_, {});
+    undecoded_.erase(0, transcoder_.emplace(encoding).Append(undecoded_, buffer_));
+  }
+  if (buffer_.starts_with(kByteOrderMark)) buffer_.erase(0, kByteOrderMark.size());
+}
+
+void LineReader::ReadText() {
+  ReadMore(transcoder_ ? undecoded_ : buffer_);
+  if (transcoder_) undecoded_.erase(0, transcoder_->Append(undecoded_, buffer_));
+}
+
+// Does nothing unless the first piece that has line ends shows that they are returns.
+void LineReader::TurnReturnsIntoNewlines(size_t from) {
+  if (line_ends_ == LineEnds::kUnknown) {
+    const std::string_view added = std::string_view(buffer_).substr(from);
+    if (added.find('\n') != std::string_view::npos) line_ends_ = LineEnds::kNewline;
+    if (ReturnsOutnumberNewlines(added)) line_ends_ = LineEnds::kReturn;
+  }
+  if (line_ends_ != LineEnds::kReturn) return;
+  size_t kept = from;
+  for (size_t i = from; i < buffer_.size(); ++i) {
+    const char c = buffer_[i];
+    if (c != '\n' || !after_return_) buffer_[kept++] = c == '\r' ? '\n' : c;
+    after_return_ = c == '\r';
+  }
+  buffer_.resize(kept);
+}
+
+std::string_view LineReader::AsUtf8(std::string_view line) {
+  // Files that were joined keep their marks.
+  if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
+  if (IsAscii(line) || IsMostlyUtf8(line)) return line;
+  if (!windows_1252_) {
+    LOG(WARNING) << name_ << ":" << line_number_
+                 << ": not UTF-8; reading such lines as Windows-1252";
+    windows_1252_.emplace("WINDOWS-1252");
+  }
+  repaired_.clear();
+  windows_1252_->Append(line, repaired_);
+  return repaired_;
+}
+
+}  // namespace rowhouse

@@ -1,0 +1,154 @@
+#include "worker/data/table_layout.h"
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <utility>
+
+#include "ps/base/fail.h"
+
+namespace rowhouse {
+namespace {
+
+// How far down a header is looked for.
+constexpr size_t kMostTitles = 20;
+constexpr size_t kMostColumns = 16384;
+
+// On a tie the first wins, being the rarer in prose.
+std::string_view SeparatorsOf(InputFormat format) {
+  if (format == InputFormat::kAuto) return "\t;,|";
+  return format == InputFormat::kTsv ? "\t" : ";,|";
+}
+
+std::string_view SeparatorName(char separator) {
+  if (separator == '\t') return "tabs";
+  if (separator == ';') return "semicolons";
+  return separator == ',' ? "commas" : "bars";
+}
+
+bool HasTagAndText(const Record& record) { return record.FilledFields() >= 2; }
+
+// How well a separator makes a table of a file's first records.
+struct Fit {
+  Dialect dialect{};
+  // The shares of the records that have the commonest width, and that are split at all.
+  double even = 0;
+  double split = 0;
+  // A wrong separator leaves quotes in the fields, and the spaces that follow it in prose.
+  ptrdiff_t leftovers = 0;
+
+  bool operator<(const Fit& other) const {
+    return std::pair(even, -leftovers) < std::pair(other.even, -other.leftovers);
+  }
+};
+
+Fit FitOf(CsvReader& reader, char separator) {
+  Fit fit{.dialect = {.separator = separator}};
+  const std::vector<Record> records = reader.Peek(fit.dialect);
+  std::map<size_t, double> records_of_width;
+  for (const Record& record : records) {
+    if (record.fields.size() < 2) continue;
+    ++fit.split;
+    if (const double count = ++records_of_width[record.fields.size()]; count > fit.even) {
+      fit.even = count;
+      fit.dialect.width = record.fields.size();
+    }
+    fit.leftovers += static_cast<ptrdiff_t>(record.padded_fields);
+    for (const std::string& field : record.fields) fit.leftovers += std::ranges::count(field, '"');
+  }
+  const auto all = static_cast<double>(std::max<size_t>(records.size(), 1));
+  fit.even /= all;
+  fit.split /= all;
+  return fit;
+}
+
+// Other formats of labelled text have commas too, and would be misread.
+void RefuseOtherFormats(std::string_view file, const Record& first) {
+  const std::string_view start = first.fields[0];
+  const bool is_json = start.starts_with("{\"") || start.starts_with("[{\"");
+  if (is_json || (start.starts_with("__label__") && start.find(' ') != std::string_view::npos)) {
+    Fail<InputError>("{}:{}: this looks like {}; convert it to CSV or TSV", file, first.line,
+                     is_json ? "JSON" : "fastText's format");
+  }
+}
+
+[[noreturn]] void FailAtNoTable(std::string_view file, const Record& first, InputFormat format) {
+  Fail<InputError>("{}:{}: no labels: each row needs a tag and a text, with {}", file, first.line,
+                   format == InputFormat::kAuto ? "a comma, semicolon or tab between them"
+                                                : "the separator that --input_format names");
+}
+
+Dialect RecognizeDialect(CsvReader& reader, InputFormat format, const Record& first) {
+  // Below this it is prose with the odd comma.
+  constexpr double kLeastSplit = 0.4;
+  Fit best;
+  for (const char separator : SeparatorsOf(format)) best = std::max(best, FitOf(reader, separator));
+  if (best.split < kLeastSplit) FailAtNoTable(reader.name(), first, format);
+  if (best.dialect.width > kMostColumns) {
+    Fail<InputError>("{}:{}: {} columns; a table may have {}, so put each row on its own line",
+                     reader.name(), first.line, best.dialect.width, kMostColumns);
+  }
+  return best.dialect;
+}
+
+// The number of the record whose names show it to be the header, if there is one.
+std::optional<size_t> FindNamedHeader(std::span<const Record> records, const TextFormat& format) {
+  for (size_t i = 0; i < std::min(records.size(), kMostTitles); ++i) {
+    if (HasTagAndText(records[i]) && NamesColumns(records[i], records.subspan(i + 1), format)) {
+      return i;
+    }
+  }
+  return std::nullopt;
+}
+
+// Titles are told from rows by filling one cell, or by having fewer.
+size_t CountTitles(std::span<const Record> records, size_t width) {
+  const auto is_title = [width](const Record& record) {
+    return !record.unclosed_quote && (!HasTagAndText(record) || record.fields.size() < width);
+  };
+  return std::ranges::find_if_not(records, is_title) - records.begin();
+}
+
+}  // namespace
+
+std::optional<TableLayout> RecognizeTable(CsvReader& reader, const TextFormat& format) {
+  std::vector<Record> records = reader.Peek(Dialect());
+  if (records.empty()) return std::nullopt;
+  const Record first = records[0];
+  RefuseOtherFormats(reader.name(), first);
+
+  TableLayout layout{.dialect = RecognizeDialect(reader, format.input_format, first)};
+  records = reader.Peek(layout.dialect);
+  const std::optional<size_t> header = FindNamedHeader(records, format);
+  layout.titles = header ? *header : CountTitles(records, layout.dialect.width);
+  if (layout.titles == records.size()) FailAtNoTable(reader.name(), first, format.input_format);
+
+  // Some programs leave out the empty fields at the end of a row.
+  size_t& width = layout.dialect.width;
+  if (header) width = std::max(width, records[*header].fields.size());
+  for (Record& record : records) record.fields.resize(width);
+  if (header) layout.header = records[*header].fields;
+
+  const TableSample table{.file = reader.name(),
+                          .width = width,
+                          .header = layout.header,
+                          .rows = std::span(records).subspan(layout.titles + header.has_value())};
+  layout.columns = ChooseColumns(table, format);
+  if (!header && FirstRowStandsOut(table, layout.columns)) layout.header = table.rows[0].fields;
+  return layout;
+}
+
+bool TableLayout::IsHeader(const Record& record) const {
+  const auto [name, field] = std::ranges::mismatch(header, record.fields);
+  return !header.empty() && std::all_of(name, header.end(), std::mem_fn(&std::string::empty));
+}
+
+std::string TableLayout::Describe() const {
+  return fmt::format(
+      "{} columns separated by {}, {}{}; the tag is column {}, the text {}", dialect.width,
+      SeparatorName(dialect.separator), header.empty() ? "no header" : "a header",
+      titles == 0 ? "" : fmt::format(", {} title row(s) left out", titles),
+      DescribeColumns({&columns.tag, 1}, header), DescribeColumns(columns.text, header));
+}
+
+}  // namespace rowhouse

@@ -1,0 +1,54 @@
+// Rows of labelled text, whatever the form of their files.
+#ifndef WORKER_DATA_TEXT_READER_H_
+#define WORKER_DATA_TEXT_READER_H_
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "models/text/tokenizer.h"
+#include "ps/base/disk.h"
+#include "worker/data/input_files.h"
+#include "worker/data/text_format.h"
+
+namespace rowhouse {
+
+// Valid during the visit only.
+struct TextRow {
+  // Not empty.
+  std::string_view tag;
+  // The text columns, with spaces between them.
+  std::string_view text;
+  Place place;
+};
+
+// Reads one file after another, recognising each by itself.
+class TextReader {
+ public:
+  // The benchmark's tokeniser brings its columns, where the format names none.
+  TextReader(TextFormat format, TokenizerKind tokenizer);
+
+  // Visits the rows that have a tag, and counts the others. Throws InputError at a malformed row.
+  void Read(const Path& file, const std::function<void(const TextRow&)>& visit);
+
+  // Logs each layout that was recognised, and the rows that were left out. It is a separate step
+  // so that an error in the input stays the only line.
+  void Report() const;
+
+  uint64_t untagged_rows() const { return untagged_.count(); }
+
+ private:
+  struct Note {
+    std::string layout;
+    std::string first_file;
+  };
+
+  TextFormat format_;
+  std::vector<Note> notes_;
+  RowTally untagged_;
+};
+
+}  // namespace rowhouse
+
+#endif  // WORKER_DATA_TEXT_READER_H_
