@@ -46,6 +46,7 @@ rowhouse_library(
         "manifest.h",
         "weights_layout.h",
     ],
+    visibility = ["//tools/cli:__pkg__"],
     deps = [
         "//models/tagspace",
         "//models/text",

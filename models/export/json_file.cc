@@ -67,6 +67,10 @@ std::string JsonFile::Text(const std::string& field) const {
   return value.get<std::string>();
 }
 
+std::string JsonString(std::string_view text) {
+  return Json(text).dump(-1, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace);
+}
+
 void FailDamaged(const Path& file, std::string_view cause) {
   Fail<InputError>("{}: {}; the model is damaged, so copy or train it again", file.string(), cause);
 }

@@ -40,6 +40,9 @@ class JsonFile {
   std::unique_ptr<nlohmann::ordered_json> json_;
 };
 
+// The text as a JSON string, in quotes. A byte that is not UTF-8 becomes U+FFFD.
+std::string JsonString(std::string_view text);
+
 // Throws the InputError for a model's file that is not as it was written.
 [[noreturn]] void FailDamaged(const Path& file, std::string_view cause);
 

@@ -58,8 +58,10 @@ std::vector<uint32_t> SavedEpochs(const Path& model_dir) {
   return epochs;
 }
 
+bool IsModel(const Path& folder) { return Exists(folder / kManifestFile); }
+
 Path ResolveModel(const Path& folder) {
-  if (Exists(folder / kManifestFile)) return folder;
+  if (IsModel(folder)) return folder;
   if (Exists(folder / kCurrentFile)) {
     const uint32_t epoch = JsonFile(kCurrentFormat, folder / kCurrentFile).Number("/epoch");
     Path current = EpochFolder(folder, epoch);

@@ -22,7 +22,10 @@ void PublishCurrent(Disk& disk, const Path& model_dir, uint32_t epoch);
 // In ascending order. Throws InputError if the folder cannot be listed.
 std::vector<uint32_t> SavedEpochs(const Path& model_dir);
 
-// The model that a user means by `folder`: itself if it holds one, or else its current epoch.
+// Whether the folder is itself a model, rather than a model_dir.
+bool IsModel(const Path& folder);
+
+// The model that a user means by `folder`: itself if it is one, or else its current epoch.
 // Throws InputError if there is neither.
 Path ResolveModel(const Path& folder);
 

@@ -1,0 +1,24 @@
+load("//:rules.bzl", "rowhouse_library", "rowhouse_test")
+
+rowhouse_library(
+    name = "saving",
+    testonly = True,
+    hdrs = ["saving.h"],
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        "//models/export",
+        "//tests/models/tagspace:network",
+    ],
+)
+
+rowhouse_test(
+    name = "export_test",
+    srcs = ["export_test.cc"],
+    data = glob(["version_1/**"]),
+    deps = [
+        ":saving",
+        "//models/export",
+        "//ps/base",
+        "//tests/support",
+    ],
+)

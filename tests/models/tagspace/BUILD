@@ -1,0 +1,29 @@
+load("//:rules.bzl", "rowhouse_library", "rowhouse_test")
+
+rowhouse_library(
+    name = "network",
+    testonly = True,
+    srcs = ["network.cc"],
+    hdrs = ["network.h"],
+    # Eigen needs inlining to be quick enough, and no more.
+    copts = ["-O1"],
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        "//models:model",
+        "//models/tagspace",
+        "//ps/base",
+        "//third_party:eigen",
+    ],
+)
+
+rowhouse_test(
+    name = "tagspace_test",
+    srcs = ["tagspace_test.cc"],
+    deps = [
+        ":network",
+        "//models/tagspace",
+        "//ps/base",
+        "//tests/support",
+        "//third_party:highway",
+    ],
+)

@@ -1,0 +1,152 @@
+#include <fcntl.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <sys/stat.h>
+
+#include <csignal>
+
+#include "models/export/model_dir.h"
+#include "ps/base/descriptor.h"
+#include "tests/models/export/saving.h"
+#include "tests/support/files.h"
+#include "tests/support/process.h"
+
+namespace rowhouse {
+namespace {
+
+using Arguments = std::vector<std::string>;
+
+// The folder `m` has the colours as epochs 2, which is current, and 11, and as epoch 1 with two
+// tags swapped. The folder `ids` is the colours without names.
+class SavedModelTest : public testing::Test {
+ protected:
+  SavedModelTest() {
+    Colours colours;
+    Save(colours.network, folder_ / "ids", nullptr);
+    Save(colours.network, folder_ / "m/epoch_2", &colours.names);
+    Save(colours.network, folder_ / "m/epoch_11", &colours.names);
+    colours.network.tables[TagSpace::kTagEmb] = {0, 1, 0, 1, 0, 0, 0, 0, 1};
+    Save(colours.network, folder_ / "m/epoch_1", &colours.names);
+    PublishCurrent(SystemDisk(), folder_ / "m", 2);
+    folder_.Write("test/a.txt", "0,0 0 \n1,1 \n");
+    folder_.Write("test/b.txt", "2,3 2 \n0,2 \n");
+  }
+
+  ProcessResult Run(const Arguments& arguments, const std::string& input) const {
+    return RunProcess(arguments, {.folder = folder_.path(), .input = input});
+  }
+
+  std::string Output(const Arguments& arguments, const std::string& input = "") const {
+    const ProcessResult result = Run(arguments, input);
+    EXPECT_EQ(result.status, 0) << result;
+    return result.out;
+  }
+
+  void ExpectRefusal(const Arguments& arguments, const std::string& cause) const {
+    const ProcessResult result = Run(arguments, "red\n");
+    EXPECT_EQ(result.status, 2) << result;
+    EXPECT_EQ(result.out, "");
+    EXPECT_THAT(result.err, testing::HasSubstr(cause));
+    EXPECT_EQ(std::ranges::count(result.err, '\n'), 1) << result;
+  }
+
+  TempFolder folder_;
+};
+
+using InferTest = SavedModelTest;
+using PredictTest = SavedModelTest;
+
+TEST_F(InferTest, ScoresEachSavedEpochInTheRange) {
+  EXPECT_EQ(Output({"infer", "--model_dir=m", "--test_dir=test"}),
+            "epoch:1\tacc:0.250000\nepoch:2\tacc:0.750000\nepoch:11\tacc:0.750000\n");
+  folder_.Write("tags.txt", "3\n");
+  EXPECT_EQ(Output({"infer", "--model_dir", "m", "--test_dir", "test", "--start_index", "2",
+                    "--last_index", "10", "--vocab_tag_path", "tags.txt", "--batch_size", "1000",
+                    "--use_cuda", "0"}),
+            "epoch:2\tacc:0.750000\n");
+  EXPECT_EQ(Output({"infer", "--model_dir=m/epoch_1/", "--test_dir=test"}),
+            "epoch:1\tacc:0.250000\n");
+  EXPECT_EQ(Output({"infer", "--model_dir=ids", "--test_dir=test"}), "epoch:0\tacc:0.750000\n");
+}
+
+TEST_F(InferTest, ScoresLabelledTextWithUnknownWordsAndTagsAsMisses) {
+  folder_.Write("test.csv", "text,kind\nA RED car,warm\nred,warm\nsky,warm\npink,warm\nred,hot\n");
+  EXPECT_EQ(Output({"infer", "--model_dir=m/epoch_2", "--test_input=test.csv", "--tag_column=kind",
+                    "--text_column=text"}),
+            "epoch:2\tacc:0.400000\n");
+  ExpectRefusal({"infer", "--model_dir=ids", "--test_input=test.csv"}, "knows ids but no words");
+}
+
+TEST_F(InferTest, GivesNoScoreWithoutEpochsOrRows) {
+  folder_.Write("empty/a.txt", "");
+  folder_.Write("bad/a.txt", "0,1 \n0,4 \n");
+  folder_.Write("tags.txt", "4\n");
+  ExpectRefusal({"infer", "--model_dir=m"}, "--test_dir");
+  ExpectRefusal({"infer", "--model_dir=m", "--test_dir=empty"}, "empty");
+  ExpectRefusal({"infer", "--model_dir=m", "--test_dir=bad"}, "a.txt:2");
+  ExpectRefusal({"infer", "--model_dir=none", "--test_dir=test"}, "none: cannot open");
+  ExpectRefusal({"infer", "--model_dir=test", "--test_dir=test"}, "no saved epoch");
+  ExpectRefusal({"infer", "--model_dir=m", "--test_dir=test", "--start_index=12"}, "has 1 to 11");
+  ExpectRefusal({"infer", "--model_dir=m", "--test_dir=test", "--start_index=2", "--last_index=1"},
+                "--last_index=1");
+  ExpectRefusal({"infer", "--model_dir=m", "--test_dir=test", "--vocab_tag_path=tags.txt"},
+                "says 4 tags");
+}
+
+TEST_F(PredictTest, AnswersEachLineAndLeavesUnknownTextBlank) {
+  std::string input;
+  std::string expected;
+  for (int round = 0; round < 3000; ++round) {
+    input += "The RED one\n\nnothing known\r\ngreen!\n";
+    expected += "warm\t1.000000\n\n\nleafy\t1.000000\n";
+  }
+  input += "sky";
+  expected += "cold\\t\"wet\"\t1.000000\n";
+  EXPECT_TRUE(Output({"predict", "--model_dir=m"}, input) == expected);
+  EXPECT_TRUE(Output({"predict", "--model_dir=m", folder_.Write("in.txt", input)}) == expected);
+  EXPECT_EQ(Output({"predict", "--model_dir=m/epoch_1", "-"}, "red\n"), "leafy\t1.000000\n");
+  EXPECT_EQ(Output({"predict", "--model_dir=m"}), "");
+}
+
+TEST_F(PredictTest, ChoosesTagsByCountAndThreshold) {
+  const auto answer = [&](const Arguments& flags) {
+    Arguments arguments = {"predict", "--model_dir=m"};
+    arguments.insert(arguments.end(), flags.begin(), flags.end());
+    return Output(arguments, "green red\n");
+  };
+  EXPECT_EQ(answer({"--k=2"}), "warm\t0.707107\tleafy\t0.707107\n");
+  EXPECT_EQ(answer({"--k=-1"}), "warm\t0.707107\tleafy\t0.707107\tcold\\t\"wet\"\t0.000000\n");
+  EXPECT_EQ(answer({"--k=99", "--threshold=0.5"}), answer({"--k=2"}));
+  EXPECT_EQ(answer({"--threshold=0.8"}), "\n");
+  EXPECT_EQ(answer({"--threshold=0.8", "--json"}), "[]\n");
+  EXPECT_EQ(answer({"--k=3", "--json"}),
+            R"([{"tag":"warm","score":0.707107},{"tag":"leafy","score":0.707107},)"
+            R"({"tag":"cold\t\"wet\"","score":0.000000}])"
+            "\n");
+}
+
+TEST_F(PredictTest, AnswersWhileItsInputIsOpenAndStopsOnInterrupt) {
+  const Path pipe = folder_ / "pipe";
+  ASSERT_EQ(mkfifo(pipe.c_str(), 0600), 0);
+  const Descriptor input(open(pipe.c_str(), O_RDWR | O_CLOEXEC));
+  Process predict({"predict", "--model_dir=m", pipe}, {.folder = folder_.path()});
+  ASSERT_EQ(write(input.get(), "red\ngre", 7), 7);
+  predict.WaitForOutput("warm\t1.000000\n");
+  ASSERT_EQ(write(input.get(), "en\n", 3), 3);
+  predict.WaitForOutput("leafy\t1.000000\n");
+  predict.Signal(SIGINT);
+  EXPECT_THAT(predict.Wait().err, testing::HasSubstr("interrupted"));
+}
+
+TEST_F(PredictTest, RefusesWrongFlagsFilesAndModels) {
+  ExpectRefusal({"predict", "--model_dir=m", "--k=0"}, "--k=0");
+  ExpectRefusal({"predict", "--model_dir=m", "--threshold=50"}, "--threshold=50");
+  ExpectRefusal({"predict", "--model_dir=m", "none.txt"}, "none.txt");
+  ExpectRefusal({"predict", "--model_dir=test"}, "neither model.json nor current.json");
+  ExpectRefusal({"predict", "--model_dir=ids"}, "knows ids but no words");
+  std::filesystem::resize_file(folder_ / "m/epoch_2/weights.safetensors", 100);
+  ExpectRefusal({"predict", "--model_dir=m"}, "m/epoch_2/weights.safetensors: 100 bytes");
+}
+
+}  // namespace
+}  // namespace rowhouse

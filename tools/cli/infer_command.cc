@@ -1,0 +1,104 @@
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <vector>
+
+#include "models/export/evaluation.h"
+#include "models/export/inference_model.h"
+#include "models/export/model_dir.h"
+#include "ps/base/fail.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/flags.h"
+#include "tools/cli/shared_flags.h"
+#include "tools/cli/text_flags.h"
+#include "worker/data/dataset.h"
+
+DEFINE_uint32(start_index, 1, "the first epoch to score");
+DEFINE_uint32(last_index, 0, "the last epoch to score; 0 for the last that is saved");
+
+namespace rowhouse {
+namespace {
+
+struct Epoch {
+  uint32_t number;
+  Path folder;
+};
+
+void CheckInferFlags() {
+  if (FLAGS_test_dir.empty() == FLAGS_test_input.empty()) {
+    Fail<InputError>("give either --test_dir, for id files, or --test_input, for labelled text");
+  }
+  if (FLAGS_last_index != 0 && FLAGS_last_index < FLAGS_start_index) {
+    RefuseFlag("last_index", fmt::format("must be at least --start_index, {}", FLAGS_start_index));
+  }
+}
+
+std::vector<Epoch> ChosenEpochs(const Path& model_dir) {
+  if (IsModel(model_dir)) {
+    return {{EpochOf(std::filesystem::absolute(model_dir)).value_or(0), model_dir}};
+  }
+  const std::vector<uint32_t> saved = SavedEpochs(model_dir);
+  if (saved.empty()) {
+    Fail<InputError>("{}: has no saved epoch; give a folder that `rowhouse train` saved",
+                     model_dir.string());
+  }
+  std::vector<Epoch> chosen;
+  for (const uint32_t epoch : saved) {
+    if (epoch >= FLAGS_start_index && (FLAGS_last_index == 0 || epoch <= FLAGS_last_index)) {
+      chosen.push_back({epoch, EpochFolder(model_dir, epoch)});
+    }
+  }
+  if (chosen.empty()) {
+    Fail<InputError>("{}: has no epoch from --start_index to --last_index; it has {} to {}",
+                     model_dir.string(), saved.front(), saved.back());
+  }
+  return chosen;
+}
+
+// The model knows its own count, so the benchmark's flag is only a check that the data is its own.
+void CheckTagCount(const InferenceModel& model, const Path& folder) {
+  const uint32_t tags = ReadVocabularySize(FLAGS_vocab_tag_path);
+  if (tags != model.config().tags) {
+    Fail<InputError>("{}: says {} tags, but {} has {}; give the files that it was trained with",
+                     FLAGS_vocab_tag_path, tags, folder.string(), model.config().tags);
+  }
+}
+
+double Accuracy(const Path& folder) {
+  const InferenceModel model(folder);
+  if (FlagGiven("vocab_tag_path")) CheckTagCount(model, folder);
+  Evaluation evaluation(model);
+  const auto add = [&](const Example& example) { evaluation.Add(example); };
+  if (!FLAGS_test_dir.empty()) {
+    ScanIdFiles(FLAGS_test_dir, model.config().words, model.config().tags, add);
+  } else if (model.names() != nullptr) {
+    ScanTextFiles(FLAGS_test_input, TextFormatFromFlags(), *model.names(), add);
+  } else {
+    Fail<InputError>("{}: the model knows ids but no words; give id files with --test_dir",
+                     folder.string());
+  }
+  return evaluation.PrecisionAtOne();
+}
+
+void Infer(const Operands& /*operands*/) {
+  CheckInferFlags();
+  for (const auto& [number, folder] : ChosenEpochs(FLAGS_model_dir)) {
+    fmt::print("epoch:{}\tacc:{:.6f}\n", number, Accuracy(folder));
+    std::fflush(stdout);
+  }
+}
+
+}  // namespace
+
+Command InferCommand() {
+  return {.name = "infer",
+          .summary = "Print the accuracy of each saved epoch on test data",
+          .usage = "--model_dir=DIR (--test_dir=DIR | --test_input=PATH) [FLAGS]",
+          .example = "--model_dir=model_ --test_dir=test_data --start_index=5",
+          .flags = AllOf({{"model_dir", "test_dir", "test_input", "start_index", "last_index"},
+                          TextFormatFlags(),
+                          {"vocab_tag_path", "batch_size", "use_cuda"}}),
+          .run = Infer};
+}
+
+}  // namespace rowhouse

@@ -1,0 +1,102 @@
+#include <fmt/format.h>
+
+#include <cstdio>
+#include <iterator>
+#include <string>
+#include <vector>
+
+#include "models/export/inference_model.h"
+#include "models/export/json_file.h"
+#include "models/export/model_dir.h"
+#include "models/export/tag_ranker.h"
+#include "ps/base/fail.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/flags.h"
+#include "tools/cli/shared_flags.h"
+#include "worker/data/line_reader.h"
+
+DEFINE_int32(k, 1, "the most tags for a line; -1 for all");
+DEFINE_double(threshold, -1, "leave out tags whose cosine is below this");
+
+namespace rowhouse {
+namespace {
+
+// Prints a line for each text, as the flags ask.
+class AnswerPrinter {
+ public:
+  explicit AnswerPrinter(const Vocabulary& tags) : openings_(tags.size()) {
+    constexpr std::string_view kLabelPrefix = "__label__";
+    for (uint32_t tag = 0; tag < tags.size(); ++tag) {
+      std::string_view name = tags.Name(tag);
+      if (name.starts_with(kLabelPrefix)) name.remove_prefix(kLabelPrefix.size());
+      if (FLAGS_json) {
+        openings_[tag] = fmt::format(R"({{"tag":{},"score":)", JsonString(name));
+      } else {
+        AppendEscaped(name, openings_[tag]);
+        openings_[tag] += '\t';
+      }
+    }
+  }
+
+  void Print(std::span<const ScoredTag> best) {
+    line_.clear();
+    if (FLAGS_json) line_ += '[';
+    for (size_t i = 0; i < best.size() && best[i].cosine >= FLAGS_threshold; ++i) {
+      if (i > 0) line_ += FLAGS_json ? ',' : '\t';
+      fmt::format_to(std::back_inserter(line_), "{}{:.6f}", openings_[best[i].tag], best[i].cosine);
+      if (FLAGS_json) line_ += '}';
+    }
+    line_ += FLAGS_json ? "]\n" : "\n";
+    std::fwrite(line_.data(), 1, line_.size(), stdout);
+  }
+
+ private:
+  std::vector<std::string> openings_;  // by tag, all that comes before its score
+  std::string line_;
+};
+
+void TagLines(const InferenceModel& model, LineReader& input) {
+  WordFinder finder(*model.names());
+  TagRanker ranker(model);
+  AnswerPrinter printer(model.names()->tags);
+  const size_t k = FLAGS_k < 0 ? model.config().tags : FLAGS_k;
+  IdLists texts;
+  while (const std::optional<std::string_view> line = input.Next()) {
+    texts.Add(finder.Find(*line));
+    if (texts.size() < TagRanker::kBatch && input.LineWaiting()) continue;
+    ranker.Rank(texts, k, [&](size_t /*text*/, auto best) { printer.Print(best); });
+    texts.Clear();
+    // `main` reports a failed write.
+    if (!input.LineWaiting() && std::fflush(stdout) != 0) return;
+  }
+}
+
+void Predict(const Operands& operands) {
+  if (FLAGS_k < 1 && FLAGS_k != -1) RefuseFlag("k", "must be at least 1, or -1 for all tags");
+  CheckFlagRange("threshold", -1, 1);
+  const Path folder = ResolveModel(FLAGS_model_dir);
+  const InferenceModel model(folder);
+  if (model.names() == nullptr) {
+    Fail<InputError>(
+        "{}: the model knows ids but no words, so it cannot read text; train it on files that "
+        "`rowhouse prepare` wrote, or score id files with `rowhouse infer`",
+        folder.string());
+  }
+  const bool from_file = !operands.empty() && operands[0] != "-";
+  LineReader input = from_file ? LineReader(operands[0]) : LineReader::StandardInput();
+  TagLines(model, input);
+}
+
+}  // namespace
+
+Command PredictCommand() {
+  return {.name = "predict",
+          .summary = "Tag each line of a file, or of standard input",
+          .usage = "--model_dir=DIR [FLAGS] [FILE]",
+          .example = "--model_dir=model_ --k=3 headlines.txt",
+          .flags = {"model_dir", "k", "threshold", "json"},
+          .most_operands = 1,
+          .run = Predict};
+}
+
+}  // namespace rowhouse
