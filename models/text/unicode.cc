@@ -51,16 +51,39 @@ size_t PieceSize(std::string_view text) {
   return size;
 }
 
-void AppendFolded(std::string_view piece, std::string& folded) {
-  constexpr auto kOptions = static_cast<utf8proc_option_t>(
-      UTF8PROC_STABLE | UTF8PROC_COMPAT | UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE);
+// Appends the piece in composed form, mapped with these further options of utf8proc.
+void AppendPiece(std::string_view piece, int options, std::string& out) {
+  const auto flags = static_cast<utf8proc_option_t>(options | UTF8PROC_STABLE | UTF8PROC_COMPOSE);
   // Encoding is done in place, and ends with a NUL.
   std::array<utf8proc_int32_t, 2 * kPieceBytes * kMostCodesForEachByte + 1> codes;
   const utf8proc_ssize_t count =
-      utf8proc_decompose(Bytes(piece), std::ssize(piece), codes.data(), codes.size(), kOptions);
+      utf8proc_decompose(Bytes(piece), std::ssize(piece), codes.data(), codes.size(), flags);
   CHECK(count >= 0 && count < std::ssize(codes)) << count;
-  const utf8proc_ssize_t size = utf8proc_reencode(codes.data(), count, kOptions);
-  folded.append(reinterpret_cast<const char*>(codes.data()), size);
+  const utf8proc_ssize_t size = utf8proc_reencode(codes.data(), count, flags);
+  out.append(reinterpret_cast<const char*>(codes.data()), size);
+}
+
+// Spares utf8proc the runs of ASCII, and leaves their case as it is.
+void Normalize(std::string_view text, int options, std::string& out) {
+  if (IsAscii(text)) {
+    out = text;
+    return;
+  }
+  out.clear();
+  while (!text.empty()) {
+    size_t size = std::ranges::find_if_not(text, IsAsciiByte) - text.begin();
+    // The last letter of a run may combine with what follows.
+    if (size > 0 && size < text.size()) --size;
+    if (size > 0) {
+      out += text.substr(0, size);
+    } else if (size = PieceSize(text); size > 0) {
+      AppendPiece(text.substr(0, size), options, out);
+    } else {
+      size = 1;
+      out += ' ';
+    }
+    text.remove_prefix(size);
+  }
 }
 
 }  // namespace
@@ -93,26 +116,11 @@ std::string_view Strip(std::string_view text) {
   return text;
 }
 
+void Compose(std::string_view text, std::string& composed) { Normalize(text, 0, composed); }
+
 void Fold(std::string_view text, std::string& folded) {
-  if (IsAscii(text)) {
-    folded.resize(text.size());
-    std::ranges::transform(text, folded.data(), LowerAscii);
-    return;
-  }
-  folded.clear();
-  while (!text.empty()) {
-    size_t size = 1;
-    // The last ASCII letter of a run may combine with what follows.
-    if (IsAsciiByte(text[0]) && (text.size() == 1 || IsAsciiByte(text[1]))) {
-      folded += LowerAscii(text[0]);
-    } else if (const size_t piece = PieceSize(text); piece > 0) {
-      size = piece;
-      AppendFolded(text.substr(0, size), folded);
-    } else {
-      folded += ' ';
-    }
-    text.remove_prefix(size);
-  }
+  Normalize(text, UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE, folded);
+  for (char& c : folded) c = LowerAscii(c);
 }
 
 CharacterClass ClassOf(int32_t code) {

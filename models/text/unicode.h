@@ -24,7 +24,9 @@ bool IsAscii(std::string_view text);
 // Without the white space at both ends, as Python's str.strip() sees it.
 std::string_view Strip(std::string_view text);
 
-// Overwrites `folded` with the text's NFKC_Casefold form. An invalid byte becomes a space.
+// These overwrite their output with the text's NFC form, or its NFKC_Casefold form. An invalid byte
+// becomes a space.
+void Compose(std::string_view text, std::string& composed);
 void Fold(std::string_view text, std::string& folded);
 
 enum class CharacterClass : uint8_t {

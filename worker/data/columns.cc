@@ -50,6 +50,8 @@ size_t CountWords(std::string_view text) {
   return Tokenizer(TokenizerKind::kUnicode).Split(text).size();
 }
 
+bool IsShort(std::string_view text) { return CountWords(text) <= kProseWords; }
+
 Indices Named(std::span<const std::string> header, std::string_view name) {
   Indices exact;
   Indices alike;
@@ -58,12 +60,6 @@ Indices Named(std::span<const std::string> header, std::string_view name) {
     if (Plain(header[column]) == Plain(name)) alike.push_back(column);
   }
   return exact.empty() ? alike : exact;
-}
-
-size_t Occurrences(std::string_view value, size_t column, std::span<const Record> rows) {
-  return std::ranges::count_if(rows, [&](const Record& row) {
-    return column < row.fields.size() && row.fields[column] == value;
-  });
 }
 
 // What the values of a column are like. Empty ones do not count.
@@ -163,6 +159,9 @@ class Chooser {
       return std::pair(profile.values > 0 && !IsCategory(profile), profile.mean_words);
     });
     const size_t wordiest = text.back();
+    if (const Profile& best = profiles_[wordiest]; best.values > 0 && best.numbers == best.values) {
+      Refuse("no column seems to hold text", "text_column", all_);
+    }
     std::erase_if(text, [&](size_t column) {
       // A column without a name or a value so far may be one of optional titles.
       const bool unknown = table_.header.empty() && profiles_[column].values == 0;
@@ -208,36 +207,40 @@ class Chooser {
 
 }  // namespace
 
-bool NamesColumns(const Record& record, std::span<const Record> below, const TextFormat& format) {
+HeaderSigns HeaderSignsOf(const Record& record, std::span<const Record> below,
+                          const TextFormat& format) {
+  const std::vector<std::string>& names = record.fields;
   std::vector<std::string> given = format.text_columns;
   given.push_back(format.tag_column);
   std::erase_if(given, [](const std::string& name) { return name.empty() || IsNumber(name); });
-  const auto is_there = [&](const std::string& name) {
-    return !Named(record.fields, name).empty();
-  };
-  if (!given.empty() && std::ranges::all_of(given, is_there)) return true;
+  const auto is_there = [&](const std::string& name) { return !Named(names, name).empty(); };
+  if (!given.empty() && std::ranges::all_of(given, is_there)) return HeaderSigns::kStrong;
 
-  size_t common_names = 0;
-  bool any_long = false;
-  bool any_repeated = false;
-  for (size_t column = 0; column < record.fields.size(); ++column) {
-    const std::string& name = record.fields[column];
-    if (name.empty()) continue;
-    common_names += IsOneOf(kTagNames, name) || IsOneOf(kTextNames, name);
-    any_long |= CountWords(name) > kProseWords;
-    any_repeated |= Occurrences(name, column, below) > 0;
-  }
-  return common_names >= 2 || (common_names == 1 && !any_long && !any_repeated);
+  const auto common = std::ranges::count_if(names, [](const std::string& name) {
+    return IsOneOf(kTagNames, name) || IsOneOf(kTextNames, name);
+  });
+  if (common == 0 || SharesAValue(record, below)) return HeaderSigns::kNone;
+  if (common > 1) return HeaderSigns::kStrong;
+  return std::ranges::all_of(names, IsShort) ? HeaderSigns::kWeak : HeaderSigns::kNone;
+}
+
+bool SharesAValue(const Record& record, std::span<const Record> below) {
+  return std::ranges::any_of(below, [&](const Record& other) {
+    if (other.fields == record.fields) return false;
+    for (size_t i = 0; i < std::min(record.fields.size(), other.fields.size()); ++i) {
+      if (!record.fields[i].empty() && record.fields[i] == other.fields[i]) return true;
+    }
+    return false;
+  });
 }
 
 bool FirstRowStandsOut(const TableSample& table, const Columns& columns) {
   if (table.rows.size() < 3) return false;
   const auto stands_out = [&](const Record& row) {
     const std::string& tag = row.fields[columns.tag];
-    const auto is_short = [&](size_t column) {
-      return CountWords(row.fields[column]) <= kProseWords;
-    };
-    return !tag.empty() && !IsNumber(tag) && Occurrences(tag, columns.tag, table.rows) == 1 &&
+    const auto has_tag = [&](const Record& other) { return other.fields[columns.tag] == tag; };
+    const auto is_short = [&](size_t column) { return IsShort(row.fields[column]); };
+    return !tag.empty() && !IsNumber(tag) && std::ranges::count_if(table.rows, has_tag) == 1 &&
            std::ranges::all_of(columns.text, is_short);
   };
   if (!stands_out(table.rows[0])) return false;

@@ -2,6 +2,7 @@
 #ifndef WORKER_DATA_COLUMNS_H_
 #define WORKER_DATA_COLUMNS_H_
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -26,9 +27,15 @@ struct TableSample {
   std::span<const Record> rows{};
 };
 
-// Whether `record` has the names that the format gives, or, if it gives none, names that tag and
-// text columns commonly have and that are not just values like those in the rows below.
-bool NamesColumns(const Record& record, std::span<const Record> below, const TextFormat& format);
+// How surely a record is the header, by its names: those that the format gives, or those that tag
+// and text columns commonly have.
+enum class HeaderSigns : uint8_t { kNone, kWeak, kStrong };
+HeaderSigns HeaderSignsOf(const Record& record, std::span<const Record> below,
+                          const TextFormat& format);
+
+// Whether one of the record's values comes again in its column, in a different record below. Tags
+// do; titles and the names of columns do not.
+bool SharesAValue(const Record& record, std::span<const Record> below);
 
 // Whether the first row, by its tag that never comes again and its short text, is no row of data.
 bool FirstRowStandsOut(const TableSample& table, const Columns& columns);

@@ -107,7 +107,13 @@ class CorpusReader {
   }
 
   void CheckTrainingRows() const {
-    if (tags_.names().size() == 0) FailAtNoRows(options_.input);
+    if (tags_.names().size() == 0) {
+      if (reader_.untagged_rows() == 0 && wordless_.count() == 0) FailAtNoRows(options_.input);
+      const bool no_tags = wordless_.count() == 0;
+      Fail<InputError>("{}: no {}: that column is blank in every row; check --{}_column",
+                       options_.input.string(), no_tags ? "labels" : "words",
+                       no_tags ? "tag" : "text");
+    }
     if (tags_.names().size() == 1) {
       Fail<InputError>("{}: one tag only, {}; training needs two, so add rows or set --tag_column",
                        options_.input.string(), Quote(tags_.names().Name(0)));

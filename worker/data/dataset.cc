@@ -15,7 +15,7 @@ void CheckNamesFit(const Vocabulary& names, uint32_t size, const Path& vocab_fil
   Fail<InputError>(
       "{}: {} ids, but {} is for {}; run `rowhouse prepare` again, or remove that file to train "
       "without names",
-      vocab_file.string(), size, (folder / kManifestFile).string(), names.size());
+      vocab_file.string(), size, (folder / kPreparedFile).string(), names.size());
 }
 
 void LoadVocabularies(const IdOptions& options, Dataset& dataset) {

@@ -11,31 +11,41 @@
 namespace rowhouse {
 namespace {
 
-bool IsBlank(char c) { return c == ' ' || c == '\t'; }
+// The files are named .csv, so spreadsheets save them with these between and after the two cells.
+constexpr std::string_view kSeparators = ",;\t";
+constexpr std::string_view kPadding = ",;\t \"";
 
 // Takes one line apart, from left to right.
 class IdLine {
  public:
   IdLine(std::string_view line, const Place& place)
-      : line_(line), at_(line.begin()), place_(place) {
-    SkipBlanks();
-  }
+      : line_(line),
+        at_(line.begin()),
+        ids_end_(line.begin() + (line.find_last_not_of(kPadding) + 1)),
+        place_(place) {}
 
-  bool Done() const { return at_ == line_.end(); }
+  bool Done() const { return at_ >= ids_end_; }
 
   uint32_t TakeTag(uint32_t tags) {
+    Skip(' ', '"');
     const uint32_t tag = TakeId("tag", tags);
-    if (Done() || *at_ != ',') FailAtMalformed("a comma after the tag");
+    Skip(' ', '"');
+    if (at_ == line_.end() || kSeparators.find(*at_) == std::string_view::npos) {
+      FailAtMalformed("a comma after the tag");
+    }
     ++at_;
-    SkipBlanks();
+    Skip(' ', '"');
     return tag;
   }
 
-  uint32_t TakeWord(uint32_t words) { return TakeId("word", words); }
+  uint32_t TakeWord(uint32_t words) {
+    Skip(' ', '\t');
+    return TakeId("word", words);
+  }
 
  private:
-  void SkipBlanks() {
-    while (!Done() && IsBlank(*at_)) ++at_;
+  void Skip(char one, char other) {
+    while (at_ != line_.end() && (*at_ == one || *at_ == other)) ++at_;
   }
 
   uint32_t TakeId(std::string_view kind, uint32_t bound) {
@@ -44,7 +54,6 @@ class IdLine {
     if (end == at_) FailAtMalformed(fmt::format("a {} id", kind));
     if (error != std::errc() || id >= bound) FailAtUnknown(kind, {at_, end}, bound);
     at_ = end;
-    SkipBlanks();
     return id;
   }
 
@@ -53,7 +62,7 @@ class IdLine {
         "{}:{}: expected {}, found {}; a line is \"TAG,WORD WORD ...\" in numbers, which "
         "`rowhouse prepare` makes from text",
         place_.file, place_.line, expected,
-        Done() ? "the end of the line" : Quote({at_, line_.end()}));
+        at_ == line_.end() ? "the end of the line" : Quote({at_, line_.end()}));
   }
 
   [[noreturn]] void FailAtUnknown(std::string_view kind, std::string_view id,
@@ -68,6 +77,7 @@ class IdLine {
 
   std::string_view line_;
   const char* at_;
+  const char* ids_end_;
   Place place_;
 };
 

@@ -18,7 +18,7 @@ using Names = std::vector<std::string>;
 
 constexpr std::string_view kTrainFolder = "train_data";
 constexpr std::string_view kTestFolder = "test_data";
-constexpr std::array kVocabFiles = {kManifestFile, kWordNamesFile, kTagNamesFile, kTagCountFile,
+constexpr std::array kVocabFiles = {kPreparedFile, kWordNamesFile, kTagNamesFile, kTagCountFile,
                                     kWordCountFile};
 
 [[noreturn]] void FailAtForeign(const Path& path) {
@@ -108,7 +108,7 @@ void Publish(Disk& disk, const Path& staged, const Names& id_files, const Path& 
              const Names& earlier_id_files) {
   disk.Remove(out / kWordCountFile);
   for (const std::string& file : earlier_id_files) disk.Remove(out / file);
-  disk.Replace(staged / kManifestFile, out / kManifestFile);
+  disk.Replace(staged / kPreparedFile, out / kPreparedFile);
   for (const std::string& file : id_files) {
     disk.MakeFolder((out / file).parent_path());
     disk.Replace(staged / file, out / file);

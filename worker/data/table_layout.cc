@@ -91,22 +91,26 @@ Dialect RecognizeDialect(CsvReader& reader, InputFormat format, const Record& fi
   return best.dialect;
 }
 
-// The number of the record whose names show it to be the header, if there is one.
-std::optional<size_t> FindNamedHeader(std::span<const Record> records, const TextFormat& format) {
-  for (size_t i = 0; i < std::min(records.size(), kMostTitles); ++i) {
-    if (HasTagAndText(records[i]) && NamesColumns(records[i], records.subspan(i + 1), format)) {
-      return i;
-    }
-  }
-  return std::nullopt;
-}
-
 // Titles are told from rows by filling one cell, or by having fewer.
 size_t CountTitles(std::span<const Record> records, size_t width) {
-  const auto is_title = [width](const Record& record) {
-    return !record.unclosed_quote && (!HasTagAndText(record) || record.fields.size() < width);
-  };
-  return std::ranges::find_if_not(records, is_title) - records.begin();
+  for (size_t i = 0; i < records.size(); ++i) {
+    const Record& record = records[i];
+    const bool is_full = HasTagAndText(record) && record.fields.size() >= width;
+    if (is_full || record.unclosed_quote || SharesAValue(record, records.subspan(i + 1))) return i;
+  }
+  return records.size();
+}
+
+// The number of the record whose names show it to be the header, if there is one. It takes strong
+// signs to make titles of the records after the plain `titles`.
+std::optional<size_t> FindNamedHeader(std::span<const Record> records, size_t titles,
+                                      const TextFormat& format) {
+  for (size_t i = 0; i < std::min(records.size(), titles + kMostTitles); ++i) {
+    if (!HasTagAndText(records[i])) continue;
+    const HeaderSigns signs = HeaderSignsOf(records[i], records.subspan(i + 1), format);
+    if (signs == HeaderSigns::kStrong || (signs == HeaderSigns::kWeak && i == titles)) return i;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -119,8 +123,9 @@ std::optional<TableLayout> RecognizeTable(CsvReader& reader, const TextFormat& f
 
   TableLayout layout{.dialect = RecognizeDialect(reader, format.input_format, first)};
   records = reader.Peek(layout.dialect);
-  const std::optional<size_t> header = FindNamedHeader(records, format);
-  layout.titles = header ? *header : CountTitles(records, layout.dialect.width);
+  layout.titles = CountTitles(records, layout.dialect.width);
+  const std::optional<size_t> header = FindNamedHeader(records, layout.titles, format);
+  if (header) layout.titles = *header;
   if (layout.titles == records.size()) FailAtNoTable(reader.name(), first, format.input_format);
 
   // Some programs leave out the empty fields at the end of a row.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "models/text/unicode.h"
 #include "ps/base/fail.h"
 #include "worker/data/csv_reader.h"
 #include "worker/data/table_layout.h"
@@ -61,6 +62,7 @@ void TextReader::Read(const Path& file, const std::function<void(const TextRow&)
   }
 
   Record record;
+  std::string tag;
   std::string joined;
   for (size_t i = 0; i < layout->titles; ++i) reader.Next(layout->dialect, record);
   while (reader.Next(layout->dialect, record)) {
@@ -68,7 +70,7 @@ void TextReader::Read(const Path& file, const std::function<void(const TextRow&)
     if (layout->IsHeader(record)) continue;
     CheckShape(record, *layout, reader.name());
     const Place place{.file = reader.name(), .line = record.line};
-    const std::string& tag = record.fields[layout->columns.tag];
+    Compose(record.fields[layout->columns.tag], tag);
     if (tag.empty()) {
       untagged_.Add(place);
     } else {

@@ -16,7 +16,7 @@ namespace rowhouse {
 
 // Valid during the visit only.
 struct TextRow {
-  // Not empty.
+  // Not empty, and in NFC, so that tags which look the same are.
   std::string_view tag;
   // The text columns, with spaces between them.
   std::string_view text;

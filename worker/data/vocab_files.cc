@@ -35,7 +35,7 @@ std::string Serialize(const Manifest& manifest) {
 }
 
 std::optional<Manifest> ReadManifest(const Path& folder) {
-  const Path file = folder / kManifestFile;
+  const Path file = folder / kPreparedFile;
   if (std::error_code error; !exists(file, error)) return std::nullopt;
   try {
     const nlohmann::json json = nlohmann::json::parse(ReadFile(file, kLargestManifest));
@@ -101,7 +101,7 @@ void WriteVocabFiles(Disk& disk, const Path& folder, const TextNames& names,
                           .words_checksum = WriteNames(disk, folder / kWordNamesFile, names.words),
                           .tags_checksum = WriteNames(disk, folder / kTagNamesFile, names.tags),
                           .id_files = id_files};
-  WriteFile(disk, folder / kManifestFile, Serialize(manifest));
+  WriteFile(disk, folder / kPreparedFile, Serialize(manifest));
 }
 
 std::optional<TextNames> ReadPreparedNames(const Path& folder) {

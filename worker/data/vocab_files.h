@@ -13,7 +13,7 @@
 
 namespace rowhouse {
 
-inline constexpr std::string_view kManifestFile = "prepared.json";
+inline constexpr std::string_view kPreparedFile = "prepared.json";
 inline constexpr std::string_view kWordCountFile = "vocab_text.txt";
 inline constexpr std::string_view kTagCountFile = "vocab_tag.txt";
 inline constexpr std::string_view kWordNamesFile = "word_names.txt";

@@ -1,0 +1,297 @@
+#include "worker/data/dataset.h"
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <fstream>
+#include <set>
+#include <string>
+
+#include "ps/base/fail.h"
+#include "tests/support/errors.h"
+#include "tests/support/files.h"
+#include "tests/support/process.h"
+#include "worker/data/prepare.h"
+
+namespace rowhouse {
+namespace {
+
+using testing::HasSubstr;
+
+// Shows rows as "tag:word word|".
+ExampleVisitor ShowIn(std::string& shown) {
+  return [&shown](const Example& row) {
+    shown += fmt::format("{}:", row.tags[0]);
+    for (const uint32_t word : row.words) shown += fmt::format("{} ", word);
+    shown += "|";
+  };
+}
+
+std::string Show(const RowCache& rows) {
+  std::string shown;
+  rows.Scan(ShowIn(shown));
+  return shown;
+}
+
+IdOptions IdsIn(const Path& folder, bool with_test = false) {
+  return {.train_dir = folder / "train_data",
+          .test_dir = with_test ? folder / "test_data" : Path(),
+          .vocab_text_path = folder / "vocab_text.txt",
+          .vocab_tag_path = folder / "vocab_tag.txt"};
+}
+
+class IdFiles : public testing::Test {
+ protected:
+  IdFiles() {
+    folder_.Write("vocab_text.txt", "\uFEFF10 \r\n\r\n");
+    folder_.Write("vocab_tag.txt", "3");
+  }
+
+  std::string Refusal() const {
+    return ErrorOf([&] { LoadIdDataset(IdsIn(folder_.path())); });
+  }
+
+  TempFolder folder_;
+};
+
+TEST_F(IdFiles, AreReadInNameOrderHoweverTheyWereSaved) {
+  folder_.Write("train_data/b", "\uFEFF2, 9\t8\r\n \r\n1,\r\n0 ,7");
+  folder_.Write("train_data/a", "1,1 2 3 \n");
+  folder_.Write("train_data/c", "\"1\";\"5 6 \";;\n;;\n2\t0\n");
+  folder_.Write("train_data/empty", "");
+  folder_.Write("train_data/.hidden", "junk");
+  folder_.Write("test_data", "1,\n2,4 \n");
+  const Dataset dataset = LoadIdDataset(IdsIn(folder_.path(), true));
+  EXPECT_EQ(Show(dataset.train), "1:1 2 3 |2:9 8 |0:7 |1:5 6 |2:0 |");
+  EXPECT_EQ(Show(*dataset.test), "1:|2:4 |");
+  EXPECT_EQ(dataset.words, 10);
+  EXPECT_EQ(dataset.tags, 3);
+  EXPECT_EQ(dataset.rows_skipped, 1);
+  EXPECT_FALSE(dataset.names);
+}
+
+TEST_F(IdFiles, AreRefusedByLineAndCause) {
+  for (const auto& [line, cause] : {
+           std::pair{"1 2 3", "expected a comma after the tag"},
+           {"1", "expected a comma after the tag"},
+           {"sport,1", "expected a tag id"},
+           {"1,2 -3", "expected a word id"},
+           {"1,2.5", "expected a word id"},
+           {"1,2,3", "expected a word id"},
+           {"3,1", "tag id 3 is outside"},
+           {"1,10", "word id 10 is outside"},
+           {"1,4294967297", "word id 4294967297 is outside"},
+       }) {
+    folder_.Write("train_data/a", fmt::format("0,1\n\n{}\n", line));
+    EXPECT_THAT(Refusal(), HasSubstr(fmt::format("train_data/a:3: {}", cause)));
+  }
+}
+
+TEST_F(IdFiles, AreRefusedWhenThereIsNothingToLearn) {
+  EXPECT_THAT(Refusal(), HasSubstr("train_data: No such file"));
+  folder_.Write("train_data/.hidden", "0,1\n1,1\n");
+  EXPECT_THAT(Refusal(), HasSubstr("train_data: the folder has no files"));
+  folder_.Write("train_data/a", "\n1,\n");
+  EXPECT_THAT(Refusal(), HasSubstr("train_data: empty"));
+  folder_.Write("train_data/a", "1,2\n1,3\n");
+  EXPECT_THAT(Refusal(), HasSubstr("train_data: one tag only"));
+  for (const char* size : {"", "0", "1", "-3", "three", "3 4", "3\n4", "4294967296"}) {
+    folder_.Write("vocab_tag.txt", size);
+    EXPECT_THAT(Refusal(), HasSubstr("vocab_tag.txt:")) << size;
+  }
+}
+
+class LabelledText : public testing::Test {
+ protected:
+  LabelledText() {
+    folder_.Write("raw/a.txt", "2,T,\"b a, B.\"\n1,T,a c\n");
+    folder_.Write("raw/b.txt", "2,T,a\n,T,untagged\n1,T,...\n");
+    folder_.Write("test.txt", "1,T,new c\n3,T,a\n");
+  }
+
+  TextOptions Options(TokenizerKind tokenizer) const {
+    return {.input = folder_ / "raw",
+            .test_input = folder_ / "test.txt",
+            .format = {.tag_column = "1", .text_columns = {"3"}},
+            .tokenizer = tokenizer};
+  }
+
+  void PrepareOut(Disk& disk = SystemDisk()) const {
+    Prepare(Options(TokenizerKind::kUnicode), out_, disk);
+  }
+
+  std::set<std::string> FilesOut() const {
+    std::set<std::string> files;
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(out_)) {
+      if (!entry.is_directory()) files.insert(entry.path().lexically_relative(out_));
+    }
+    return files;
+  }
+
+  TempFolder folder_;
+  Path out_ = folder_ / "out";
+};
+
+TEST_F(LabelledText, IsPreparedAsTheBenchmarkWouldByTheCommand) {
+  const ProcessResult result = RunProcess({"prepare", "--input=raw", "--test_input=test.txt",
+                                           "--tokenizer=benchmark", "--out=new/out/"},
+                                          {.folder = folder_.path()});
+  ASSERT_EQ(result.status, 0) << result;
+  EXPECT_THAT(result.out, HasSubstr("4 training rows (1 left out), 2 test rows, 6 words, 3 tags"));
+  EXPECT_THAT(result.err, HasSubstr("raw/b.txt:2: no tag"));
+  EXPECT_EQ(folder_.Read("new/out/word_names.txt"), "a\n\nc\nB\nb\nnew\n");
+  EXPECT_EQ(folder_.Read("new/out/tag_names.txt"), "1\n2\n3\n");
+  EXPECT_EQ(folder_.Read("new/out/train_data/a.csv"), "1,4 0 3 1 \n0,0 2 \n");
+  EXPECT_EQ(folder_.Read("new/out/train_data/b.csv"), "1,0 \n0,1 1 \n");
+  EXPECT_EQ(folder_.Read("new/out/test_data/test.csv"), "0,5 2 \n2,0 \n");
+  EXPECT_EQ(folder_.Read("new/out/vocab_text.txt"), "6\n");
+  EXPECT_EQ(folder_.Read("new/out/vocab_tag.txt"), "3\n");
+}
+
+TEST_F(LabelledText, IsRefusedByTheCommandInOneLineWithNothingWritten) {
+  folder_.Write("raw/b.txt", "2,T,a\n1,T,b\n2\n");
+  for (const auto& [flag, cause] : {std::pair{"--tokenizer=benchmark", "raw/b.txt:3: "},
+                                    {"--tokenizer=words", "--tokenizer"},
+                                    {"--input_format=xml", "--input_format"},
+                                    {"--text_column=2,,3", "--text_column"},
+                                    {"--test_input=missing", "missing: "}}) {
+    const ProcessResult result =
+        RunProcess({"prepare", "--input=raw", "--out=out", flag}, {.folder = folder_.path()});
+    EXPECT_EQ(result.status, 2) << result;
+    EXPECT_THAT(result.err, HasSubstr(cause));
+    EXPECT_EQ(std::ranges::count(result.err, '\n'), 1) << result;
+    EXPECT_FALSE(exists(out_));
+  }
+}
+
+TEST_F(LabelledText, IsPreparedInMemoryThatDoesNotGrowWithIt) {
+  std::string text;
+  for (int word = 0; word < 5000; ++word) text += "a ";
+  const auto peak_bytes = [&](int rows) {
+    std::ofstream file(folder_ / "large.csv");
+    for (int row = 0; row < rows; ++row) file << row % 2 << "," << text << "\n";
+    file.close();
+    const ProcessResult result =
+        RunProcess({"prepare", "--input=large.csv", "--out=out"}, {.folder = folder_.path()});
+    EXPECT_EQ(result.status, 0) << result;
+    return result.peak_bytes;
+  };
+  // 40 and 100 MB of ids.
+  const size_t smaller = peak_bytes(2000);
+  EXPECT_LT(peak_bytes(5000), smaller + (10 << 20));
+}
+
+TEST_F(LabelledText, LoadsTheSameDirectlyAsThroughIdFiles) {
+  // As .csv files, these would clash or change their order.
+  folder_.Write("raw/a.d.txt", "1,T,d\n");
+  folder_.Write("raw/b.tsv", "2\tT\te\n");
+  for (const TokenizerKind tokenizer : {TokenizerKind::kBenchmark, TokenizerKind::kUnicode}) {
+    Prepare(Options(tokenizer), out_, SystemDisk());
+    const Dataset prepared = LoadIdDataset(IdsIn(out_, true));
+    const Dataset direct = LoadTextDataset(Options(tokenizer));
+    EXPECT_EQ(Show(prepared.train), Show(direct.train));
+    EXPECT_EQ(Show(*prepared.test), Show(*direct.test));
+    EXPECT_TRUE(prepared.names == direct.names);
+    EXPECT_EQ(prepared.words, direct.words);
+    EXPECT_EQ(prepared.tags, direct.tags);
+  }
+}
+
+TEST_F(LabelledText, KeepsTestRowsOutOfTheModelAndScoresWhatIsUnknownAsAMiss) {
+  const TextOptions options = Options(TokenizerKind::kUnicode);
+  const Dataset dataset = LoadTextDataset(options);
+  EXPECT_EQ(dataset.names->words.Serialize(), "a\nb\nc\n");
+  EXPECT_EQ(dataset.names->tags.Serialize(), "2\n1\n");
+  EXPECT_EQ(Show(dataset.train), "0:1 0 1 |1:0 2 |0:0 |");
+  EXPECT_EQ(dataset.rows_skipped, 2);
+  EXPECT_EQ(Show(*dataset.test), "1:2 |0:|");
+  std::string scanned;
+  ScanTextFiles(options.test_input, options.format, *dataset.names, ShowIn(scanned));
+  EXPECT_EQ(scanned, "1:2 |0:|");
+}
+
+TEST_F(LabelledText, IsRefusedWhenThereIsNothingToLearnOrScore) {
+  const auto refusal = [&](std::string_view train, std::string_view test) {
+    return ErrorOf([&] {
+      LoadTextDataset(
+          {.input = folder_.Write("train", train), .test_input = folder_.Write("test", test)});
+    });
+  };
+  const std::string_view good = "label,text\na,one\nb,two\n";
+  EXPECT_THAT(refusal("", good), HasSubstr("train: empty"));
+  EXPECT_THAT(refusal(good, "label,text\n"), HasSubstr("test: empty"));
+  EXPECT_THAT(refusal("label,text\n,one\n,two\n", good), HasSubstr("train: no labels"));
+  EXPECT_THAT(refusal("label,text\na,\nb,?\n", good), HasSubstr("train: no words"));
+  EXPECT_THAT(refusal("label,text\na,one\na,two\n", good), HasSubstr("train: one tag only"));
+}
+
+TEST_F(LabelledText, HasItsNamesRefusedOnceTheyNoLongerFit) {
+  const auto refusal_after = [&](const Path& file, std::string_view bytes) {
+    std::filesystem::remove_all(out_);
+    PrepareOut();
+    folder_.Write("out" / file, bytes);
+    return ErrorOf([&] { LoadIdDataset(IdsIn(out_)); });
+  };
+  EXPECT_THAT(refusal_after("vocab_text.txt", "7"), HasSubstr("vocab_text.txt: 7 ids, but"));
+  EXPECT_THAT(refusal_after("vocab_tag.txt", "7"), HasSubstr("vocab_tag.txt: 7 ids, but"));
+  EXPECT_THAT(refusal_after("tag_names.txt", "1\n2\n"), HasSubstr("wrong checksum"));
+  EXPECT_THAT(refusal_after("prepared.json", "{\"format_"), HasSubstr("prepared.json: damaged"));
+  EXPECT_THAT(refusal_after("prepared.json", "{\"format_version\": 2}"), HasSubstr("version 2"));
+}
+
+TEST_F(LabelledText, ReplacesItsOwnEarlierFilesAndNoOthers) {
+  folder_.Write("out/notes.txt", "mine");
+  folder_.Write("out/train_data/.keep", "");
+  PrepareOut();
+  Prepare({.input = folder_.Write("c.csv", "label,text\na,one\nb,two\n")}, out_, SystemDisk());
+  EXPECT_THAT(FilesOut(),
+              testing::ElementsAre("notes.txt", "prepared.json", "tag_names.txt",
+                                   "train_data/.keep", "train_data/c.csv", "vocab_tag.txt",
+                                   "vocab_text.txt", "word_names.txt"));
+  for (const char* file :
+       {"out/train_data/mine", "out/test_data/test.csv", "out/vocab_tag.txt", "out"}) {
+    std::filesystem::remove_all(out_);
+    folder_.Write(file, "mine");
+    EXPECT_THAT(ErrorOf([&] { PrepareOut(); }), HasSubstr(std::string(file) + ": in the way"));
+    EXPECT_EQ(folder_.Read(file), "mine");
+  }
+}
+
+// Fails to create or replace once it has done so a number of times.
+class FillingDisk : public Disk {
+ public:
+  explicit FillingDisk(int operations) : left_(operations) {}
+
+  void MakeFolder(const Path& folder) override { SystemDisk().MakeFolder(folder); }
+  std::unique_ptr<FileWriter> Create(const Path& file) override { return Spend().Create(file); }
+  void Replace(const Path& from, const Path& to) override { Spend().Replace(from, to); }
+  void Remove(const Path& path) noexcept override { SystemDisk().Remove(path); }
+
+ private:
+  Disk& Spend() {
+    if (left_-- == 0) Fail("full");
+    return SystemDisk();
+  }
+
+  int left_;
+};
+
+TEST_F(LabelledText, LeavesNoUsableMixtureWhereverTheDiskFails) {
+  FillingDisk soon_full(3);
+  EXPECT_EQ(ErrorOf<Error>([&] { PrepareOut(soon_full); }), "full");
+  EXPECT_FALSE(exists(out_));
+  for (int operations = 0;; ++operations) {
+    const Dataset old = Prepare(Options(TokenizerKind::kBenchmark), out_, SystemDisk());
+    FillingDisk disk(operations);
+    if (ErrorOf<Error>([&] { PrepareOut(disk); }) != "full") break;
+    if (!exists(out_ / "vocab_text.txt")) continue;
+    const Dataset left = LoadIdDataset(IdsIn(out_));
+    EXPECT_EQ(Show(left.train), Show(old.train));
+    EXPECT_TRUE(left.names == old.names);
+  }
+  EXPECT_EQ(LoadIdDataset(IdsIn(out_)).names->tokenizer, TokenizerKind::kUnicode);
+}
+
+}  // namespace
+}  // namespace rowhouse

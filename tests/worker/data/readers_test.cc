@@ -1,0 +1,247 @@
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "ps/base/random.h"
+#include "tests/support/errors.h"
+#include "tests/support/files.h"
+#include "worker/data/line_reader.h"
+#include "worker/data/text_reader.h"
+
+namespace rowhouse {
+namespace {
+
+using std::string_view_literals::operator""sv;
+using testing::AllOf;
+using testing::HasSubstr;
+using Strings = std::vector<std::string>;
+
+std::string Replaced(std::string_view text, char from, std::string_view to) {
+  std::string result;
+  for (const char c : text) result += c == from ? to : std::string_view(&c, 1);
+  return result;
+}
+
+template <typename Unit>
+std::string WideBytes(std::basic_string_view<Unit> text, bool big_endian) {
+  std::string bytes;
+  for (const Unit unit : text) {
+    for (size_t i = 0; i < sizeof(Unit); ++i) {
+      bytes += static_cast<char>(unit >> 8 * (big_endian ? sizeof(Unit) - 1 - i : i));
+    }
+  }
+  return bytes;
+}
+
+Strings Lines(std::string_view bytes) {
+  const TempFolder folder;
+  LineReader reader(folder.Write("file", bytes));
+  Strings lines;
+  while (const auto line = reader.Next()) lines.emplace_back(*line);
+  return lines;
+}
+
+TEST(LineReader, GivesTheSameLinesInEveryEncodingAndWithEveryLineEnd) {
+  const Strings expected = {"café “ok”", "", "last"};
+  for (const std::string& bytes : Strings{
+           "café “ok”\n\nlast\n",
+           "\uFEFFcafé “ok”\r\n\r\nlast",
+           "café “ok”\r\rlast\r",
+           "café “ok”\r\r\n\r\r\n\uFEFFlast\r\r\n",
+           "caf\xE9 \x93ok\x94\n\nlast\n",
+           WideBytes(u"\uFEFFcafé “ok”\r\n\r\nlast"sv, false),
+           WideBytes(u"\uFEFFcafé “ok”\n\nlast\n"sv, true),
+           WideBytes(u"café “ok”\n\nlast\n"sv, false),
+           WideBytes(U"\uFEFFcafé “ok”\r\rlast"sv, false),
+       }) {
+    EXPECT_EQ(Lines(bytes), expected) << bytes;
+  }
+}
+
+TEST(LineReader, KeepsStrayBytesInTheirLine) {
+  EXPECT_EQ(Lines("a\rb\0c\n中文\xE4\nd\n"sv),
+            (Strings{std::string("a\rb\0c"sv), "中文\xE4", "d"}));
+}
+
+TEST(LineReader, JoinsWhatAReadCutsInTwo) {
+  Random random(1);
+  Strings expected(3000);
+  std::string narrow;
+  std::u16string wide = u"\uFEFF";
+  for (std::string& line : expected) {
+    for (uint64_t left = random.Below(100); left > 0; --left) {
+      const bool is_emoji = random.Below(2) == 0;
+      line += is_emoji ? "😀" : "a";
+      wide += is_emoji ? u"😀" : u"a";
+    }
+    narrow += line + "\n";
+    wide += u"\r\n";
+  }
+  for (const char* end : {"\n", "\r\n", "\r"})
+    EXPECT_EQ(Lines(Replaced(narrow, '\n', end)), expected);
+  EXPECT_EQ(Lines(WideBytes<char16_t>(wide, false)), expected);
+}
+
+TEST(LineReader, AnswersAPipeLineByLineAndKnowsWhenItWouldWait) {
+  std::array<int, 2> ends{};
+  ASSERT_EQ(pipe(ends.data()), 0);
+  const Descriptor output(ends[0]);
+  Descriptor input(ends[1]);
+  LineReader reader(fmt::format("/dev/fd/{}", output.get()));
+  ASSERT_EQ(write(input.get(), "a\n", 2), 2);
+  EXPECT_EQ(reader.Next(), "a");
+  ASSERT_EQ(write(input.get(), "b\nc\nd", 5), 5);
+  EXPECT_EQ(reader.Next(), "b");
+  EXPECT_TRUE(reader.LineWaiting());
+  EXPECT_EQ(reader.Next(), "c");
+  EXPECT_FALSE(reader.LineWaiting());
+  input = Descriptor();
+  EXPECT_EQ(reader.Next(), "d");
+  EXPECT_EQ(reader.Next(), std::nullopt);
+}
+
+TEST(LineReader, RefusesEndlessLinesAndPackedFiles) {
+  EXPECT_THAT(ErrorOf([] { Lines("a\n" + std::string(LineReader::kLongestLine + 1, 'x')); }),
+              HasSubstr("file:2: the line is over 16 MiB"));
+  EXPECT_THAT(ErrorOf([] { Lines("\x1F\x8B\x08\0\0\0\0\0"sv); }), HasSubstr("gzip"));
+}
+
+// Each row as tag=text.
+Strings Rows(std::string_view bytes, const TextFormat& format = {}) {
+  const TempFolder folder;
+  Strings rows;
+  TextReader(format, TokenizerKind::kUnicode)
+      .Read(folder.Write("in", bytes),
+            [&](const TextRow& row) { rows.push_back(fmt::format("{}={}", row.tag, row.text)); });
+  return rows;
+}
+
+std::string Refusal(std::string_view bytes, const TextFormat& format = {}) {
+  return ErrorOf([&] { Rows(bytes, format); });
+}
+
+// Four rows, each written with a pattern in which {0} is the tag, {1} the text and {2} a number.
+std::string Table(std::string_view pattern) {
+  constexpr std::array kTexts = {"the team won the cup", "rain falls on the hills",
+                                 "a late goal settles it", "cold and clear by night"};
+  std::string table;
+  for (size_t i = 0; i < kTexts.size(); ++i) {
+    table += fmt::format(fmt::runtime(pattern), i % 2 == 0 ? "sport" : "météo", kTexts[i], i + 1);
+  }
+  return table;
+}
+
+TEST(TextReader, ReadsATableTheSameHoweverItWasSaved) {
+  const Strings expected = {"sport=the team won the cup", "météo=rain falls on the hills",
+                            "sport=a late goal settles it", "météo=cold and clear by night"};
+  const std::string plain = Table("{0},{1}\n");
+  for (const std::string& bytes : Strings{
+           plain,
+           Table("{1};{0}\r"),
+           Table("{0}\t{1}\r\n\r\n"),
+           Table("{0}|{1}\n"),
+           Table(" {0} , \"{1}\" \n,\n"),
+           Table("{2},\"{1}\",\"{0}\"\n"),
+           Table(",{0},{1},,\n"),
+           Replaced(Replaced(plain, '\xC3', "e\xCC"), '\xA9', "\x81"),
+           "\uFEFFlabel,text\n" + plain,
+           "Rubrik;Inhalt\n" + Table("{0};{1}\n"),
+           "sep=;\nText;ID;Class Index\n" + Table("{1};{2};{0}\n"),
+           "News of the week\n\n" + plain,
+           "News,\nExported, 2024\n,\ncategory,body\n" + plain,
+           ",label,text,note\n" + Table("{2},{0},{1}\n"),
+           "label,text\n" + Table("{0},{1}\nlabel,text\n"),
+       }) {
+    EXPECT_EQ(Rows(bytes), expected) << bytes;
+  }
+}
+
+TEST(TextReader, KeepsWhatQuotesHold) {
+  EXPECT_EQ(
+      Rows("label,text\n\"a, b: c\",\"one\r\n\r\n\"\"two\"\"; nan\"\nnan,__label__x 5\" \0z"sv),
+      (Strings{"a, b: c=one\n\n\"two\"; nan", std::string("nan=__label__x 5\" \0z"sv)}));
+}
+
+TEST(TextReader, IsNotMisledByPunctuationInEveryText) {
+  EXPECT_EQ(Rows("a;yes, it is\nb;no, it is not\n"), (Strings{"a=yes, it is", "b=no, it is not"}));
+  EXPECT_EQ(Rows("a,yes; it is\nb,no; it is not\n"), (Strings{"a=yes; it is", "b=no; it is not"}));
+  EXPECT_EQ(Rows("a,\"it#39;s so\"\nb,\"it#39;s not\"\n"),
+            (Strings{"a=it#39;s so", "b=it#39;s not"}));
+}
+
+TEST(TextReader, TakesQuotesAsTextWhereTabsShowThatTheyAre) {
+  EXPECT_EQ(Rows("a\t\"never closed\nb\t12 by 5\"\na\t\"two\nlines\"\nb\t\"the end"),
+            (Strings{"a=\"never closed", "b=12 by 5\"", "a=two\nlines", "b=\"the end"}));
+}
+
+TEST(TextReader, TakesNoRowForAHeaderOrATitle) {
+  EXPECT_EQ(Rows("question,why not\nreview,it was good\nquestion,who is it\n").size(), 3);
+  EXPECT_EQ(Rows("a,good food\nb,bad food\nquestion,why not\n").size(), 3);
+  EXPECT_EQ(Rows("sport,\n" + Table("{0},{1}\n")).size(), 5);
+  EXPECT_EQ(Rows("rare,a text of usual length\n" + Table("{0},{1}\n")).size(), 5);
+}
+
+TEST(TextReader, JoinsTheColumnsThatAreNamedOrThatHoldProse) {
+  const std::string table = "Kind,Head Line,words,x\n" + Table("{0},day {2} news,{1},{0}\n");
+  EXPECT_EQ(Rows(table, {.tag_column = "kind", .text_columns = {"words", "head_line"}})[0],
+            "sport=the team won the cup day 1 news");
+  EXPECT_EQ(Rows(table, {.tag_column = "4", .text_columns = {"2"}})[0], "sport=day 1 news");
+  EXPECT_EQ(Rows(Table("{1},{0},day {2} news\n"))[0], "sport=day 1 news the team won the cup");
+  EXPECT_EQ(Rows("text,label\n今天的天气很好,news_weather\n")[0], "news_weather=今天的天气很好");
+}
+
+TEST(TextReader, NamesTheFlagThatWouldSettleADoubt) {
+  const std::string plain = Table("{0},{1}\n");
+  EXPECT_THAT(Refusal(Table("{0},{1},web\n")), HasSubstr("set --tag_column to one of 1, 3"));
+  EXPECT_THAT(Refusal("label,text,topic\n" + Table("{0},{1},{0}\n")),
+              HasSubstr("--tag_column to one of 1 (\"label\"), 3 (\"topic\")"));
+  EXPECT_THAT(Refusal("id,label\n" + Table("{2},{0}\n")), HasSubstr("--text_column"));
+  EXPECT_THAT(Refusal("label,text\n" + plain, {.text_columns = {"body"}}),
+              AllOf(HasSubstr("no column is named \"body\""), HasSubstr("2 (\"text\")")));
+  EXPECT_THAT(Refusal(plain, {.tag_column = "0"}), HasSubstr("there is no column 0"));
+  EXPECT_THAT(Refusal(plain, {.tag_column = "1", .text_columns = {"1"}}), HasSubstr("both"));
+  EXPECT_THAT(Refusal(plain, {.input_format = InputFormat::kTsv}), HasSubstr("--input_format"));
+}
+
+TEST(TextReader, SaysWhenThereAreNoLabelsOrTheFormatIsAnother) {
+  EXPECT_THAT(Refusal(Table("{1}\n") + "and one, with a comma\n"), HasSubstr("in:1: no labels"));
+  EXPECT_THAT(Refusal("id,text\n" + Table("{2},{1}\n")), HasSubstr("no labels"));
+  EXPECT_THAT(Refusal(Table("__label__{0} {1}, too\n")), HasSubstr("fastText"));
+  EXPECT_THAT(Refusal(Table("{{\"tag\": \"{0}\", \"text\": \"{1}\"}}\n")), HasSubstr("JSON"));
+}
+
+TEST(TextReader, RefusesAMalformedRowByLine) {
+  const std::string plain = Table("{0},{1}\n");
+  const auto refusal = [&](const std::string& row) { return Refusal(plain + row + plain); };
+  EXPECT_THAT(refusal("sport\n"), HasSubstr("in:5: the row has 1 field(s)"));
+  EXPECT_THAT(refusal("sport,won, at last\n"), HasSubstr("in:5: the row has 3 field(s)"));
+  EXPECT_THAT(refusal("sport,\"open\n"), HasSubstr("in:5: a quote opens"));
+  EXPECT_THAT(refusal("sport,\"open\nsport,\"closed\"\n"), HasSubstr("in:5: a quote opens"));
+  EXPECT_THAT(refusal("sport," + std::string(1 << 20, 'x') + "\n"),
+              HasSubstr("in:5: the row is over"));
+  EXPECT_THAT(refusal("sport,\"" + std::string(1 << 20, '\n') + "\"\n"), HasSubstr("within 1 MiB"));
+}
+
+TEST(TextReader, ReadsOrRefusesAnyBytesWithoutMakingUpRows) {
+  const Strings pieces = {",", ",",     ";",    "\t", "\"",    "\n",   "\n",  "\r",
+                          " ", "label", "text", "1",  "a b c", "\xFF", {'\0'}};
+  Random random(2);
+  int read = 0;
+  for (int trial = 0; trial < 1500; ++trial) {
+    std::string bytes;
+    const size_t count = random.Below(40);
+    for (size_t i = 0; i < count; ++i) bytes += pieces[random.Below(pieces.size())];
+    const std::string error = ErrorOf([&] { EXPECT_LE(Rows(bytes).size(), count / 2); });
+    ASSERT_EQ(error.find('\n'), std::string::npos) << error;
+    read += error == "no error";
+  }
+  EXPECT_GT(read, 100);
+}
+
+}  // namespace
+}  // namespace rowhouse
