@@ -138,6 +138,11 @@ void PublishFile(Disk& disk, const Path& file, std::string_view bytes) {
   staged.Publish();
 }
 
+void CheckWritable(Disk& disk, const Path& destination) {
+  const Staged trial(disk, destination);
+  disk.Create(trial.path());
+}
+
 std::string ReadFile(const Path& file, size_t most_bytes) {
   const Descriptor input(open(file.c_str(), O_RDONLY | O_CLOEXEC));
   if (!input.valid()) Fail<InputError>("{}: cannot open: {}", file.string(), LastSystemError());

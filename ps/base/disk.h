@@ -66,6 +66,9 @@ void WriteFile(Disk& disk, const Path& file, std::string_view bytes);
 // Write, sync, rename: a reader sees the old file or the whole new one.
 void PublishFile(Disk& disk, const Path& file, std::string_view bytes);
 
+// Throws now what publishing at `destination` would throw after long work.
+void CheckWritable(Disk& disk, const Path& destination);
+
 // The whole of a file. Throws InputError if it cannot be read or has more than `most_bytes`.
 std::string ReadFile(const Path& file, size_t most_bytes);
 

@@ -75,8 +75,8 @@ TableView SparseTable::View(const Selection& rows, ViewScratch& scratch) const {
   for (size_t first = 0; first < rows.keys.size(); first += kRun) {
     Find(RunAt(rows.keys, first), scratch.rows.data() + first);
   }
-  scratch.absent_rows.resize(std::count(scratch.rows.begin(), scratch.rows.end(), nullptr) * width);
-  float* spare = scratch.absent_rows.data();
+  scratch.values.resize(std::count(scratch.rows.begin(), scratch.rows.end(), nullptr) * width);
+  float* spare = scratch.values.data();
   for (size_t i = 0; i < rows.keys.size(); ++i) {
     if (scratch.rows[i] != nullptr) continue;
     WriteFirstValue(rows.keys[i], spare);

@@ -30,7 +30,7 @@ struct Selection {
 // What a view needs besides the table. The view lasts while this does, until the table changes.
 struct ViewScratch {
   std::vector<const float*> rows;
-  Floats absent_rows;
+  Floats values;
 };
 
 // A table, or one shard's part of it, in memory. Callers have checked what they pass.

@@ -8,6 +8,8 @@
 
 namespace rowhouse {
 
+uint64_t TableMemoryLimit() { return MachineMemoryBytes() / 8 * 7; }
+
 Table& TableSet::Declare(const TableSpec& spec, RowRange block) {
   CheckSpec(spec);
   if (const auto known = tables_.find(IdOf(spec)); known != tables_.end()) {

@@ -14,6 +14,9 @@ namespace rowhouse {
 using TableId = uint64_t;
 inline TableId IdOf(const TableSpec& spec) { return HashBytes(spec.name); }
 
+// What tables may take of this machine's memory, leaving some for everything else.
+uint64_t TableMemoryLimit();
+
 // The tables of one process, kept within a memory limit so that growth ends in an error and not in
 // the kernel's kill.
 class TableSet {

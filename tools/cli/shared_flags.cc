@@ -13,7 +13,6 @@ DEFINE_bool(json, false, "print JSON");
 namespace rowhouse {
 
 void CheckSharedFlags() {
-  constexpr int kLargestBatch = 1'000'000;
   CheckFlagNotEmpty("model_dir");
   CheckFlagNotEmpty("vocab_tag_path");
   CheckFlagRange("batch_size", 1, kLargestBatch);

@@ -13,6 +13,8 @@ DECLARE_bool(json);
 
 namespace rowhouse {
 
+inline constexpr int kLargestBatch = 1'000'000;
+
 // Refuses a senseless value of any of these flags, and --use_cuda=1. `main` calls it before every
 // command.
 void CheckSharedFlags();

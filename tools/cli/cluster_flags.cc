@@ -1,0 +1,109 @@
+#include "tools/cli/cluster_flags.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "ps/base/fail.h"
+#include "ps/table/table_set.h"
+#include "ps/wire/limits.h"
+#include "tools/cli/flags.h"
+
+DEFINE_bool(is_local, true, "1 trains in this process alone; --role without it means 0");
+DEFINE_string(role, "pserver", "pserver or trainer");
+DEFINE_string(endpoints, "127.0.0.1:6000", "every server's host:port, with commas");
+DEFINE_string(current_endpoint, "127.0.0.1:6000", "which of the endpoints this server is");
+DEFINE_string(bind, "", "the host or host:port to listen on, if not that of --current_endpoint");
+DEFINE_bool(allow_insecure, false, "listen beyond loopback, open to all who can reach the port");
+DEFINE_int32(trainer_id, 0, "this trainer's number, from 0");
+DEFINE_int32(trainers, 1, "the number of trainers");
+DEFINE_double(timeout_secs, 60, "the silence after which a process counts as dead");
+DEFINE_double(startup_timeout_secs, 600, "how long to wait for the other processes to start");
+
+namespace rowhouse {
+namespace {
+
+// Names the flag in the parser's error.
+template <typename Parser>
+auto ParseFlag(std::string_view name, const Parser& parse) {
+  try {
+    return parse(FlagInfo(name).current_value);
+  } catch (const InputError& error) {
+    Fail<InputError>("--{}: {}", name, error.what());
+  }
+}
+
+std::vector<Endpoint> Servers() {
+  std::vector<Endpoint> servers = ParseFlag("endpoints", ParseEndpoints);
+  if (servers.size() > kMostServers) Fail<InputError>("--endpoints: over {} servers", kMostServers);
+  return servers;
+}
+
+bool InsecureAllowed() {
+  const char* variable = std::getenv("ROWHOUSE_ALLOW_INSECURE");
+  if (FlagGiven("allow_insecure") || variable == nullptr) return FLAGS_allow_insecure;
+  return std::string_view(variable) == "1";
+}
+
+}  // namespace
+
+FlagNames PlacementFlags() {
+  return {"is_local", "role",           "endpoints", "current_endpoint",
+          "bind",     "allow_insecure", "trainer_id"};
+}
+
+FlagNames TimeoutFlags() { return {"timeout_secs", "startup_timeout_secs"}; }
+
+Role RoleFromFlags() {
+  constexpr double kLongestWait = 1'000'000;
+  for (const std::string_view name : TimeoutFlags()) CheckFlagRange(name, 0.1, kLongestWait);
+  CheckFlagRange("trainers", 1, kLargestGroup);
+  CheckFlagRange("trainer_id", 0, FLAGS_trainers - 1);
+  const bool serves = CheckFlagChoice("role", {"pserver", "trainer"}) == 0;
+  const bool local = FlagGiven("is_local") ? FLAGS_is_local : !FlagGiven("role");
+  if (local) return Role::kLocal;
+  return serves ? Role::kServer : Role::kTrainer;
+}
+
+SessionOptions TrainerSessionFromFlags() {
+  return {.servers = Servers(),
+          .client = static_cast<uint64_t>(FLAGS_trainer_id),
+          .trainers = static_cast<uint32_t>(FLAGS_trainers),
+          .timeout = FromSeconds(FLAGS_timeout_secs),
+          .startup_timeout = FromSeconds(FLAGS_startup_timeout_secs)};
+}
+
+ShardOptions ShardOptionsFromFlags() {
+  const std::vector<Endpoint> servers = Servers();
+  const auto own =
+      std::find(servers.begin(), servers.end(), ParseFlag("current_endpoint", ParseEndpoint));
+  if (own == servers.end()) {
+    RefuseFlag("current_endpoint",
+               fmt::format("it is not in --endpoints={}; spell it as there", FLAGS_endpoints));
+  }
+  return {.shard = {static_cast<uint32_t>(own - servers.begin()),
+                    static_cast<uint32_t>(servers.size())},
+          .trainers = static_cast<uint32_t>(FLAGS_trainers),
+          .timeout = FromSeconds(FLAGS_timeout_secs),
+          .startup_timeout = FromSeconds(FLAGS_startup_timeout_secs),
+          .memory_limit = TableMemoryLimit()};
+}
+
+Endpoint ListeningAddressFromFlags() {
+  Endpoint wanted = ParseFlag("current_endpoint", ParseEndpoint);
+  if (!FLAGS_bind.empty()) {
+    wanted = ParseFlag("bind", [&](const std::string& text) {
+      const bool has_port = text.find(':') != std::string::npos && !text.ends_with(']');
+      return ParseEndpoint(has_port ? text : fmt::format("{}:{}", text, wanted.port));
+    });
+  }
+  Endpoint address = Resolve(wanted);
+  if (!IsLoopback(address) && !InsecureAllowed()) {
+    Fail<InputError>(
+        "{} is beyond loopback, where anyone who reaches the port could read and change the "
+        "tables; on a trusted network give --allow_insecure or set ROWHOUSE_ALLOW_INSECURE=1",
+        address.ToString());
+  }
+  return address;
+}
+
+}  // namespace rowhouse

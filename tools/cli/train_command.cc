@@ -1,0 +1,44 @@
+#include "ps/server/serve.h"
+#include "ps/wire/zmq_transport.h"
+#include "tools/cli/cluster_flags.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/train_flags.h"
+#include "tools/train/benchmark_log.h"
+#include "tools/train/run_trainer.h"
+
+namespace rowhouse {
+namespace {
+
+void RunServer() {
+  const ShardOptions options = ShardOptionsFromFlags();
+  const std::unique_ptr<Transport> transport = Listen(ListeningAddressFromFlags());
+  PrintLine("run distribute training\nrun pserver");
+  Serve(options, *transport);
+}
+
+void Train(const Operands& /*operands*/) {
+  const Role role = RoleFromFlags();
+  TrainOptions options = TrainOptionsFromFlags();
+  if (role == Role::kServer) return RunServer();
+  if (role == Role::kTrainer) {
+    const SessionOptions& session = options.servers.emplace(TrainerSessionFromFlags());
+    options.trainer.team = {session.trainers, static_cast<uint32_t>(session.client)};
+  }
+  PrintLine(options.servers ? "run distribute training\nrun trainer" : "run local training");
+  RunTrainer(options);
+}
+
+}  // namespace
+
+Command TrainCommand() {
+  return {.name = "train",
+          .summary = "Train a tagger, alone or as one server or trainer of a job",
+          .usage = "[FLAGS]",
+          .example =
+              "--train_dir=data/train_data --vocab_text_path=data/vocab_text.txt "
+              "--vocab_tag_path=data/vocab_tag.txt --model_dir=model",
+          .flags = AllOf({TrainFlags(), PlacementFlags(), {"trainers"}, TimeoutFlags()}),
+          .run = Train};
+}
+
+}  // namespace rowhouse

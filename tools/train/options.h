@@ -1,0 +1,37 @@
+// A training run, as its flags describe it.
+#ifndef TOOLS_TRAIN_OPTIONS_H_
+#define TOOLS_TRAIN_OPTIONS_H_
+
+#include <optional>
+#include <variant>
+
+#include "models/tagspace/config.h"
+#include "ps/base/settings.h"
+#include "ps/client/options.h"
+#include "worker/data/dataset.h"
+#include "worker/trainer.h"
+
+namespace rowhouse {
+
+struct TrainOptions {
+  std::variant<IdOptions, TextOptions> data{};
+  // Without the numbers of words and tags, which the data give.
+  TagSpaceConfig network{};
+  Optimizer optimizer{};
+  TrainerOptions trainer{};
+  // Absent in a local run.
+  std::optional<SessionOptions> servers{};
+  // The flags that shape the result: trainers must agree on them, and the summary lists them.
+  Settings settings{};
+
+  Path model_dir{};
+  // None if empty.
+  Path summary{};
+  uint32_t print_batch = 1;
+  // The batch size as the log counts it, which --num_devices does not multiply.
+  uint32_t logged_batch_size = 1;
+};
+
+}  // namespace rowhouse
+
+#endif  // TOOLS_TRAIN_OPTIONS_H_

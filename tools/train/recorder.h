@@ -1,0 +1,36 @@
+#ifndef TOOLS_TRAIN_RECORDER_H_
+#define TOOLS_TRAIN_RECORDER_H_
+
+#include "tools/train/options.h"
+#include "tools/train/summary.h"
+
+namespace rowhouse {
+
+// Keeps the log and the summary of a run. On trainer 0 it also saves and tests each pass's model.
+class Recorder final : public Observer {
+ public:
+  // Refuses now, and not after a pass, a model_dir that cannot be written.
+  Recorder(const TrainOptions& options, const Dataset& data, const TagSpaceConfig& network);
+
+  void PassStarted(uint32_t pass) override;
+  void BatchDone(uint32_t pass, uint64_t batch, const Score& score) override;
+  Task PassDone(uint32_t pass, Score score, Store& store,
+                std::span<const TableSpec> tables) override;
+
+  const Summary& summary() const { return summary_; }
+
+ private:
+  bool saves() const { return options_.trainer.team.member == 0; }
+  double Test(const Path& model) const;
+
+  const TrainOptions& options_;
+  const Dataset& data_;
+  const TagSpaceConfig& network_;
+  Summary summary_;
+  Time pass_start_;
+  uint64_t last_batch_ = 0;
+};
+
+}  // namespace rowhouse
+
+#endif  // TOOLS_TRAIN_RECORDER_H_

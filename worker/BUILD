@@ -1,0 +1,36 @@
+load("//:rules.bzl", "rowhouse_library")
+
+package(default_visibility = [
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+    "//worker:__subpackages__",
+])
+
+rowhouse_library(
+    name = "task",
+    hdrs = ["task.h"],
+)
+
+rowhouse_library(
+    name = "trainer",
+    srcs = ["trainer.cc"],
+    hdrs = ["trainer.h"],
+    deps = [
+        "//models:model",
+        "//ps/base",
+        "//ps/table:checks",
+        "//worker/data:pass",
+        "//worker/data:row_cache",
+        "//worker/strategy",
+    ],
+)
+
+rowhouse_library(
+    name = "save_model",
+    srcs = ["save_model.cc"],
+    hdrs = ["save_model.h"],
+    deps = [
+        "//models/export",
+        "//worker/store",
+    ],
+)

@@ -1,0 +1,16 @@
+#ifndef WORKER_SAVE_MODEL_H_
+#define WORKER_SAVE_MODEL_H_
+
+#include <span>
+
+#include "models/export/model_writer.h"
+#include "worker/store/store.h"
+
+namespace rowhouse {
+
+// Streams the tables from the store into the writer, a bounded piece at a time, and publishes.
+Task SaveModel(Store& store, std::span<const TableSpec> tables, ModelWriter& writer);
+
+}  // namespace rowhouse
+
+#endif  // WORKER_SAVE_MODEL_H_

@@ -1,0 +1,27 @@
+load("//:rules.bzl", "rowhouse_library")
+
+package(default_visibility = [
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+    "//worker:__subpackages__",
+])
+
+rowhouse_library(
+    name = "store",
+    srcs = [
+        "local_store.cc",
+        "remote_store.cc",
+    ],
+    hdrs = [
+        "local_store.h",
+        "remote_store.h",
+        "store.h",
+    ],
+    deps = [
+        "//ps/client:exchange",
+        "//ps/client:session",
+        "//ps/table",
+        "//ps/table:checks",
+        "//worker:task",
+    ],
+)

@@ -1,0 +1,35 @@
+#ifndef WORKER_STORE_REMOTE_STORE_H_
+#define WORKER_STORE_REMOTE_STORE_H_
+
+#include <coroutine>
+
+#include "ps/client/session.h"
+#include "worker/store/store.h"
+
+namespace rowhouse {
+
+// Tables on servers, for one task. Its driver feeds the session until the awaited call is done, and
+// then calls Resume.
+class RemoteStore final : public Store {
+ public:
+  explicit RemoteStore(Session& session) : session_(session) {}
+
+  Task Declare(std::span<const TableSpec> tables) override;
+  void Start(Exchange exchange, Transfer& transfer) override;
+  Task Finish(Transfer& transfer) override;
+
+  // While the task is unfinished.
+  const Call& awaited() const { return *awaited_; }
+  void Resume() { waiter_.resume(); }
+
+ private:
+  struct Awaiter;
+
+  Session& session_;
+  const Call* awaited_ = nullptr;
+  std::coroutine_handle<> waiter_;
+};
+
+}  // namespace rowhouse
+
+#endif  // WORKER_STORE_REMOTE_STORE_H_

@@ -1,0 +1,49 @@
+// Where a trainer's tables are: in this process, or on servers. Nothing else tells a local run from
+// a distributed one.
+#ifndef WORKER_STORE_STORE_H_
+#define WORKER_STORE_STORE_H_
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "ps/client/call.h"
+#include "ps/client/exchange.h"
+#include "ps/table/table.h"
+#include "worker/task.h"
+
+namespace rowhouse {
+
+// One exchange under way, and then its results. Reusing it reuses its memory.
+struct Transfer {
+  // One for each pull. They last until the transfer is reused; in a local store, until a push.
+  std::vector<TableView> views;
+  // From the meeting, one for each member; nothing if all were empty.
+  std::vector<std::string> notes;
+
+  // The store's own.
+  std::vector<ViewScratch> scratch;
+  std::shared_ptr<const Call> call;
+};
+
+class Store {
+ public:
+  virtual ~Store() = default;
+
+  virtual Task Declare(std::span<const TableSpec> tables) = 0;
+
+  // Exchanges take effect in the order in which they start. A pull's `values` are left for the
+  // store to choose.
+  virtual void Start(Exchange exchange, Transfer& transfer) = 0;
+  virtual Task Finish(Transfer& transfer) = 0;
+
+  Task Run(Exchange& exchange, Transfer& transfer) {
+    Start(std::move(exchange), transfer);
+    return Finish(transfer);
+  }
+};
+
+}  // namespace rowhouse
+
+#endif  // WORKER_STORE_STORE_H_
