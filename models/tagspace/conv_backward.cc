@@ -1,6 +1,7 @@
 #include "models/tagspace/conv_backward.h"
 
 #include <algorithm>
+#include <array>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "models/tagspace/conv_backward.cc"
@@ -83,6 +84,22 @@ HWY_INLINE void ForEachStrip(size_t size, const Body& body) {
   }
 }
 
+// Adds a strip of each filter, times its gradient, to the row of `windows` of its winner.
+template <typename S>
+HWY_INLINE void AddToWinners(ConvShape shape, const float* filters, size_t width, ConvTrace text,
+                             float* windows) {
+  // Winners are read four turns early, as a load may wait to learn where earlier stores go.
+  const auto winner = [&](size_t i) { return text.winners[std::min(i, shape.filters - 1)]; };
+  std::array ahead = {winner(0), winner(1), winner(2), winner(3)};
+  for (size_t filter = 0; filter < shape.filters; ++filter, filters += shape.filter_size()) {
+    float* const window = windows + ahead[0] * S::kFloats;
+    ahead = {ahead[1], ahead[2], ahead[3], winner(filter + 4)};
+    S sum = S::Load(window, S::kFloats);
+    sum.Add(text.maxima_gradient[filter], S::Load(filters, width));
+    sum.Store(window, S::kFloats);
+  }
+}
+
 }  // namespace
 
 void SumWinningWindows(ConvShape shape, std::span<const ConvTrace> texts, bool add,
@@ -110,13 +127,7 @@ void SumWinningFilters(ConvShape shape, const float* filters, ConvTrace text, Fl
     scratch.resize(positions * S::kFloats);
     float* const windows = scratch.data();
     for (size_t i = 0; i < positions; ++i) zero.Store(windows + i * S::kFloats, S::kFloats);
-    const float* row = filters + first;
-    for (size_t filter = 0; filter < shape.filters; ++filter, row += shape.filter_size()) {
-      float* const window = windows + text.winners[filter] * S::kFloats;
-      S sum = S::Load(window, S::kFloats);
-      sum.Add(text.maxima_gradient[filter], S::Load(row, width));
-      sum.Store(window, S::kFloats);
-    }
+    AddToWinners<S>(shape, filters + first, width, text, windows);
     for (size_t i = 0; i < positions; ++i) {
       float* const window = gradient + i * shape.emb_dim + first;
       S sum = S::Load(window, width);

@@ -8,10 +8,7 @@ namespace rowhouse {
 namespace {
 
 float* ZeroIfEmpty(Floats& gradient, size_t size) {
-  if (gradient.empty()) {
-    gradient.resize(size);
-    std::fill_n(gradient.data(), size, 0.0F);
-  }
+  if (gradient.empty()) gradient.assign(size, 0);
   return gradient.data();
 }
 

@@ -22,9 +22,11 @@ constexpr size_t kPositions = 4;
 // 0, 1, -1, 2, -2, 1/2, -1/2 and infinity, in that order: the set that rounds least.
 constexpr size_t kPoints = kTaps + kPositions - 1;
 
-// Multiples of the filters and the tiles that any instruction set takes at a time.
-constexpr size_t kWidestBlock = 48;
-constexpr size_t kLargestGroup = 8;
+// The sums for a group of tiles and a block of filters, kVectors wide, stay in 12 registers. More
+// were no faster with AVX-512, which has them.
+constexpr size_t kGroup = 4;
+constexpr size_t kVectors = 3;
+constexpr size_t kWidestBlock = kVectors * 16;
 
 constexpr size_t RoundUp(size_t size, size_t unit) { return (size + unit - 1) / unit * unit; }
 
@@ -45,12 +47,9 @@ using Scratch = ConvMax::Scratch;
 using D = hn::ScalableTag<float>;
 using V = hn::Vec<D>;
 
-// The sums of a block of filters and a group of tiles fill the registers.
 constexpr size_t kLanes = hn::MaxLanes(D());
-constexpr size_t kVectors = 3;
 constexpr size_t kBlock = kVectors * kLanes;
-constexpr size_t kGroup = HWY_TARGET <= HWY_AVX3 ? 8 : 4;
-static_assert(kWidestBlock % kBlock == 0 && kLargestGroup % kGroup == 0);
+static_assert(kWidestBlock % kBlock == 0);
 
 // factor * x + y.
 template <typename Vector>
@@ -174,18 +173,18 @@ HWY_INLINE void MultiplyPoint(const float* filters, const float* inputs, size_t 
                               float* out) {
   const D d;
   V sums[kTiles * kVectors];
-  HWY_UNROLL(24)
+  HWY_UNROLL(12)
   for (V& sum : sums) sum = hn::Zero(d);
   size_t channel = 0;
   do {
-    HWY_UNROLL(24)
+    HWY_UNROLL(12)
     for (size_t i = 0; i < kTiles * kVectors; ++i) {
       const V input = hn::Set(d, inputs[i / kVectors * kPoints * channels + channel]);
       const V filter = hn::Load(d, filters + channel * kBlock + i % kVectors * kLanes);
       sums[i] = hn::MulAdd(input, filter, sums[i]);
     }
   } while (++channel < channels);
-  HWY_UNROLL(24)
+  HWY_UNROLL(12)
   for (size_t i = 0; i < kTiles * kVectors; ++i) {
     hn::Store(sums[i], d, out + i / kVectors * kPoints * kBlock + i % kVectors * kLanes);
   }
@@ -208,8 +207,12 @@ HWY_INLINE void KeepMaxima(const float* sums, const Tile& tile, size_t first_fil
     const V odd2 = hn::Sub(at(3), at(4));
     const V even_half = hn::Add(at(5), at(6));
     const V odd_half = hn::Sub(at(5), at(6));
-    V best = hn::Load(d, maxima + i);
-    auto winner = hn::Load(di, winners + i);
+    V best = hn::Set(d, -std::numeric_limits<float>::infinity());
+    auto winner = hn::Zero(di);
+    if (first > 0) {
+      best = hn::Load(d, maxima + i);
+      winner = hn::Load(di, winners + i);
+    }
     const auto offer = [&](size_t place, V result) HWY_ATTR {
       const auto position = hn::Set(di, static_cast<int32_t>(first + place));
       winner = hn::IfThenElse(hn::RebindMask(di, hn::Gt(result, best)), position, winner);
@@ -224,21 +227,16 @@ HWY_INLINE void KeepMaxima(const float* sums, const Tile& tile, size_t first_fil
   }
 }
 
-// Runs a block of filters over the first kTiles tiles, or over all if there are fewer.
+// Runs a block of filters over kTiles tiles.
 template <size_t kTiles>
 void RunGroup(const float* filters, size_t first_filter, const float* inputs, size_t channels,
-              std::span<const Tile> tiles) {
-  if constexpr (kTiles > 2) {
-    if (tiles.size() <= kTiles - 2) {
-      return RunGroup<kTiles - 2>(filters, first_filter, inputs, channels, tiles);
-    }
-  }
+              const Tile* tiles) {
   HWY_ALIGN float sums[kTiles * kPoints * kBlock];
   for (size_t point = 0; point < kPoints; ++point) {
     MultiplyPoint<kTiles>(filters + point * channels * kBlock, inputs + point * channels, channels,
                           sums + point * kBlock);
   }
-  for (size_t tile = 0; tile < std::min(kTiles, tiles.size()); ++tile) {
+  for (size_t tile = 0; tile < kTiles; ++tile) {
     KeepMaxima(sums + tile * kPoints * kBlock, tiles[tile], first_filter);
   }
 }
@@ -257,8 +255,12 @@ void RunTiles(const ConvShape& shape, const float* filters, std::span<const floa
     TransposeFilters(filters + first * shape.filter_size(), std::min(kBlock, shape.filters - first),
                      shape.filter_size(), scratch.columns.data());
     TransformFilters(shape, scratch.columns.data(), scratch.filters.data());
-    for (size_t tile = 0; tile < tiles.size(); tile += kGroup) {
-      RunGroup<kGroup>(scratch.filters.data(), first, inputs(tile), channels, tiles.subspan(tile));
+    size_t tile = 0;
+    for (; tile + kGroup <= tiles.size(); tile += kGroup) {
+      RunGroup<kGroup>(scratch.filters.data(), first, inputs(tile), channels, &tiles[tile]);
+    }
+    for (; tile < tiles.size(); ++tile) {
+      RunGroup<1>(scratch.filters.data(), first, inputs(tile), channels, &tiles[tile]);
     }
   }
 }
@@ -268,25 +270,37 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace rowhouse {
+namespace {
 
 HWY_EXPORT(RunTiles);
+
+// Starts to fetch the embeddings of a tile's words, which lie anywhere in a large table. Inlined,
+// or GCC drops the call as having no effect.
+HWY_INLINE void PrefetchWords(Ids text, std::span<const float* const> words, size_t emb_dim) {
+  for (const uint32_t word : text.first(std::min(kPositions, text.size()))) {
+    __builtin_prefetch(words[word]);
+    __builtin_prefetch(words[word] + emb_dim - 1);
+  }
+}
+
+}  // namespace
 
 ConvMax::ConvMax(const ConvShape& shape)
     : shape_(shape), stride_(RoundUp(shape.filters, kWidestBlock)) {
   // As many tiles as stay in the L2 cache.
   constexpr size_t kInputFloats = 1 << 15;
   const size_t channels = Channels(shape);
-  most_tiles_ = RoundUp(kInputFloats / (kPoints * channels) + 1, kLargestGroup);
+  most_tiles_ = RoundUp(kInputFloats / (kPoints * channels) + 1, kGroup);
   scratch_.zeros.assign(shape.emb_dim, 0);
-  scratch_.inputs.assign(most_tiles_ * kPoints * channels, 0);
+  scratch_.inputs.resize(most_tiles_ * kPoints * channels);
   scratch_.columns.assign(kTaps * channels * kWidestBlock, 0);
   scratch_.filters.resize(kPoints * channels * kWidestBlock);
 }
 
 void ConvMax::Run(const float* filters, std::span<const float* const> words,
                   std::span<const Ids> texts) {
-  maxima_.assign(texts.size() * stride_, -std::numeric_limits<float>::infinity());
-  winners_.assign(texts.size() * stride_, 0);
+  maxima_.resize(texts.size() * stride_);
+  winners_.resize(texts.size() * stride_);
   const auto run_tiles = [&] {
     HWY_DYNAMIC_DISPATCH(RunTiles)(shape_, filters, words, tiles_, scratch_);
     tiles_.clear();
@@ -297,6 +311,7 @@ void ConvMax::Run(const float* filters, std::span<const float* const> words,
         run_tiles();
         ThrowIfInterrupted();
       }
+      PrefetchWords(texts[text].subspan(position), words, shape_.emb_dim);
       tiles_.push_back(
           {texts[text], position, &maxima_[text * stride_], &winners_[text * stride_]});
     }

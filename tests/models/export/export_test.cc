@@ -24,7 +24,6 @@ using ::testing::FieldsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::Not;
-using enum TagSpace::Table;
 
 std::set<std::string> Entries(const Path& folder) {
   std::set<std::string> names;
@@ -33,7 +32,8 @@ std::set<std::string> Entries(const Path& folder) {
 }
 
 void ExpectSameTables(const InferenceModel& model, const Network& network) {
-  for (const TagSpace::Table table : {kTextEmb, kTagEmb, kConvW, kConvB, kFcW, kFcB}) {
+  for (const TagSpace::Table table : {TagSpace::kTextEmb, TagSpace::kTagEmb, TagSpace::kConvW,
+                                      TagSpace::kConvB, TagSpace::kFcW, TagSpace::kFcB}) {
     EXPECT_TRUE(std::ranges::equal(model.table(table), network.tables[table])) << table;
   }
 }
@@ -154,7 +154,7 @@ TEST_F(ExportTest, AFailureAtAnyPointLeavesTheOldModelAndNothingElse) {
 }
 
 TEST_F(ExportTest, ADivergedRunSavesNothing) {
-  for (size_t table = 0; table < kTableCount; ++table) {
+  for (size_t table = 0; table < TagSpace::kTableCount; ++table) {
     Colours diverged;
     diverged.network.tables[table].back() = table % 2 == 0 ? NAN : INFINITY;
     EXPECT_THAT(ErrorOf<Error>([&] { Save(diverged.network, folder_ / "m", nullptr); }),

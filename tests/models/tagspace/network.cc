@@ -11,11 +11,10 @@ using Matrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowM
 using Row = Eigen::RowVectorXd;
 using Eigen::Index;
 using Tables = std::vector<Matrix>;
-using enum TagSpace::Table;
 
 Tables AsMatrices(const Network& network) {
   Tables tables;
-  for (size_t table = 0; table < kTableCount; ++table) {
+  for (size_t table = 0; table < TagSpace::kTableCount; ++table) {
     const TableSpec& spec = network.model.Tables()[table];
     Matrix& matrix = tables.emplace_back(spec.rows, spec.width);
     std::ranges::copy(network.tables[table], matrix.data());
@@ -26,8 +25,8 @@ Tables AsMatrices(const Network& network) {
 // Calls visit(position, column, word) for each word of each window.
 template <typename Visit>
 void ForEachPlace(const Tables& tables, Ids text, const Visit& visit) {
-  const Index emb_dim = tables[kTextEmb].cols();
-  const Index window = tables[kConvW].cols() / emb_dim;
+  const Index emb_dim = tables[TagSpace::kTextEmb].cols();
+  const Index window = tables[TagSpace::kConvW].cols() / emb_dim;
   for (Index position = 0; position < std::ssize(text); ++position) {
     for (Index place = 0; place < window; ++place) {
       const Index word = position + place - window / 2;
@@ -39,15 +38,16 @@ void ForEachPlace(const Tables& tables, Ids text, const Visit& visit) {
 // Every layer's output, in the benchmark's order.
 struct Layers {
   Layers(const Tables& tables, Ids text)
-      : windows(Matrix::Zero(std::ssize(text), tables[kConvW].cols())) {
+      : windows(Matrix::Zero(std::ssize(text), tables[TagSpace::kConvW].cols())) {
     ForEachPlace(tables, text, [&](Index position, Index column, Index word) {
-      windows.row(position).segment(column, tables[kTextEmb].cols()) = tables[kTextEmb].row(word);
+      windows.row(position).segment(column, tables[TagSpace::kTextEmb].cols()) =
+          tables[TagSpace::kTextEmb].row(word);
     });
-    activations = windows.lazyProduct(tables[kConvW].transpose());
-    activations = (activations.rowwise() + tables[kConvB].row(0)).array().tanh();
+    activations = windows.lazyProduct(tables[TagSpace::kConvW].transpose());
+    activations = (activations.rowwise() + tables[TagSpace::kConvB].row(0)).array().tanh();
     hidden = activations.colwise().maxCoeff();
-    vector = hidden.lazyProduct(tables[kFcW].transpose()) + tables[kFcB];
-    const Matrix directions = tables[kTagEmb].rowwise().normalized();
+    vector = hidden.lazyProduct(tables[TagSpace::kFcW].transpose()) + tables[TagSpace::kFcB];
+    const Matrix directions = tables[TagSpace::kTagEmb].rowwise().normalized();
     cosines = vector.normalized().lazyProduct(directions.transpose());
   }
 
@@ -66,23 +66,23 @@ Row CosineGradient(const Row& a, const Row& b) {
 // Adds the gradients of `factor` times the cosine with a tag.
 void Backward(const Tables& tables, Ids text, const Layers& layers, Index tag, double factor,
               Tables& gradients) {
-  const Row embedding = tables[kTagEmb].row(tag);
-  gradients[kTagEmb].row(tag) += factor * CosineGradient(embedding, layers.vector);
+  const Row embedding = tables[TagSpace::kTagEmb].row(tag);
+  gradients[TagSpace::kTagEmb].row(tag) += factor * CosineGradient(embedding, layers.vector);
   const Row vector = factor * CosineGradient(layers.vector, embedding);
-  gradients[kFcB] += vector;
-  gradients[kFcW] += vector.transpose().lazyProduct(layers.hidden);
-  const Row hidden = vector.lazyProduct(tables[kFcW]);
+  gradients[TagSpace::kFcB] += vector;
+  gradients[TagSpace::kFcW] += vector.transpose().lazyProduct(layers.hidden);
+  const Row hidden = vector.lazyProduct(tables[TagSpace::kFcW]);
   Matrix conv = Matrix::Zero(layers.activations.rows(), layers.activations.cols());
   for (Index filter = 0; filter < conv.cols(); ++filter) {
     Index winner = 0;
     const double maximum = layers.activations.col(filter).maxCoeff(&winner);
     conv(winner, filter) = hidden(filter) * (1 - maximum * maximum);
   }
-  gradients[kConvB] += conv.colwise().sum();
-  gradients[kConvW] += conv.transpose().lazyProduct(layers.windows);
-  const Matrix windows = conv.lazyProduct(tables[kConvW]);
+  gradients[TagSpace::kConvB] += conv.colwise().sum();
+  gradients[TagSpace::kConvW] += conv.transpose().lazyProduct(layers.windows);
+  const Matrix windows = conv.lazyProduct(tables[TagSpace::kConvW]);
   ForEachPlace(tables, text, [&](Index position, Index column, Index word) {
-    gradients[kTextEmb].row(word) += windows.row(position).segment(column, vector.size());
+    gradients[TagSpace::kTextEmb].row(word) += windows.row(position).segment(column, vector.size());
   });
 }
 

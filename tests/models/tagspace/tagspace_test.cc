@@ -21,7 +21,6 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::UnorderedElementsAre;
-using enum TagSpace::Table;
 
 // So many draws that every other tag is a negative.
 constexpr uint32_t kEveryTag = UINT32_MAX;
@@ -55,10 +54,10 @@ struct Runner {
   // Dense tables are handed over as copies that start `shift` floats into their arrays.
   Score Run(std::span<const Example> batch, size_t shift = 0) {
     computation->Prepare(batch);
-    std::vector<std::vector<const float*>> rows(kTableCount);
-    std::vector<std::vector<float>> copies(kTableCount, std::vector<float>(shift));
-    std::vector<TableView> views(kTableCount);
-    for (size_t table = 0; table < kTableCount; ++table) {
+    std::vector<std::vector<const float*>> rows(TagSpace::kTableCount);
+    std::vector<std::vector<float>> copies(TagSpace::kTableCount, std::vector<float>(shift));
+    std::vector<TableView> views(TagSpace::kTableCount);
+    for (size_t table = 0; table < TagSpace::kTableCount; ++table) {
       if (network.model.Tables()[table].kind == TableKind::kSparse) {
         rows[table] = network.Rows(table, computation->Keys(table));
         views[table].rows = rows[table];
@@ -87,7 +86,7 @@ struct Runner {
 
   const Network& network;
   std::unique_ptr<Computation> computation;
-  std::vector<Gradient> gradients = std::vector<Gradient>(kTableCount);
+  std::vector<Gradient> gradients = std::vector<Gradient>(TagSpace::kTableCount);
 };
 
 void ExpectPlainResult(Runner& runner, const Batch& batch) {
@@ -96,7 +95,7 @@ void ExpectPlainResult(Runner& runner, const Batch& batch) {
   EXPECT_EQ(score.examples, plain.score.examples);
   EXPECT_EQ(score.correct, plain.score.correct);
   EXPECT_NEAR(score.loss, plain.score.loss, 1e-5 * score.examples);
-  for (size_t table = 0; table < kTableCount; ++table) {
+  for (size_t table = 0; table < TagSpace::kTableCount; ++table) {
     const std::vector<float> gradient = runner.WholeGradient(table);
     double largest = 0;
     for (const double value : plain.gradients[table]) largest = std::max(largest, std::abs(value));
@@ -167,7 +166,7 @@ TEST_P(KernelTest, GivesTheSameBitsWhateverTheAlignmentAndTheBatchBefore) {
   for (size_t shift = 1; shift < 16; ++shift) {
     used.Run(Batch(network.model.config(), {shift, 50, 7, 7}, random_).examples());
     EXPECT_EQ(used.Run(batch.examples(), shift).loss, loss);
-    for (size_t table = 0; table < kTableCount; ++table) {
+    for (size_t table = 0; table < TagSpace::kTableCount; ++table) {
       EXPECT_EQ(used.gradients[table].keys, fresh.gradients[table].keys);
       EXPECT_TRUE(used.gradients[table].values == fresh.gradients[table].values) << table;
     }
@@ -188,7 +187,7 @@ TEST_P(KernelTest, GradientsAreTheFiniteDifferencesOfTheLoss) {
   Runner exact(network);
   exact.Run(batch.examples());
   Runner moved(network);
-  for (size_t table = 0; table < kTableCount; ++table) {
+  for (size_t table = 0; table < TagSpace::kTableCount; ++table) {
     const std::vector<float> gradient = exact.WholeGradient(table);
     EXPECT_GT(std::ranges::max(gradient), 0.02);
     for (size_t i = 0; i < gradient.size(); ++i) {
@@ -221,7 +220,7 @@ TEST(TagSpaceTest, DeclaresTheBenchmarksTablesAndInitialRanges) {
                           is("conv_b", TableKind::kDense, 1, 1000, 0),
                           is("fc_w", TableKind::kDense, 10, 1000, std::sqrt(6.0F / 1010)),
                           is("fc_b", TableKind::kDense, 1, 10, 0)));
-  EXPECT_EQ(model.Tables()[kConvW].initializer.seed, 9U);
+  EXPECT_EQ(model.Tables()[TagSpace::kConvW].initializer.seed, 9U);
 }
 
 TEST(TagSpaceTest, RefusesSenselessSettingsByName) {
@@ -249,7 +248,7 @@ TEST(TagSpaceTest, DrawsOneOwnTagAndUniformNegativesFromTheRest) {
   for (uint64_t seed = 0; seed < 3000; ++seed) {
     const Example example{tags, words, seed};
     runner.computation->Prepare({&example, 1});
-    const std::vector<Key> keys = runner.Keys(kTagEmb);
+    const std::vector<Key> keys = runner.Keys(TagSpace::kTagEmb);
     ASSERT_THAT(keys, UnorderedElementsAre(testing::AnyOf(0, 3, 4), testing::AnyOf(1, 2, 5)));
     for (const Key key : keys) ++draws[key];
   }
@@ -264,7 +263,7 @@ TEST(TagSpaceTest, WordDropoutDropsItsShareButNeverEveryWord) {
   const auto kept = [&](size_t length, uint64_t seed) {
     const Example example{Ids(words).first(1), Ids(words).first(length), seed};
     runner.computation->Prepare({&example, 1});
-    return runner.Keys(kTextEmb);
+    return runner.Keys(TagSpace::kTextEmb);
   };
   EXPECT_NEAR(kept(2000, 1).size(), 500, 60);
   EXPECT_EQ(kept(2000, 1), kept(2000, 1));
@@ -280,10 +279,10 @@ TEST(TagSpaceTest, AsksForDistinctKeysAndReturnsOnlyRowsWithAGradient) {
   const std::vector<uint32_t> first = {7, 8, 7};
   const std::vector<uint32_t> second = {9, 8};
   runner.Run(std::vector<Example>{{one_tag, first}, {every_tag, second}});
-  EXPECT_THAT(runner.Keys(kTextEmb), UnorderedElementsAre(7, 8, 9));
+  EXPECT_THAT(runner.Keys(TagSpace::kTextEmb), UnorderedElementsAre(7, 8, 9));
   // One filter of one word has one winner.
-  EXPECT_THAT(runner.gradients[kTextEmb].keys, ElementsAre(testing::AnyOf(7, 8)));
-  EXPECT_EQ(runner.gradients[kTagEmb].keys.size(), 2U);
+  EXPECT_THAT(runner.gradients[TagSpace::kTextEmb].keys, ElementsAre(testing::AnyOf(7, 8)));
+  EXPECT_EQ(runner.gradients[TagSpace::kTagEmb].keys.size(), 2U);
 
   const Score score = runner.Run(std::vector<Example>{{every_tag, second}});
   EXPECT_EQ(score.loss, 0);
@@ -297,13 +296,13 @@ TEST(TagSpaceTest, ZeroVectorsGiveNoNaNButOverflowIsNotHidden) {
   Runner runner(network);
   for (std::vector<float>& table : network.tables) std::ranges::fill(table, 0);
   EXPECT_FLOAT_EQ(runner.Run(batch.examples()).loss, 0.2F);
-  for (size_t table = 0; table < kTableCount; ++table) {
+  for (size_t table = 0; table < TagSpace::kTableCount; ++table) {
     EXPECT_THAT(runner.WholeGradient(table), Each(0));
   }
 
   for (std::vector<float>& table : network.tables) std::ranges::fill(table, 1e30F);
   EXPECT_TRUE(std::isnan(runner.Run(batch.examples()).loss));
-  EXPECT_THAT(runner.WholeGradient(kFcB), Each(testing::IsNan()));
+  EXPECT_THAT(runner.WholeGradient(TagSpace::kFcB), Each(testing::IsNan()));
 }
 
 }  // namespace
