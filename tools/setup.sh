@@ -17,6 +17,7 @@ readonly BUILD_NEEDS=(
   'libgmock-dev=<gmock/gmock.h>'
   'libgoogle-glog-dev=<glog/logging.h>'
   'libgtest-dev=<gtest/gtest.h>'
+  'libbenchmark-dev=<benchmark/benchmark.h>'
   'libhwy-dev=<hwy/highway.h>'
   'libutf8proc-dev=<utf8proc.h>'
   'libxxhash-dev=<xxhash.h>'
