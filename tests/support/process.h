@@ -46,6 +46,7 @@ struct ProcessResult {
   int status = 0;
   std::string out;
   std::string err;
+  // Never less than what the test itself held when it started the process.
   size_t peak_bytes = 0;
   double cpu_seconds = 0;
 };

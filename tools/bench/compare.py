@@ -27,7 +27,7 @@ CLUSTER = ["launch", "--pservers=2", "--trainers=2"]
 class Run:
     examples: int
     cpu_seconds: float
-    peak_bytes: int  # of the largest process
+    peak_bytes: int  # of the largest process; at least that of this script, which forks it
 
     @property
     def rate(self) -> float:

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
 
 #include "ps/base/fail.h"
 
@@ -47,6 +48,14 @@ void RefuseFlag(std::string_view name, std::string_view problem) {
 void CheckFlagNotEmpty(std::string_view name) {
   const gflags::CommandLineFlagInfo flag = FlagInfo(name);
   if (flag.current_value.empty()) Fail<InputError>("--{} is needed: {}", name, flag.description);
+}
+
+void CheckFlagOutputFile(std::string_view name) {
+  std::error_code ignored;
+  const auto status = std::filesystem::symlink_status(FlagInfo(name).current_value, ignored);
+  if (exists(status) && !is_regular_file(status)) {
+    RefuseFlag(name, "a folder, link or device is there; name an ordinary file");
+  }
 }
 
 void CheckFlagRange(std::string_view name, double least, double most) {

@@ -31,6 +31,10 @@ std::string ShowFlagValue(const gflags::CommandLineFlagInfo& flag, const std::st
 // The text flag must not be empty.
 void CheckFlagNotEmpty(std::string_view name);
 
+// The flag names a file that will be published by renaming: it must not be a folder, link or
+// device.
+void CheckFlagOutputFile(std::string_view name);
+
 // least <= value <= most.
 void CheckFlagRange(std::string_view name, double least, double most);
 

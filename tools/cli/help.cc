@@ -10,7 +10,7 @@ namespace rowhouse {
 namespace {
 
 constexpr size_t kPageWidth = 100;
-constexpr size_t kTermWidth = 32;
+constexpr size_t kTermWidth = 36;
 
 // A term, and beside it its meaning, wrapped at spaces.
 std::string Entry(std::string_view term, std::string_view meaning) {
@@ -29,7 +29,10 @@ std::string Entry(std::string_view term, std::string_view meaning) {
 std::string FlagEntry(std::string_view name) {
   const gflags::CommandLineFlagInfo flag = FlagInfo(name);
   std::string term = "--" + flag.name;
-  if (!flag.default_value.empty()) term += "=" + ShowFlagValue(flag, flag.default_value);
+  if (!flag.default_value.empty()) {
+    term += "=" +
+            (flag.type == "string" ? flag.default_value : ShowFlagValue(flag, flag.default_value));
+  }
   return Entry(term, flag.description);
 }
 

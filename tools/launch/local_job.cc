@@ -34,9 +34,7 @@ std::vector<ChildSpec> Processes(const LocalJob& job, const std::vector<Reserved
 }
 
 void SuperviseAndSummarize(std::vector<ChildSpec> processes, const LocalJob& job) {
-  // Made first, so that a path that cannot be written is refused before the training, not after.
-  Staged summary(SystemDisk(), job.summary);
-  const std::unique_ptr<FileWriter> writer = SystemDisk().Create(summary.path());
+  CheckWritable(SystemDisk(), job.summary);
   const ScratchFolder scratch;
   std::vector<Path> parts;
   for (int id = 0; id < job.trainers; ++id) {
@@ -44,9 +42,8 @@ void SuperviseAndSummarize(std::vector<ChildSpec> processes, const LocalJob& job
     processes[job.pservers + id].arguments.push_back("--summary=" + parts.back().string());
   }
   const double children_cpu_seconds = Supervise(processes);
-  writer->Append(MergeSummaries(parts, children_cpu_seconds + CpuSeconds()));
-  writer->Close();
-  summary.Publish();
+  PublishFile(SystemDisk(), job.summary,
+              MergeSummaries(parts, children_cpu_seconds + CpuSeconds()));
 }
 
 }  // namespace

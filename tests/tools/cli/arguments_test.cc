@@ -132,11 +132,11 @@ TEST_F(ArgumentsTest, HelpShowsFlagsDefaultsAndAnExample) {
 Usage: rowhouse bake [FLAGS]
 
 Flags, with their defaults:
-  --loaves=3                    how many to bake
-  --heat=0.1                    how hot, told at such length that help must wrap the words onto a
-                                second line of the page
-  --flour="rye"                 which flour
-  --seeded=0                    whether to add seeds
+  --loaves=3                        how many to bake
+  --heat=0.1                        how hot, told at such length that help must wrap the words onto
+                                    a second line of the page
+  --flour=rye                       which flour
+  --seeded=0                        whether to add seeds
 
 Example:
   rowhouse bake --loaves=2
