@@ -66,7 +66,7 @@ LineReader LineReader::StandardInput() {
 
 std::optional<std::string_view> LineReader::Next() {
   if (!LineWaiting() && !Fill()) return std::nullopt;
-  std::string_view line = std::string_view(buffer_).substr(next_);
+  std::string_view line = std::string_view{buffer_}.substr(next_);
   line = line.substr(0, line.find('\n'));
   next_ += line.size() + 1;
   ++line_number_;
@@ -83,7 +83,7 @@ bool LineReader::Fill() {
     const size_t from = buffer_.size() - (line_ends_ == LineEnds::kUnknown && !buffer_.empty());
     started_ ? ReadText() : ReadStart();
     TurnReturnsIntoNewlines(from);
-    const std::string_view added = std::string_view(buffer_).substr(from);
+    const std::string_view added = std::string_view{buffer_}.substr(from);
     if (from + std::min(added.find('\n'), added.size()) > kLongestLine) {
       Fail<InputError>("{}:{}: the line is over {} MiB, the most that one may have; split it",
                        name_, line_number_ + 1, kLongestLine >> 20);
@@ -138,7 +138,7 @@ void LineReader::ReadText() {
 // Does nothing unless the first piece that has line ends shows that they are returns.
 void LineReader::TurnReturnsIntoNewlines(size_t from) {
   if (line_ends_ == LineEnds::kUnknown) {
-    const std::string_view added = std::string_view(buffer_).substr(from);
+    const std::string_view added = std::string_view{buffer_}.substr(from);
     if (added.find('\n') != std::string_view::npos) line_ends_ = LineEnds::kNewline;
     if (ReturnsOutnumberNewlines(added)) line_ends_ = LineEnds::kReturn;
   }
