@@ -39,7 +39,9 @@ const wire::Request& DecodeRequest(const Message& message) {
 
 const wire::Reply& DecodeReply(const Message& message) { return Verified<wire::Reply>(message); }
 
-Message Release(Builder& builder) {
+Message Release(Builder& builder, Offset<void> root) {
+  builder.Align(alignof(uint64_t));
+  builder.Finish(root, wire::RequestIdentifier());
   const auto buffer = std::make_shared<flatbuffers::DetachedBuffer>(builder.Release());
   return {buffer, {buffer->data(), buffer->size()}};
 }

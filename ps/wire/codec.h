@@ -30,23 +30,21 @@ inline RequestId IdOf(const wire::Request& request) {
   return {request.client(), request.incarnation(), request.sequence()};
 }
 
-// Takes a finished builder's bytes without copying them.
-Message Release(Builder& builder);
+// Finishes the builder, and takes its bytes without copying them.
+Message Release(Builder& builder, Offset<void> root);
 
 template <typename Body>
 Message EncodeRequest(Builder& builder, const RequestId& id, Offset<Body> body) {
-  builder.Finish(wire::CreateRequest(builder, id.client, id.incarnation, id.sequence,
-                                     wire::RequestBodyTraits<Body>::enum_value, body.Union()),
-                 wire::RequestIdentifier());
-  return Release(builder);
+  const auto root = wire::CreateRequest(builder, id.client, id.incarnation, id.sequence,
+                                        wire::RequestBodyTraits<Body>::enum_value, body.Union());
+  return Release(builder, root.Union());
 }
 
 template <typename Body>
 Message EncodeReply(Builder& builder, const RequestId& id, Offset<Body> body) {
-  builder.Finish(wire::CreateReply(builder, id.incarnation, id.sequence,
-                                   wire::ReplyBodyTraits<Body>::enum_value, body.Union()),
-                 wire::RequestIdentifier());
-  return Release(builder);
+  const auto root = wire::CreateReply(builder, id.incarnation, id.sequence,
+                                      wire::ReplyBodyTraits<Body>::enum_value, body.Union());
+  return Release(builder, root.Union());
 }
 
 Offset<wire::Settings> Encode(Builder& builder, const Settings& settings);

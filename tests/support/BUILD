@@ -25,3 +25,23 @@ rowhouse_library(
         "//tools/launch:port",
     ],
 )
+
+rowhouse_library(
+    name = "network",
+    srcs = ["network.cc"],
+    hdrs = ["network.h"],
+    deps = [
+        "//ps/client:session",
+        "//ps/server:shard",
+    ],
+)
+
+rowhouse_library(
+    name = "server_thread",
+    hdrs = ["server_thread.h"],
+    deps = [
+        "//ps/server:serve",
+        "//ps/wire:zmq_transport",
+        "//tools/launch:port",
+    ],
+)

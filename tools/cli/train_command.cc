@@ -23,6 +23,9 @@ void Train(const Operands& /*operands*/) {
   if (role == Role::kTrainer) {
     const SessionOptions& session = options.servers.emplace(TrainerSessionFromFlags());
     options.trainer.team = {session.trainers, static_cast<uint32_t>(session.client)};
+    if (auto* ids = std::get_if<IdOptions>(&options.data)) {
+      ids->is_part = options.trainer.split == DataSplit::kOwn && session.trainers > 1;
+    }
   }
   PrintLine(options.servers ? "run distribute training\nrun trainer" : "run local training");
   RunTrainer(options);

@@ -1,5 +1,7 @@
 #include "worker/data/dataset.h"
 
+#include <glog/logging.h>
+
 #include "ps/base/fail.h"
 #include "worker/data/corpus.h"
 #include "worker/data/id_files.h"
@@ -32,8 +34,11 @@ void LoadVocabularies(const IdOptions& options, Dataset& dataset) {
 }
 
 // Returns the rows that were left out.
-RowTally LoadTrainingRows(const Path& path, Dataset& dataset) {
+RowTally LoadTrainingRows(const IdOptions& options, Dataset& dataset) {
+  const Path& path = options.train_dir;
   RowTally wordless;
+  std::error_code left_to_the_reader;
+  if (options.is_part && is_empty(path, left_to_the_reader)) return wordless;
   uint32_t lowest_tag = UINT32_MAX;
   uint32_t highest_tag = 0;
   ReadIdRows(path, dataset.words, dataset.tags, [&](const Example& row, const Place& place) {
@@ -42,6 +47,7 @@ RowTally LoadTrainingRows(const Path& path, Dataset& dataset) {
     highest_tag = std::max(highest_tag, row.tags[0]);
     dataset.train.Add(row.tags, row.words);
   });
+  if (options.is_part) return wordless;
   if (dataset.train.rows() == 0) FailAtNoRows(path);
   if (lowest_tag == highest_tag) {
     Fail<InputError>("{}: one tag only, {}; training needs rows of two", path.string(), lowest_tag);
@@ -54,13 +60,14 @@ RowTally LoadTrainingRows(const Path& path, Dataset& dataset) {
 Dataset LoadIdDataset(const IdOptions& options) {
   Dataset dataset;
   LoadVocabularies(options, dataset);
-  const RowTally wordless = LoadTrainingRows(options.train_dir, dataset);
+  const RowTally wordless = LoadTrainingRows(options, dataset);
   if (!options.test_dir.empty()) {
     RowCache& test = dataset.test.emplace();
     ScanIdFiles(options.test_dir, dataset.words, dataset.tags,
                 [&test](const Example& row) { test.Add(row.tags, row.words); });
   }
   dataset.rows_skipped = wordless.count();
+  if (dataset.train.rows() == 0) LOG(WARNING) << options.train_dir.string() << ": no rows";
   wordless.Warn("no words; left out");
   return dataset;
 }
@@ -68,7 +75,12 @@ Dataset LoadIdDataset(const IdOptions& options) {
 Dataset LoadTextDataset(const TextOptions& options) { return ReadCorpus(options).dataset; }
 
 void ScanIdFiles(const Path& path, uint32_t words, uint32_t tags, const ExampleVisitor& visit) {
-  ReadIdRows(path, words, tags, [&](const Example& row, const Place& /*place*/) { visit(row); });
+  bool any_row = false;
+  ReadIdRows(path, words, tags, [&](const Example& row, const Place& /*place*/) {
+    visit(row);
+    any_row = true;
+  });
+  if (!any_row) FailAtNoRows(path);
 }
 
 void ScanTextFiles(const Path& path, const TextFormat& format, const TextNames& names,

@@ -16,7 +16,7 @@
 namespace rowhouse {
 
 struct Dataset {
-  // At least one row, each with a word, and not all with the same tag.
+  // Each row has a word. Unless they are only a part, there are rows of two tags at least.
   RowCache train{};
   // At least one row. A row without words is a miss.
   std::optional<RowCache> test{};
@@ -34,6 +34,8 @@ struct IdOptions {
   Path test_dir{};
   Path vocab_text_path{};
   Path vocab_tag_path{};
+  // Other trainers have other rows, so these may be of one tag, or none at all.
+  bool is_part = false;
 };
 
 // Reads the benchmark's id files, and the names if `prepare` left them beside vocab_text_path.

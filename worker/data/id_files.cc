@@ -85,7 +85,6 @@ class IdLine {
 
 void ReadIdRows(const Path& path, uint32_t words, uint32_t tags,
                 const std::function<void(const Example&, const Place&)>& visit) {
-  bool any_row = false;
   std::vector<uint32_t> ids;
   for (const Path& file : InputFiles(path)) {
     LineReader lines(file);
@@ -97,10 +96,8 @@ void ReadIdRows(const Path& path, uint32_t words, uint32_t tags,
       ids.clear();
       while (!line.Done()) ids.push_back(line.TakeWord(words));
       visit({.tags = {&tag, 1}, .words = ids}, place);
-      any_row = true;
     }
   }
-  if (!any_row) FailAtNoRows(path);
 }
 
 void FormatIdRow(const Example& row, std::string& line) {

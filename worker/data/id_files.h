@@ -13,7 +13,7 @@
 namespace rowhouse {
 
 // Visits each row of a file or folder; it may have no words. Throws InputError at a malformed line,
-// at an id that is not below `words` or `tags`, and if there is no row.
+// and at an id that is not below `words` or `tags`.
 void ReadIdRows(const Path& path, uint32_t words, uint32_t tags,
                 const std::function<void(const Example&, const Place&)>& visit);
 

@@ -1,0 +1,27 @@
+load("//:rules.bzl", "rowhouse_library", "rowhouse_test")
+
+rowhouse_library(
+    name = "cluster",
+    testonly = True,
+    srcs = ["cluster.cc"],
+    hdrs = ["cluster.h"],
+    deps = [
+        "//tests/support",
+        "//tests/support:process",
+    ],
+)
+
+rowhouse_test(
+    name = "failure_test",
+    srcs = ["failure_test.cc"],
+    deps = [":cluster"],
+)
+
+rowhouse_test(
+    name = "train_test",
+    srcs = ["train_test.cc"],
+    deps = [
+        ":cluster",
+        "//third_party:json",
+    ],
+)

@@ -1,0 +1,10 @@
+load("//:rules.bzl", "rowhouse_test")
+
+rowhouse_test(
+    name = "exchange_test",
+    srcs = ["exchange_test.cc"],
+    deps = [
+        "//tests/support",
+        "//tests/support:network",
+    ],
+)

@@ -1,0 +1,93 @@
+#include "tests/support/network.h"
+
+#include "ps/wire/ticks.h"
+
+namespace rowhouse {
+
+struct Network::Node : Outbox {
+  Node(Network& network, Peer address) : network(network), address(address) {}
+
+  void Send(Peer to, const Message& message) override {
+    if (alive) network.Post(address, to, message);
+  }
+
+  Network& network;
+  Peer address;
+  bool alive = true;
+  std::unique_ptr<Shard> shard;
+  std::unique_ptr<Session> session;
+};
+
+Network::Network(const ShardOptions& options, uint64_t seed, Faults faults)
+    : options_(options), random_(seed), faults_(faults) {
+  for (uint32_t index = 0; index < options.shard.count; ++index) {
+    nodes_.push_back(std::make_unique<Node>(*this, index));
+    RestartShard(index);
+  }
+}
+
+Network::~Network() = default;
+
+void Network::RestartShard(uint32_t index) {
+  options_.shard.index = index;
+  nodes_[index]->shard = std::make_unique<Shard>(options_, random_.Next() / 2 + 1, *nodes_[index]);
+}
+
+Shard& Network::shard(uint32_t index) { return *nodes_[index]->shard; }
+
+Session& Network::Connect(SessionOptions options) {
+  for (uint32_t index = 0; index < options_.shard.count; ++index) {
+    options.servers.push_back({"shard", static_cast<uint16_t>(index + 1)});
+  }
+  Node& node = *nodes_.emplace_back(std::make_unique<Node>(*this, nodes_.size()));
+  node.session = std::make_unique<Session>(std::move(options), node);
+  return *node.session;
+}
+
+void Network::Kill(const Session& session) {
+  for (const auto& node : nodes_) node->alive &= node->session.get() != &session;
+}
+
+void Network::Post(Peer from, Peer to, const Message& message) {
+  bytes_sent_ += message.bytes.size();
+  if (random_.Unit() < faults_.drop) return;
+  do {
+    const uint64_t ticks = random_.Unit() < faults_.delay ? random_.Below(5) : 0;
+    const Duration due = now_ + TickInterval(options_.timeout) * static_cast<int>(ticks);
+    parcels_.insert({due, {to, {from, message}}});
+  } while (random_.Unit() < faults_.repeat);
+}
+
+void Network::Turn() {
+  if (!parcels_.empty() && parcels_.begin()->first <= now_) {
+    const Parcel parcel = parcels_.extract(parcels_.begin()).mapped();
+    Node& node = *nodes_[parcel.to];
+    if (!node.alive) return;
+    return node.shard ? node.shard->Handle(parcel.envelope) : node.session->Handle(parcel.envelope);
+  }
+  now_ += TickInterval(options_.timeout);
+  for (const auto& node : nodes_) {
+    if (node->alive) node->shard ? node->shard->Tick() : node->session->Tick();
+  }
+}
+
+void Network::RunFor(Duration duration) {
+  const Duration end = now_ + duration;
+  RunUntil([&] { return now_ >= end; });
+}
+
+void Network::RunUntil(const std::function<bool()>& condition) {
+  const Duration deadline = now_ + std::chrono::hours(24);
+  while (!condition()) {
+    if (now_ > deadline) throw std::logic_error("the network ran for a day in vain");
+    Turn();
+  }
+}
+
+const Call& Network::Await(const std::shared_ptr<const Call>& call) {
+  RunUntil([&] { return call->done(); });
+  call->ThrowIfFailed();
+  return *call;
+}
+
+}  // namespace rowhouse
