@@ -1,5 +1,6 @@
 #include "ps/base/pages.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -49,6 +50,11 @@ Pages::~Pages() {
   } else {
     munmap(data_, bytes_);
   }
+}
+
+void KeepFreedMemory() {
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_TRIM_THRESHOLD, 16 << 20);
 }
 
 uint64_t MachineMemoryBytes() {

@@ -33,6 +33,10 @@ class Pages {
   size_t bytes_ = 0;
 };
 
+// Has malloc keep some freed memory. Otherwise it returns each large message to the kernel, and
+// pays a page fault for every 4 KB of the next. For `main`; a library leaves malloc alone.
+void KeepFreedMemory();
+
 // The memory of this machine, or of this container if that is less.
 uint64_t MachineMemoryBytes();
 

@@ -9,7 +9,8 @@ namespace {
 
 std::string_view ValueOf(const Settings& settings, std::string_view name) {
   const std::string* value = FindSetting(settings, name);
-  return value != nullptr ? std::string_view(*value) : "unset";
+  if (value == nullptr) return "unset";
+  return *value;
 }
 
 }  // namespace

@@ -52,6 +52,7 @@ rowhouse_library(
     deps = [
         ":command",
         "//ps/base",
+        "//ps/base:pages",
         "//third_party:glog",
         "//tools/launch:convention",
     ],

@@ -12,6 +12,7 @@
 
 #include "ps/base/fail.h"
 #include "ps/base/interrupt.h"
+#include "ps/base/pages.h"
 #include "tools/cli/arguments.h"
 #include "tools/cli/help.h"
 #include "tools/cli/shared_flags.h"
@@ -108,6 +109,7 @@ Outcome Attempt(std::span<const Command> commands, std::span<const std::string_v
 
 int RunProgram(std::span<const Command> commands, std::span<const std::string_view> arguments) {
   ReserveStandardDescriptors();
+  KeepFreedMemory();
   LogToStderr();
   CatchInterrupts();
   CatchClosedPipe();

@@ -97,6 +97,7 @@ FlagNames TrainFlags() {
 }
 
 TrainOptions TrainOptionsFromFlags() {
+  CheckFlagOutputFile("summary");
   CheckFlagRange("print_batch", 1, INT32_MAX);
   TrainOptions options{.data = DataFromFlags(),
                        .network = NetworkFromFlags(),

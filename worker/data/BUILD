@@ -124,6 +124,7 @@ rowhouse_library(
         ":text_reader",
         "//models/text",
         "//ps/base",
+        "//third_party:glog",
     ],
 )
 

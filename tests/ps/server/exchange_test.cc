@@ -49,9 +49,9 @@ TEST(Exchange, AppliesEveryPushOnceWhateverTheNetworkDoes) {
   for (uint64_t seed = 0; seed < 100; ++seed) {
     Network network({.shard = {.count = 1 + static_cast<uint32_t>(seed % 3)}}, seed, kStorm);
     const std::vector<Session*> sessions = {&Join(network, 1), &Join(network, 2)};
-    std::vector<std::shared_ptr<const Call>> calls;
+    std::vector<std::shared_ptr<const Call>> calls(100);
     for (int i = 0; i < 100; ++i) {
-      calls.push_back(sessions[i % 2]->Submit({.pushes = {{&kSparse, keys, ones, Action::kAdd}}}));
+      calls[i] = sessions[i % 2]->Submit({.pushes = {{&kSparse, keys, ones, Action::kAdd}}});
     }
     for (const auto& call : calls) network.Await(call);
     EXPECT_THAT(PullNow(network, *sessions[0], kSparse, keys), Each(100)) << "seed " << seed;
