@@ -48,3 +48,10 @@ rowhouse_library(
     hdrs = ["settings.h"],
     deps = ["//third_party:fmt"],
 )
+
+rowhouse_library(
+    name = "workers",
+    srcs = ["workers.cc"],
+    hdrs = ["workers.h"],
+    linkopts = ["-pthread"],
+)

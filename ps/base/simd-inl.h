@@ -45,6 +45,11 @@ HWY_INLINE float Dot(const float* a, const float* b, size_t size) {
   return sum;
 }
 
+HWY_INLINE void CopyFloats(const float* from, size_t size, float* to) {
+  ForEachVector(size,
+                [&](auto d, size_t i) HWY_ATTR { hn::StoreU(hn::LoadU(d, from + i), d, to + i); });
+}
+
 // to[i] += factor * from[i].
 HWY_INLINE void AddScaled(float factor, const float* from, size_t size, float* to) {
   ForEachVector(size, [&](auto d, size_t i) HWY_ATTR {

@@ -19,11 +19,13 @@ rowhouse_library(
         "exchange_call.h",
         "link.cc",
         "link.h",
+        "scan_call.cc",
         "session.cc",
     ],
     hdrs = [
         "call.h",
         "options.h",
+        "scan_call.h",
         "session.h",
     ],
     deps = [
@@ -44,6 +46,31 @@ rowhouse_library(
     hdrs = ["connection.h"],
     deps = [
         ":session",
+        "//ps/wire:transport",
+        "//ps/wire:zmq_transport",
+    ],
+)
+
+rowhouse_library(
+    name = "client",
+    srcs = ["client.cc"],
+    hdrs = ["client.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":connection",
+        "//ps/base",
+        "//ps/table:checks",
+        "//ps/table:spec",
+    ],
+)
+
+rowhouse_library(
+    name = "inspect",
+    srcs = ["inspect.cc"],
+    hdrs = ["inspect.h"],
+    deps = [
+        "//ps/base:settings",
+        "//ps/wire:codec",
         "//ps/wire:transport",
         "//ps/wire:zmq_transport",
     ],

@@ -16,7 +16,7 @@ Connection::Connection(const SessionOptions& options)
 
 void Connection::Wait(const Call& call) {
   while (!call.done()) {
-    ThrowIfInterrupted();
+    if (PendingInterrupt() != 0) return session_.End(std::make_exception_ptr(Interrupted()));
     pump_.Turn(session_);
     if (!heartbeats_.joinable() && session_.joined()) StartHeartbeats();
   }
@@ -35,9 +35,10 @@ void Connection::StartHeartbeats() {
 }
 
 void Connection::Close(const std::optional<std::string>& failure) {
+  const bool healthy = !failure && !session_.ended();
   session_.Leave(failure);
   // After a failure, some server may well be dead.
-  const Duration patience = std::chrono::milliseconds(failure ? 200 : 2000);
+  const Duration patience = std::chrono::milliseconds(healthy ? 2000 : 200);
   const Time deadline = SystemClock().Now() + patience;
   while (session_.awaits_farewell() && SystemClock().Now() < deadline) {
     if (const auto reply = transport_->Receive(patience / 10)) session_.Handle(*reply);

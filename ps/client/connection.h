@@ -19,7 +19,7 @@ class Connection {
 
   Session& session() { return session_; }
 
-  // Returns when the call is done. After an interrupt, which is thrown, only Close is allowed.
+  // Returns when the call is done. An interrupt ends the session, and so fails the call.
   void Wait(const Call& call);
 
   // Says goodbye, and gives that a moment to arrive.

@@ -7,6 +7,7 @@
 #include "ps/table/checks.h"
 #include "ps/table/table_set.h"
 #include "ps/wire/limits.h"
+#include "ps/wire/values.h"
 
 namespace rowhouse {
 namespace {
@@ -21,8 +22,12 @@ void CheckShape(const TableSpec& table, std::span<const Key> keys, size_t values
 
 }  // namespace
 
-ExchangeCall::ExchangeCall(Exchange exchange, uint32_t shards, Duration patience)
-    : exchange_(std::move(exchange)), patience_(patience), parts_(shards) {
+ExchangeCall::ExchangeCall(Exchange exchange, const SessionOptions& options)
+    : exchange_(std::move(exchange)),
+      patience_(options.startup_timeout),
+      precision_(options.precision),
+      parts_(options.servers.size()) {
+  const size_t shards = parts_.size();
   for (size_t i = 0; i < exchange_.pushes.size(); ++i) {
     const Push& push = exchange_.pushes[i];
     const bool has_rows = !push.keys.empty() || !push.values.empty();
@@ -107,9 +112,10 @@ void ExchangeCall::Cut(Slice slice, const TableSpec& table, bool is_push,
 }
 
 Offset<wire::Rows> ExchangeCall::EncodeRows(Builder& builder, const TableSpec& table,
-                                            std::span<const Key> keys, const Slice& slice) {
+                                            std::span<const Key> keys, const Slice& slice) const {
+  const auto precision = static_cast<uint8_t>(precision_);
   if (table.kind == TableKind::kDense) {
-    return wire::CreateRows(builder, IdOf(table), {}, slice.first, slice.count);
+    return wire::CreateRows(builder, IdOf(table), {}, slice.first, slice.count, precision);
   }
   Key* to = nullptr;
   const auto sent = builder.CreateUninitializedVector(slice.count, &to);
@@ -118,21 +124,21 @@ Offset<wire::Rows> ExchangeCall::EncodeRows(Builder& builder, const TableSpec& t
   } else {
     for (size_t i = 0; i < slice.count; ++i) to[i] = keys[slice[i]];
   }
-  return wire::CreateRows(builder, IdOf(table), sent);
+  return wire::CreateRows(builder, IdOf(table), sent, 0, 0, precision);
 }
 
 Offset<wire::Push> ExchangeCall::EncodePush(Builder& builder, const Slice& slice) const {
   const Push& push = exchange_.pushes[slice.index];
   const size_t width = push.table->width;
-  float* to = nullptr;
-  const auto values = builder.CreateUninitializedVector(slice.count * width, &to);
-  if (slice.positions == nullptr) {
-    std::copy_n(push.values.data() + slice.first * width, slice.count * width, to);
-  } else {
+  const auto values = EncodeValues(builder, precision_, slice.count * width, [&](float* to) {
+    if (slice.positions == nullptr) {
+      std::copy_n(push.values.data() + slice.first * width, slice.count * width, to);
+      return;
+    }
     for (size_t i = 0; i < slice.count; ++i) {
       std::copy_n(push.values.data() + slice[i] * width, width, to + i * width);
     }
-  }
+  });
   const auto rows = EncodeRows(builder, *push.table, push.keys, slice);
   return wire::CreatePush(builder, rows, values, static_cast<uint8_t>(push.action), slice.last);
 }
@@ -170,7 +176,8 @@ void ExchangeCall::Deliver(uint32_t shard, size_t request, const wire::Answer& a
     const Slice& slice = part.pulls[p];
     const Pull& pull = exchange_.pulls[slice.index];
     const size_t width = pull.table->width;
-    const std::span<const float> from = Elements(answer.pulled()->Get(p)->floats());
+    Floats widened;
+    const auto from = DecodeValues(*answer.pulled()->Get(p), precision_, widened);
     CheckValueCount(*pull.table, slice.count, from.size());
     if (slice.positions == nullptr) {
       std::copy(from.begin(), from.end(), pull.values.data() + slice.first * width);

@@ -5,6 +5,7 @@
 
 #include "ps/client/call.h"
 #include "ps/client/exchange.h"
+#include "ps/client/options.h"
 #include "ps/wire/codec.h"
 
 namespace rowhouse {
@@ -14,9 +15,8 @@ namespace rowhouse {
 // ordinary size is one request to each.
 class ExchangeCall final : public Call {
  public:
-  // Checks the whole exchange, so that nothing is sent of one that is wrong. `patience` is how long
-  // the meeting waits for a member that is not connected.
-  ExchangeCall(Exchange exchange, uint32_t shards, Duration patience);
+  // Checks the whole exchange, so that nothing is sent of one that is wrong.
+  ExchangeCall(Exchange exchange, const SessionOptions& options);
 
   size_t Requests(uint32_t shard) const override { return parts_[shard].size(); }
   Request Encode(uint32_t shard, size_t request, const RequestId& id) const override;
@@ -49,13 +49,14 @@ class ExchangeCall final : public Call {
   std::vector<Slice> Route(size_t index, const TableSpec& table, std::span<const Key> keys,
                            bool has_rows);
   static void Cut(Slice slice, const TableSpec& table, bool is_push, std::vector<Part>& parts);
-  static Offset<wire::Rows> EncodeRows(Builder& builder, const TableSpec& table,
-                                       std::span<const Key> keys, const Slice& slice);
+  Offset<wire::Rows> EncodeRows(Builder& builder, const TableSpec& table, std::span<const Key> keys,
+                                const Slice& slice) const;
   Offset<wire::Push> EncodePush(Builder& builder, const Slice& slice) const;
   Offset<wire::Meeting> EncodeMeeting(Builder& builder) const;
 
   Exchange exchange_;
   Duration patience_;
+  Precision precision_;
   std::vector<std::vector<Part>> parts_;
   std::vector<std::vector<uint32_t>> positions_;
 };

@@ -5,6 +5,7 @@
 
 #include "ps/base/clock.h"
 #include "ps/base/settings.h"
+#include "ps/table/spec.h"
 #include "ps/wire/endpoint.h"
 
 namespace rowhouse {
@@ -20,6 +21,8 @@ struct SessionOptions {
   Duration timeout = std::chrono::seconds(60);
   // How long a server may take to answer at all, and a group's member to come.
   Duration startup_timeout = std::chrono::seconds(600);
+  // Of pushed and pulled values, as they travel.
+  Precision precision = Precision::kFloat32;
 };
 
 }  // namespace rowhouse

@@ -48,6 +48,17 @@ class DeclareCall final : public Call {
   std::vector<Settings> tables_;
 };
 
+// Has the first server count a push that never left.
+class NotFiniteCall final : public Call {
+ public:
+  size_t Requests(uint32_t shard) const override { return shard == 0 ? 1 : 0; }
+
+  Request Encode(uint32_t /*shard*/, size_t /*request*/, const RequestId& id) const override {
+    Builder builder;
+    return {EncodeRequest(builder, id, wire::CreateNotFinite(builder))};
+  }
+};
+
 }  // namespace
 
 Session::Session(SessionOptions options, Outbox& outbox) : options_(std::move(options)) {
@@ -73,8 +84,18 @@ std::shared_ptr<const Call> Session::Declare(std::span<const TableSpec> tables) 
 }
 
 std::shared_ptr<const Call> Session::Submit(Exchange exchange) {
-  return Start(
-      std::make_shared<ExchangeCall>(std::move(exchange), links_.size(), options_.startup_timeout));
+  try {
+    return Start(std::make_shared<ExchangeCall>(std::move(exchange), options_));
+  } catch (const NotFiniteError&) {
+    Start(std::make_shared<NotFiniteCall>());
+    throw;
+  }
+}
+
+std::shared_ptr<const ScanCall> Session::Scan(const TableSpec& table, ScanCursor from) {
+  const auto call = std::make_shared<ScanCall>(table, from, links_.size());
+  Start(call);
+  return call;
 }
 
 void Session::Handle(const Envelope& envelope) {

@@ -11,6 +11,7 @@
 #include "ps/client/call.h"
 #include "ps/client/exchange.h"
 #include "ps/client/options.h"
+#include "ps/client/scan_call.h"
 
 namespace rowhouse {
 
@@ -27,13 +28,18 @@ class Session {
   // These throw, and send nothing, if their argument is wrong or the session has ended.
   std::shared_ptr<const Call> Declare(std::span<const TableSpec> tables);
   std::shared_ptr<const Call> Submit(Exchange exchange);
+  std::shared_ptr<const ScanCall> Scan(const TableSpec& table, ScanCursor from);
 
   // These never throw. A lost or refusing server ends the session, and fails every call.
   void Handle(const Envelope& envelope);
   void Tick();
   Duration tick_interval() const;
 
-  // Ends the session. For a trainer, a `failure` ends the job for everyone.
+  // Fails every call, unfinished or still to come.
+  void End(const std::exception_ptr& error);
+  bool ended() const { return ended_by_ != nullptr; }
+
+  // Ends the session and tells the servers. For a trainer, a `failure` ends the job for everyone.
   void Leave(const std::optional<std::string>& failure);
   bool awaits_farewell() const;
 
@@ -45,7 +51,6 @@ class Session {
 
  private:
   std::shared_ptr<const Call> Start(std::shared_ptr<Call> call);
-  void End(const std::exception_ptr& error);
 
   const SessionOptions options_;
   std::vector<Link> links_;

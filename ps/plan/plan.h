@@ -23,6 +23,10 @@ constexpr uint32_t ShardOfPartition(uint32_t partition, uint32_t shards) {
   return partition * shards / kPartitions;
 }
 
+constexpr uint32_t FirstPartitionOf(ShardId shard) {
+  return (shard.index * kPartitions + shard.count - 1) / shard.count;
+}
+
 constexpr uint32_t ShardOfKey(Key key, uint32_t shards) {
   return ShardOfPartition(PartitionOf(key), shards);
 }

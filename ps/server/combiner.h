@@ -9,13 +9,16 @@
 
 namespace rowhouse {
 
-// A checked piece of a push. Its spans point into a message.
+// A checked piece of a push. Its spans point into a message, or into itself: move it, never
+// copy it.
 struct Piece {
   Table* table = nullptr;
   Selection rows;
   std::span<const float> values;
   Action action = Action::kOptimize;
   bool ends_step = false;
+  // Holds the values if they came in 16 bits.
+  Floats widened{};
 };
 
 // What one member of a group sent for a step.

@@ -27,15 +27,7 @@ void Refuse(Outbox& outbox, Peer peer, const RequestId& id, const Refusal& refus
 
 void Executor::Accept(KnownClient& client, const wire::Request& request, const Message& message) {
   if (const Outcome* outcome = client.sequence.OutcomeOf(request.sequence())) {
-    // A repeat, whose pulls are read again. It need not equal the request that was checked.
-    try {
-      const wire::Exchange* exchange = request.body_as_Exchange();
-      if (exchange != nullptr && !outcome->refusal) tables_.CheckPulls(*exchange);
-      Answer(client.peer, request, *outcome);
-    } catch (const Error& error) {
-      Answer(client.peer, request, {ToRefusal(error)});
-    }
-    return;
+    return Answer(client.peer, request, *outcome);
   }
   client.sequence.Offer(request.sequence(), message);
   ready_.push_back(client.id);
@@ -57,21 +49,26 @@ void Executor::Run(KnownClient& client) {
     }
     if (const wire::Declare* declare = request.body_as_Declare()) {
       tables_.Declare(*declare);
-    } else if (request.body_as_Hello() == nullptr) {
+    } else if (request.body_as_NotFinite() != nullptr) {
+      ++not_finite_pushes_;
+    } else if (request.body_as_Hello() == nullptr && request.body_as_Scan() == nullptr) {
       Fail<InputError>("unknown kind of request {}", static_cast<int>(request.body_type()));
     }
     Finish(client, {});
   } catch (const Error& error) {
+    const Refusal refusal = ToRefusal(error);
+    if (refusal.fault == wire::Fault::NotFinite) ++not_finite_pushes_;
     client.held = {};
-    Finish(client, {ToRefusal(error)});
+    Finish(client, {refusal});
   }
 }
 
 void Executor::Exchange(KnownClient& client, const wire::Exchange& exchange) {
-  tables_.CheckPulls(exchange);
-  const std::vector<Piece> pieces = tables_.CheckPushes(exchange);
+  // A request is refused whole, so its pulls are checked before its pushes are applied.
+  if (exchange.pushes()->size() > 0) tables_.CheckPulls(exchange);
+  std::vector<Piece> pieces = tables_.CheckPushes(exchange);
   if (exchange.combine()) {
-    Hold(client, pieces);
+    Hold(client, std::move(pieces));
   } else {
     ShardTables::Apply(pieces);
   }
@@ -82,9 +79,9 @@ void Executor::Exchange(KnownClient& client, const wire::Exchange& exchange) {
   }
 }
 
-void Executor::Hold(KnownClient& client, std::span<const Piece> pieces) {
+void Executor::Hold(KnownClient& client, std::vector<Piece> pieces) {
   HeldPushes& held = client.held;
-  held.pieces.insert(held.pieces.end(), pieces.begin(), pieces.end());
+  std::move(pieces.begin(), pieces.end(), std::back_inserter(held.pieces));
   held.bytes += held.messages.emplace_back(*client.sequence.Current()).bytes.size();
   if (held.bytes > kMostNewHeldBytes && held.bytes - kMostNewHeldBytes > tables_.bytes()) {
     Fail<InputError>("one step's push of {} MB is over the limit; use smaller batches",
@@ -142,15 +139,29 @@ void Executor::Finish(KnownClient& client, Outcome outcome) {
 
 void Executor::Answer(Peer peer, const wire::Request& request, const Outcome& outcome) {
   if (outcome.refusal) return Refuse(outbox_, peer, IdOf(request), *outcome.refusal, false);
+  try {
+    outbox_.Send(peer, EncodeAnswer(request, outcome));
+  } catch (const Error& error) {
+    Refuse(outbox_, peer, IdOf(request), ToRefusal(error), false);
+  }
+}
+
+// Reads what the request asks for. That changes nothing, so a repeat is simply read again.
+Message Executor::EncodeAnswer(const wire::Request& request, const Outcome& outcome) const {
+  constexpr size_t kFrameBytes = 256;
+  if (const wire::Scan* scan = request.body_as_Scan()) {
+    Builder builder(kFrameBytes + kChunkBytes);
+    return EncodeReply(builder, IdOf(request), tables_.Scan(*scan, builder));
+  }
   const wire::Exchange* exchange = request.body_as_Exchange();
-  Builder builder(256 + (exchange != nullptr ? tables_.PulledBytes(*exchange) : 0));
+  Builder builder(kFrameBytes + (exchange != nullptr ? tables_.CheckPulls(*exchange) : 0));
   Offset<flatbuffers::Vector<Offset<wire::Values>>> pulled;
   Offset<flatbuffers::Vector<Offset<flatbuffers::String>>> notes;
-  if (outcome.notes && !outcome.notes->empty())
+  if (outcome.notes && !outcome.notes->empty()) {
     notes = builder.CreateVectorOfStrings(*outcome.notes);
+  }
   if (exchange != nullptr) pulled = builder.CreateVector(tables_.Pull(*exchange, builder));
-  outbox_.Send(peer,
-               EncodeReply(builder, IdOf(request), wire::CreateAnswer(builder, pulled, notes)));
+  return EncodeReply(builder, IdOf(request), wire::CreateAnswer(builder, pulled, notes));
 }
 
 void Executor::Forget(const KnownClient& client) {

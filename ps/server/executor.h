@@ -19,7 +19,7 @@ using KnownClients = std::unordered_map<uint64_t, KnownClient>;
 class Executor {
  public:
   Executor(const ShardOptions& options, KnownClients& clients, Outbox& outbox)
-      : clients_(clients), outbox_(outbox), tables_(options.shard, options.memory_limit) {}
+      : clients_(clients), outbox_(outbox), tables_(options) {}
 
   void Accept(KnownClient& client, const wire::Request& request, const Message& message);
 
@@ -29,6 +29,9 @@ class Executor {
   // Ends the waits for members that do not come.
   void Tick(Duration elapsed);
 
+  const ShardTables& tables() const { return tables_; }
+  uint64_t not_finite_pushes() const { return not_finite_pushes_; }
+
   // Whether any group has ever been complete.
   bool has_met() const { return has_met_; }
 
@@ -36,11 +39,12 @@ class Executor {
   void RunReadyClients();
   void Run(KnownClient& client);
   void Exchange(KnownClient& client, const wire::Exchange& exchange);
-  void Hold(KnownClient& client, std::span<const Piece> pieces);
+  void Hold(KnownClient& client, std::vector<Piece> pieces);
   void Meet(KnownClient& client, const wire::Meeting& meeting);
   void Release(const Group& group, std::span<const Group::Arrival> released);
   void Finish(KnownClient& client, Outcome outcome);
   void Answer(Peer peer, const wire::Request& request, const Outcome& outcome);
+  Message EncodeAnswer(const wire::Request& request, const Outcome& outcome) const;
 
   KnownClients& clients_;
   Outbox& outbox_;
@@ -49,6 +53,7 @@ class Executor {
   std::map<std::string, Group, std::less<>> groups_;
   std::deque<uint64_t> ready_;
   bool has_met_ = false;
+  uint64_t not_finite_pushes_ = 0;
 };
 
 // Sends a refusal of a request or, if it is `fatal`, of the whole session.

@@ -18,6 +18,8 @@ struct ShardOptions {
   Duration startup_timeout = std::chrono::seconds(600);
   // For all tables together.
   uint64_t memory_limit = UINT64_MAX;
+  // They share the rows of each large request, which changes no result.
+  uint32_t threads = 1;
 };
 
 }  // namespace rowhouse

@@ -42,6 +42,7 @@ void Shard::Handle(const Envelope& envelope) {
 void Shard::Dispatch(Peer peer, const wire::Request& request, const Message& message) {
   const RequestId id = IdOf(request);
   if (request.body_as_Knock() != nullptr) return GiveTicket(peer, id);
+  if (request.body_as_Inspect() != nullptr) return Report(peer, id);
   if (const wire::Goodbye* goodbye = request.body_as_Goodbye()) {
     Builder builder;
     outbox_.Send(peer, EncodeReply(builder, id, wire::CreateFarewell(builder)));
@@ -70,6 +71,15 @@ void Shard::GiveTicket(Peer peer, const RequestId& id) {
   const auto ticket =
       wire::CreateTicket(builder, next_incarnation_++, ToMilliseconds(options_.timeout));
   outbox_.Send(peer, EncodeReply(builder, id, ticket));
+}
+
+void Shard::Report(Peer peer, const RequestId& id) {
+  Builder builder;
+  const auto tables = executor_.tables().Report(builder);
+  const auto report =
+      wire::CreateReportDirect(builder, options_.shard.index, options_.shard.count, clients_.size(),
+                               executor_.not_finite_pushes(), &tables);
+  outbox_.Send(peer, EncodeReply(builder, id, report));
 }
 
 void Shard::Admit(Peer peer, const RequestId& id, const wire::Hello& hello) {
@@ -107,8 +117,9 @@ void Shard::CheckHello(uint64_t client, const wire::Hello& hello) const {
         hello.shard() + 1, hello.shards(), own.index + 1, own.count);
   }
   if (job_.has_value() != (hello.trainers() > 0)) {
-    Fail<InputError>("{}", job_ ? "this server belongs to a training job, and takes no other client"
-                                : "this server runs no training job; start it with --role=pserver");
+    Fail<InputError>(
+        "{}", job_ ? "this server belongs to a training job; start one with `rowhouse serve`"
+                   : "this server runs no training job; start it with `train --role=pserver`");
   }
   if (job_) job_->CheckAgreement(client, hello.trainers(), Decode(*hello.job()));
   if (clients_.size() >= kMostClients) Fail("{} clients are connected, the limit", kMostClients);

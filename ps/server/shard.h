@@ -35,6 +35,7 @@ class Shard {
  private:
   void Dispatch(Peer peer, const wire::Request& request, const Message& message);
   void GiveTicket(Peer peer, const RequestId& id);
+  void Report(Peer peer, const RequestId& id);
   void Admit(Peer peer, const RequestId& id, const wire::Hello& hello);
   void CheckHello(uint64_t client, const wire::Hello& hello) const;
   void Dismiss(const RequestId& id, const wire::Goodbye& goodbye);

@@ -2,14 +2,28 @@
 
 #include "ps/base/fail.h"
 #include "ps/table/checks.h"
+#include "ps/table/sparse_table.h"
 #include "ps/table/spec_text.h"
 #include "ps/wire/limits.h"
+#include "ps/wire/values.h"
 
 namespace rowhouse {
 namespace {
 
 Selection SelectionOf(const wire::Rows& rows) {
   return {Elements(rows.keys()), {rows.first(), rows.count()}};
+}
+
+Precision PrecisionOf(const wire::Rows& rows) {
+  const auto precision = static_cast<Precision>(rows.precision());
+  if (precision > Precision::kBfloat16) Fail<InputError>("unknown precision {}", rows.precision());
+  return precision;
+}
+
+Offset<wire::Values> ReadInto(Builder& builder, const Table& table, const Selection& rows,
+                              Precision precision) {
+  return EncodeValues(builder, precision, rows.size() * table.spec().width,
+                      [&](float* values) { table.Read(rows, values); });
 }
 
 // Pieces may share one vector, so a short message could ask for a great deal of work.
@@ -48,8 +62,12 @@ void ShardTables::CheckRows(const TableSpec& spec, const Selection& rows) const 
 
 Piece ShardTables::Check(const wire::Push& push) const {
   Table& table = tables_.Find(push.rows()->table_id());
-  const Piece piece{&table, SelectionOf(*push.rows()), Elements(push.values()),
-                    static_cast<Action>(push.action()), push.last()};
+  Piece piece{.table = &table,
+              .rows = SelectionOf(*push.rows()),
+              .values = {},
+              .action = static_cast<Action>(push.action()),
+              .ends_step = push.last()};
+  piece.values = DecodeValues(*push.values(), PrecisionOf(*push.rows()), piece.widened);
   if (piece.action > Action::kAssign) Fail<InputError>("unknown action {}", push.action());
   CheckRows(table.spec(), piece.rows);
   CheckValueCount(table.spec(), piece.rows.size(), piece.values.size());
@@ -58,14 +76,15 @@ Piece ShardTables::Check(const wire::Push& push) const {
   return piece;
 }
 
-void ShardTables::CheckPulls(const wire::Exchange& request) const {
+size_t ShardTables::CheckPulls(const wire::Exchange& request) const {
   uint64_t bytes = 0;
   for (const wire::Rows* pull : *request.pulls()) {
     const TableSpec& spec = tables_.Find(pull->table_id()).spec();
     const Selection rows = SelectionOf(*pull);
     CheckRows(spec, rows);
-    CountPiece(rows.size() * spec.width * sizeof(float), bytes);
+    CountPiece(rows.size() * spec.width * BytesOfAValue(PrecisionOf(*pull)), bytes);
   }
+  return bytes;
 }
 
 std::vector<Piece> ShardTables::CheckPushes(const wire::Exchange& request) const {
@@ -85,29 +104,38 @@ void ShardTables::Apply(std::span<const Piece> pieces) {
   }
 }
 
-size_t ShardTables::PulledBytes(const wire::Exchange& request) const {
-  size_t bytes = 0;
-  for (const wire::Rows* pull : *request.pulls()) {
-    const size_t width = tables_.Find(pull->table_id()).spec().width;
-    bytes += SelectionOf(*pull).size() * width * sizeof(float) + kPieceOverheadBytes;
-  }
-  return bytes;
-}
-
 std::vector<Offset<wire::Values>> ShardTables::Pull(const wire::Exchange& request,
                                                     Builder& builder) const {
   std::vector<Offset<wire::Values>> pulled;
   pulled.reserve(request.pulls()->size());
   for (const wire::Rows* pull : *request.pulls()) {
     const Table& table = tables_.Find(pull->table_id());
-    const Selection rows = SelectionOf(*pull);
-    float* values = nullptr;
-    const auto floats =
-        builder.CreateUninitializedVector(rows.size() * table.spec().width, &values);
-    table.Read(rows, values);
-    pulled.push_back(wire::CreateValues(builder, floats));
+    pulled.push_back(ReadInto(builder, table, SelectionOf(*pull), PrecisionOf(*pull)));
   }
   return pulled;
+}
+
+Offset<wire::Answer> ShardTables::Scan(const wire::Scan& request, Builder& builder) const {
+  const Table& table = tables_.Find(request.table_id());
+  const auto* sparse = dynamic_cast<const SparseTable*>(&table);
+  if (sparse == nullptr) {
+    Fail<InputError>("table {} is dense; pull it instead", Quote(table.spec().name));
+  }
+  const size_t most = 1 + kChunkBytes / (sizeof(Key) + table.spec().width * sizeof(float));
+  std::vector<Key> keys;
+  const auto cursor = sparse->Scan({request.partition(), request.key()}, most, keys);
+  const std::vector pulled = {ReadInto(builder, table, {keys}, Precision::kFloat32)};
+  const auto rest = cursor ? wire::CreateScan(builder, 0, cursor->partition, cursor->key) : 0;
+  return wire::CreateAnswerDirect(builder, &pulled, nullptr, &keys, rest);
+}
+
+std::vector<Offset<wire::TableReport>> ShardTables::Report(Builder& builder) const {
+  std::vector<Offset<wire::TableReport>> reports;
+  for (const auto& [id, table] : tables_.all()) {
+    reports.push_back(wire::CreateTableReport(builder, Encode(builder, ToSettings(table->spec())),
+                                              table->rows(), table->bytes(), table->step()));
+  }
+  return reports;
 }
 
 }  // namespace rowhouse

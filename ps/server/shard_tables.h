@@ -5,6 +5,7 @@
 
 #include "ps/plan/plan.h"
 #include "ps/server/combiner.h"
+#include "ps/server/options.h"
 #include "ps/table/table_set.h"
 #include "ps/wire/codec.h"
 
@@ -14,19 +15,23 @@ namespace rowhouse {
 // thrown before anything changes.
 class ShardTables {
  public:
-  ShardTables(ShardId shard, uint64_t memory_limit) : shard_(shard), tables_(memory_limit) {}
+  explicit ShardTables(const ShardOptions& options)
+      : shard_(options.shard), tables_(options.memory_limit, options.threads) {}
 
   void Declare(const wire::Declare& request);
 
-  void CheckPulls(const wire::Exchange& request) const;
+  // Returns the room that the pulled rows need in a reply.
+  size_t CheckPulls(const wire::Exchange& request) const;
   std::vector<Piece> CheckPushes(const wire::Exchange& request) const;
 
   // Applies checked pushes one by one.
   static void Apply(std::span<const Piece> pieces);
 
   // Reads the pulls of a checked exchange straight into a reply.
-  size_t PulledBytes(const wire::Exchange& request) const;
   std::vector<Offset<wire::Values>> Pull(const wire::Exchange& request, Builder& builder) const;
+
+  Offset<wire::Answer> Scan(const wire::Scan& request, Builder& builder) const;
+  std::vector<Offset<wire::TableReport>> Report(Builder& builder) const;
 
   uint64_t bytes() const { return tables_.bytes(); }
 

@@ -16,6 +16,17 @@ rowhouse_library(
     name = "vector_math",
     srcs = ["vector_math.cc"],
     hdrs = ["vector_math.h"],
+    deps = [
+        ":kernel_parts",
+        ":spec",
+    ],
+)
+
+rowhouse_library(
+    name = "kernel_parts",
+    hdrs = ["prefetch.h"],
+    textual_hdrs = ["half-inl.h"],
+    visibility = ["//visibility:private"],
     deps = ["//ps/base:simd"],
 )
 
@@ -41,8 +52,10 @@ rowhouse_library(
     name = "table",
     srcs = [
         "dense_table.cc",
+        "eviction.cc",
+        "eviction.h",
         "key_index.cc",
-        "prefetch.h",
+        "keyed_rows.cc",
         "sparse_table.cc",
         "table.cc",
         "table_set.cc",
@@ -51,6 +64,7 @@ rowhouse_library(
     hdrs = [
         "dense_table.h",
         "key_index.h",
+        "keyed_rows.h",
         "partition.h",
         "row_pool.h",
         "sparse_table.h",
@@ -60,9 +74,11 @@ rowhouse_library(
     ],
     deps = [
         ":checks",
+        ":kernel_parts",
         ":spec",
+        ":vector_math",
         "//ps/base",
         "//ps/base:pages",
-        "//ps/base:simd",
+        "//ps/base:workers",
     ],
 )

@@ -7,27 +7,74 @@
 
 namespace rowhouse {
 
-void CheckSpec(const TableSpec& spec) {
-  const auto require = [&](bool holds, std::string_view field, auto value, std::string_view rule) {
+namespace {
+
+// Checks the fields of one table.
+class Rules {
+ public:
+  explicit Rules(const std::string& table) : table_(table) {}
+
+  template <typename Value>
+  void Require(bool holds, std::string_view field, Value value, std::string_view rule) const {
     if (holds) return;
-    Fail<InputError>("table {}: {} is {}; it must be {}", Quote(spec.name), field, value, rule);
-  };
-  const auto within = [&](std::string_view field, uint64_t value, uint64_t most) {
-    require(value >= 1 && value <= most, field, value, fmt::format("from 1 to {}", most));
-  };
-  const auto not_negative = [&](std::string_view field, float value) {
-    require(std::isfinite(value) && value >= 0, field, value, "finite and not negative");
-  };
-  within("the name's length", spec.name.size(), kLongestName);
-  within("width", spec.width, kWidestRow);
-  if (spec.kind == TableKind::kDense) within("rows", spec.rows, kMostDenseRows);
+    Fail<InputError>("table {}: {} is {}; it must be {}", Quote(table_), field, value, rule);
+  }
+
+  void Within(std::string_view field, uint64_t value, uint64_t least, uint64_t most) const {
+    Require(value >= least && value <= most, field, value,
+            fmt::format("from {} to {}", least, most));
+  }
+
+  void NotNegative(std::string_view field, float value) const {
+    Require(std::isfinite(value) && value >= 0, field, value, "finite and not negative");
+  }
+
+  void Fraction(std::string_view field, float value) const {
+    Require(value >= 0 && value < 1, field, value, "at least 0 and below 1");
+  }
+
+ private:
+  const std::string& table_;
+};
+
+void CheckOptimizer(const Rules& rules, const Optimizer& optimizer) {
+  constexpr size_t kMostDrops = 32;
+  rules.Within("optimizer", static_cast<uint64_t>(optimizer.kind), 0,
+               static_cast<uint64_t>(OptimizerKind::kAdam));
+  rules.NotNegative("optimizer.rate", optimizer.rate);
+  rules.Require(optimizer.epsilon >= 1e-30F && std::isfinite(optimizer.epsilon),
+                "optimizer.epsilon", optimizer.epsilon, "finite and at least 1e-30");
+  rules.Fraction("optimizer.momentum", optimizer.momentum);
+  rules.Fraction("optimizer.beta2", optimizer.beta2);
+  rules.NotNegative("optimizer.clip", optimizer.clip);
+  rules.NotNegative("optimizer.weight_decay", optimizer.weight_decay);
+  rules.Within("the number of drop_steps", optimizer.schedule.drop_steps.size(), 0, kMostDrops);
+}
+
+void CheckRetention(const Rules& rules, const Retention& retention, bool sparse) {
+  // Counts are kept as floats, and ages in 32 bits.
+  rules.Within("retention.admit_after", retention.admit_after, 1, sparse ? 1 << 24 : 1);
+  rules.Within("retention.max_age", retention.max_age, 0, sparse ? 1U << 31 : 0);
+  rules.Within("retention.memory_budget", retention.memory_budget, 0, sparse ? UINT64_MAX : 0);
+  rules.Require(!retention.evict_when_full || retention.memory_budget != 0,
+                "retention.memory_budget", 0, "set for evict_when_full");
+}
+
+}  // namespace
+
+void CheckSpec(const TableSpec& spec) {
+  const Rules rules(spec.name);
+  const bool sparse = spec.kind == TableKind::kSparse;
+  rules.Within("the name's length", spec.name.size(), 1, kLongestName);
+  rules.Within("width", spec.width, 1, kWidestRow);
+  if (!sparse) rules.Within("rows", spec.rows, 1, kMostDenseRows);
+  const Precision coarsest = sparse ? Precision::kBfloat16 : Precision::kFloat32;
+  rules.Require(spec.precision <= coarsest, "precision", "not 32-bit", "that for a dense table");
   const Initializer& first = spec.initializer;
-  require(std::isfinite(first.mean), "initializer.mean", first.mean, "finite");
-  not_negative("initializer.spread", first.spread);
-  const Optimizer& optimizer = spec.optimizer;
-  not_negative("optimizer.rate", optimizer.rate);
-  require(std::isnormal(optimizer.epsilon) && optimizer.epsilon > 0, "optimizer.epsilon",
-          optimizer.epsilon, "above 0");
+  rules.Require(std::isfinite(first.mean), "initializer.mean", first.mean, "finite");
+  rules.NotNegative("initializer.spread", first.spread);
+  CheckOptimizer(rules, spec.optimizer);
+  CheckRetention(rules, spec.retention, sparse);
 }
 
 void CheckKeys(const TableSpec& spec, std::span<const Key> keys) {

@@ -9,7 +9,7 @@ namespace rowhouse {
 // One block of a dense table's rows, which may be all or none of them.
 class DenseTable final : public Table {
  public:
-  DenseTable(const TableSpec& spec, RowRange block);
+  DenseTable(const TableSpec& spec, RowRange block, Workers& workers);
 
   void Read(const Selection& rows, float* values) const override;
   TableView View(const Selection& rows, ViewScratch& scratch) const override;
@@ -19,7 +19,11 @@ class DenseTable final : public Table {
 
  private:
   std::span<float> Weights(RowRange range) const;
+  // Calls visit(part, offset) for parts of the range, with where each starts in the range's values.
+  template <typename Visitor>
+  void ShareOut(RowRange range, const Visitor& visit) const;
 
+  Workers& workers_;
   RowRange block_;
   Pages weights_;
   Pages states_;

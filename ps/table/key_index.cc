@@ -1,35 +1,46 @@
 #include "ps/table/key_index.h"
 
-#include <span>
-
 #include "ps/base/hash.h"
 
 namespace rowhouse {
 
-void KeyIndex::Insert(Key key, uint64_t hash, RowId row) {
-  if (size_ >= uint64_t{bucket_count_} * (kSlots - 1)) Grow();
-  Place(key, hash, row);
-  ++size_;
+void KeyIndex::Insert(Key key, RowId row) {
+  if (size_ >= uint64_t{bucket_count_} * (kSlots - 1)) {
+    Rebuild(bucket_count_ + bucket_count_ / 4 + 1);  // from 80% full to 64%
+  } else if (erased_ > 2 * bucket_count_) {
+    Rebuild(bucket_count_);  // keys stay away from home when room opens there, and searches grow
+  }
+  Place(key, row);
 }
 
-void KeyIndex::Place(Key key, uint64_t hash, RowId row) {
-  uint32_t at = Home(hash);
+void KeyIndex::Place(Key key, RowId row) {
+  uint32_t at = Home(Mix(key));
   for (; buckets()[at].used == kSlots; at = After(at)) ++buckets()[at].passed;
   Bucket& bucket = buckets()[at];
   bucket.keys[bucket.used] = key;
   bucket.rows[bucket.used] = row;
   ++bucket.used;
+  ++size_;
 }
 
-// By a quarter, which keeps the index between 64% and 80% full.
-void KeyIndex::Grow() {
-  const uint32_t wider = bucket_count_ + bucket_count_ / 4 + 1;
-  const Pages old = std::exchange(pages_, Pages(wider * sizeof(Bucket)));
-  for (const Bucket& bucket : std::span(old.as<Bucket>(), std::exchange(bucket_count_, wider))) {
-    for (unsigned slot = 0; slot < bucket.used; ++slot) {
-      Place(bucket.keys[slot], Mix(bucket.keys[slot]), bucket.rows[slot]);
-    }
-  }
+RowId KeyIndex::Erase(Key key) {
+  uint32_t at = Home(Mix(key));
+  for (; buckets()[at].Match(key) == 0; at = After(at)) --buckets()[at].passed;
+  Bucket& bucket = buckets()[at];
+  const int slot = std::countr_zero(bucket.Match(key));
+  --bucket.used;
+  --size_;
+  ++erased_;
+  bucket.keys[slot] = bucket.keys[bucket.used];
+  return std::exchange(bucket.rows[slot], bucket.rows[bucket.used]);
+}
+
+void KeyIndex::Rebuild(uint32_t bucket_count) {
+  KeyIndex fresh;
+  fresh.pages_ = Pages(bucket_count * sizeof(Bucket));
+  fresh.bucket_count_ = bucket_count;
+  ForEach([&fresh](Key key, RowId row) { fresh.Place(key, row); });
+  *this = std::move(fresh);
 }
 
 }  // namespace rowhouse

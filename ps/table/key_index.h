@@ -12,6 +12,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <span>
 
 #include "ps/base/pages.h"
 #include "ps/table/spec.h"
@@ -21,13 +22,18 @@ namespace rowhouse {
 using RowId = uint32_t;
 inline constexpr RowId kNoRow = UINT32_MAX;
 
-// Wherever a method takes `hash`, it is Mix(key).
 class KeyIndex {
  public:
-  void Prefetch(uint64_t hash) const { __builtin_prefetch(buckets() + Home(hash)); }
+  static constexpr size_t kMostBytesForAKey = 20;
 
-  RowId Find(Key key, uint64_t hash) const {
-    for (uint32_t at = Home(hash), left = bucket_count_; left > 0; at = After(at), --left) {
+  // The bucket at which the search for a key starts, from Mix(key). The hash's high bits chose the
+  // partition, so its low bits choose here.
+  uint32_t Home(uint64_t hash) const { return ((hash & UINT32_MAX) * bucket_count_) >> 32; }
+
+  void Prefetch(uint32_t home) const { __builtin_prefetch(buckets() + home); }
+
+  RowId Find(Key key, uint32_t home) const {
+    for (uint32_t at = home, left = bucket_count_; left > 0; at = After(at), --left) {
       const Bucket& bucket = buckets()[at];
       if (const unsigned found = bucket.Match(key)) return bucket.rows[std::countr_zero(found)];
       if (bucket.passed == 0) break;
@@ -36,7 +42,18 @@ class KeyIndex {
   }
 
   // The key must be absent.
-  void Insert(Key key, uint64_t hash, RowId row);
+  void Insert(Key key, RowId row);
+  // The key must be present. Returns its row.
+  RowId Erase(Key key);
+
+  // Calls visit(key, row), which must not change the index.
+  template <typename Visitor>
+  void ForEach(const Visitor& visit) const {
+    for (const Bucket& bucket : std::span(buckets(), bucket_count_)) {
+      for (unsigned slot = 0; slot < bucket.used; ++slot)
+        visit(bucket.keys[slot], bucket.rows[slot]);
+    }
+  }
 
   uint32_t size() const { return size_; }
   size_t bytes() const { return pages_.bytes(); }
@@ -61,15 +78,15 @@ class KeyIndex {
   static_assert(sizeof(Bucket) == 64);
 
   Bucket* buckets() const { return pages_.as<Bucket>(); }
-  // The hash's high bits chose the partition; its low bits choose the bucket.
-  uint32_t Home(uint64_t hash) const { return ((hash & UINT32_MAX) * bucket_count_) >> 32; }
   uint32_t After(uint32_t at) const { return at + 1 == bucket_count_ ? 0 : at + 1; }
-  void Place(Key key, uint64_t hash, RowId row);
-  void Grow();
+  void Place(Key key, RowId row);
+  void Rebuild(uint32_t bucket_count);
 
   Pages pages_;
   uint32_t bucket_count_ = 0;
   uint32_t size_ = 0;
+  // Since the last rebuild.
+  uint32_t erased_ = 0;
 };
 
 }  // namespace rowhouse

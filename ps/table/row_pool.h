@@ -1,7 +1,6 @@
 #ifndef PS_TABLE_ROW_POOL_H_
 #define PS_TABLE_ROW_POOL_H_
 
-#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <vector>
@@ -12,14 +11,15 @@
 namespace rowhouse {
 
 // Numbered rows of one size, in slabs. A row never moves, so growth copies nothing.
+template <typename Cell>
 class RowPool {
  public:
-  explicit RowPool(size_t row_floats)
-      : row_floats_(row_floats),
-        slab_shift_(std::bit_width(kSlabBytes / (row_floats * sizeof(float)))) {}
+  explicit RowPool(size_t row_cells)
+      : row_cells_(row_cells), slab_shift_(std::bit_width(kSlabBytes / row_bytes())) {}
 
-  float* operator[](RowId row) const {
-    return slabs_[row >> slab_shift_].as<float>() + (row & ((1U << slab_shift_) - 1)) * row_floats_;
+  Cell* operator[](RowId row) const {
+    const Pages& slab = slabs_[row >> slab_shift_];
+    return slab.as<Cell>() + (row & ((1U << slab_shift_) - 1)) * row_cells_;
   }
 
   // A new row of zeros.
@@ -29,12 +29,13 @@ class RowPool {
   }
 
   size_t size() const { return size_; }
-  size_t row_bytes() const { return row_floats_ * sizeof(float); }
+  size_t row_bytes() const { return row_cells_ * sizeof(Cell); }
+  size_t bytes() const { return size_ * row_bytes(); }
 
  private:
   static constexpr size_t kSlabBytes = 32 << 20;
 
-  size_t row_floats_;
+  size_t row_cells_;
   unsigned slab_shift_;
   RowId size_ = 0;
   std::vector<Pages> slabs_;

@@ -1,101 +1,198 @@
 #include "ps/table/sparse_table.h"
 
 #include <algorithm>
-#include <array>
 
+#include "ps/base/fail.h"
+#include "ps/table/eviction.h"
+#include "ps/table/key_set.h"
 #include "ps/table/partition.h"
-#include "ps/table/prefetch.h"
-#include "ps/table/update.h"
+#include "ps/table/vector_math.h"
 
 namespace rowhouse {
 namespace {
 
-// Keys are taken in runs whose hashes and row addresses fit on the stack.
+// Reads take keys in runs whose row addresses fit on the stack.
 constexpr size_t kRun = 1024;
 
-std::span<const Key> RunAt(std::span<const Key> keys, size_t first) {
-  return keys.subspan(first, std::min(kRun, keys.size() - first));
+template <typename Visitor>
+void ForEachRun(size_t begin, size_t end, const Visitor& visit) {
+  for (; begin < end; begin += kRun) visit(begin, std::min(kRun, end - begin));
+}
+
+// Sets addresses[i] to the record of keys[i], or to null.
+void Locate(const KeyedRows& rows, std::span<const Key> run, const float** addresses) {
+  std::array<RowId, kRun> found;
+  rows.Find(run, found.data());
+  for (size_t i = 0; i < run.size(); ++i) {
+    addresses[i] = found[i] == kNoRow ? nullptr : rows[found[i]];
+  }
 }
 
 }  // namespace
 
-SparseTable::SparseTable(const TableSpec& spec)
-    : Table(spec), partitions_(kPartitions), pool_(spec.width + StateWidth(spec)) {}
-
-template <typename Row>
-void SparseTable::Find(std::span<const Key> keys, Row* rows) const {
-  std::array<uint64_t, kRun> hashes;
-  for (size_t i = 0; i < keys.size() + kPrefetchAhead; ++i) {
-    if (i < keys.size()) {
-      hashes[i] = Mix(keys[i]);
-      partitions_[PartitionOfHash(hashes[i])].Prefetch(hashes[i]);
-    }
-    if (i < kPrefetchAhead) continue;
-    const size_t due = i - kPrefetchAhead;
-    const RowId row = partitions_[PartitionOfHash(hashes[due])].Find(keys[due], hashes[due]);
-    rows[due] = row == kNoRow ? nullptr : pool_[row];
-  }
+SparseTable::SparseTable(const TableSpec& spec, Workers& workers)
+    : Table(spec),
+      workers_(workers),
+      evicts_(spec.retention.max_age != 0 || spec.retention.evict_when_full),
+      rows_(WeightFloats(spec) + StateFloats(spec), evicts_),
+      sightings_(1, evicts_),
+      first_value_(spec.width) {
+  const uint64_t least = rows_.cost() * kPartitions * 2;
+  if (spec.retention.memory_budget == 0 || spec.retention.memory_budget >= least) return;
+  Fail<InputError>("table {}: retention.memory_budget is {}; for these rows it must be {} or more",
+                   Quote(spec.name), spec.retention.memory_budget, least);
 }
 
-float* SparseTable::FindOrAdd(Key key) {
-  const uint64_t hash = Mix(key);
-  KeyIndex& index = partitions_[PartitionOfHash(hash)];
-  RowId row = index.Find(key, hash);
-  if (row == kNoRow) {
-    row = pool_.Add();
-    WriteFirstValue(key, pool_[row]);
-    index_bytes_ -= index.bytes();
-    index.Insert(key, hash, row);
-    index_bytes_ += index.bytes();
+void SparseTable::ReadAbsent(Key key, float* values) const {
+  if (spec().retention.admit_after > 1) {
+    std::fill_n(values, spec().width, 0.0F);
+    return;
   }
-  return pool_[row];
+  WriteFirstValue(key, values);
+  RoundTo(spec().precision, {values, spec().width});
+}
+
+void SparseTable::ReadRun(std::span<const Key> keys, float* values) const {
+  std::array<const float*, kRun> addresses;
+  Locate(rows_, keys, addresses.data());
+  GatherRows(spec().precision, {addresses.data(), keys.size()}, spec().width, values);
+  for (size_t i = 0; i < keys.size(); ++i) {
+    if (addresses[i] == nullptr) ReadAbsent(keys[i], values + i * spec().width);
+  }
 }
 
 void SparseTable::Read(const Selection& rows, float* values) const {
-  const size_t width = spec().width;
-  std::array<const float*, kRun> found;
-  for (size_t first = 0; first < rows.keys.size(); first += kRun) {
-    const std::span<const Key> keys = RunAt(rows.keys, first);
-    Find(keys, found.data());
-    for (size_t i = 0; i < keys.size(); ++i, values += width) {
-      const size_t ahead = i + kPrefetchAhead;
-      if (ahead < keys.size() && found[ahead] != nullptr) PrefetchRow(found[ahead], width);
-      if (found[i] != nullptr) {
-        std::copy_n(found[i], width, values);
-      } else {
-        WriteFirstValue(keys[i], values);
-      }
-    }
-  }
+  const size_t size = rows.keys.size();
+  workers_.Run(size * spec().width, [&](Share share) {
+    ForEachRun(share.Begin(size), share.End(size), [&](size_t first, size_t count) {
+      ReadRun(rows.keys.subspan(first, count), values + first * spec().width);
+    });
+  });
 }
 
 TableView SparseTable::View(const Selection& rows, ViewScratch& scratch) const {
   const size_t width = spec().width;
-  scratch.rows.resize(rows.keys.size());
-  for (size_t first = 0; first < rows.keys.size(); first += kRun) {
-    Find(RunAt(rows.keys, first), scratch.rows.data() + first);
+  const size_t size = rows.keys.size();
+  if (spec().precision != Precision::kFloat32) {
+    const TableView view = scratch.HoldRows(size, width);
+    Read(rows, scratch.values.data());
+    return view;
   }
+  scratch.rows.resize(size);
+  ForEachRun(0, size, [&](size_t first, size_t count) {
+    Locate(rows_, rows.keys.subspan(first, count), &scratch.rows[first]);
+  });
   scratch.values.resize(std::count(scratch.rows.begin(), scratch.rows.end(), nullptr) * width);
   float* spare = scratch.values.data();
-  for (size_t i = 0; i < rows.keys.size(); ++i) {
+  for (size_t i = 0; i < size; ++i) {
     if (scratch.rows[i] != nullptr) continue;
-    WriteFirstValue(rows.keys[i], spare);
+    ReadAbsent(rows.keys[i], spare);
     scratch.rows[i] = std::exchange(spare, spare + width);
   }
   return {.rows = scratch.rows};
 }
 
 void SparseTable::Apply(const Selection& rows, const float* values, Action action) {
-  const Update update(spec(), action);
-  std::array<float*, kRun> found;
-  for (size_t first = 0; first < rows.keys.size(); first += kRun) {
-    const std::span<const Key> keys = RunAt(rows.keys, first);
-    Find(keys, found.data());
-    for (size_t i = 0; i < keys.size(); ++i) {
-      if (found[i] == nullptr) found[i] = FindOrAdd(keys[i]);
-    }
-    UpdateRows(update, {found.data(), keys.size()}, values + first * update.width);
+  const std::span<const Key> keys = rows.keys;
+  const size_t floats = keys.size() * spec().width;
+  found_.resize(keys.size());
+  workers_.Run(floats, [&](Share share) {
+    const size_t first = share.Begin(keys.size());
+    rows_.Find(keys.subspan(first, share.End(keys.size()) - first), found_.data() + first);
+  });
+  CheckBudget(keys);
+
+  targets_.resize(keys.size());
+  size_t admitted = 0;
+  for (uint32_t i = 0; i < keys.size(); ++i) {
+    const RowId row = found_[i] != kNoRow ? found_[i] : Admit(keys[i], action);
+    if (row == kNoRow) continue;
+    if (evicts_) rows_.stamp(row) = step();
+    targets_[admitted++] = {rows_[row], i, static_cast<uint32_t>(keys[i] ^ (keys[i] >> 32))};
   }
+  targets_.resize(admitted);
+
+  const Update update(spec(), action, step());
+  workers_.Run(floats, [&](Share share) { UpdateShare(update, values, share); });
+}
+
+// A row belongs to one share, so a key that comes twice is updated in order.
+void SparseTable::UpdateShare(const Update& update, const float* values, Share share) const {
+  if (share.count == 1) return UpdateRows(update, targets_, values);
+  std::array<RowTarget, kRun> own;
+  ForEachRun(0, targets_.size(), [&](size_t first, size_t count) {
+    size_t size = 0;
+    for (const RowTarget& target : std::span(targets_).subspan(first, count)) {
+      own[size] = target;
+      size += Scale(target.salt * kGoldenGamma, share.count) == share.index ? 1 : 0;
+    }
+    UpdateRows(update, {own.data(), size}, values);
+  });
+}
+
+// The row of a key that had none when the push began, or kNoRow if the push is only counted.
+RowId SparseTable::Admit(Key key, Action action) {
+  if (const RowId made_since = rows_.Find(key); made_since != kNoRow) return made_since;
+  RowId seen = sightings_.size() > 0 ? sightings_.Find(key) : kNoRow;
+  if (action == Action::kOptimize && spec().retention.admit_after > 1) {
+    if (seen == kNoRow) seen = sightings_.Add(key);
+    if (evicts_) sightings_.stamp(seen) = step();
+    if (++*sightings_[seen] < static_cast<float>(spec().retention.admit_after)) return kNoRow;
+  }
+  if (seen != kNoRow) sightings_.Erase(key);
+
+  const RowId row = rows_.Add(key);
+  if (spec().precision == Precision::kFloat32) {
+    WriteFirstValue(key, rows_[row]);
+  } else {
+    WriteFirstValue(key, first_value_.data());
+    Narrow(spec().precision, first_value_, reinterpret_cast<uint16_t*>(rows_[row]));
+  }
+  return row;
+}
+
+// Charges each new key for a row, even one that will only be counted.
+void SparseTable::CheckBudget(std::span<const Key> keys) const {
+  const Retention& retention = spec().retention;
+  if (retention.memory_budget == 0 || retention.evict_when_full) return;
+  KeySet fresh;
+  fresh.Reset(std::count(found_.begin(), found_.end(), kNoRow));
+  for (size_t i = 0; i < keys.size(); ++i) {
+    if (found_[i] == kNoRow) fresh.Add(keys[i]);
+  }
+  std::array<uint64_t, kPartitions> added{};
+  for (const Key key : fresh.keys()) {
+    const uint32_t partition = PartitionOf(key);
+    added[partition] += rows_.cost();
+    if (PartitionCost(holders_, partition) + added[partition] <= PartitionBudget(retention))
+      continue;
+    Fail(
+        "table {} is full: key {} does not fit its memory_budget of {} bytes; raise that, or set "
+        "evict_when_full",
+        Quote(spec().name), key, retention.memory_budget);
+  }
+}
+
+void SparseTable::BeforeStepEnds() {
+  if (evicts_) Evict(spec().retention, step(), holders_);
+}
+
+std::optional<ScanCursor> SparseTable::Scan(ScanCursor from, size_t most,
+                                            std::vector<Key>& keys) const {
+  std::vector<Key> left;
+  for (; from.partition < kPartitions; from = {from.partition + 1}) {
+    left.clear();
+    rows_.partition(from.partition).ForEach([&](Key key, RowId /*row*/) {
+      if (key >= from.key) left.push_back(key);
+    });
+    const auto cut = left.begin() + static_cast<ptrdiff_t>(std::min(most, left.size()));
+    std::nth_element(left.begin(), cut, left.end());
+    std::sort(left.begin(), cut);
+    keys.insert(keys.end(), left.begin(), cut);
+    if (cut != left.end()) return ScanCursor{from.partition, *cut};
+    most -= left.size();
+  }
+  return std::nullopt;
 }
 
 }  // namespace rowhouse

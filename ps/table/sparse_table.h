@@ -1,34 +1,57 @@
 #ifndef PS_TABLE_SPARSE_TABLE_H_
 #define PS_TABLE_SPARSE_TABLE_H_
 
+#include <array>
+#include <optional>
 #include <vector>
 
-#include "ps/table/key_index.h"
-#include "ps/table/row_pool.h"
+#include "ps/table/keyed_rows.h"
 #include "ps/table/table.h"
+#include "ps/table/update.h"
 
 namespace rowhouse {
 
-// Rows by key: an index for each partition over one pool of rows, each with its optimiser state.
+// A place in the order of a scan: by partition, then by key.
+struct ScanCursor {
+  uint32_t partition = 0;
+  Key key = 0;
+};
+
+// Rows by key, each with its optimiser state, made when they are admitted.
 class SparseTable final : public Table {
  public:
-  explicit SparseTable(const TableSpec& spec);
+  SparseTable(const TableSpec& spec, Workers& workers);
 
   void Read(const Selection& rows, float* values) const override;
   TableView View(const Selection& rows, ViewScratch& scratch) const override;
   void Apply(const Selection& rows, const float* values, Action action) override;
-  uint64_t rows() const override { return pool_.size(); }
-  uint64_t bytes() const override { return pool_.size() * pool_.row_bytes() + index_bytes_; }
+  uint64_t rows() const override { return rows_.size(); }
+  uint64_t bytes() const override { return rows_.bytes() + sightings_.bytes(); }
+
+  // Appends up to `most` keys that have rows, from the cursor on. Returns where to go on, if there
+  // is more.
+  std::optional<ScanCursor> Scan(ScanCursor from, size_t most, std::vector<Key>& keys) const;
 
  private:
-  // Sets rows[i] to the row of keys[i], or to null.
-  template <typename Row>
-  void Find(std::span<const Key> keys, Row* rows) const;
-  float* FindOrAdd(Key key);
+  void BeforeStepEnds() override;
 
-  std::vector<KeyIndex> partitions_;
-  RowPool pool_;
-  uint64_t index_bytes_ = 0;
+  void ReadRun(std::span<const Key> keys, float* values) const;
+  void ReadAbsent(Key key, float* values) const;
+  void CheckBudget(std::span<const Key> keys) const;
+  RowId Admit(Key key, Action action);
+  void UpdateShare(const Update& update, const float* values, Share share) const;
+
+  Workers& workers_;
+  const bool evicts_;
+  KeyedRows rows_;
+  // For each key that awaits admission, how often it was pushed.
+  KeyedRows sightings_;
+  const std::array<KeyedRows*, 2> holders_ = {&rows_, &sightings_};
+
+  // Of the push in hand.
+  std::vector<RowId> found_;
+  std::vector<RowTarget> targets_;
+  Floats first_value_;
 };
 
 }  // namespace rowhouse

@@ -1,5 +1,7 @@
 #include "ps/table/spec_text.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -11,7 +13,16 @@ namespace rowhouse {
 namespace {
 
 constexpr auto NamesOf(TableKind /*kind*/) { return std::array{"dense", "sparse"}; }
-constexpr auto NamesOf(OptimizerKind /*kind*/) { return std::array{"sgd", "adagrad"}; }
+constexpr auto NamesOf(Precision /*precision*/) { return std::array{"fp32", "fp16", "bf16"}; }
+constexpr auto NamesOf(OptimizerKind /*kind*/) {
+  return std::array{"sgd", "momentum", "adagrad", "rowwise_adagrad", "adam"};
+}
+constexpr auto NamesOf(bool /*value*/) { return std::array{"false", "true"}; }
+
+template <typename T>
+constexpr bool kHasNames = std::is_enum_v<T> || std::is_same_v<T, bool>;
+
+using Steps = std::vector<uint64_t>;
 
 // The only list of a spec's fields. Saved files hold these names.
 template <typename Spec, typename Visitor>
@@ -23,15 +34,29 @@ void ForEachField(Spec& spec, const Visitor& visit) {
   visit("optimizer", spec.optimizer.kind);
   visit("optimizer.rate", spec.optimizer.rate);
   visit("optimizer.epsilon", spec.optimizer.epsilon);
+  visit("optimizer.momentum", spec.optimizer.momentum);
+  visit("optimizer.beta2", spec.optimizer.beta2);
+  visit("optimizer.clip", spec.optimizer.clip);
+  visit("optimizer.weight_decay", spec.optimizer.weight_decay);
+  visit("optimizer.schedule.warmup_steps", spec.optimizer.schedule.warmup_steps);
+  visit("optimizer.schedule.drop_steps", spec.optimizer.schedule.drop_steps);
+  visit("optimizer.schedule.decay_steps", spec.optimizer.schedule.decay_steps);
   visit("initializer.mean", spec.initializer.mean);
   visit("initializer.spread", spec.initializer.spread);
   visit("initializer.seed", spec.initializer.seed);
+  visit("precision", spec.precision);
+  visit("retention.admit_after", spec.retention.admit_after);
+  visit("retention.max_age", spec.retention.max_age);
+  visit("retention.memory_budget", spec.retention.memory_budget);
+  visit("retention.evict_when_full", spec.retention.evict_when_full);
 }
 
 template <typename T>
 std::string ToText(const T& value) {
-  if constexpr (std::is_enum_v<T>) {
+  if constexpr (kHasNames<T>) {
     return NamesOf(value).at(static_cast<size_t>(value));
+  } else if constexpr (std::is_same_v<T, Steps>) {
+    return fmt::format("{}", fmt::join(value, ","));
   } else {
     return fmt::format("{}", value);
   }
@@ -39,7 +64,7 @@ std::string ToText(const T& value) {
 
 template <typename T>
 bool Parse(std::string_view text, T& value) {
-  if constexpr (std::is_enum_v<T>) {
+  if constexpr (kHasNames<T>) {
     const auto names = NamesOf(value);
     const auto found = std::find(names.begin(), names.end(), text);
     value = static_cast<T>(found - names.begin());
@@ -47,6 +72,13 @@ bool Parse(std::string_view text, T& value) {
   } else if constexpr (std::is_arithmetic_v<T>) {
     const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
     return error == std::errc() && end == text.end();
+  } else if constexpr (std::is_same_v<T, Steps>) {
+    for (value.clear(); !text.empty();) {
+      const size_t comma = std::min(text.find(','), text.size());
+      if (!Parse(text.substr(0, comma), value.emplace_back())) return false;
+      text.remove_prefix(std::min(comma + 1, text.size()));
+    }
+    return true;
   } else {
     value = text;
     return true;
@@ -78,9 +110,13 @@ TableSpec ToTableSpec(const Settings& settings) {
   return spec;
 }
 
-std::optional<OptimizerKind> OptimizerNamed(std::string_view name) {
-  OptimizerKind kind{};
-  return Parse(name, kind) ? std::optional(kind) : std::nullopt;
+template <typename Enum>
+std::vector<std::string_view> ValueNames() {
+  const auto names = NamesOf(Enum());
+  return {names.begin(), names.end()};
 }
+
+template std::vector<std::string_view> ValueNames<OptimizerKind>();
+template std::vector<std::string_view> ValueNames<Precision>();
 
 }  // namespace rowhouse

@@ -2,8 +2,8 @@
 #ifndef PS_TABLE_SPEC_TEXT_H_
 #define PS_TABLE_SPEC_TEXT_H_
 
-#include <optional>
 #include <string_view>
+#include <vector>
 
 #include "ps/base/settings.h"
 #include "ps/table/spec.h"
@@ -15,8 +15,9 @@ Settings ToSettings(const TableSpec& spec);
 // Settings that are absent keep their defaults. Throws InputError for an unknown name or value.
 TableSpec ToTableSpec(const Settings& settings);
 
-// "sgd", "adagrad" and so on.
-std::optional<OptimizerKind> OptimizerNamed(std::string_view name);
+// For OptimizerKind and Precision: the names of their values, in order.
+template <typename Enum>
+std::vector<std::string_view> ValueNames();
 
 }  // namespace rowhouse
 

@@ -7,6 +7,13 @@
 
 namespace rowhouse {
 
+TableView ViewScratch::HoldRows(size_t count, size_t width) {
+  values.resize(count * width);
+  rows.resize(count);
+  for (size_t i = 0; i < count; ++i) rows[i] = &values[i * width];
+  return {.rows = rows};
+}
+
 Table::Table(TableSpec spec)
     : spec_(std::move(spec)), seed_(Mix(spec_.initializer.seed, HashBytes(spec_.name))) {}
 
@@ -20,6 +27,8 @@ void Table::WriteFirstValue(Key key, float* row) const {
   std::generate_n(row, spec_.width, [&] { return first.mean + random.Around(first.spread); });
 }
 
-uint64_t RowBytes(const TableSpec& spec) { return (spec.width + StateWidth(spec)) * sizeof(float); }
+uint64_t RowBytes(const TableSpec& spec) {
+  return (WeightFloats(spec) + StateFloats(spec)) * sizeof(float);
+}
 
 }  // namespace rowhouse

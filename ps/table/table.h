@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ps/base/floats.h"
+#include "ps/base/workers.h"
 #include "ps/table/spec.h"
 #include "ps/table/view.h"
 
@@ -31,6 +32,9 @@ struct Selection {
 struct ViewScratch {
   std::vector<const float*> rows;
   Floats values;
+
+  // Makes room in `values` for consecutive rows, and returns the view of them.
+  TableView HoldRows(size_t count, size_t width);
 };
 
 // A table, or one shard's part of it, in memory. Callers have checked what they pass.
@@ -43,13 +47,16 @@ class Table {
 
   // The number of finished steps. A step is one push, which may come in several pieces.
   uint64_t step() const { return step_; }
-  void FinishStep() { ++step_; }
+  void FinishStep() {
+    BeforeStepEnds();
+    ++step_;
+  }
 
   // Reading changes nothing: an absent row reads as its first value.
   virtual void Read(const Selection& rows, float* values) const = 0;
   virtual TableView View(const Selection& rows, ViewScratch& scratch) const = 0;
 
-  // A key that comes twice is updated twice.
+  // A key that comes twice is updated twice. Throws, and changes nothing, at a memory budget.
   virtual void Apply(const Selection& rows, const float* values, Action action) = 0;
 
   // The rows that are held, and the memory that they take.
@@ -60,6 +67,8 @@ class Table {
   void WriteFirstValue(Key key, float* row) const;
 
  private:
+  virtual void BeforeStepEnds() {}
+
   TableSpec spec_;
   uint64_t seed_;
   uint64_t step_ = 0;

@@ -26,9 +26,9 @@ Table& TableSet::Declare(const TableSpec& spec, RowRange block) {
   std::unique_ptr<Table> table;
   if (spec.kind == TableKind::kDense) {
     CheckRoom(spec, block.count);
-    table = std::make_unique<DenseTable>(spec, block);
+    table = std::make_unique<DenseTable>(spec, block, workers_);
   } else {
-    table = std::make_unique<SparseTable>(spec);
+    table = std::make_unique<SparseTable>(spec, workers_);
   }
   return *(tables_[IdOf(spec)] = std::move(table));
 }

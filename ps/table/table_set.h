@@ -23,7 +23,8 @@ class TableSet {
  public:
   static constexpr size_t kMostTables = 4096;
 
-  explicit TableSet(uint64_t memory_limit) : memory_limit_(memory_limit) {}
+  explicit TableSet(uint64_t memory_limit, size_t threads = 1)
+      : memory_limit_(memory_limit), workers_(threads) {}
 
   // Makes the table, of which this process holds `block` if it is dense. An equal declaration
   // changes nothing; a differing one is an InputError that names the field.
@@ -36,11 +37,13 @@ class TableSet {
   void CheckRoom(const Table& table, const Selection& rows) const;
 
   uint64_t bytes() const;
+  const std::map<TableId, std::unique_ptr<Table>>& all() const { return tables_; }
 
  private:
   void CheckRoom(const TableSpec& spec, uint64_t new_rows) const;
 
   uint64_t memory_limit_;
+  Workers workers_;
   std::map<TableId, std::unique_ptr<Table>> tables_;
 };
 

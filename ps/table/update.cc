@@ -6,49 +6,166 @@
 #include <hwy/highway.h>
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
+#include "ps/base/floats.h"
+#include "ps/base/hash.h"
 #include "ps/base/simd-inl.h"
+#include "ps/table/half-inl.h"
 #include "ps/table/prefetch.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace rowhouse::HWY_NAMESPACE {
 
-HWY_INLINE void Adagrad(const Optimizer& optimizer, const float* gradient, size_t size,
-                        float* weights, float* squares) {
-  ForEachVector(size, [&](auto d, size_t i) HWY_ATTR {
-    const auto g = hn::LoadU(d, gradient + i);
-    const auto s = hn::MulAdd(g, g, hn::LoadU(d, squares + i));
-    const auto step = hn::Div(g, hn::Add(hn::Sqrt(s), hn::Set(d, optimizer.epsilon)));
-    hn::StoreU(s, d, squares + i);
-    hn::StoreU(hn::NegMulAdd(hn::Set(d, optimizer.rate), step, hn::LoadU(d, weights + i)), d,
-               weights + i);
+// The arrays of one update, all of one size. Adam's second state follows its first.
+struct Arrays {
+  const float* gradient;
+  float* weights;
+  float* state;
+  size_t size;
+};
+
+HWY_INLINE void Momentum(const Update& update, Arrays a) {
+  ForEachVector(a.size, [&](auto d, size_t i) HWY_ATTR {
+    const auto u = hn::MulAdd(hn::Set(d, update.momentum), hn::LoadU(d, a.state + i),
+                              hn::LoadU(d, a.gradient + i));
+    hn::StoreU(u, d, a.state + i);
+  });
+  AddScaled(-update.rate, a.state, a.size, a.weights);
+}
+
+// w -= rate direction / (sqrt(squares) + epsilon).
+template <typename D, typename V>
+HWY_INLINE void AdaptiveStep(const Update& update, D d, V direction, V squares, float* weights) {
+  const auto step = hn::Div(direction, hn::Add(hn::Sqrt(squares), hn::Set(d, update.epsilon)));
+  hn::StoreU(hn::NegMulAdd(hn::Set(d, update.rate), step, hn::LoadU(d, weights)), d, weights);
+}
+
+HWY_INLINE void Adagrad(const Update& update, Arrays a) {
+  ForEachVector(a.size, [&](auto d, size_t i) HWY_ATTR {
+    const auto g = hn::LoadU(d, a.gradient + i);
+    const auto s = hn::MulAdd(g, g, hn::LoadU(d, a.state + i));
+    hn::StoreU(s, d, a.state + i);
+    AdaptiveStep(update, d, g, s, a.weights + i);
   });
 }
 
-HWY_INLINE void Apply(const Update& update, const float* values, size_t size, float* weights,
-                      float* state) {
-  if (update.action == Action::kAssign) {
-    std::copy_n(values, size, weights);
-  } else if (update.action == Action::kAdd) {
-    AddScaled(1, values, size, weights);
-  } else if (update.optimizer.kind == OptimizerKind::kSgd) {
-    AddScaled(-update.optimizer.rate, values, size, weights);
-  } else {
-    Adagrad(update.optimizer, values, size, weights, state);
-  }
+HWY_INLINE void RowwiseAdagrad(const Update& update, Arrays a) {
+  *a.state += Dot(a.gradient, a.gradient, a.size) / static_cast<float>(a.size);
+  AddScaled(-update.rate / (std::sqrt(*a.state) + update.epsilon), a.gradient, a.size, a.weights);
 }
 
-void UpdateRowsKernel(Update update, float* const* rows, size_t count, const float* values) {
+HWY_INLINE void Adam(const Update& update, Arrays a) {
+  ForEachVector(a.size, [&](auto d, size_t i) HWY_ATTR {
+    const auto average = [&](float beta, auto latest, float* mean) HWY_ATTR {
+      const auto fresh = hn::Mul(hn::Set(d, 1 - beta), latest);
+      const auto moved = hn::MulAdd(hn::Set(d, beta), hn::LoadU(d, mean), fresh);
+      hn::StoreU(moved, d, mean);
+      return moved;
+    };
+    const auto g = hn::LoadU(d, a.gradient + i);
+    const auto m = average(update.momentum, g, a.state + i);
+    const auto s = average(update.beta2, hn::Mul(g, g), a.state + a.size + i);
+    AdaptiveStep(update, d, m, s, a.weights + i);
+  });
+}
+
+// The factor that brings a gradient within the clipping length.
+HWY_INLINE float ClipFactor(const Update& update, Arrays a) {
+  if (update.clip == 0) return 1;
+  double squares = Dot(a.gradient, a.gradient, a.size);
+  if (std::isinf(squares)) {  // which is just when clipping matters most
+    squares = 0;
+    for (size_t i = 0; i < a.size; ++i) squares += double{a.gradient[i]} * a.gradient[i];
+  }
+  return static_cast<float>(std::min(1.0, update.clip / std::sqrt(squares)));
+}
+
+// Updates one row after another.
+class Updater {
+ public:
+  explicit Updater(const Update& update)
+      : update_(update),
+        adjusted_(adjusts() ? update.width : 0),
+        widened_(update.precision != Precision::kFloat32 ? update.width : 0) {}
+
+  // Whether rows are nothing but floats in a line, to be updated in one go.
+  bool ignores_rows() const {
+    const OptimizerKind kind = update_.kind;
+    const bool state_by_row =
+        kind == OptimizerKind::kRowwiseAdagrad || kind == OptimizerKind::kAdam;
+    return update_.action != Action::kOptimize || !(adjusts() || state_by_row);
+  }
+
+  HWY_INLINE void Apply(Arrays a) {
+    if (update_.action == Action::kAssign) return CopyFloats(a.gradient, a.size, a.weights);
+    if (update_.action == Action::kAdd) return AddScaled(1, a.gradient, a.size, a.weights);
+    if (adjusts()) a.gradient = Adjust(a);
+    switch (update_.kind) {
+      case OptimizerKind::kSgd:
+        return AddScaled(-update_.rate, a.gradient, a.size, a.weights);
+      case OptimizerKind::kMomentum:
+        return Momentum(update_, a);
+      case OptimizerKind::kAdagrad:
+        return Adagrad(update_, a);
+      case OptimizerKind::kRowwiseAdagrad:
+        return RowwiseAdagrad(update_, a);
+      case OptimizerKind::kAdam:
+        return Adam(update_, a);
+    }
+  }
+
+  void ApplyToHalves(Arrays a, uint32_t salt) {
+    auto* halves = reinterpret_cast<uint16_t*>(std::exchange(a.weights, widened_.data()));
+    WidenHalves(update_.precision, halves, a.size, a.weights);
+    Apply(a);
+    std::optional<uint32_t> dice;
+    if (update_.action != Action::kAssign) dice = Mix(update_.step, salt);
+    NarrowFloats(update_.precision, a.weights, a.size, halves, dice);
+  }
+
+ private:
+  bool adjusts() const { return update_.clip != 0 || update_.weight_decay != 0; }
+
+  // The gradient after clipping and weight decay.
+  const float* Adjust(Arrays a) {
+    const float factor = ClipFactor(update_, a);
+    ForEachVector(a.size, [&](auto d, size_t i) HWY_ATTR {
+      const auto g = hn::Mul(hn::Set(d, factor), hn::LoadU(d, a.gradient + i));
+      const auto decay = hn::Set(d, update_.weight_decay);
+      hn::StoreU(hn::MulAdd(decay, hn::LoadU(d, a.weights + i), g), d, &adjusted_[i]);
+    });
+    return adjusted_.data();
+  }
+
+  const Update update_;
+  Floats adjusted_;
+  Floats widened_;
+};
+
+void UpdateRowsKernel(const Update& update, const RowTarget* targets, size_t count,
+                      const float* values) {
+  Updater updater(update);
   const size_t width = update.width;
-  for (size_t r = 0; r < count; ++r) {
-    if (r + kPrefetchAhead < count) PrefetchRow(rows[r + kPrefetchAhead], width);
-    Apply(update, values + r * width, width, rows[r], rows[r] + width);
+  const size_t weight_floats = update.weight_floats;
+  const size_t row_floats = weight_floats + update.state_floats;
+  const bool halves = update.precision != Precision::kFloat32;
+  for (size_t i = 0; i < count; ++i) {
+    if (i + kPrefetchAhead < count) PrefetchRow(targets[i + kPrefetchAhead].row, row_floats);
+    const auto [row, values_row, salt] = targets[i];
+    const Arrays arrays{values + values_row * width, row, row + weight_floats, width};
+    halves ? updater.ApplyToHalves(arrays, salt) : updater.Apply(arrays);
   }
 }
 
-void UpdateBlockKernel(Update update, size_t rows, float* weights, float* states,
+void UpdateBlockKernel(const Update& update, size_t rows, float* weights, float* states,
                        const float* values) {
-  Apply(update, values, rows * update.width, weights, states);
+  Updater updater(update);
+  const size_t size = updater.ignores_rows() ? rows * update.width : update.width;
+  for (size_t i = 0; i < rows * update.width; i += size, states += update.state_floats) {
+    updater.Apply({values + i, weights + i, states, size});
+  }
 }
 
 }  // namespace rowhouse::HWY_NAMESPACE
@@ -56,19 +173,66 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace rowhouse {
+namespace {
+
+double RateFactor(const Schedule& schedule, uint64_t step) {
+  const auto share = [](uint64_t part, uint64_t whole) {
+    return std::min(1.0, static_cast<double>(part) / static_cast<double>(whole));
+  };
+  double factor = 1;
+  if (schedule.warmup_steps != 0) factor *= share(step + 1, schedule.warmup_steps);
+  if (schedule.decay_steps != 0) factor *= 1 - share(step, schedule.decay_steps);
+  for (const uint64_t drop : schedule.drop_steps) factor /= step >= drop ? 10 : 1;
+  return factor;
+}
+
+}  // namespace
 
 HWY_EXPORT(UpdateRowsKernel);
 HWY_EXPORT(UpdateBlockKernel);
 
-size_t StateWidth(const TableSpec& spec) {
-  return spec.optimizer.kind == OptimizerKind::kAdagrad ? spec.width : 0;
+size_t WeightFloats(const TableSpec& spec) {
+  return spec.precision == Precision::kFloat32 ? spec.width : (spec.width + 1) / 2;
 }
 
-Update::Update(const TableSpec& spec, Action action)
-    : action(action), optimizer(spec.optimizer), width(spec.width) {}
+size_t StateFloats(const TableSpec& spec) {
+  switch (spec.optimizer.kind) {
+    case OptimizerKind::kSgd:
+      return 0;
+    case OptimizerKind::kRowwiseAdagrad:
+      return 1;
+    case OptimizerKind::kAdam:
+      return size_t{2} * spec.width;
+    default:
+      return spec.width;
+  }
+}
 
-void UpdateRows(const Update& update, std::span<float* const> rows, const float* values) {
-  HWY_DYNAMIC_DISPATCH(UpdateRowsKernel)(update, rows.data(), rows.size(), values);
+Update::Update(const TableSpec& spec, Action action, uint64_t step)
+    : action(action),
+      kind(spec.optimizer.kind),
+      precision(spec.precision),
+      step(step),
+      width(spec.width),
+      weight_floats(WeightFloats(spec)),
+      state_floats(StateFloats(spec)),
+      rate(static_cast<float>(spec.optimizer.rate * RateFactor(spec.optimizer.schedule, step))),
+      epsilon(spec.optimizer.epsilon),
+      momentum(spec.optimizer.momentum),
+      beta2(spec.optimizer.beta2),
+      clip(spec.optimizer.clip),
+      weight_decay(spec.optimizer.weight_decay) {
+  if (kind != OptimizerKind::kAdam) return;
+  // Dividing m by c1 and s by c2 is the same as scaling the rate and epsilon.
+  const auto t = static_cast<double>(step + 1);
+  const double c1 = 1 - std::pow(momentum, t);
+  const double root_c2 = std::sqrt(1 - std::pow(beta2, t));
+  rate = static_cast<float>(rate * root_c2 / c1);
+  epsilon = static_cast<float>(epsilon * root_c2);
+}
+
+void UpdateRows(const Update& update, std::span<const RowTarget> targets, const float* values) {
+  HWY_DYNAMIC_DISPATCH(UpdateRowsKernel)(update, targets.data(), targets.size(), values);
 }
 
 void UpdateBlock(const Update& update, size_t rows, float* weights, float* states,

@@ -10,20 +10,39 @@
 
 namespace rowhouse {
 
-// Floats of optimiser state for each row. They start at zero.
-size_t StateWidth(const TableSpec& spec);
+// The room for a row's weights, and for its optimiser state, counted in floats.
+size_t WeightFloats(const TableSpec& spec);
+size_t StateFloats(const TableSpec& spec);
 
-// What to do with the values of one push.
+// What to do with the values that are pushed in one step.
 struct Update {
-  Update(const TableSpec& spec, Action action);
+  Update(const TableSpec& spec, Action action, uint64_t step);
 
   Action action;
-  Optimizer optimizer;
+  OptimizerKind kind;
+  Precision precision;
+  uint64_t step;
   size_t width;
+  size_t weight_floats;
+  size_t state_floats;
+  // After the schedule, and after Adam's corrections for bias.
+  float rate;
+  float epsilon;
+  float momentum;
+  float beta2;
+  float clip;
+  float weight_decay;
 };
 
-// Updates scattered rows, each followed by its state, from consecutive rows of `values`.
-void UpdateRows(const Update& update, std::span<float* const> rows, const float* values);
+// A row of a sparse table, which its state follows, and the row of values that is meant for it.
+struct RowTarget {
+  float* row;
+  uint32_t values_row;
+  // From the key, so that rows are rounded apart.
+  uint32_t salt;
+};
+
+void UpdateRows(const Update& update, std::span<const RowTarget> targets, const float* values);
 
 // Updates `rows` consecutive rows, whose states lie consecutively too.
 void UpdateBlock(const Update& update, size_t rows, float* weights, float* states,

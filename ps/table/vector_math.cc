@@ -5,9 +5,13 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "ps/base/simd-inl.h"
+#include "ps/table/half-inl.h"
+#include "ps/table/prefetch.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace rowhouse::HWY_NAMESPACE {
@@ -39,6 +43,30 @@ void AccumulateRowsKernel(float factor, const float* values, size_t width, const
   }
 }
 
+void GatherRowsKernel(Precision precision, const float* const* rows, size_t count, size_t width,
+                      float* values) {
+  const bool halves = precision != Precision::kFloat32;
+  const size_t kept_floats = halves ? (width + 1) / 2 : width;
+  for (size_t r = 0; r < count; ++r, values += width) {
+    const size_t ahead = r + kPrefetchAhead;
+    if (ahead < count && rows[ahead] != nullptr) PrefetchRow(rows[ahead], kept_floats);
+    if (rows[r] == nullptr) continue;
+    if (halves) {
+      WidenHalves(precision, reinterpret_cast<const uint16_t*>(rows[r]), width, values);
+    } else {
+      CopyFloats(rows[r], width, values);
+    }
+  }
+}
+
+void NarrowKernel(Precision precision, const float* values, size_t size, uint16_t* halves) {
+  NarrowFloats(precision, values, size, halves);
+}
+
+void WidenKernel(Precision precision, const uint16_t* halves, size_t size, float* values) {
+  WidenHalves(precision, halves, size, values);
+}
+
 }  // namespace rowhouse::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -48,6 +76,9 @@ namespace rowhouse {
 HWY_EXPORT(AllFiniteKernel);
 HWY_EXPORT(AccumulateKernel);
 HWY_EXPORT(AccumulateRowsKernel);
+HWY_EXPORT(GatherRowsKernel);
+HWY_EXPORT(NarrowKernel);
+HWY_EXPORT(WidenKernel);
 
 bool AllFinite(std::span<const float> values) {
   return HWY_DYNAMIC_DISPATCH(AllFiniteKernel)(values.data(), values.size());
@@ -61,6 +92,29 @@ void AccumulateRows(float factor, const float* values, size_t width,
                     std::span<const uint32_t> places, float* sums) {
   HWY_DYNAMIC_DISPATCH(AccumulateRowsKernel)
   (factor, values, width, places.data(), places.size(), sums);
+}
+
+void GatherRows(Precision precision, std::span<const float* const> rows, size_t width,
+                float* values) {
+  HWY_DYNAMIC_DISPATCH(GatherRowsKernel)(precision, rows.data(), rows.size(), width, values);
+}
+
+void Narrow(Precision precision, std::span<const float> values, uint16_t* halves) {
+  HWY_DYNAMIC_DISPATCH(NarrowKernel)(precision, values.data(), values.size(), halves);
+}
+
+void Widen(Precision precision, std::span<const uint16_t> halves, float* values) {
+  HWY_DYNAMIC_DISPATCH(WidenKernel)(precision, halves.data(), halves.size(), values);
+}
+
+void RoundTo(Precision precision, std::span<float> values) {
+  if (precision == Precision::kFloat32) return;
+  std::array<uint16_t, 256> halves;
+  for (size_t first = 0; first < values.size(); first += halves.size()) {
+    const size_t size = std::min(halves.size(), values.size() - first);
+    Narrow(precision, values.subspan(first, size), halves.data());
+    Widen(precision, {halves.data(), size}, &values[first]);
+  }
 }
 
 }  // namespace rowhouse

@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <span>
 
+#include "ps/table/spec.h"
+
 namespace rowhouse {
 
 bool AllFinite(std::span<const float> values);
@@ -16,6 +18,17 @@ void Accumulate(float factor, std::span<const float> values, float* sums);
 // The same for rows of `width` floats, row r of `values` going to row places[r] of `sums`.
 void AccumulateRows(float factor, const float* values, size_t width,
                     std::span<const uint32_t> places, float* sums);
+
+// Copies scattered rows, kept in that precision, to consecutive floats. Null rows are passed over.
+void GatherRows(Precision precision, std::span<const float* const> rows, size_t width,
+                float* values);
+
+// Between floats and a 16-bit precision, to the nearest.
+void Narrow(Precision precision, std::span<const float> values, uint16_t* halves);
+void Widen(Precision precision, std::span<const uint16_t> halves, float* values);
+
+// There and back, for any precision.
+void RoundTo(Precision precision, std::span<float> values);
 
 }  // namespace rowhouse
 

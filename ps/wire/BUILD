@@ -21,13 +21,17 @@ rowhouse_library(
 rowhouse_library(
     name = "codec",
     srcs = ["codec.cc"],
-    hdrs = ["codec.h"],
+    hdrs = [
+        "codec.h",
+        "values.h",
+    ],
     deps = [
         ":messages",
         ":transport",
         "//ps/base",
         "//ps/base:settings",
         "//ps/table:checks",
+        "//ps/table:vector_math",
     ],
 )
 

@@ -72,9 +72,9 @@ TagSpaceConfig NetworkFromFlags() {
 }
 
 Optimizer OptimizerFromFlags() {
-  CheckFlagChoice("optimizer", {"sgd", "adagrad"});
+  const size_t kind = CheckFlagChoice("optimizer", ValueNames<OptimizerKind>());
   CheckFlagAbove("base_lr", 0, 1e38);
-  return {.kind = *OptimizerNamed(FLAGS_optimizer), .rate = static_cast<float>(FLAGS_base_lr)};
+  return {.kind = static_cast<OptimizerKind>(kind), .rate = static_cast<float>(FLAGS_base_lr)};
 }
 
 TrainerOptions LoopFromFlags() {

@@ -5,13 +5,16 @@ namespace {
 
 // Gives the pull room in `scratch`, and returns the view of what will be there.
 TableView MakeRoom(Pull& pull, ViewScratch& scratch) {
-  const size_t width = pull.table->width;
-  scratch.values.resize(RowsOf(*pull.table, pull.keys) * width);
+  const TableSpec& table = *pull.table;
+  TableView view;
+  if (table.kind == TableKind::kSparse) {
+    view = scratch.HoldRows(pull.keys.size(), table.width);
+  } else {
+    scratch.values.resize(table.rows * table.width);
+    view.dense = scratch.values;
+  }
   pull.values = scratch.values;
-  if (pull.table->kind == TableKind::kDense) return {.dense = scratch.values};
-  scratch.rows.resize(pull.keys.size());
-  for (size_t i = 0; i < scratch.rows.size(); ++i) scratch.rows[i] = &scratch.values[i * width];
-  return {.rows = scratch.rows};
+  return view;
 }
 
 }  // namespace

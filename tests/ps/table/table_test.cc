@@ -18,6 +18,8 @@ namespace {
 
 using ::testing::HasSubstr;
 
+Workers alone;
+
 std::vector<float> Read(const Table& table, const Selection& rows) {
   std::vector<float> values(rows.size() * table.spec().width);
   table.Read(rows, values.data());
@@ -26,7 +28,7 @@ std::vector<float> Read(const Table& table, const Selection& rows) {
 
 TEST(SparseTable, AgreesWithAMapUnderRandomPushes) {
   Random random(1);
-  SparseTable table({.name = "t", .width = 1});
+  SparseTable table({.name = "t", .width = 1}, alone);
   std::map<Key, float> model;
   for (int push = 0; push < 40; ++push) {
     std::vector<Key> keys = {0, UINT64_MAX};
@@ -40,7 +42,8 @@ TEST(SparseTable, AgreesWithAMapUnderRandomPushes) {
 }
 
 TEST(SparseTable, ReadsAnAbsentRowAsItsFirstValueAndMakesNone) {
-  SparseTable table({.name = "t", .width = 3, .initializer = {.mean = 5, .spread = 1, .seed = 7}});
+  SparseTable table({.name = "t", .width = 3, .initializer = {.mean = 5, .spread = 1, .seed = 7}},
+                    alone);
   const std::vector<Key> keys = {11, 12};
   const std::vector<float> first = Read(table, {keys});
   for (const float value : first) EXPECT_NEAR(value, 5, 1);
@@ -67,8 +70,8 @@ TEST(DenseTable, ABlockHoldsWhatTheWholeHoldsThere) {
   Random random(2);
   std::vector<float> gradient(63);
   for (float& value : gradient) value = random.Around(1);
-  DenseTable whole(spec, {0, 9});
-  DenseTable block(spec, {2, 5});
+  DenseTable whole(spec, {0, 9}, alone);
+  DenseTable block(spec, {2, 5}, alone);
   for (int step = 0; step < 3; ++step) {
     whole.Apply({.range = {0, 9}}, gradient.data(), Action::kOptimize);
     block.Apply({.range = {2, 1}}, &gradient[14], Action::kOptimize);
@@ -81,7 +84,8 @@ TEST(Optimizer, FollowsItsDefinition) {
   const auto after_two_steps = [](OptimizerKind kind) {
     SparseTable table({.name = "t",
                        .initializer = {.mean = 1},
-                       .optimizer = {.kind = kind, .rate = 0.5F, .epsilon = 1}});
+                       .optimizer = {.kind = kind, .rate = 0.5F, .epsilon = 1}},
+                      alone);
     const std::vector<Key> key = {1};
     for (const float gradient : {3.0F, 4.0F}) table.Apply({key}, &gradient, Action::kOptimize);
     return Read(table, {key})[0];

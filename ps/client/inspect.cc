@@ -1,0 +1,48 @@
+#include "ps/client/inspect.h"
+
+#include <algorithm>
+
+#include "ps/base/fail.h"
+#include "ps/base/interrupt.h"
+#include "ps/wire/codec.h"
+#include "ps/wire/zmq_transport.h"
+
+namespace rowhouse {
+namespace {
+
+ServerReport ReportIn(const wire::Reply& reply) {
+  if (const wire::Refusal* refusal = reply.body_as_Refusal()) throw Error(refusal->text()->str());
+  const wire::Report* sent = reply.body_as_Report();
+  if (sent == nullptr) Fail("malformed reply: it is not a report");
+  ServerReport report{sent->shard(), sent->shards(), sent->clients(), sent->not_finite_pushes()};
+  for (const wire::TableReport* table : *sent->tables()) {
+    report.tables.push_back({Decode(*table->spec()), table->rows(), table->bytes(), table->step()});
+    if (FindSetting(report.tables.back().spec, "name") == nullptr) Fail("a table has no name");
+  }
+  std::sort(report.tables.begin(), report.tables.end(), [](const auto& a, const auto& b) {
+    return *FindSetting(a.spec, "name") < *FindSetting(b.spec, "name");
+  });
+  return report;
+}
+
+}  // namespace
+
+ServerReport InspectServer(const Endpoint& server, Duration timeout) {
+  const std::unique_ptr<Transport> transport = Dial({&server, 1});
+  const Time deadline = SystemClock().Now() + timeout;
+  for (Duration left = timeout; left > Duration::zero(); left = deadline - SystemClock().Now()) {
+    Builder builder;
+    transport->Send(0, EncodeRequest(builder, {}, wire::CreateInspect(builder)));
+    const auto reply = transport->Receive(std::min<Duration>(left, std::chrono::seconds(1)));
+    ThrowIfInterrupted();
+    try {
+      if (reply) return ReportIn(DecodeReply(reply->message));
+    } catch (const Error& error) {
+      Fail("server {}: {}", server.ToString(), error.what());
+    }
+  }
+  Fail<TimeoutError>("server {} did not answer within {} s; is it running?", server.ToString(),
+                     ToSeconds(timeout));
+}
+
+}  // namespace rowhouse

@@ -1,0 +1,49 @@
+#ifndef PS_TABLE_KEYED_ROWS_H_
+#define PS_TABLE_KEYED_ROWS_H_
+
+#include <span>
+#include <vector>
+
+#include "ps/table/key_index.h"
+#include "ps/table/row_pool.h"
+
+namespace rowhouse {
+
+// Records of one size, found by key: an index for each partition over one pool. Growth rehashes one
+// partition at a time and moves no record, so it neither stalls for long nor doubles the memory.
+class KeyedRows {
+ public:
+  // With `stamped`, each record also has a step. Stamps lie apart, so records keep their alignment.
+  KeyedRows(size_t floats, bool stamped);
+
+  // Sets rows[i] to the record of keys[i], or to kNoRow.
+  void Find(std::span<const Key> keys, RowId* rows) const;
+  RowId Find(Key key) const;
+
+  // The key must be absent. Its record is zeros.
+  RowId Add(Key key);
+  // The key must be present.
+  void Erase(Key key);
+
+  float* operator[](RowId row) const { return pool_[row]; }
+  uint32_t& stamp(RowId row) const { return *stamps_[row]; }
+
+  const KeyIndex& partition(uint32_t number) const { return partitions_[number]; }
+  uint64_t size() const { return pool_.size() - free_.size(); }
+  uint64_t bytes() const { return pool_.bytes() + stamps_.bytes() + index_bytes_; }
+
+  // The most that a record takes, with its stamp and its place in the index.
+  size_t cost() const { return pool_.row_bytes() + KeyIndex::kMostBytesForAKey + sizeof(uint32_t); }
+
+ private:
+  bool stamped_;
+  std::vector<KeyIndex> partitions_;
+  RowPool<float> pool_;
+  RowPool<uint32_t> stamps_{1};
+  std::vector<RowId> free_;
+  uint64_t index_bytes_ = 0;
+};
+
+}  // namespace rowhouse
+
+#endif  // PS_TABLE_KEYED_ROWS_H_
