@@ -40,6 +40,8 @@ class Trainer {
         slot_(model) {}
 
   Task Run() {
+    // Until every server has answered, a trainer can still be replaced by its restart.
+    co_await store_.Declare({});
     co_await AgreeOnSteps();
     co_await store_.Declare(tables_);
     for (uint32_t pass = 0; pass < options_.passes; ++pass) {

@@ -14,8 +14,8 @@ Connection::Connection(const SessionOptions& options)
       session_(options, *transport_),
       pump_(*transport_, SystemClock()) {}
 
-void Connection::Wait(const Call& call) {
-  while (!call.done()) {
+void Connection::Wait(const Call& call, Time until) {
+  while (!call.done() && pump_.last_tick() < until) {
     if (PendingInterrupt() != 0) return session_.End(std::make_exception_ptr(Interrupted()));
     pump_.Turn(session_);
     if (!heartbeats_.joinable() && session_.joined()) StartHeartbeats();

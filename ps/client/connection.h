@@ -19,8 +19,9 @@ class Connection {
 
   Session& session() { return session_; }
 
-  // Returns when the call is done. An interrupt ends the session, and so fails the call.
-  void Wait(const Call& call);
+  // Returns when the call is done, or soon after `until`. An interrupt ends the session, and so
+  // fails the call.
+  void Wait(const Call& call, Time until = Time::max());
 
   // Says goodbye, and gives that a moment to arrive.
   void Close(const std::optional<std::string>& failure = std::nullopt);

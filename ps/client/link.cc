@@ -51,7 +51,7 @@ void Link::Handle(const wire::Reply& reply) {
   const wire::Refusal* refusal = reply.body_as_Refusal();
   if (refusal != nullptr && refusal->fatal()) std::rethrow_exception(ErrorOf(*refusal));
   if (const wire::Ticket* ticket = reply.body_as_Ticket()) {
-    if (incarnation_ != 0) return;
+    if (incarnation_ != 0 || awaits_farewell_) return;
     incarnation_ = ticket->incarnation();
     timeout_ = std::min<Duration>(timeout_, std::chrono::milliseconds(ticket->timeout_ms()));
   } else if (const wire::Pong* pong = reply.body_as_Pong()) {
@@ -126,7 +126,8 @@ void Link::Abort(const std::exception_ptr& error) {
 }
 
 void Link::SayGoodbye(const std::optional<std::string>& failure) {
-  if (incarnation_ == 0) return;
+  // A trainer that fails before it has joined says so too, or the job would wait for it.
+  if (incarnation_ == 0 && !(failure && options_.trainers > 0)) return;
   Builder builder;
   const auto goodbye = wire::CreateGoodbyeDirect(builder, failure ? failure->c_str() : nullptr);
   outbox_.Send(shard_, EncodeRequest(builder, Id(0), goodbye));

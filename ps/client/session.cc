@@ -147,6 +147,14 @@ bool Session::joined() const {
   return std::all_of(links_.begin(), links_.end(), std::mem_fn(&Link::joined));
 }
 
+std::vector<Endpoint> Session::Unanswered() const {
+  std::vector<Endpoint> servers;
+  for (size_t shard = 0; shard < links_.size(); ++shard) {
+    if (!links_[shard].joined()) servers.push_back(options_.servers[shard]);
+  }
+  return servers;
+}
+
 std::vector<Message> Session::Heartbeats() const {
   std::vector<Message> heartbeats;
   heartbeats.reserve(links_.size());

@@ -46,6 +46,7 @@ class Session {
   // Once every server has admitted the session, it lives while each is sent its heartbeat within
   // every timeout, even if the session itself gets no turn.
   bool joined() const;
+  std::vector<Endpoint> Unanswered() const;
   std::vector<Message> Heartbeats() const;
   Duration timeout() const;
 

@@ -44,5 +44,6 @@ rowhouse_library(
     deps = [
         ":shard",
         "//ps/wire:transport",
+        "//third_party:glog",
     ],
 )

@@ -11,6 +11,12 @@ void Job::CheckAgreement(uint64_t trainer, uint32_t trainers, const Settings& se
     Fail<InputError>("--trainers is {} for trainer {}, but {} for the server; give all the same",
                      trainers, trainer, stages_.size());
   }
+  for (const auto& [name, value] : required_) {
+    const std::string* given = FindSetting(settings, name);
+    if (given == nullptr || *given == value) continue;
+    Fail<InputError>("--{} is {} for trainer {}, but {} for the server; give all the same", name,
+                     *given, trainer, value);
+  }
   if (!settings_) return;
   if (const auto field = FirstDifference(settings, *settings_)) {
     Fail<InputError>(
@@ -28,7 +34,7 @@ void Job::Join(uint64_t trainer, const Settings& settings) {
 std::vector<uint32_t> Job::Awaited() const {
   std::vector<uint32_t> awaited;
   for (uint32_t trainer = 0; trainer < stages_.size(); ++trainer) {
-    if (stages_[trainer] == Stage::kAwaited) awaited.push_back(trainer);
+    if (Awaits(trainer)) awaited.push_back(trainer);
   }
   return awaited;
 }

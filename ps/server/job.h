@@ -12,7 +12,8 @@ namespace rowhouse {
 // A training job as one of its servers sees it: what it is, and how far each trainer has come.
 class Job {
  public:
-  explicit Job(uint32_t trainers) : stages_(trainers, Stage::kAwaited) {}
+  Job(uint32_t trainers, Settings required)
+      : stages_(trainers, Stage::kAwaited), required_(std::move(required)) {}
 
   // The first trainer to come says what the job is. Throws InputError, naming the field, for one
   // that disagrees.
@@ -20,6 +21,9 @@ class Job {
   void Join(uint64_t trainer, const Settings& settings);
   void Finish(uint64_t trainer) { stages_[trainer] = Stage::kFinished; }
 
+  bool Awaits(uint64_t trainer) const {
+    return trainer < stages_.size() && stages_[trainer] == Stage::kAwaited;
+  }
   std::vector<uint32_t> Awaited() const;
   bool finished() const;
 
@@ -27,6 +31,7 @@ class Job {
   enum class Stage : uint8_t { kAwaited, kJoined, kFinished };
 
   std::vector<Stage> stages_;
+  Settings required_;
   std::optional<Settings> settings_;
 };
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "ps/base/clock.h"
+#include "ps/base/settings.h"
 #include "ps/plan/plan.h"
 
 namespace rowhouse {
@@ -12,6 +13,8 @@ struct ShardOptions {
   ShardId shard{};
   // The trainers of the one job that the server lives for; 0 to serve any client, without end.
   uint32_t trainers = 0;
+  // Settings that the trainers must have, among their others.
+  Settings job{};
   // The silence after which a client counts as dead.
   Duration timeout = std::chrono::seconds(60);
   // How long a job's trainers may take to join.

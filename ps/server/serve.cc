@@ -1,5 +1,8 @@
 #include "ps/server/serve.h"
 
+#include <fmt/format.h>
+#include <glog/logging.h>
+
 #include "ps/base/interrupt.h"
 #include "ps/base/random.h"
 #include "ps/server/shard.h"
@@ -11,14 +14,22 @@ void Serve(const ShardOptions& options, Transport& transport, const std::atomic<
   // Never 0, and with room to count up.
   Shard shard(options, UniqueNumber() / 2 + 1, transport);
   Pump pump(transport, SystemClock());
+  std::optional<Time> remark_at = SystemClock().Now() + kNoticeableWait;
   while (!shard.finished() && (stop == nullptr || !*stop)) {
     if (PendingInterrupt() != 0) {
       shard.Stop();
       throw Interrupted();
     }
     pump.Turn(shard);
+    if (remark_at && SystemClock().Now() >= *remark_at) {
+      remark_at.reset();
+      if (shard.failure() || shard.Awaited().empty()) continue;
+      LOG(INFO) << fmt::format("waiting up to {} s for trainer {}",
+                               ToSeconds(options.startup_timeout),
+                               fmt::join(shard.Awaited(), ", "));
+    }
   }
-  if (shard.failure()) throw Error(*shard.failure());
+  if (shard.failure()) throw Error(shard.failure()->text);
 }
 
 }  // namespace rowhouse

@@ -23,7 +23,14 @@ Shard::Shard(const ShardOptions& options, uint64_t first_incarnation, Outbox& ou
       first_incarnation_(first_incarnation),
       next_incarnation_(first_incarnation),
       executor_(options, clients_, outbox) {
-  if (options.trainers > 0) job_.emplace(options.trainers);
+  if (options.trainers > 0) job_.emplace(options.trainers, options.job);
+}
+
+bool Shard::finished() const {
+  if (!failure_) return job_ && job_->finished();
+  // Trainers that were started with the others, and are still loading, should hear the cause too.
+  constexpr Duration kStay = std::chrono::seconds(3);
+  return !job_ || job_->Awaited().empty() || age_ - failed_at_ >= kStay;
 }
 
 Duration Shard::tick_interval() const { return TickInterval(options_.timeout); }
@@ -41,13 +48,14 @@ void Shard::Handle(const Envelope& envelope) {
 
 void Shard::Dispatch(Peer peer, const wire::Request& request, const Message& message) {
   const RequestId id = IdOf(request);
-  if (request.body_as_Knock() != nullptr) return GiveTicket(peer, id);
   if (request.body_as_Inspect() != nullptr) return Report(peer, id);
   if (const wire::Goodbye* goodbye = request.body_as_Goodbye()) {
     Builder builder;
     outbox_.Send(peer, EncodeReply(builder, id, wire::CreateFarewell(builder)));
     return Dismiss(id, *goodbye);
   }
+  if (failure_) std::rethrow_exception(ToException(*failure_));
+  if (request.body_as_Knock() != nullptr) return GiveTicket(peer, id);
   const wire::Hello* hello = request.body_as_Hello();
   if (hello != nullptr && unused_tickets_.contains(id.incarnation)) Admit(peer, id, *hello);
 
@@ -127,16 +135,16 @@ void Shard::CheckHello(uint64_t client, const wire::Hello& hello) const {
 
 void Shard::Dismiss(const RequestId& id, const wire::Goodbye& goodbye) {
   KnownClient* client = Find(id);
-  if (client == nullptr) {
+  if (client != nullptr) Drop(*client);
+  if (!job_) return;
+  if (client == nullptr && !job_->Awaits(id.client)) {
     // A trainer that was replaced is still alive, so the other was not its restart.
     const bool replaced = IssuedHere(id.incarnation) && clients_.contains(id.client);
-    if (job_ && replaced && !executor_.has_met())
-      FailJob({wire::Fault::Input, SharedId(id.client)});
+    if (replaced && !executor_.has_met()) FailJob({wire::Fault::Input, SharedId(id.client)});
     return;
   }
-  Drop(*client);
-  if (!job_) return;
-  if (goodbye.failure() == nullptr) return job_->Finish(id.client);
+  job_->Finish(id.client);
+  if (goodbye.failure() == nullptr) return;
   const std::string_view failure = goodbye.failure()->string_view().substr(0, kLongestNote);
   FailJob({wire::Fault::Other, fmt::format("trainer {} failed: {}", id.client, failure)});
 }
@@ -169,7 +177,8 @@ void Shard::Tell(const KnownClient& client, const Refusal& refusal) {
 
 void Shard::FailJob(const Refusal& cause) {
   if (failure_) return;
-  failure_ = cause.text;
+  failure_ = cause;
+  failed_at_ = age_;
   for (const auto& [id, client] : clients_) Tell(client, cause);
 }
 

@@ -29,8 +29,11 @@ class Shard {
   void Stop() { FailJob({wire::Fault::Other, "the server was stopped"}); }
 
   // Whether the job is over, and why if it failed. Its trainers have been told.
-  bool finished() const { return failure_ || (job_ && job_->finished()); }
-  const std::optional<std::string>& failure() const { return failure_; }
+  bool finished() const;
+  const std::optional<Refusal>& failure() const { return failure_; }
+
+  // The trainers that have yet to join.
+  std::vector<uint32_t> Awaited() const { return job_ ? job_->Awaited() : std::vector<uint32_t>(); }
 
  private:
   void Dispatch(Peer peer, const wire::Request& request, const Message& message);
@@ -54,7 +57,8 @@ class Shard {
   KnownClients clients_;
   Executor executor_;
   std::optional<Job> job_;
-  std::optional<std::string> failure_;
+  std::optional<Refusal> failure_;
+  Duration failed_at_{};
   Duration age_{};
 };
 

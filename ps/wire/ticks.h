@@ -10,6 +10,9 @@
 
 namespace rowhouse {
 
+// After this long, a process says whom it is waiting for.
+inline constexpr Duration kNoticeableWait = std::chrono::seconds(5);
+
 inline Duration TickInterval(Duration timeout) {
   return std::min<Duration>(timeout / 8, std::chrono::milliseconds(500));
 }
@@ -32,6 +35,8 @@ class Pump {
       machine.Handle(*envelope);
     }
   }
+
+  Time last_tick() const { return last_tick_; }
 
  private:
   Transport& transport_;

@@ -88,6 +88,24 @@ TEST(Start, RefusesAnotherOrderOfEndpointsOrNumberOfTrainers) {
   }
 }
 
+TEST(Start, RefusesTrainersThatContradictAServersFlags) {
+  const Cluster cluster;
+  const auto server = cluster.Server(0, {"--optimizer=adagrad", "--pass_num=9"});
+  ExpectEnd(*cluster.Trainer(0), 2, "--optimizer is sgd for trainer 0, but adagrad");
+  ExpectEnd(*server, 1, "--optimizer");
+}
+
+TEST(Start, EndsEveryoneWhenATrainerCannotLoadItsData) {
+  const Cluster cluster(1, 2);
+  const auto server = cluster.Server(0);
+  server->WaitForOutput("run pserver");
+  const auto sound = cluster.Trainer(0);
+  sound->WaitForOutput("run trainer");
+  ExpectEnd(*cluster.Trainer(1, {"--train_dir=absent"}), 2, "absent");
+  ExpectEnd(*sound, 1, "trainer 1 failed: absent");
+  ExpectEnd(*server, 1, "trainer 1 failed: absent");
+}
+
 class RunningJob : public ::testing::Test {
  protected:
   void Start(const Flags& flags) {

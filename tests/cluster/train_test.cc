@@ -65,7 +65,7 @@ TEST(Train, TwoTrainersGiveTheSameBytesOnAnyServersEvenEmptyOnes) {
 }
 
 TEST(Train, GivesTheSameBytesWhenProcessesAreLateOrSlow) {
-  const Flags flags = {"--pass_num=6"};
+  const Flags flags = {"--pass_num=30", "--batch_size=2"};
   const Cluster prompt(2, 2);
   prompt.Run(flags);
 
@@ -84,7 +84,7 @@ TEST(Train, GivesTheSameBytesWhenProcessesAreLateOrSlow) {
   for (Process* process : {&*first, &*second, &*early_server, &*late_server}) {
     EXPECT_EQ(process->Wait().status, 0);
   }
-  EXPECT_TRUE(cluster.Weights(6) == prompt.Weights(6));
+  EXPECT_TRUE(cluster.Weights(30) == prompt.Weights(30));
 }
 
 TEST(Train, CompletesWithTrainersOfTenSevenAndNoBatches) {

@@ -118,6 +118,7 @@ rowhouse_library(
         ":command",
         ":text_flags",
         "//ps/server:shard",
+        "//third_party:glog",
         "//tools/train",
     ],
 )

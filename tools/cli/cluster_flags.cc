@@ -1,5 +1,7 @@
 #include "tools/cli/cluster_flags.h"
 
+#include <glog/logging.h>
+
 #include <algorithm>
 #include <cstdlib>
 
@@ -57,9 +59,15 @@ Role RoleFromFlags() {
   constexpr double kLongestWait = 1'000'000;
   for (const std::string_view name : TimeoutFlags()) CheckFlagRange(name, 0.1, kLongestWait);
   CheckFlagRange("trainers", 1, kLargestGroup);
-  CheckFlagRange("trainer_id", 0, FLAGS_trainers - 1);
+  if (FLAGS_trainer_id < 0 || FLAGS_trainer_id >= FLAGS_trainers) {
+    RefuseFlag("trainer_id",
+               fmt::format("must be at least 0, and below --trainers={}", FLAGS_trainers));
+  }
   const bool serves = CheckFlagChoice("role", {"pserver", "trainer"}) == 0;
   const bool local = FlagGiven("is_local") ? FLAGS_is_local : !FlagGiven("role");
+  if (local && !FlagGiven("is_local") && (FlagGiven("endpoints") || FLAGS_trainers > 1)) {
+    LOG(WARNING) << "training locally, and alone: give --role to join a job, or use `launch`";
+  }
   if (local) return Role::kLocal;
   return serves ? Role::kServer : Role::kTrainer;
 }

@@ -10,7 +10,8 @@ namespace rowhouse {
 namespace {
 
 void RunServer() {
-  const ShardOptions options = ShardOptionsFromFlags();
+  ShardOptions options = ShardOptionsFromFlags();
+  options.job = GivenTableSettings();
   const std::unique_ptr<Transport> transport = Listen(ListeningAddressFromFlags());
   PrintLine("run distribute training\nrun pserver");
   Serve(options, *transport);

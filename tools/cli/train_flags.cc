@@ -1,5 +1,7 @@
 #include "tools/cli/train_flags.h"
 
+#include <functional>
+
 #include "ps/table/spec_text.h"
 #include "tools/cli/flags.h"
 #include "tools/cli/shared_flags.h"
@@ -30,10 +32,25 @@ DEFINE_string(summary, "", "a JSON file in which to describe the run");
 namespace rowhouse {
 namespace {
 
-// The flags that shape the result.
+// The flags that shape the tables.
+FlagNames TableFlags() {
+  return {"network", "emb_dim", "hid_dim", "win_size", "optimizer", "base_lr"};
+}
+
+// Those, and the others that shape the result.
 FlagNames ResultFlags() {
-  return {"network",   "emb_dim", "hid_dim",  "win_size",   "neg_size",    "margin", "word_dropout",
-          "optimizer", "base_lr", "pass_num", "batch_size", "num_devices", "seed",   "data_split"};
+  return AllOf({TableFlags(),
+                {"neg_size", "margin", "word_dropout", "pass_num", "batch_size", "num_devices",
+                 "seed", "data_split"}});
+}
+
+Settings SettingsOf(const FlagNames& names) {
+  Settings settings;
+  for (const std::string_view name : names) {
+    const gflags::CommandLineFlagInfo flag = FlagInfo(name);
+    settings.push_back({flag.name, ShowFlagValue(flag, flag.current_value)});
+  }
+  return settings;
 }
 
 void RefuseIfGiven(const FlagNames& names, std::string_view problem) {
@@ -73,7 +90,7 @@ TagSpaceConfig NetworkFromFlags() {
 
 Optimizer OptimizerFromFlags() {
   const size_t kind = CheckFlagChoice("optimizer", ValueNames<OptimizerKind>());
-  CheckFlagAbove("base_lr", 0, 1e38);
+  CheckFlagRange("base_lr", 1e-30, 1e38);
   return {.kind = static_cast<OptimizerKind>(kind), .rate = static_cast<float>(FLAGS_base_lr)};
 }
 
@@ -99,19 +116,21 @@ FlagNames TrainFlags() {
 TrainOptions TrainOptionsFromFlags() {
   CheckFlagOutputFile("summary");
   CheckFlagRange("print_batch", 1, INT32_MAX);
-  TrainOptions options{.data = DataFromFlags(),
-                       .network = NetworkFromFlags(),
-                       .optimizer = OptimizerFromFlags(),
-                       .trainer = LoopFromFlags(),
-                       .model_dir = FLAGS_model_dir,
-                       .summary = FLAGS_summary,
-                       .print_batch = static_cast<uint32_t>(FLAGS_print_batch),
-                       .logged_batch_size = static_cast<uint32_t>(FLAGS_batch_size)};
-  for (const std::string_view name : ResultFlags()) {
-    const gflags::CommandLineFlagInfo flag = FlagInfo(name);
-    options.settings.push_back({flag.name, ShowFlagValue(flag, flag.current_value)});
-  }
-  return options;
+  return {.data = DataFromFlags(),
+          .network = NetworkFromFlags(),
+          .optimizer = OptimizerFromFlags(),
+          .trainer = LoopFromFlags(),
+          .settings = SettingsOf(ResultFlags()),
+          .model_dir = FLAGS_model_dir,
+          .summary = FLAGS_summary,
+          .print_batch = static_cast<uint32_t>(FLAGS_print_batch),
+          .logged_batch_size = static_cast<uint32_t>(FLAGS_batch_size)};
+}
+
+Settings GivenTableSettings() {
+  FlagNames given = TableFlags();
+  std::erase_if(given, std::not_fn(FlagGiven));
+  return SettingsOf(given);
 }
 
 }  // namespace rowhouse

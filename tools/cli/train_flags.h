@@ -17,6 +17,10 @@ FlagNames TrainFlags();
 // Checks them all, and reads no file. The options are those of a local run.
 TrainOptions TrainOptionsFromFlags();
 
+// What a server was told about the tables, if anything. It needs none of it, but must not seem to
+// obey a flag that the trainers lack.
+Settings GivenTableSettings();
+
 }  // namespace rowhouse
 
 #endif  // TOOLS_CLI_TRAIN_FLAGS_H_

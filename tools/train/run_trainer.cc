@@ -1,6 +1,7 @@
 #include "tools/train/run_trainer.h"
 
 #include <fmt/core.h>
+#include <glog/logging.h>
 
 #include "models/tagspace/tagspace.h"
 #include "ps/base/hash.h"
@@ -37,29 +38,18 @@ Settings JobSettings(const TrainOptions& options, const Dataset& data) {
   return job;
 }
 
-void TrainOnServers(const TrainOptions& options, const Model& model, const Dataset& data,
-                    Observer& observer) {
-  SessionOptions session = *options.servers;
-  session.job = JobSettings(options, data);
-  Connection connection(session);
-  RemoteStore store(connection.session());
-  try {
-    const Task task = Train(options.trainer, model, data.train, store, observer);
-    while (!task.done()) {
-      connection.Wait(store.awaited());
-      store.Resume();
-    }
-    task.ThrowIfFailed();
-  } catch (const std::exception& error) {
-    connection.Close(error.what());
-    throw;
+// Says what the first wait is for, if it is long.
+void AwaitServers(Connection& connection, const Call& first, Duration timeout) {
+  connection.Wait(first, SystemClock().Now() + kNoticeableWait);
+  for (const Endpoint& server : connection.session().Unanswered()) {
+    if (first.done()) return;
+    LOG(INFO) << fmt::format("waiting up to {} s for server {}", ToSeconds(timeout),
+                             server.ToString());
   }
-  connection.Close();
 }
 
-}  // namespace
-
-void RunTrainer(const TrainOptions& options) {
+// `connection` is left for the caller to close.
+Summary LoadAndTrain(const TrainOptions& options, std::optional<Connection>& connection) {
   const Dataset data = Load(options);
   TagSpaceConfig network = options.network;
   network.words = data.words;
@@ -68,15 +58,38 @@ void RunTrainer(const TrainOptions& options) {
   Recorder recorder(options, data, network);
   if (!options.summary.empty()) CheckWritable(SystemDisk(), options.summary);
 
-  if (options.servers) {
-    TrainOnServers(options, model, data, recorder);
-  } else {
+  if (!options.servers) {
     LocalStore store;
     Train(options.trainer, model, data.train, store, recorder).ThrowIfFailed();
+    return recorder.summary();
   }
-  if (!options.summary.empty()) {
-    PublishFile(SystemDisk(), options.summary, recorder.summary().ToJson());
+  SessionOptions session = *options.servers;
+  session.job = JobSettings(options, data);
+  RemoteStore store(connection.emplace(session).session());
+  const Task task = Train(options.trainer, model, data.train, store, recorder);
+  AwaitServers(*connection, store.awaited(), session.startup_timeout);
+  while (!task.done()) {
+    connection->Wait(store.awaited());
+    store.Resume();
   }
+  task.ThrowIfFailed();
+  return recorder.summary();
+}
+
+}  // namespace
+
+void RunTrainer(const TrainOptions& options) {
+  std::optional<Connection> connection;
+  try {
+    const Summary summary = LoadAndTrain(options, connection);
+    if (!options.summary.empty()) PublishFile(SystemDisk(), options.summary, summary.ToJson());
+  } catch (const std::exception& error) {
+    // The servers hear of it even if the data never loaded, so that nobody waits for this trainer.
+    if (options.servers && !connection) connection.emplace(*options.servers);
+    if (connection) connection->Close(error.what());
+    throw;
+  }
+  if (connection) connection->Close();
   PrintLine("finish training");
 }
 

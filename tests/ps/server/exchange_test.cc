@@ -161,7 +161,7 @@ TEST(Job, AcceptsATrainerThatRestartsBeforeItBegins) {
   second_try.Leave(std::nullopt);
   other.Leave(std::nullopt);
   network.RunUntil([&] { return network.shard(0).finished(); });
-  EXPECT_EQ(network.shard(0).failure(), std::nullopt);
+  EXPECT_FALSE(network.shard(0).failure());
 }
 
 TEST(Job, UnderWayTurnsAStrangerAwayAndGoesOn) {
