@@ -14,15 +14,15 @@ void Serve(const ShardOptions& options, Transport& transport, const std::atomic<
   // Never 0, and with room to count up.
   Shard shard(options, UniqueNumber() / 2 + 1, transport);
   Pump pump(transport, SystemClock());
-  std::optional<Time> remark_at = SystemClock().Now() + kNoticeableWait;
+  Time remark_at = SystemClock().Now() + kNoticeableWait;
   while (!shard.finished() && (stop == nullptr || !*stop)) {
     if (PendingInterrupt() != 0) {
       shard.Stop();
       throw Interrupted();
     }
     pump.Turn(shard);
-    if (remark_at && SystemClock().Now() >= *remark_at) {
-      remark_at.reset();
+    if (pump.last_tick() >= remark_at) {
+      remark_at = Time::max();
       if (shard.failure() || shard.Awaited().empty()) continue;
       LOG(INFO) << fmt::format("waiting up to {} s for trainer {}",
                                ToSeconds(options.startup_timeout),
