@@ -5,6 +5,7 @@ rowhouse_library(
     srcs = ["main.cc"],
     visibility = ["//:__pkg__"],
     deps = [
+        ":bench_command",
         ":command",
         ":demo_command",
         ":infer_command",
@@ -12,6 +13,7 @@ rowhouse_library(
         ":predict_command",
         ":prepare_command",
         ":program",
+        ":serve_command",
         ":train_command",
     ],
 )
@@ -105,16 +107,23 @@ rowhouse_library(
 )
 
 rowhouse_library(
-    name = "train_flags",
-    srcs = [
-        "cluster_flags.cc",
-        "train_flags.cc",
-    ],
-    hdrs = [
-        "cluster_flags.h",
-        "train_flags.h",
-    ],
+    name = "cluster_flags",
+    srcs = ["cluster_flags.cc"],
+    hdrs = ["cluster_flags.h"],
     deps = [
+        ":command",
+        "//ps/client:session",
+        "//ps/server:shard",
+        "//third_party:glog",
+    ],
+)
+
+rowhouse_library(
+    name = "train_flags",
+    srcs = ["train_flags.cc"],
+    hdrs = ["train_flags.h"],
+    deps = [
+        ":cluster_flags",
         ":command",
         ":text_flags",
         "//ps/server:shard",
@@ -140,7 +149,10 @@ rowhouse_library(
     deps = [
         ":command",
         ":train_flags",
+        "//third_party:glog",
         "//tools/launch:local_job",
+        "//worker/data:dataset",
+        "//worker/data:input_files",
     ],
 )
 
@@ -150,5 +162,29 @@ rowhouse_library(
     deps = [
         ":command",
         "//tools/demo",
+    ],
+)
+
+rowhouse_library(
+    name = "serve_command",
+    srcs = ["serve_command.cc"],
+    deps = [
+        ":cluster_flags",
+        ":command",
+        "//ps/server:serve",
+        "//ps/wire:zmq_transport",
+        "//third_party:glog",
+    ],
+)
+
+rowhouse_library(
+    name = "bench_command",
+    srcs = ["bench_command.cc"],
+    deps = [
+        ":cluster_flags",
+        ":command",
+        "//ps/table",
+        "//ps/table:checks",
+        "//tools/bench:server_bench",
     ],
 )

@@ -13,13 +13,15 @@
 DEFINE_bool(is_local, true, "1 trains in this process alone; --role without it means 0");
 DEFINE_string(role, "pserver", "pserver or trainer");
 DEFINE_string(endpoints, "127.0.0.1:6000", "every server's host:port, with commas");
-DEFINE_string(current_endpoint, "127.0.0.1:6000", "which of the endpoints this server is");
+DEFINE_string(current_endpoint, "127.0.0.1:6000",
+              "which endpoint this server is, if there are several");
 DEFINE_string(bind, "", "the host or host:port to listen on, if not that of --current_endpoint");
 DEFINE_bool(allow_insecure, false, "listen beyond loopback, open to all who can reach the port");
 DEFINE_int32(trainer_id, 0, "this trainer's number, from 0");
 DEFINE_int32(trainers, 1, "the number of trainers");
-DEFINE_double(timeout_secs, 60, "the silence after which a process counts as dead");
+DEFINE_double(timeout_secs, 60, "the silence after which a process counts as dead (inspect: 3)");
 DEFINE_double(startup_timeout_secs, 600, "how long to wait for the other processes to start");
+DEFINE_int32(threads, 1, "the threads that a server computes on; a trainer uses one");
 
 namespace rowhouse {
 namespace {
@@ -40,6 +42,12 @@ std::vector<Endpoint> Servers() {
   return servers;
 }
 
+Endpoint OwnEndpoint() {
+  const std::vector<Endpoint> servers = Servers();
+  if (servers.size() == 1 && !FlagGiven("current_endpoint")) return servers[0];
+  return ParseFlag("current_endpoint", ParseEndpoint);
+}
+
 bool InsecureAllowed() {
   const char* variable = std::getenv("ROWHOUSE_ALLOW_INSECURE");
   if (FlagGiven("allow_insecure") || variable == nullptr) return FLAGS_allow_insecure;
@@ -53,11 +61,18 @@ FlagNames PlacementFlags() {
           "bind",     "allow_insecure", "trainer_id"};
 }
 
-FlagNames TimeoutFlags() { return {"timeout_secs", "startup_timeout_secs"}; }
+FlagNames ProcessFlags() { return {"threads", "timeout_secs", "startup_timeout_secs"}; }
+
+void CheckProcessFlags() {
+  constexpr double kLongestWait = 1'000'000;
+  constexpr int kMostThreads = 256;
+  CheckFlagRange("timeout_secs", 0.1, kLongestWait);
+  CheckFlagRange("startup_timeout_secs", 0.1, kLongestWait);
+  CheckFlagRange("threads", 1, kMostThreads);
+}
 
 Role RoleFromFlags() {
-  constexpr double kLongestWait = 1'000'000;
-  for (const std::string_view name : TimeoutFlags()) CheckFlagRange(name, 0.1, kLongestWait);
+  CheckProcessFlags();
   CheckFlagRange("trainers", 1, kLargestGroup);
   if (FLAGS_trainer_id < 0 || FLAGS_trainer_id >= FLAGS_trainers) {
     RefuseFlag("trainer_id",
@@ -82,8 +97,7 @@ SessionOptions TrainerSessionFromFlags() {
 
 ShardOptions ShardOptionsFromFlags() {
   const std::vector<Endpoint> servers = Servers();
-  const auto own =
-      std::find(servers.begin(), servers.end(), ParseFlag("current_endpoint", ParseEndpoint));
+  const auto own = std::find(servers.begin(), servers.end(), OwnEndpoint());
   if (own == servers.end()) {
     RefuseFlag("current_endpoint",
                fmt::format("it is not in --endpoints={}; spell it as there", FLAGS_endpoints));
@@ -93,11 +107,12 @@ ShardOptions ShardOptionsFromFlags() {
           .trainers = static_cast<uint32_t>(FLAGS_trainers),
           .timeout = FromSeconds(FLAGS_timeout_secs),
           .startup_timeout = FromSeconds(FLAGS_startup_timeout_secs),
-          .memory_limit = TableMemoryLimit()};
+          .memory_limit = TableMemoryLimit(),
+          .threads = static_cast<uint32_t>(FLAGS_threads)};
 }
 
 Endpoint ListeningAddressFromFlags() {
-  Endpoint wanted = ParseFlag("current_endpoint", ParseEndpoint);
+  Endpoint wanted = OwnEndpoint();
   if (!FLAGS_bind.empty()) {
     wanted = ParseFlag("bind", [&](const std::string& text) {
       const bool has_port = text.find(':') != std::string::npos && !text.ends_with(']');

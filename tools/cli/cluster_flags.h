@@ -9,12 +9,17 @@
 #include "tools/cli/command.h"
 
 DECLARE_int32(trainers);
+DECLARE_int32(threads);
+DECLARE_double(timeout_secs);
 
 namespace rowhouse {
 
 // Who and where a process is, which `launch` decides for each: all but --trainers.
 FlagNames PlacementFlags();
-FlagNames TimeoutFlags();
+
+// Threads and timeouts, which `launch` passes on to every process.
+FlagNames ProcessFlags();
+void CheckProcessFlags();
 
 enum class Role : uint8_t { kLocal, kServer, kTrainer };
 

@@ -11,6 +11,8 @@ Command LaunchCommand();
 Command PrepareCommand();
 Command InferCommand();
 Command PredictCommand();
+Command ServeCommand();
+Command BenchCommand();
 Command DemoCommand();
 
 }  // namespace rowhouse

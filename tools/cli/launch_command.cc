@@ -1,8 +1,13 @@
+#include <fmt/core.h>
+#include <glog/logging.h>
+
 #include "tools/cli/cluster_flags.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/flags.h"
 #include "tools/cli/train_flags.h"
 #include "tools/launch/local_job.h"
+#include "worker/data/dataset.h"
+#include "worker/data/input_files.h"
 
 DEFINE_int32(pservers, 1, "the number of servers");
 
@@ -12,11 +17,39 @@ namespace {
 // Of each role. Every trainer has a connection to every server, and each costs file descriptors.
 constexpr int kMostProcesses = 64;
 
+// Every trainer opens every data file, so each would get some pieces of a pipe.
+void RefusePipes(const TrainOptions& options) {
+  const FlagNames data_flags =
+      std::holds_alternative<TextOptions>(options.data)
+          ? FlagNames{"input", "test_input"}
+          : FlagNames{"train_dir", "test_dir", "vocab_text_path", "vocab_tag_path"};
+  for (const std::string_view flag : data_flags) {
+    if (const std::optional<Path> pipe = FindPipe(FlagInfo(flag).current_value)) {
+      RefuseFlag(flag, fmt::format("{} is a pipe or device, which {} trainers cannot each read; "
+                                   "save it to a file first",
+                                   pipe->string(), FLAGS_trainers));
+    }
+  }
+}
+
+// A trainer takes its own rows for a part, which may have one tag or none. Here they are the whole.
+void CheckOwnSplit(const TrainOptions& options) {
+  if (const auto* ids = std::get_if<IdOptions>(&options.data)) CheckTrainingIds(*ids);
+  LOG(WARNING) << "--data_split=own: launch gives every trainer the same files, so each trains on "
+                  "all rows; --data_split=shared divides them";
+}
+
 void Launch(const Operands& /*operands*/) {
   CheckFlagRange("pservers", 1, kMostProcesses);
   CheckFlagRange("trainers", 1, kMostProcesses);
-  CheckFlagOutputFile("summary");
-  FlagNames passed_on = AllOf({TrainFlags(), TimeoutFlags()});
+  const TrainOptions options = TrainOptionsFromFlags();
+  if (FLAGS_trainers > 1) {
+    RefusePipes(options);
+    if (options.trainer.split == DataSplit::kOwn) CheckOwnSplit(options);
+  }
+  // The summary may lie in the model's folder, and its place is tried before trainer 0 makes that.
+  if (!options.summary.empty()) SystemDisk().MakeFolder(options.model_dir);
+  FlagNames passed_on = AllOf({TrainFlags(), ProcessFlags()});
   std::erase(passed_on, "summary");
   RunLocalJob({.pservers = FLAGS_pservers,
                .trainers = FLAGS_trainers,
@@ -31,7 +64,7 @@ Command LaunchCommand() {
           .summary = "Train with servers and trainers as processes on this machine",
           .usage = "--pservers=N --trainers=M [TRAIN_FLAGS]",
           .example = "--pservers=2 --trainers=2 --train_dir=train_data --optimizer=adagrad",
-          .flags = AllOf({{"pservers", "trainers"}, TrainFlags(), TimeoutFlags()}),
+          .flags = AllOf({{"pservers", "trainers"}, TrainFlags(), ProcessFlags()}),
           .run = Launch};
 }
 

@@ -28,6 +28,7 @@ void Train(const Operands& /*operands*/) {
       ids->is_part = options.trainer.split == DataSplit::kOwn && session.trainers > 1;
     }
   }
+  if (options.trainer.team.member == 0) WarnOfIdleFlags();
   PrintLine(options.servers ? "run distribute training\nrun trainer" : "run local training");
   RunTrainer(options);
 }
@@ -41,7 +42,7 @@ Command TrainCommand() {
           .example =
               "--train_dir=data/train_data --vocab_text_path=data/vocab_text.txt "
               "--vocab_tag_path=data/vocab_tag.txt --model_dir=model",
-          .flags = AllOf({TrainFlags(), PlacementFlags(), {"trainers"}, TimeoutFlags()}),
+          .flags = AllOf({TrainFlags(), PlacementFlags(), {"trainers"}, ProcessFlags()}),
           .run = Train};
 }
 

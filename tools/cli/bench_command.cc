@@ -1,0 +1,104 @@
+#include <algorithm>
+
+#include "ps/base/fail.h"
+#include "ps/table/checks.h"
+#include "ps/table/spec_text.h"
+#include "ps/table/table_set.h"
+#include "tools/bench/server_bench.h"
+#include "tools/cli/cluster_flags.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/flags.h"
+#include "tools/cli/shared_flags.h"
+
+DEFINE_int32(dim, 16, "floats in a row");
+DEFINE_int64(keys, 1'000'000, "rows in the sparse table");
+DEFINE_int32(batch, 4096, "keys in a pull or push (latency: 1)");
+DEFINE_string(distribution, "uniform", "of the keys: uniform, or zipf with exponent 1");
+DEFINE_string(precision, "fp32", "of the sparse table's rows: fp32, fp16 or bf16");
+DEFINE_string(wire_precision, "fp32", "of the values as they travel: fp32, fp16 or bf16");
+DEFINE_int32(megabytes, 4, "the size of the dense table, in units of 2^20 bytes");
+DEFINE_double(seconds, 2, "how long to measure");
+
+namespace rowhouse {
+namespace {
+
+FlagNames SparseFlags() { return {"dim", "keys", "batch", "distribution", "precision"}; }
+
+void RefuseGiven(const FlagNames& names, std::string_view benchmark) {
+  for (const std::string_view name : names) {
+    if (FlagGiven(name)) RefuseFlag(name, fmt::format("`bench {}` has no such flag", benchmark));
+  }
+}
+
+Precision PrecisionIn(std::string_view flag) {
+  return static_cast<Precision>(CheckFlagChoice(flag, ValueNames<Precision>()));
+}
+
+void CheckFits(std::string_view flag, uint64_t bytes) {
+  if (bytes <= TableMemoryLimit()) return;
+  RefuseFlag(flag, fmt::format("that needs {} MB, and this machine has room for {}", bytes >> 20,
+                               TableMemoryLimit() >> 20));
+}
+
+SparseWork SparseWorkFromFlags(uint32_t usual_batch, Precision precision) {
+  constexpr double kMostKeys = 4e9;
+  constexpr int kMostBatchFloats = 1 << 26;
+  constexpr uint64_t kIndexBytesPerRow = 24;
+  CheckFlagRange("dim", 1, kWidestRow);
+  CheckFlagRange("keys", 1, kMostKeys);
+  const auto most_batch = std::min<int64_t>(FLAGS_keys, kMostBatchFloats / FLAGS_dim);
+  if (!FlagGiven("batch"))
+    FLAGS_batch = static_cast<int>(std::min<int64_t>(usual_batch, most_batch));
+  CheckFlagRange("batch", 1, static_cast<double>(most_batch));
+  const uint64_t value_bytes = precision == Precision::kFloat32 ? 4 : 2;
+  CheckFits("keys", FLAGS_keys * (FLAGS_dim * value_bytes + kIndexBytesPerRow));
+  return {.dim = static_cast<uint32_t>(FLAGS_dim),
+          .keys = static_cast<uint64_t>(FLAGS_keys),
+          .batch = static_cast<uint32_t>(FLAGS_batch),
+          .distribution =
+              static_cast<Distribution>(CheckFlagChoice("distribution", {"uniform", "zipf"})),
+          .seconds = FLAGS_seconds};
+}
+
+Figures Measure(std::string_view benchmark, const BenchSetup& setup) {
+  if (benchmark == "dense") {
+    RefuseGiven(SparseFlags(), benchmark);
+    CheckFlagRange("megabytes", 1, 1 << 20);
+    const uint64_t bytes = static_cast<uint64_t>(FLAGS_megabytes) << 20;
+    // The table, the client's copy and its gradients.
+    CheckFits("megabytes", 3 * bytes);
+    return BenchDense(setup, bytes, FLAGS_seconds);
+  }
+  if (benchmark != "sparse" && benchmark != "latency") {
+    Fail<InputError>("no benchmark is called {}; give sparse, dense or latency", Quote(benchmark));
+  }
+  RefuseGiven({"megabytes"}, benchmark);
+  if (benchmark == "latency") return BenchLatency(setup, SparseWorkFromFlags(1, setup.precision));
+  return BenchSparse(setup, SparseWorkFromFlags(FLAGS_batch, setup.precision));
+}
+
+void Bench(const Operands& operands) {
+  constexpr double kMostSeconds = 600;
+  CheckProcessFlags();
+  CheckFlagAbove("seconds", 0, kMostSeconds);
+  const BenchSetup setup{.threads = FLAGS_threads,
+                         .precision = PrecisionIn("precision"),
+                         .wire_precision = PrecisionIn("wire_precision")};
+  const Figures figures = Measure(operands.empty() ? "sparse" : operands[0], setup);
+  fmt::print("{}", FLAGS_json ? ToJson(figures) : ToText(figures));
+}
+
+}  // namespace
+
+Command BenchCommand() {
+  return {.name = "bench",
+          .summary = "Measure pulls and pushes between a client and a server on this machine",
+          .usage = "[sparse|dense|latency] [FLAGS]",
+          .example = "sparse --dim=16 --keys=1000000 --batch=4096 --seconds=2 --json",
+          .flags =
+              AllOf({SparseFlags(), {"megabytes", "wire_precision", "threads", "seconds", "json"}}),
+          .most_operands = 1,
+          .run = Bench};
+}
+
+}  // namespace rowhouse

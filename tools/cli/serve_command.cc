@@ -1,0 +1,40 @@
+#include <glog/logging.h>
+#include <unistd.h>
+
+#include "ps/base/interrupt.h"
+#include "ps/server/serve.h"
+#include "ps/wire/zmq_transport.h"
+#include "tools/cli/cluster_flags.h"
+#include "tools/cli/commands.h"
+
+namespace rowhouse {
+namespace {
+
+void ServeUntilStopped(const Operands& /*operands*/) {
+  CheckProcessFlags();
+  ShardOptions options = ShardOptionsFromFlags();
+  options.trainers = 0;
+  const Endpoint address = ListeningAddressFromFlags();
+  const std::unique_ptr<Transport> transport = Listen(address);
+  // `bench` waits for this line, and reads its last word.
+  LOG(INFO) << "listening on " << address.ToString() << " as process " << getpid();
+  try {
+    Serve(options, *transport);
+  } catch (const Interrupted&) {
+    return;  // The only way to end this server, so no failure.
+  }
+}
+
+}  // namespace
+
+Command ServeCommand() {
+  return {.name = "serve",
+          .summary = "Hold tables for any client, until stopped",
+          .usage = "[FLAGS]",
+          .example = "--endpoints=127.0.0.1:6000,127.0.0.1:6001 --current_endpoint=127.0.0.1:6001",
+          .flags = {"endpoints", "current_endpoint", "bind", "allow_insecure", "threads",
+                    "timeout_secs"},
+          .run = ServeUntilStopped};
+}
+
+}  // namespace rowhouse
