@@ -43,6 +43,7 @@ TEST(Train, LearnsFromRowsSortedByTagAndSummarises) {
   const nlohmann::json summary = SummaryOf(cluster);
   EXPECT_EQ(summary["examples"], 8 * 200);
   EXPECT_EQ(summary["settings"]["base_lr"], 0.01);
+  EXPECT_EQ(summary["settings"]["optimizer"], "adagrad");
   EXPECT_EQ(summary["history"][7]["index"], 8);
   EXPECT_LT(summary["history"][7]["loss"], summary["history"][0]["loss"]);
   EXPECT_GT(summary["history"][7]["accuracy"], 0.8);

@@ -2,9 +2,15 @@ load("//:rules.bzl", "rowhouse_test")
 
 rowhouse_test(
     name = "table_test",
-    srcs = ["table_test.cc"],
+    srcs = [
+        "optimizer_test.cc",
+        "retention_test.cc",
+        "table_test.cc",
+    ],
     deps = [
+        "//ps/plan",
         "//ps/table",
         "//tests/support",
+        "//third_party:highway",
     ],
 )

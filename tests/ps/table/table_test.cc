@@ -80,20 +80,6 @@ TEST(DenseTable, ABlockHoldsWhatTheWholeHoldsThere) {
   EXPECT_EQ(Read(block, {.range = {2, 5}}), Read(whole, {.range = {2, 5}}));
 }
 
-TEST(Optimizer, FollowsItsDefinition) {
-  const auto after_two_steps = [](OptimizerKind kind) {
-    SparseTable table({.name = "t",
-                       .initializer = {.mean = 1},
-                       .optimizer = {.kind = kind, .rate = 0.5F, .epsilon = 1}},
-                      alone);
-    const std::vector<Key> key = {1};
-    for (const float gradient : {3.0F, 4.0F}) table.Apply({key}, &gradient, Action::kOptimize);
-    return Read(table, {key})[0];
-  };
-  EXPECT_FLOAT_EQ(after_two_steps(OptimizerKind::kSgd), 1 - 0.5 * 3 - 0.5 * 4);
-  EXPECT_FLOAT_EQ(after_two_steps(OptimizerKind::kAdagrad), 1 - 0.5 * 3 / 4 - 0.5 * 4 / 6);
-}
-
 TEST(CheckFinite, FindsANanOrInfinityAnywhere) {
   for (const float bad : {std::nanf(""), -std::numeric_limits<float>::infinity()}) {
     for (size_t place = 0; place < 77; ++place) {
