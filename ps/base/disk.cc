@@ -6,6 +6,8 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
+#include <optional>
 
 #include "ps/base/descriptor.h"
 #include "ps/base/fail.h"
@@ -14,9 +16,53 @@
 namespace rowhouse {
 namespace {
 
+// The name under which a process builds a file or folder: ".NAME.PID.partial".
+struct StagedName {
+  static constexpr std::string_view kSuffix = ".partial";
+
+  static std::optional<StagedName> Parse(std::string_view text) {
+    if (!text.starts_with('.') || !text.ends_with(kSuffix)) return std::nullopt;
+    text.remove_suffix(kSuffix.size());
+    const size_t dot = text.find_last_not_of("0123456789");
+    if (dot == 0 || dot >= text.size() - 1 || text[dot] != '.') return std::nullopt;
+    return StagedName{std::string(text.substr(1, dot - 1)), std::string(text.substr(dot + 1))};
+  }
+
+  std::string ToString() const { return fmt::format(".{}.{}{}", name, pid, kSuffix); }
+
+  std::string name;
+  std::string pid;
+};
+
+// The path as it will be once published, which is how the user knows it.
+Path AsPublished(const Path& path) {
+  Path published;
+  for (const Path& part : path) {
+    const std::optional<StagedName> staged = StagedName::Parse(part.native());
+    published /= staged ? Path(staged->name) : part;
+  }
+  return published;
+}
+
+// True of a zombie too, which has no executable, and which a container may never reap.
+bool HasEnded(std::string_view pid) {
+  return access(fmt::format("/proc/{}/exe", pid).c_str(), F_OK) != 0 && errno == ENOENT;
+}
+
+void RemoveAbandonedStages(Disk& disk, const Path& destination) {
+  const Path folder = destination.has_parent_path() ? destination.parent_path() : ".";
+  std::error_code left_to_the_writer;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, left_to_the_writer)) {
+    const std::optional<StagedName> staged = StagedName::Parse(entry.path().filename().native());
+    if (staged && staged->name == destination.filename() && HasEnded(staged->pid)) {
+      disk.Remove(entry);
+    }
+  }
+}
+
 [[noreturn]] void FailTo(std::string_view verb, const Path& path, int code = errno) {
-  const std::string text =
-      fmt::format("{}: cannot {}: {}", path.string(), verb, std::generic_category().message(code));
+  const std::string text = fmt::format("{}: cannot {}: {}", AsPublished(path).string(), verb,
+                                       std::generic_category().message(code));
   for (const int wrong_path : {ENOENT, ENOTDIR, EISDIR, EEXIST, EACCES, EROFS, ENAMETOOLONG}) {
     if (code == wrong_path) Fail<InputError>("{}; choose another path", text);
   }
@@ -119,11 +165,17 @@ Disk& SystemDisk() {
   return disk;
 }
 
+Path TemporaryRoot() {
+  const char* folder = std::getenv("TMPDIR");
+  return folder != nullptr && *folder != '\0' ? folder : "/tmp";
+}
+
 Staged::Staged(Disk& disk, Path destination) : disk_(disk), destination_(std::move(destination)) {
   if (!destination_.has_filename()) destination_ = destination_.parent_path();
   path_ = destination_.parent_path() /
-          fmt::format(".{}.{}.partial", destination_.filename().string(), getpid());
+          StagedName{destination_.filename(), std::to_string(getpid())}.ToString();
   disk_.Remove(path_);
+  RemoveAbandonedStages(disk_, destination_);
 }
 
 void WriteFile(Disk& disk, const Path& file, std::string_view bytes) {

@@ -42,8 +42,12 @@ class Disk {
 
 Disk& SystemDisk();
 
+// Where temporary files go: $TMPDIR, or /tmp.
+Path TemporaryRoot();
+
 // A hidden name beside `destination` under which to build a file or folder. What is there is
-// removed on destruction, unless it was published.
+// removed on destruction, unless it was published; what a killed process of this machine left for
+// the same destination is removed on construction. Errors name the destination.
 class Staged {
  public:
   Staged(Disk& disk, Path destination);

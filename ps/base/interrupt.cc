@@ -8,13 +8,25 @@ namespace {
 
 std::atomic<int> pending_signal = 0;
 
+void Catch(int signal, int flags) {
+  struct sigaction action {};
+  action.sa_handler = [](int caught) { pending_signal = caught; };
+  action.sa_flags = flags;
+  sigaction(signal, &action, nullptr);
+}
+
+bool IsIgnored(int signal) {
+  struct sigaction action {};
+  return sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
 }  // namespace
 
 void CatchInterrupts() {
-  struct sigaction action {};
-  action.sa_handler = [](int signal) { pending_signal = signal; };
-  action.sa_flags = SA_RESETHAND;
-  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+  Catch(SIGINT, static_cast<int>(SA_RESETHAND));
+  // These two come twice without anyone's insisting: to the process group, and from a parent.
+  Catch(SIGTERM, 0);
+  if (!IsIgnored(SIGHUP)) Catch(SIGHUP, 0);
 }
 
 int PendingInterrupt() { return pending_signal.load(std::memory_order_relaxed); }

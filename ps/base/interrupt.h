@@ -1,4 +1,4 @@
-// Ctrl-C and SIGTERM as exceptions, so that a stop unwinds: staged files go, and peers are told.
+// Signals to stop as exceptions, so that a stop unwinds: staged files go, and peers are told.
 #ifndef PS_BASE_INTERRUPT_H_
 #define PS_BASE_INTERRUPT_H_
 
@@ -11,8 +11,9 @@ class Interrupted : public Error {
   Interrupted() : Error("interrupted") {}
 };
 
-// From now on SIGINT and SIGTERM are only noted, and end a blocking system call with EINTR. A
-// second one ends the process at once. For `main`; a library leaves signals alone.
+// From now on SIGINT, SIGTERM and SIGHUP are only noted, and end a blocking system call with EINTR.
+// A second SIGINT ends the process at once. A SIGHUP that is ignored, as under nohup, stays so.
+// For `main`; a library leaves signals alone.
 void CatchInterrupts();
 
 // The signal that was noted, or 0.

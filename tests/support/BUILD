@@ -12,7 +12,10 @@ rowhouse_library(
         "errors.h",
         "files.h",
     ],
-    deps = ["//ps/base"],
+    deps = [
+        "//ps/base",
+        "//tools/launch:scratch_folder",
+    ],
 )
 
 rowhouse_library(

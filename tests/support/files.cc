@@ -7,24 +7,24 @@
 #include "ps/base/fail.h"
 
 namespace rowhouse {
+namespace {
 
-TempFolder::TempFolder() {
+Path TestRoot() {
   const char* given = std::getenv("TEST_TMPDIR");
-  const Path parent = given != nullptr ? given : std::filesystem::temp_directory_path();
-  std::string name = parent / "rowhouse-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) Fail("{}: cannot create: {}", name, LastSystemError());
-  path_ = name;
+  return given != nullptr ? given : TemporaryRoot();
 }
 
-TempFolder::~TempFolder() { SystemDisk().Remove(path_); }
+}  // namespace
+
+TempFolder::TempFolder() : ScratchFolder(TestRoot()) {}
 
 Path TempFolder::Write(const Path& name, std::string_view bytes) const {
-  Path file = path_ / name;
+  Path file = path() / name;
   SystemDisk().MakeFolder(file.parent_path());
   if (!(std::ofstream(file, std::ios::binary) << bytes)) Fail("{}: cannot write", file.string());
   return file;
 }
 
-std::string TempFolder::Read(const Path& name) const { return ReadFile(path_ / name, SIZE_MAX); }
+std::string TempFolder::Read(const Path& name) const { return ReadFile(path() / name, SIZE_MAX); }
 
 }  // namespace rowhouse

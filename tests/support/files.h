@@ -6,26 +6,18 @@
 #include <string_view>
 
 #include "ps/base/disk.h"
+#include "tools/launch/scratch_folder.h"
 
 namespace rowhouse {
 
-// A new empty folder, removed with all it holds on destruction.
-class TempFolder {
+// A scratch folder in the place that Bazel gives a test, with files to write and read.
+class TempFolder : public ScratchFolder {
  public:
   TempFolder();
-  TempFolder(const TempFolder&) = delete;
-  TempFolder& operator=(const TempFolder&) = delete;
-  ~TempFolder();
-
-  const Path& path() const { return path_; }
-  Path operator/(const Path& name) const { return path_ / name; }
 
   // Writes a file, with any folders that lead to it, and returns its full path.
   Path Write(const Path& name, std::string_view bytes) const;
   std::string Read(const Path& name) const;
-
- private:
-  Path path_;
 };
 
 }  // namespace rowhouse

@@ -9,25 +9,26 @@
 
 namespace rowhouse {
 
-// A new private folder under $TMPDIR, removed with all it holds on destruction.
+// A new private folder, removed with all it holds on destruction.
 class ScratchFolder {
  public:
-  ScratchFolder() {
-    const char* parent = std::getenv("TMPDIR");
-    path_ = Path(parent != nullptr && *parent != '\0' ? parent : "/tmp") / "rowhouse-XXXXXX";
-    if (mkdtemp(path_.data()) == nullptr) {
-      Fail("{}: cannot create: {}; set TMPDIR to a folder that can be written", path_,
-           LastSystemError());
+  explicit ScratchFolder(const Path& parent = TemporaryRoot()) {
+    std::string name = parent / "rowhouse-XXXXXX";
+    if (mkdtemp(name.data()) == nullptr) {
+      Fail("{}: cannot make a folder there: {}; set TMPDIR to a folder that can be written",
+           parent.string(), LastSystemError());
     }
+    path_ = name;
   }
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;
   ~ScratchFolder() { SystemDisk().Remove(path_); }
 
+  const Path& path() const { return path_; }
   Path operator/(const Path& name) const { return path_ / name; }
 
  private:
-  std::string path_;
+  Path path_;
 };
 
 }  // namespace rowhouse

@@ -122,10 +122,11 @@ void Publish(Disk& disk, const Path& staged, const Names& id_files, const Path& 
 
 Dataset Prepare(const TextOptions& options, const Path& out, Disk& disk) {
   const Names earlier_id_files = EarlierIdFiles(out, !options.test_input.empty());
+  const bool is_new = !Exists(out);
+  if (!is_new) CheckWritable(disk, out / kPreparedFile);
   Corpus corpus = ReadCorpus(options);
   Dataset& dataset = corpus.dataset;
 
-  const bool is_new = !Exists(out);
   Staged staged(disk, is_new ? out : out / "prepared");
   Names id_files;
   WriteIdFiles(disk, staged.path(), kTrainFolder, dataset.train, corpus.train_sources, id_files);

@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "ps/base/bytes.h"
+#include "ps/base/disk.h"
 #include "ps/base/fail.h"
 #include "ps/base/hash.h"
 #include "ps/base/interrupt.h"
@@ -21,19 +22,14 @@ constexpr size_t kCellBytes = sizeof(uint32_t);
 // Once there is a file, rows go to it in pieces of this size.
 constexpr size_t kWriteBytes = 256 << 10;
 
-std::string TempFolderName() {
-  const char* folder = std::getenv("TMPDIR");
-  return folder != nullptr && *folder != '\0' ? folder : "/tmp";
-}
-
 [[noreturn]] void FailTo(std::string_view verb) {
   const std::string cause = LastSystemError();
   Fail("{}: cannot {} a temporary file of rows: {}; set TMPDIR to a folder with room for the data",
-       TempFolderName(), verb, cause);
+       TemporaryRoot().string(), verb, cause);
 }
 
 Descriptor CreateUnlinkedFile() {
-  std::string name = TempFolderName() + "/rowhouse-rows-XXXXXX";
+  std::string name = TemporaryRoot() / "rowhouse-rows-XXXXXX";
   Descriptor file(mkostemp(name.data(), O_CLOEXEC));
   if (!file.valid()) FailTo("create");
   unlink(name.c_str());

@@ -1,12 +1,14 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <csignal>
 #include <numeric>
 #include <vector>
 
 #include "ps/base/disk.h"
 #include "ps/base/fail.h"
 #include "ps/base/hash.h"
+#include "ps/base/interrupt.h"
 #include "ps/base/random.h"
 #include "tests/support/errors.h"
 #include "tests/support/files.h"
@@ -58,6 +60,43 @@ TEST(Staged, ReplacesAFullFolderOnlyWhenPublished) {
     EXPECT_EQ(exists(folder / "out/new"), publish);
     EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
   }
+}
+
+TEST(Staged, SweepsWhatDeadProcessesLeftForItsDestinationAndNothingElse) {
+  const TempFolder folder;
+  // Linux gives no pid above 2^22.
+  const Path abandoned = folder.Write(".a.json.5000000.partial/file", "").parent_path();
+  const std::vector<Path> kept = {
+      folder.Write(fmt::format(".a.json.{}.partial", getppid()), ""),
+      folder.Write(".b.json.5000000.partial", ""), folder.Write(".a.json.mine.partial", ""),
+      folder.Write(".a.json..partial", ""), folder.Write(".partial", "")};
+  PublishFile(SystemDisk(), folder / "a.json", "1");
+  EXPECT_FALSE(exists(abandoned));
+  for (const Path& file : kept) EXPECT_TRUE(exists(file)) << file;
+}
+
+TEST(Staged, NamesTheDestinationInErrors) {
+  const TempFolder folder;
+  EXPECT_THAT(ErrorOf([&] { CheckWritable(SystemDisk(), folder / "absent/s.json"); }),
+              HasSubstr("/absent/s.json: cannot create"));
+  const Staged staged(SystemDisk(), folder / "out");
+  EXPECT_THAT(ErrorOf([&] { WriteFile(SystemDisk(), staged.path() / "inner", ""); }),
+              HasSubstr("/out/inner: cannot create"));
+}
+
+[[noreturn]] void RaiseTwiceAndExitWithTheNoted(int signal, sighandler_t inherited = SIG_DFL) {
+  std::signal(signal, inherited);
+  CatchInterrupts();
+  std::raise(signal);
+  std::raise(signal);
+  _exit(PendingInterrupt());
+}
+
+TEST(InterruptDeathTest, OnlyASecondCtrlCEndsAtOnceAndNohupHolds) {
+  EXPECT_EXIT(RaiseTwiceAndExitWithTheNoted(SIGINT), testing::KilledBySignal(SIGINT), "");
+  EXPECT_EXIT(RaiseTwiceAndExitWithTheNoted(SIGTERM), testing::ExitedWithCode(SIGTERM), "");
+  EXPECT_EXIT(RaiseTwiceAndExitWithTheNoted(SIGHUP), testing::ExitedWithCode(SIGHUP), "");
+  EXPECT_EXIT(RaiseTwiceAndExitWithTheNoted(SIGHUP, SIG_IGN), testing::ExitedWithCode(0), "");
 }
 
 TEST(Disk, NamesAPathThatCannotBeUsed) {
