@@ -22,6 +22,8 @@ FileDigest WriteNames(Disk& disk, const Path& file, const Vocabulary& names, uin
 
 }  // namespace
 
+uint64_t WeightsBytes(const TagSpaceConfig& config) { return WeightsLayout(config).file_bytes; }
+
 ModelWriter::ModelWriter(Disk& disk, Path folder, const TagSpaceConfig& config,
                          const TextNames* names)
     : disk_(disk),

@@ -19,6 +19,9 @@
 
 namespace rowhouse {
 
+// The size of the weights, which are nearly all of a large model.
+uint64_t WeightsBytes(const TagSpaceConfig& config);
+
 // Until Publish has returned, `folder` is as it was: a writer that throws or is destroyed leaves
 // nothing behind. After an exception it may only be destroyed.
 class ModelWriter {

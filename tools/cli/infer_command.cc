@@ -70,7 +70,8 @@ double Accuracy(const Path& folder) {
   Evaluation evaluation(model);
   const auto add = [&](const Example& example) { evaluation.Add(example); };
   if (!FLAGS_test_dir.empty()) {
-    ScanIdFiles(FLAGS_test_dir, model.config().words, model.config().tags, add);
+    ScanIdFiles(FLAGS_test_dir, {folder, model.config().words, model.config().tags, model.names()},
+                add);
   } else if (model.names() != nullptr) {
     ScanTextFiles(FLAGS_test_input, TextFormatFromFlags(), *model.names(), add);
   } else {

@@ -5,10 +5,49 @@
 
 #include "models/export/evaluation.h"
 #include "models/export/model_dir.h"
+#include "models/export/model_writer.h"
+#include "ps/base/fail.h"
 #include "tools/train/benchmark_log.h"
 #include "worker/save_model.h"
 
 namespace rowhouse {
+namespace {
+
+std::string ShowBytes(double bytes) {
+  return bytes < 1e9 ? fmt::format("{:.1f} MB", bytes / 1e6)
+                     : fmt::format("{:.1f} GB", bytes / 1e9);
+}
+
+// What makes the model as large as it is, and where each number comes from.
+std::string ShowSizes(const TrainOptions& options, const TagSpaceConfig& network) {
+  const auto* ids = std::get_if<IdOptions>(&options.data);
+  return fmt::format("{} words{} and {} tags{} at --emb_dim={} --hid_dim={}", network.words,
+                     ids != nullptr ? fmt::format(" ({})", ids->vocab_text_path.string()) : "",
+                     network.tags,
+                     ids != nullptr ? fmt::format(" ({})", ids->vocab_tag_path.string()) : "",
+                     network.emb_dim, network.hid_dim);
+}
+
+// Room for only some epochs is no error: they may replace earlier ones, or be removed as they come.
+void CheckRoom(const TrainOptions& options, const TagSpaceConfig& network) {
+  std::error_code error;
+  const std::filesystem::space_info space = std::filesystem::space(options.model_dir, error);
+  // Some network file systems give no figures.
+  if (error || space.capacity == 0) return;
+  const uint64_t bytes = WeightsBytes(network);
+  const uint64_t epochs = space.available / bytes;
+  if (epochs >= options.trainer.passes) return;
+  const std::string problem =
+      fmt::format("{}: a model of {} takes {}, and {} is free", options.model_dir.string(),
+                  ShowSizes(options, network), ShowBytes(static_cast<double>(bytes)),
+                  ShowBytes(static_cast<double>(space.available)));
+  if (epochs == 0)
+    Fail<InputError>("{}; check those sizes, or choose another --model_dir", problem);
+  LOG(WARNING) << fmt::format("{}: room for {} of the {} epochs", problem, epochs,
+                              options.trainer.passes);
+}
+
+}  // namespace
 
 Recorder::Recorder(const TrainOptions& options, const Dataset& data, const TagSpaceConfig& network)
     : options_(options),
@@ -18,6 +57,7 @@ Recorder::Recorder(const TrainOptions& options, const Dataset& data, const TagSp
   if (!saves()) return;
   SystemDisk().MakeFolder(options.model_dir);
   CheckWritable(SystemDisk(), EpochFolder(options.model_dir, 1));
+  CheckRoom(options, network);
   const std::vector<uint32_t> earlier = SavedEpochs(options.model_dir);
   if (!earlier.empty() && earlier.back() > options.trainer.passes) {
     LOG(WARNING) << fmt::format("{}: the epochs after {} are from an earlier run, and will stay",

@@ -54,7 +54,10 @@ rowhouse_library(
     name = "input_files",
     srcs = ["input_files.cc"],
     hdrs = ["input_files.h"],
-    visibility = ["//tests/worker/data:__pkg__"],
+    visibility = [
+        "//tests/worker/data:__pkg__",
+        "//tools/cli:__pkg__",
+    ],
     deps = [
         "//ps/base",
         "//third_party:glog",

@@ -1,9 +1,12 @@
 #include "worker/data/corpus.h"
 
+#include <glog/logging.h>
+
 #include <algorithm>
 #include <numeric>
 #include <utility>
 
+#include "models/text/unicode.h"
 #include "ps/base/fail.h"
 
 namespace rowhouse {
@@ -51,6 +54,22 @@ std::vector<Source> ReadFiles(const std::vector<Path>& files, TextReader& reader
   return sources;
 }
 
+// Such tags may be meant, as hashtags are, so they are not merged. The first pair is shown.
+void WarnOfLookalikeTags(const Path& input, const Vocabulary& tags) {
+  Vocabulary forms;
+  std::string form;
+  for (uint32_t id = 0; id < tags.size(); ++id) {
+    Fold(tags.Name(id), form);
+    if (form.ends_with('.')) form.pop_back();
+    const uint32_t first = forms.Add(form);
+    if (first == id) continue;
+    LOG(WARNING) << fmt::format(
+        "{}: {} and {} count as two tags; if they are one, spell them alike", input.string(),
+        Quote(tags.Name(first)), Quote(tags.Name(id)));
+    return;
+  }
+}
+
 class CorpusReader {
  public:
   explicit CorpusReader(const TextOptions& options)
@@ -80,6 +99,7 @@ class CorpusReader {
     if (has_test && dataset.test->rows() == 0) FailAtNoRows(options_.test_input);
 
     reader_.Report();
+    WarnOfLookalikeTags(options_.input, dataset.names->tags);
     wordless_.Warn("no words; left out");
     return std::move(corpus_);
   }

@@ -20,51 +20,73 @@ void CheckNamesFit(const Vocabulary& names, uint32_t size, const Path& vocab_fil
       vocab_file.string(), size, (folder / kPreparedFile).string(), names.size());
 }
 
-void LoadVocabularies(const IdOptions& options, Dataset& dataset) {
+// Sets the counts and names of `dataset`, to which the result refers.
+Numbering LoadVocabularies(const IdOptions& options, Dataset& dataset) {
   dataset.words = ReadVocabularySize(options.vocab_text_path);
   dataset.tags = ReadVocabularySize(options.vocab_tag_path);
   if (dataset.tags == 1) {
     Fail<InputError>("{}:1: one tag only; training needs two", options.vocab_tag_path.string());
   }
-  const Path folder = options.vocab_text_path.parent_path();
-  dataset.names = ReadPreparedNames(folder);
-  if (!dataset.names) return;
-  CheckNamesFit(dataset.names->words, dataset.words, options.vocab_text_path, folder);
-  CheckNamesFit(dataset.names->tags, dataset.tags, options.vocab_tag_path, folder);
+  for (const std::optional<Path>& folder : {std::optional(options.vocab_text_path.parent_path()),
+                                            PreparedFolderOf(options.train_dir)}) {
+    if (folder) dataset.names = ReadPreparedNames(*folder);
+    if (!folder || !dataset.names) continue;
+    CheckNamesFit(dataset.names->words, dataset.words, options.vocab_text_path, *folder);
+    CheckNamesFit(dataset.names->tags, dataset.tags, options.vocab_tag_path, *folder);
+    return {*folder / kPreparedFile, dataset.words, dataset.tags, &*dataset.names};
+  }
+  return {options.vocab_text_path, dataset.words, dataset.tags};
 }
 
-// Returns the rows that were left out.
-RowTally LoadTrainingRows(const IdOptions& options, Dataset& dataset) {
+// Ids of another vocabulary are mostly in range, and would give a score that means nothing.
+void CheckNumbering(const Path& ids, const Numbering& numbering, std::string_view remedy) {
+  const std::optional<Path> folder = PreparedFolderOf(ids);
+  if (!folder) return;
+  const bool same = numbering.names != nullptr
+                        ? WasPreparedWith(*folder, *numbering.names)
+                        : ReadVocabularySize(*folder / kWordCountFile) == numbering.words &&
+                              ReadVocabularySize(*folder / kTagCountFile) == numbering.tags;
+  if (same) return;
+  Fail<InputError>("{}: prepared with another vocabulary ({}) than that of {}; {}", ids.string(),
+                   (*folder / kPreparedFile).string(), numbering.source.string(), remedy);
+}
+
+// Visits the rows that have words, and returns the others.
+RowTally ScanTrainingRows(const IdOptions& options, const Numbering& numbering,
+                          const ExampleVisitor& visit) {
   const Path& path = options.train_dir;
+  CheckNumbering(path, numbering, "give the vocab files that were prepared with it");
   RowTally wordless;
   std::error_code left_to_the_reader;
   if (options.is_part && is_empty(path, left_to_the_reader)) return wordless;
   uint32_t lowest_tag = UINT32_MAX;
   uint32_t highest_tag = 0;
-  ReadIdRows(path, dataset.words, dataset.tags, [&](const Example& row, const Place& place) {
+  ReadIdRows(path, numbering.words, numbering.tags, [&](const Example& row, const Place& place) {
     if (row.words.empty()) return wordless.Add(place);
     lowest_tag = std::min(lowest_tag, row.tags[0]);
     highest_tag = std::max(highest_tag, row.tags[0]);
-    dataset.train.Add(row.tags, row.words);
+    visit(row);
   });
   if (options.is_part) return wordless;
-  if (dataset.train.rows() == 0) FailAtNoRows(path);
+  if (lowest_tag > highest_tag) FailAtNoRows(path);
   if (lowest_tag == highest_tag) {
     Fail<InputError>("{}: one tag only, {}; training needs rows of two", path.string(), lowest_tag);
   }
   return wordless;
 }
 
+ExampleVisitor AddTo(RowCache& rows) {
+  return [&rows](const Example& row) { rows.Add(row.tags, row.words); };
+}
+
 }  // namespace
 
 Dataset LoadIdDataset(const IdOptions& options) {
   Dataset dataset;
-  LoadVocabularies(options, dataset);
-  const RowTally wordless = LoadTrainingRows(options, dataset);
+  const Numbering numbering = LoadVocabularies(options, dataset);
+  const RowTally wordless = ScanTrainingRows(options, numbering, AddTo(dataset.train));
   if (!options.test_dir.empty()) {
-    RowCache& test = dataset.test.emplace();
-    ScanIdFiles(options.test_dir, dataset.words, dataset.tags,
-                [&test](const Example& row) { test.Add(row.tags, row.words); });
+    ScanIdFiles(options.test_dir, numbering, AddTo(dataset.test.emplace()));
   }
   dataset.rows_skipped = wordless.count();
   if (dataset.train.rows() == 0) LOG(WARNING) << options.train_dir.string() << ": no rows";
@@ -72,14 +94,23 @@ Dataset LoadIdDataset(const IdOptions& options) {
   return dataset;
 }
 
+void CheckTrainingIds(const IdOptions& options) {
+  Dataset dataset;
+  ScanTrainingRows(options, LoadVocabularies(options, dataset), [](const Example& /*row*/) {});
+}
+
 Dataset LoadTextDataset(const TextOptions& options) { return ReadCorpus(options).dataset; }
 
-void ScanIdFiles(const Path& path, uint32_t words, uint32_t tags, const ExampleVisitor& visit) {
+void ScanIdFiles(const Path& path, const Numbering& numbering, const ExampleVisitor& visit) {
+  CheckNumbering(path, numbering,
+                 "prepare the test rows together with the training rows, or score their text with "
+                 "`rowhouse infer --test_input`");
   bool any_row = false;
-  ReadIdRows(path, words, tags, [&](const Example& row, const Place& /*place*/) {
-    visit(row);
-    any_row = true;
-  });
+  ReadIdRows(path, numbering.words, numbering.tags,
+             [&](const Example& row, const Place& /*place*/) {
+               visit(row);
+               any_row = true;
+             });
   if (!any_row) FailAtNoRows(path);
 }
 

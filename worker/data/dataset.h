@@ -38,8 +38,12 @@ struct IdOptions {
   bool is_part = false;
 };
 
-// Reads the benchmark's id files, and the names if `prepare` left them beside vocab_text_path.
+// Reads the benchmark's id files, and the names if `prepare` left them beside vocab_text_path, or
+// else beside train_dir. Refuses id files that it numbered with another vocabulary.
 Dataset LoadIdDataset(const IdOptions& options);
+
+// Throws what LoadIdDataset would for the vocabulary and the training rows, but keeps nothing.
+void CheckTrainingIds(const IdOptions& options);
 
 struct TextOptions {
   Path input{};
@@ -52,8 +56,19 @@ struct TextOptions {
 // The rows and names that Prepare and then LoadIdDataset would give.
 Dataset LoadTextDataset(const TextOptions& options);
 
+// What ids stand for, to a model or to a run.
+struct Numbering {
+  // For messages: the model's folder, or the vocab file.
+  Path source{};
+  uint32_t words = 0;
+  uint32_t tags = 0;
+  // Null where only the counts are known.
+  const TextNames* names = nullptr;
+};
+
 // Visits the rows of id files as test data. There is at least one, and every id is in range.
-void ScanIdFiles(const Path& path, uint32_t words, uint32_t tags, const ExampleVisitor& visit);
+// Refuses files that `prepare` numbered otherwise.
+void ScanIdFiles(const Path& path, const Numbering& numbering, const ExampleVisitor& visit);
 
 // Visits the rows of labelled text as test data for a model with these names. There is at least
 // one. Unknown words are dropped. A row with an unknown tag comes with tag 0 and no words: a miss.

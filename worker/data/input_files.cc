@@ -34,6 +34,16 @@ std::vector<Path> InputFiles(const Path& path) {
   return files;
 }
 
+std::optional<Path> FindPipe(const Path& path) {
+  std::error_code left_to_the_reader;
+  const auto is_pipe = [&](const Path& file) { return is_other(status(file, left_to_the_reader)); };
+  if (is_pipe(path)) return path;
+  for (const auto& entry : std::filesystem::directory_iterator(path, left_to_the_reader)) {
+    if (!IsHidden(entry) && is_pipe(entry)) return entry.path();
+  }
+  return std::nullopt;
+}
+
 void FailAtNoRows(const Path& path) {
   Fail<InputError>("{}: empty: there is no row with a tag and words; check the path",
                    path.string());

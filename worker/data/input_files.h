@@ -3,6 +3,7 @@
 #define WORKER_DATA_INPUT_FILES_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +17,9 @@ bool IsHidden(const Path& path);
 // The file itself, or a folder's files in the order of their names, without the hidden ones.
 // Throws InputError if there is none.
 std::vector<Path> InputFiles(const Path& path);
+
+// The first of those files that cannot be read twice, if there is one: a pipe or a terminal.
+std::optional<Path> FindPipe(const Path& path);
 
 // Throws the InputError for a file or folder that gave no usable row.
 [[noreturn]] void FailAtNoRows(const Path& path);

@@ -34,9 +34,14 @@ std::string Serialize(const Manifest& manifest) {
   return json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
 
+bool HasManifest(const Path& folder) {
+  std::error_code error;
+  return exists(folder / kPreparedFile, error);
+}
+
 std::optional<Manifest> ReadManifest(const Path& folder) {
+  if (!HasManifest(folder)) return std::nullopt;
   const Path file = folder / kPreparedFile;
-  if (std::error_code error; !exists(file, error)) return std::nullopt;
   try {
     const nlohmann::json json = nlohmann::json::parse(ReadFile(file, kLargestManifest));
     if (const int version = json.at("format_version"); version != kFormatVersion) {
@@ -102,6 +107,25 @@ void WriteVocabFiles(Disk& disk, const Path& folder, const TextNames& names,
                           .tags_checksum = WriteNames(disk, folder / kTagNamesFile, names.tags),
                           .id_files = id_files};
   WriteFile(disk, folder / kPreparedFile, Serialize(manifest));
+}
+
+std::optional<Path> PreparedFolderOf(const Path& ids) {
+  // Links are followed, as the ids belong with the manifest beside which they were written.
+  std::error_code left_to_the_reader;
+  const Path path = canonical(ids, left_to_the_reader);
+  if (path.empty()) return std::nullopt;
+  const Path folder = path.parent_path();
+  if (HasManifest(folder)) return folder;
+  if (!is_directory(path, left_to_the_reader) && HasManifest(folder.parent_path())) {
+    return folder.parent_path();
+  }
+  return std::nullopt;
+}
+
+bool WasPreparedWith(const Path& folder, const TextNames& names) {
+  const std::optional<Manifest> manifest = ReadManifest(folder);
+  return manifest && manifest->words_checksum == Checksum(names.words.Serialize()) &&
+         manifest->tags_checksum == Checksum(names.tags.Serialize());
 }
 
 std::optional<TextNames> ReadPreparedNames(const Path& folder) {

@@ -26,6 +26,12 @@ uint32_t ReadVocabularySize(const Path& file);
 void WriteVocabFiles(Disk& disk, const Path& folder, const TextNames& names,
                      const std::vector<std::string>& id_files);
 
+// The folder with a manifest in which an id file, a folder of them, or an id file's folder lies.
+std::optional<Path> PreparedFolderOf(const Path& ids);
+
+// Whether the folder's manifest is that of these words and tags, in this order.
+bool WasPreparedWith(const Path& folder, const TextNames& names);
+
 // The next two give nothing if the folder has no manifest, and throw InputError if what they read
 // is damaged or of a later version.
 std::optional<TextNames> ReadPreparedNames(const Path& folder);

@@ -77,6 +77,21 @@ TEST_F(InferTest, ScoresLabelledTextWithUnknownWordsAndTagsAsMisses) {
   ExpectRefusal({"infer", "--model_dir=ids", "--test_input=test.csv"}, "knows ids but no words");
 }
 
+TEST_F(InferTest, RefusesIdsOfAnotherVocabularyThanTheModels) {
+  const auto prepare = [&](std::string_view rows) {
+    folder_.Write("in.csv", "label,text\n" + std::string(rows));
+    Output({"prepare", "--input=in.csv", "--test_input=in.csv", "--out=."});
+  };
+  prepare("a,one\nb,two\n");
+  Output({"train", "--model_dir=new", "--pass_num=1", "--base_lr=0.1", "--hid_dim=8"});
+  EXPECT_THAT(Output({"infer", "--model_dir=new", "--test_dir=test_data"}),
+              testing::StartsWith("epoch:1\tacc:"));
+  prepare("a,one\nb,six\n");
+  ExpectRefusal({"infer", "--model_dir=new", "--test_dir=test_data"},
+                "than that of new/epoch_1; prepare the test rows");
+  ExpectRefusal({"infer", "--model_dir=ids", "--test_dir=test_data"}, "another vocabulary");
+}
+
 TEST_F(InferTest, GivesNoScoreWithoutEpochsOrRows) {
   folder_.Write("empty/a.txt", "");
   folder_.Write("bad/a.txt", "0,1 \n0,4 \n");

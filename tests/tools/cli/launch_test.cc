@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <sys/stat.h>
 
 #include <csignal>
 #include <fstream>
@@ -110,6 +111,57 @@ TEST_F(LaunchTest, WrongFlagsAreRefusedBeforeTraining) {
     EXPECT_THAT(result.err, MatchesRegex("rowhouse: [^\n]*\n"));
     EXPECT_FALSE(std::filesystem::exists(folder_ / "model_/epoch_1")) << flag;
   }
+}
+
+TEST_F(LaunchTest, TheSummaryMayLieInANewModelFolder) {
+  const ProcessResult result = Launch({"--model_dir=new", "--summary=new/s.json"}).Wait();
+  ASSERT_EQ(result.status, 0) << result;
+  EXPECT_EQ(nlohmann::json::parse(folder_.Read("new/s.json")).at("examples"), 10 * kRows);
+  EXPECT_THAT(Launch({"--summary=absent/s.json"}).Wait().err,
+              testing::StartsWith("rowhouse: absent/s.json: cannot create"));
+}
+
+TEST_F(LaunchTest, APipeIsRefusedForSeveralTrainersAndReadByOne) {
+  const Path pipe = folder_.Write("pipes/file", "").replace_filename("pipe");
+  ASSERT_EQ(mkfifo(pipe.c_str(), 0600), 0);
+  for (const Arguments& flags : {Arguments{"--train_dir=pipes"},
+                                 {"--test_dir=pipes/pipe"},
+                                 {"--vocab_text_path=pipes/pipe"},
+                                 {"--vocab_tag_path=pipes/pipe"},
+                                 {"--input=pipes/pipe"},
+                                 {"--test_input=pipes/pipe", "--input=pipes/file"}}) {
+    const ProcessResult result = Launch(flags).Wait();
+    EXPECT_EQ(result.status, 2) << result;
+    EXPECT_THAT(result.err, HasSubstr(flags[0].substr(0, flags[0].find('='))));
+    EXPECT_THAT(result.err, HasSubstr("pipes/pipe is a pipe"));
+  }
+  Process alone = Launch({"--trainers=1", "--train_dir=pipes", "--pass_num=1", "--summary=s.json"});
+  alone.WaitForOutput("run trainer");
+  std::ofstream(pipe) << folder_.Read("train_data/part");
+  ASSERT_EQ(alone.Wait().status, 0) << alone.Wait();
+  EXPECT_EQ(nlohmann::json::parse(folder_.Read("s.json")).at("examples"), kRows);
+}
+
+TEST_F(LaunchTest, OwnDataIsAllTheDataAndNeedsTwoTags) {
+  const Arguments flags = {"--data_split=own", "--pass_num=1", "--summary=s.json"};
+  EXPECT_THAT(Launch(flags).Wait().err, HasSubstr("each trains on all rows"));
+  EXPECT_EQ(nlohmann::json::parse(folder_.Read("s.json")).at("examples"), 2 * kRows);
+  for (const auto& [rows, cause] : {std::pair{"1,2 \n1,3 \n", "one tag only"}, {"", "empty"}}) {
+    folder_.Write("train_data/part", rows);
+    const ProcessResult result = Launch(flags).Wait();
+    EXPECT_EQ(result.status, 2);
+    EXPECT_THAT(result.err, MatchesRegex(fmt::format("rowhouse: train_data: {}[^\n]*\n", cause)));
+  }
+}
+
+TEST_F(LaunchTest, AModelTooLargeForTheDiskIsRefusedBeforeTraining) {
+  if (space(folder_.path()).available > 16'000'000'000'000) GTEST_SKIP() << "it would fit";
+  folder_.Write("vocab_text.txt", "4000000000\n");
+  const ProcessResult result = Launch({"--emb_dim=1000"}).Wait();
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(result.err, HasSubstr("model_: a model of 4000000000 words (vocab_text.txt) and 3"));
+  EXPECT_THAT(result.err, HasSubstr("takes 16000.0 GB"));
+  EXPECT_THAT(result.out, testing::Not(HasSubstr("epoch_1 start")));
 }
 
 TEST_F(LaunchTest, ADeadProcessEndsTheJobAndIsNamed) {

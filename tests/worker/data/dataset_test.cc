@@ -165,6 +165,17 @@ TEST_F(LabelledText, IsRefusedByTheCommandInOneLineWithNothingWritten) {
   }
 }
 
+TEST_F(LabelledText, KeepsLookalikeTagsApartWithAWarning) {
+  for (const std::string tag : {"Ab", "ab.", "ａｂ", "ab+"}) {
+    folder_.Write("in.csv", fmt::format("label,text\nab,one\nab,two\nc,six\n{},ten\n", tag));
+    const ProcessResult result =
+        RunProcess({"prepare", "--input=in.csv", "--out=out"}, {.folder = folder_.path()});
+    EXPECT_EQ(folder_.Read("out/vocab_tag.txt"), "3\n");
+    const std::string warning = fmt::format(R"("ab" and "{}" count as two tags)", tag);
+    EXPECT_EQ(result.err.find(warning) != std::string::npos, tag != "ab+") << result;
+  }
+}
+
 TEST_F(LabelledText, IsPreparedInMemoryThatDoesNotGrowWithIt) {
   std::string text;
   for (int word = 0; word < 5000; ++word) text += "a ";
@@ -238,6 +249,33 @@ TEST_F(LabelledText, HasItsNamesRefusedOnceTheyNoLongerFit) {
   EXPECT_THAT(refusal_after("tag_names.txt", "1\n2\n"), HasSubstr("wrong checksum"));
   EXPECT_THAT(refusal_after("prepared.json", "{\"format_"), HasSubstr("prepared.json: damaged"));
   EXPECT_THAT(refusal_after("prepared.json", "{\"format_version\": 2}"), HasSubstr("version 2"));
+}
+
+TEST_F(LabelledText, HasItsIdsRefusedBesideThoseOfAnotherVocabulary) {
+  const auto prepare = [&](const Path& out, std::string_view rows) {
+    const Path input = folder_.Write("in.csv", fmt::format("label,text\n{}", rows));
+    Prepare({.input = input, .test_input = input}, folder_ / out, SystemDisk());
+  };
+  // All have two words and two tags.
+  prepare("out", "a,one\nb,two\n");
+  prepare("same", "b,two\na,one\n");
+  prepare("words", "a,one\nb,six\n");
+  prepare("tags", "a,one\nc,two\n");
+  std::filesystem::create_symlink(folder_ / "words/test_data", folder_ / "link");
+  IdOptions options = IdsIn(out_);
+  const auto refusal = [&] { return ErrorOf([&] { LoadIdDataset(options); }); };
+  for (const Path& vocab : {out_ / "vocab_text.txt", folder_.Write("copy.txt", "2")}) {
+    options.vocab_text_path = vocab;
+    for (const std::string other : {"words/test_data/", "tags/test_data/in.csv", "link"}) {
+      options.test_dir = folder_ / other;
+      EXPECT_THAT(refusal(), HasSubstr(other + ": prepared with another vocabulary"));
+    }
+    options.test_dir = folder_ / "same/test_data";
+    EXPECT_EQ(Show(*LoadIdDataset(options).test), "1:1 |0:0 |");
+  }
+  options = IdsIn(out_);
+  options.train_dir = folder_ / "words/train_data";
+  EXPECT_THAT(refusal(), HasSubstr("words/train_data: prepared with another vocabulary"));
 }
 
 TEST_F(LabelledText, ReplacesItsOwnEarlierFilesAndNoOthers) {
