@@ -52,6 +52,14 @@ Pages::~Pages() {
   }
 }
 
+void Pages::Release(size_t used, size_t used_before) {
+  const auto round_up = [this](size_t bytes) {
+    return std::min(bytes_, (bytes + kHugePageBytes - 1) / kHugePageBytes * kHugePageBytes);
+  };
+  if (round_up(used) == round_up(used_before)) return;
+  madvise(as<char>() + round_up(used), round_up(used_before) - round_up(used), MADV_DONTNEED);
+}
+
 void KeepFreedMemory() {
   mallopt(M_MMAP_THRESHOLD, 4 << 20);
   mallopt(M_TRIM_THRESHOLD, 16 << 20);

@@ -28,6 +28,9 @@ class Pages {
   }
   size_t bytes() const { return bytes_; }
 
+  // Only the first `used` bytes are still needed, of `used_before`. Gives back what it can.
+  void Release(size_t used, size_t used_before);
+
  private:
   void* data_ = nullptr;
   size_t bytes_ = 0;

@@ -38,7 +38,6 @@ class Rules {
 };
 
 void CheckOptimizer(const Rules& rules, const Optimizer& optimizer) {
-  constexpr size_t kMostDrops = 32;
   rules.Within("optimizer", static_cast<uint64_t>(optimizer.kind), 0,
                static_cast<uint64_t>(OptimizerKind::kAdam));
   rules.NotNegative("optimizer.rate", optimizer.rate);

@@ -15,6 +15,7 @@ namespace rowhouse {
 inline constexpr size_t kLongestName = 200;
 inline constexpr uint32_t kWidestRow = 1 << 20;
 inline constexpr uint64_t kMostDenseRows = uint64_t{1} << 40;
+inline constexpr size_t kMostDrops = 32;
 
 // A push held a NaN or an infinity.
 class NotFiniteError : public Error {

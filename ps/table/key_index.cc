@@ -4,11 +4,14 @@
 
 namespace rowhouse {
 
-void KeyIndex::Insert(Key key, RowId row) {
+KeyIndex::Bucket KeyIndex::none_;
+
+void KeyIndex::Insert(Key key, RowId row, PackedBlocks& memory) {
   if (size_ >= uint64_t{bucket_count_} * (kSlots - 1)) {
-    Rebuild(bucket_count_ + bucket_count_ / 4 + 1);  // from 80% full to 64%
+    Rebuild(bucket_count_ + bucket_count_ / 4 + 1, memory);  // from 80% full to 64%
   } else if (erased_ > 2 * bucket_count_) {
-    Rebuild(bucket_count_);  // keys stay away from home when room opens there, and searches grow
+    // Keys stay away from home when room opens there, so searches grow longer.
+    Rebuild(bucket_count_, memory);
   }
   Place(key, row);
 }
@@ -35,12 +38,16 @@ RowId KeyIndex::Erase(Key key) {
   return std::exchange(bucket.rows[slot], bucket.rows[bucket.used]);
 }
 
-void KeyIndex::Rebuild(uint32_t bucket_count) {
-  KeyIndex fresh;
-  fresh.pages_ = Pages(bucket_count * sizeof(Bucket));
-  fresh.bucket_count_ = bucket_count;
-  ForEach([&fresh](Key key, RowId row) { fresh.Place(key, row); });
-  *this = std::move(fresh);
+void KeyIndex::Rebuild(uint32_t bucket_count, PackedBlocks& memory) {
+  const auto fill = [&](void* block) {
+    KeyIndex fresh;
+    fresh.block_ = block;
+    fresh.bucket_count_ = bucket_count;
+    ForEach([&fresh](Key key, RowId row) { fresh.Place(key, row); });
+  };
+  memory.Replace(block_, bucket_count_ * sizeof(Bucket), bucket_count * sizeof(Bucket), fill);
+  bucket_count_ = bucket_count;
+  erased_ = 0;
 }
 
 }  // namespace rowhouse

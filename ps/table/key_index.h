@@ -14,7 +14,7 @@
 #include <cstdint>
 #include <span>
 
-#include "ps/base/pages.h"
+#include "ps/table/packed_blocks.h"
 #include "ps/table/spec.h"
 
 namespace rowhouse {
@@ -30,19 +30,33 @@ class KeyIndex {
   // partition, so its low bits choose here.
   uint32_t Home(uint64_t hash) const { return ((hash & UINT32_MAX) * bucket_count_) >> 32; }
 
-  void Prefetch(uint32_t home) const { __builtin_prefetch(buckets() + home); }
+  void Prefetch(uint32_t at) const { __builtin_prefetch(buckets() + at); }
+  uint32_t After(uint32_t at) const { return at + 1 == bucket_count_ ? 0 : at + 1; }
+
+  struct Look {
+    RowId row;
+    // The key is not in this bucket, but may be further on.
+    bool further;
+  };
+
+  // Looks in one bucket, without a branch to mispredict.
+  Look LookAt(uint32_t at, Key key) const {
+    const Bucket& bucket = buckets()[at];
+    const unsigned found = bucket.Match(key);
+    const RowId missing = found == 0 ? kNoRow : 0;
+    return {bucket.rows[std::countr_zero(found | 1U << (kSlots - 1))] | missing,
+            (missing & bucket.passed) != 0};
+  }
 
   RowId Find(Key key, uint32_t home) const {
     for (uint32_t at = home, left = bucket_count_; left > 0; at = After(at), --left) {
-      const Bucket& bucket = buckets()[at];
-      if (const unsigned found = bucket.Match(key)) return bucket.rows[std::countr_zero(found)];
-      if (bucket.passed == 0) break;
+      if (const Look look = LookAt(at, key); !look.further) return look.row;
     }
     return kNoRow;
   }
 
   // The key must be absent.
-  void Insert(Key key, RowId row);
+  void Insert(Key key, RowId row, PackedBlocks& memory);
   // The key must be present. Returns its row.
   RowId Erase(Key key);
 
@@ -56,13 +70,12 @@ class KeyIndex {
   }
 
   uint32_t size() const { return size_; }
-  size_t bytes() const { return pages_.bytes(); }
 
  private:
   static constexpr unsigned kSlots = 5;
 
   struct alignas(64) Bucket {
-    // A bit for each used slot that holds the key. It has no branch to mispredict.
+    // A bit for each used slot that holds the key.
     unsigned Match(Key key) const {
       unsigned found = 0;
 #pragma GCC unroll 5
@@ -77,12 +90,13 @@ class KeyIndex {
   };
   static_assert(sizeof(Bucket) == 64);
 
-  Bucket* buckets() const { return pages_.as<Bucket>(); }
-  uint32_t After(uint32_t at) const { return at + 1 == bucket_count_ ? 0 : at + 1; }
+  // Until the first key comes, one empty bucket that all indexes share stands in.
+  Bucket* buckets() const { return block_ != nullptr ? static_cast<Bucket*>(block_) : &none_; }
   void Place(Key key, RowId row);
-  void Rebuild(uint32_t bucket_count);
+  void Rebuild(uint32_t bucket_count, PackedBlocks& memory);
 
-  Pages pages_;
+  static Bucket none_;
+  void* block_ = nullptr;
   uint32_t bucket_count_ = 0;
   uint32_t size_ = 0;
   // Since the last rebuild.

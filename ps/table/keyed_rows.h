@@ -30,18 +30,20 @@ class KeyedRows {
 
   const KeyIndex& partition(uint32_t number) const { return partitions_[number]; }
   uint64_t size() const { return pool_.size() - free_.size(); }
-  uint64_t bytes() const { return pool_.bytes() + stamps_.bytes() + index_bytes_; }
+  uint64_t bytes() const { return pool_.bytes() + stamps_.bytes() + index_memory_.bytes(); }
 
   // The most that a record takes, with its stamp and its place in the index.
   size_t cost() const { return pool_.row_bytes() + KeyIndex::kMostBytesForAKey + sizeof(uint32_t); }
 
  private:
+  void FindRun(std::span<const Key> keys, RowId* rows) const;
+
   bool stamped_;
   std::vector<KeyIndex> partitions_;
+  PackedBlocks index_memory_;
   RowPool<float> pool_;
   RowPool<uint32_t> stamps_{1};
   std::vector<RowId> free_;
-  uint64_t index_bytes_ = 0;
 };
 
 }  // namespace rowhouse
