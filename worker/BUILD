@@ -14,7 +14,10 @@ rowhouse_library(
 rowhouse_library(
     name = "trainer",
     srcs = ["trainer.cc"],
-    hdrs = ["trainer.h"],
+    hdrs = [
+        "run_schedule.h",
+        "trainer.h",
+    ],
     deps = [
         "//models:model",
         "//ps/base",

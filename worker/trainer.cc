@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <numeric>
 
 #include "ps/base/bytes.h"
 #include "ps/base/fail.h"
 #include "ps/base/interrupt.h"
 #include "ps/table/checks.h"
 #include "worker/data/pass.h"
-#include "worker/strategy/sync.h"
 
 namespace rowhouse {
 namespace {
@@ -20,6 +20,8 @@ constexpr uint64_t DivideUp(uint64_t count, uint64_t by) { return (count + by - 
 struct Slot {
   explicit Slot(const Model& model)
       : computation(model.NewComputation()), gradients(model.Tables().size()) {}
+
+  bool has_batch() const { return !batch.examples().empty(); }
 
   Batch batch;
   std::unique_ptr<Computation> computation;
@@ -36,14 +38,18 @@ class Trainer {
         store_(store),
         observer_(observer),
         tables_(model.Tables()),
-        strategy_(std::make_unique<Sync>(store, options.team)),
-        slot_(model) {}
+        strategy_(MakeStrategy(options.strategy, store, options.team)),
+        preview_(model) {
+    // A local store has nothing to overlap, and its views do not outlast a push.
+    const uint32_t overlap = strategy_->store().remote() ? strategy_->pace().overlap : 0;
+    while (ring_.size() <= overlap) ring_.emplace_back(model);
+  }
 
   Task Run() {
     // Until every server has answered, a trainer can still be replaced by its restart.
     co_await store_.Declare({});
     co_await AgreeOnSteps();
-    co_await store_.Declare(tables_);
+    co_await strategy_->Declare(tables_);
     for (uint32_t pass = 0; pass < options_.passes; ++pass) {
       observer_.PassStarted(pass);
       Score score;
@@ -70,54 +76,82 @@ class Trainer {
     }
   }
 
+  // Settles the length of a pass, and with it the tables' schedule.
   Task AgreeOnSteps() {
-    std::vector<uint64_t> rows;
-    co_await Gather(rows_.rows(), rows);
-    const uint64_t most = *std::max_element(rows.begin(), rows.end());
+    std::vector<uint64_t> counts;
+    co_await Gather(DivideUp(rows_.rows(), options_.batch_size), counts);
+    const uint64_t most = *std::max_element(counts.begin(), counts.end());
     if (most == 0) Fail<InputError>("no trainer has a row to train on; check --train_dir");
-    steps_ = DivideUp(DivideUp(most, options_.batch_size), shared() ? options_.team.size : 1);
+    steps_ = DivideUp(most, shared() ? options_.team.size : 1);
+
+    const uint64_t batches = shared() ? most : std::reduce(counts.begin(), counts.end());
+    const uint64_t table_steps = strategy_->pace().counts_batches ? batches : steps_;
+    for (TableSpec& table : tables_) {
+      table.optimizer.schedule = options_.schedule.InSteps(table_steps * options_.passes);
+    }
   }
 
   Task RunPass(uint32_t number, Score& total) {
     Pass pass(rows_, options_.seed, number);
-    strategy_->StartPull({.pulls = TakeUp(pass, 0)}, slot_.transfer);
-    for (uint64_t step = 0; step < steps_; ++step) {
-      ThrowIfInterrupted();
-      co_await strategy_->Finish(slot_.transfer);
-      const bool has_batch = !slot_.batch.examples().empty();
-      if (has_batch) {
-        const Score score = slot_.computation->Run(slot_.transfer.views, slot_.gradients);
-        if (!std::isfinite(score.loss)) Fail<NotFiniteError>("the loss is {}", score.loss);
-        observer_.BatchDone(number, step, score);
-        total += score;
-      }
-      strategy_->StartStep({.pushes = Pushes(has_batch), .pulls = TakeUp(pass, step + 1)},
-                           has_batch, slot_.transfer);
+    Round round{.pulls_of = [&](uint64_t step) { return TakeUp(pass, step, preview_); }};
+    for (; round.first < steps_; round.first = round.end) {
+      round.end = round.first + std::min(strategy_->pace().round_steps, steps_ - round.first);
+      co_await strategy_->BeginRound(round);
+      co_await RunSteps(number, pass, round, total);
+      co_await strategy_->EndRound();
     }
-    co_await strategy_->Finish(slot_.transfer);
+  }
+
+  // A slot's exchange pushes the gradient of one batch, and pulls for the slot's next.
+  Task RunSteps(uint32_t number, Pass& pass, const Round& round, Score& total) {
+    Store& store = strategy_->store();
+    const auto slot_of = [&](uint64_t step) -> Slot& { return ring_[step % ring_.size()]; };
+    const auto pulls_of = [&](uint64_t step) {
+      return step < round.end ? TakeUp(pass, step, slot_of(step)) : std::vector<Pull>();
+    };
+    for (uint64_t step = round.first; step < round.first + ring_.size(); ++step) {
+      store.Start({.pulls = pulls_of(step)}, slot_of(step).transfer);
+    }
+    for (uint64_t step = round.first; step < round.end; ++step) {
+      ThrowIfInterrupted();
+      Slot& slot = slot_of(step);
+      co_await store.Finish(slot.transfer);
+      const bool had_batch = slot.has_batch();
+      if (had_batch) total += Compute(number, step, slot);
+      Exchange exchange{.pushes = Pushes(slot), .pulls = pulls_of(step + ring_.size())};
+      strategy_->Arrange(exchange, had_batch);
+      store.Start(std::move(exchange), slot.transfer);
+    }
+    for (Slot& slot : ring_) co_await store.Finish(slot.transfer);
   }
 
   // Loads a step's batch, if it has one, and returns what to pull for it.
-  std::vector<Pull> TakeUp(Pass& pass, uint64_t step) {
+  std::vector<Pull> TakeUp(Pass& pass, uint64_t step, Slot& slot) const {
     const uint64_t batch = shared() ? step * options_.team.size + options_.team.member : step;
-    pass.Read(batch * options_.batch_size, options_.batch_size, slot_.batch);
-    std::vector<Pull> pulls;
-    if (slot_.batch.examples().empty()) return pulls;
-    slot_.computation->Prepare(slot_.batch.examples());
-    pulls.resize(tables_.size());
+    pass.Read(batch * options_.batch_size, options_.batch_size, slot.batch);
+    if (!slot.has_batch()) return {};
+    slot.computation->Prepare(slot.batch.examples());
+    std::vector<Pull> pulls(tables_.size());
     for (size_t t = 0; t < tables_.size(); ++t) {
       pulls[t].table = &tables_[t];
-      if (tables_[t].kind == TableKind::kSparse) pulls[t].keys = slot_.computation->Keys(t);
+      if (tables_[t].kind == TableKind::kSparse) pulls[t].keys = slot.computation->Keys(t);
     }
     return pulls;
   }
 
-  std::vector<Push> Pushes(bool has_batch) const {
+  Score Compute(uint32_t pass, uint64_t step, Slot& slot) {
+    const Score score = slot.computation->Run(slot.transfer.views, slot.gradients);
+    if (!std::isfinite(score.loss)) Fail<NotFiniteError>("the loss is {}", score.loss);
+    observer_.BatchDone(pass, step, score);
+    return score;
+  }
+
+  std::vector<Push> Pushes(const Slot& slot) const {
     std::vector<Push> pushes(tables_.size());
     for (size_t t = 0; t < tables_.size(); ++t) {
-      const Gradient& gradient = slot_.gradients[t];
+      const Gradient& gradient = slot.gradients[t];
       pushes[t].table = &tables_[t];
-      if (has_batch) pushes[t] = {&tables_[t], gradient.keys, gradient.values};
+      if (slot.has_batch()) pushes[t] = {&tables_[t], gradient.keys, gradient.values};
     }
     return pushes;
   }
@@ -129,7 +163,8 @@ class Trainer {
     for (const Score& score : scores) total += score;
     co_await observer_.PassDone(pass, total, store_, tables_);
     Exchange barrier{.meeting = options_.team.Barrier()};
-    co_await store_.Run(barrier, slot_.transfer);
+    Transfer transfer;
+    co_await store_.Run(barrier, transfer);
   }
 
   bool shared() const { return options_.split == DataSplit::kShared; }
@@ -140,7 +175,10 @@ class Trainer {
   Observer& observer_;
   std::vector<TableSpec> tables_;
   std::unique_ptr<Strategy> strategy_;
-  Slot slot_;
+  // Steps take these in turn: while one is computed, the exchanges of the others are under way.
+  std::vector<Slot> ring_;
+  // For a strategy that looks ahead.
+  Slot preview_;
   // In each pass.
   uint64_t steps_ = 0;
 };

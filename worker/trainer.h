@@ -7,7 +7,8 @@
 
 #include "models/model.h"
 #include "worker/data/row_cache.h"
-#include "worker/strategy/strategy.h"
+#include "worker/run_schedule.h"
+#include "worker/strategy/choice.h"
 
 namespace rowhouse {
 
@@ -22,6 +23,9 @@ struct TrainerOptions {
   uint32_t passes = 1;
   uint32_t batch_size = 1;
   uint64_t seed = 0;
+  StrategyChoice strategy{};
+  // Replaces the schedule of every table.
+  RunSchedule schedule{};
 };
 
 // What goes on around the training: logs and saved models. Passes and batches count from 0.
@@ -38,7 +42,8 @@ class Observer {
                         std::span<const TableSpec> tables) = 0;
 };
 
-// The references must outlive the task.
+// The references must outlive the task. If it fails, exchanges that borrow its memory may still be
+// under way: end the store's session before that handles another reply.
 Task Train(TrainerOptions options, const Model& model, const RowCache& rows, Store& store,
            Observer& observer);
 

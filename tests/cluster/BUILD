@@ -18,6 +18,16 @@ rowhouse_test(
 )
 
 rowhouse_test(
+    name = "strategy_test",
+    srcs = ["strategy_test.cc"],
+    deps = [
+        ":cluster",
+        "//ps/client:inspect",
+        "//third_party:json",
+    ],
+)
+
+rowhouse_test(
     name = "train_test",
     srcs = ["train_test.cc"],
     deps = [

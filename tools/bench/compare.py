@@ -21,6 +21,7 @@ from statistics import median
 HERE = Path(__file__).resolve().parent
 LOCAL = ["train"]
 CLUSTER = ["launch", "--pservers=2", "--trainers=2"]
+GEO = [*CLUSTER, "--strategy=geo"]
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,7 @@ class Bench:
             "PyTorch, batch 5": self.pytorch,
             "local, batch 5": lambda: self.rowhouse(LOCAL, 5, self.once, passes),
             "2 + 2, batch 5": lambda: self.rowhouse(CLUSTER, 5, self.once, passes),
+            "2 + 2, geo, batch 5": lambda: self.rowhouse(GEO, 5, self.once, passes),
             "local, batch 500": lambda: self.rowhouse(LOCAL, 500, self.once, passes),
             "2 + 2, batch 500": lambda: self.rowhouse(CLUSTER, 500, self.once, passes),
             "one pass": lambda: self.rowhouse(LOCAL, 5, self.once, 1),
@@ -128,6 +130,7 @@ def print_ratios(runs: dict[str, list[Run]]) -> None:
     for figure, first, second in [
         ("rate", "local, batch 5", "PyTorch, batch 5"),
         ("rate", "2 + 2, batch 5", "PyTorch, batch 5"),
+        ("rate", "2 + 2, geo, batch 5", "local, batch 5"),
         ("rate", "2 + 2, batch 500", "local, batch 500"),
         ("cpu_seconds", "one pass, data x 10", "one pass"),
     ]:

@@ -1,7 +1,12 @@
 #include "tools/cli/train_flags.h"
 
-#include <functional>
+#include <fmt/core.h>
+#include <glog/logging.h>
 
+#include <functional>
+#include <sstream>
+
+#include "ps/table/checks.h"
 #include "ps/table/spec_text.h"
 #include "tools/cli/flags.h"
 #include "tools/cli/shared_flags.h"
@@ -20,11 +25,21 @@ DEFINE_int32(neg_size, 3, "wrong tags drawn for each example");
 DEFINE_double(margin, 0.1, "by how much the right tag's cosine should beat theirs");
 DEFINE_double(word_dropout, 0, "the share of words left out of each example");
 
-DEFINE_string(optimizer, "sgd", "sgd or adagrad");
+DEFINE_string(optimizer, "sgd", "sgd, momentum, adagrad, rowwise_adagrad or adam");
 DEFINE_double(base_lr, 0.01, "the learning rate");
+DEFINE_double(momentum, 0.9, "of --optimizer=momentum, and adam's first beta");
+DEFINE_double(weight_decay, 0, "the share of a row's weights that is added to its gradient");
+DEFINE_double(clip, 0, "the greatest length of a row's gradient; 0 for any");
+DEFINE_double(warmup, 0, "the share of the run in which the rate rises to --base_lr");
+DEFINE_string(lr_drops, "", "shares of the run at which the rate falls tenfold, as in 0.5,0.8");
+DEFINE_bool(lr_decay, false, "lower the rate in a straight line, to zero at the end of the run");
 DEFINE_int32(pass_num, 10, "passes over the data");
 DEFINE_int32(num_devices, 1, "multiplies --batch_size");
 DEFINE_uint64(seed, 1, "decides first weights, the order of rows, negatives and dropout");
+
+DEFINE_string(strategy, "sync", "how trainers cooperate: sync, async, ssp or geo");
+DEFINE_int32(staleness, 4, "for ssp: the most steps of any trainer that parameters may lack");
+DEFINE_int32(local_steps, 100, "for geo: the steps between exchanges");
 
 DEFINE_int32(print_batch, 10, "batches between TRAIN lines");
 DEFINE_string(summary, "", "a JSON file in which to describe the run");
@@ -34,21 +49,24 @@ namespace {
 
 // The flags that shape the tables.
 FlagNames TableFlags() {
-  return {"network", "emb_dim", "hid_dim", "win_size", "optimizer", "base_lr"};
+  return {"network",  "emb_dim",      "hid_dim", "win_size", "optimizer", "base_lr",
+          "momentum", "weight_decay", "clip",    "warmup",   "lr_drops",  "lr_decay"};
 }
 
 // Those, and the others that shape the result.
 FlagNames ResultFlags() {
   return AllOf({TableFlags(),
                 {"neg_size", "margin", "word_dropout", "pass_num", "batch_size", "num_devices",
-                 "seed", "data_split"}});
+                 "seed", "data_split", "strategy", "staleness", "local_steps"}});
 }
 
 Settings SettingsOf(const FlagNames& names) {
   Settings settings;
   for (const std::string_view name : names) {
     const gflags::CommandLineFlagInfo flag = FlagInfo(name);
-    settings.push_back({flag.name, ShowFlagValue(flag, flag.current_value)});
+    const bool is_text = flag.type == "string";
+    settings.push_back(
+        {flag.name, is_text ? flag.current_value : ShowFlagValue(flag, flag.current_value)});
   }
   return settings;
 }
@@ -91,7 +109,42 @@ TagSpaceConfig NetworkFromFlags() {
 Optimizer OptimizerFromFlags() {
   const size_t kind = CheckFlagChoice("optimizer", ValueNames<OptimizerKind>());
   CheckFlagRange("base_lr", 1e-30, 1e38);
-  return {.kind = static_cast<OptimizerKind>(kind), .rate = static_cast<float>(FLAGS_base_lr)};
+  CheckFlagRange("momentum", 0, 0.999999);
+  CheckFlagRange("weight_decay", 0, 1e38);
+  CheckFlagRange("clip", 0, 1e38);
+  return {.kind = static_cast<OptimizerKind>(kind),
+          .rate = static_cast<float>(FLAGS_base_lr),
+          .momentum = static_cast<float>(FLAGS_momentum),
+          .clip = static_cast<float>(FLAGS_clip),
+          .weight_decay = static_cast<float>(FLAGS_weight_decay)};
+}
+
+std::vector<double> DropsFromFlags() {
+  std::vector<double> drops;
+  std::istringstream list(FLAGS_lr_drops);
+  for (std::string item; std::getline(list >> std::ws, item, ',');) {
+    std::istringstream text(item);
+    double share = 0;
+    if (!(text >> share) || !(text >> std::ws).eof() || share <= 0 || share >= 1) {
+      RefuseFlag("lr_drops", "give shares of the run, above 0 and below 1, as in 0.5,0.8");
+    }
+    drops.push_back(share);
+  }
+  if (drops.size() > kMostDrops) RefuseFlag("lr_drops", fmt::format("give {} at most", kMostDrops));
+  return drops;
+}
+
+RunSchedule ScheduleFromFlags() {
+  CheckFlagRange("warmup", 0, 1);
+  return {.warmup = FLAGS_warmup, .drops = DropsFromFlags(), .decay = FLAGS_lr_decay};
+}
+
+StrategyChoice StrategyFromFlags() {
+  CheckFlagRange("staleness", 0, INT32_MAX);
+  CheckFlagRange("local_steps", 1, INT32_MAX);
+  return {.kind = static_cast<StrategyKind>(CheckFlagChoice("strategy", StrategyNames())),
+          .staleness = static_cast<uint32_t>(FLAGS_staleness),
+          .local_steps = static_cast<uint32_t>(FLAGS_local_steps)};
 }
 
 TrainerOptions LoopFromFlags() {
@@ -101,7 +154,9 @@ TrainerOptions LoopFromFlags() {
   return {.split = static_cast<DataSplit>(CheckFlagChoice("data_split", {"shared", "own"})),
           .passes = static_cast<uint32_t>(FLAGS_pass_num),
           .batch_size = static_cast<uint32_t>(FLAGS_batch_size * FLAGS_num_devices),
-          .seed = FLAGS_seed};
+          .seed = FLAGS_seed,
+          .strategy = StrategyFromFlags(),
+          .schedule = ScheduleFromFlags()};
 }
 
 }  // namespace
@@ -125,6 +180,17 @@ TrainOptions TrainOptionsFromFlags() {
           .summary = FLAGS_summary,
           .print_batch = static_cast<uint32_t>(FLAGS_print_batch),
           .logged_batch_size = static_cast<uint32_t>(FLAGS_batch_size)};
+}
+
+void WarnOfIdleFlags() {
+  const auto warn_unless = [](bool used, std::string_view name, std::string_view needs) {
+    if (used || !FlagGiven(name)) return;
+    LOG(WARNING) << fmt::format("--{} has no effect without {}", name, needs);
+  };
+  warn_unless(FLAGS_strategy == "ssp", "staleness", "--strategy=ssp");
+  warn_unless(FLAGS_strategy == "geo", "local_steps", "--strategy=geo");
+  warn_unless(FLAGS_optimizer == "momentum" || FLAGS_optimizer == "adam", "momentum",
+              "--optimizer=momentum or adam");
 }
 
 Settings GivenTableSettings() {

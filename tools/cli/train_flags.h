@@ -17,6 +17,9 @@ FlagNames TrainFlags();
 // Checks them all, and reads no file. The options are those of a local run.
 TrainOptions TrainOptionsFromFlags();
 
+// Names the given flags that the chosen strategy and optimiser do not use.
+void WarnOfIdleFlags();
+
 // What a server was told about the tables, if anything. It needs none of it, but must not seem to
 // obey a flag that the trainers lack.
 Settings GivenTableSettings();

@@ -22,6 +22,7 @@ rowhouse_library(
         "//ps/client:session",
         "//ps/table",
         "//ps/table:checks",
+        "//ps/table:vector_math",
         "//worker:task",
     ],
 )

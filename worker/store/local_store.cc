@@ -1,6 +1,7 @@
 #include "worker/store/local_store.h"
 
 #include "ps/table/checks.h"
+#include "ps/table/vector_math.h"
 
 namespace rowhouse {
 namespace {
@@ -18,16 +19,26 @@ Task LocalStore::Declare(std::span<const TableSpec> tables) {
   co_return;
 }
 
+void LocalStore::Apply(const Push& push) {
+  if (push.values.empty()) return;
+  Table& table = tables_.Find(IdOf(*push.table));
+  const Selection rows = SelectionOf(*push.table, push.keys);
+  tables_.CheckRoom(table, rows);
+  table.Apply(rows, push.values.data(), push.action);
+}
+
+void LocalStore::Overwrite(const Pull& pull, const TableView& view) {
+  gathered_.resize(view.rows.size() * pull.table->width);
+  GatherRows(Precision::kFloat32, view.rows, pull.table->width, gathered_.data());
+  const bool dense = pull.table->kind == TableKind::kDense;
+  Apply({pull.table, pull.keys, dense ? view.dense : gathered_, Action::kAssign});
+}
+
 void LocalStore::Start(Exchange exchange, Transfer& transfer) {
   for (const Push& push : exchange.pushes) CheckFinite(*push.table, push.values);
   for (const Push& push : exchange.pushes) {
-    Table& table = tables_.Find(IdOf(*push.table));
-    if (!push.values.empty()) {
-      const Selection rows = SelectionOf(*push.table, push.keys);
-      tables_.CheckRoom(table, rows);
-      table.Apply(rows, push.values.data(), push.action);
-    }
-    table.FinishStep();
+    Apply(push);
+    tables_.Find(IdOf(*push.table)).FinishStep();
   }
 
   transfer.notes.clear();

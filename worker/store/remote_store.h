@@ -14,6 +14,7 @@ class RemoteStore final : public Store {
  public:
   explicit RemoteStore(Session& session) : session_(session) {}
 
+  bool remote() const override { return true; }
   Task Declare(std::span<const TableSpec> tables) override;
   void Start(Exchange exchange, Transfer& transfer) override;
   Task Finish(Transfer& transfer) override;

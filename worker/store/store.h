@@ -31,6 +31,9 @@ class Store {
  public:
   virtual ~Store() = default;
 
+  // Whether an exchange takes time, in which the caller could compute.
+  virtual bool remote() const = 0;
+
   virtual Task Declare(std::span<const TableSpec> tables) = 0;
 
   // Exchanges take effect in the order in which they start. A pull's `values` are left for the

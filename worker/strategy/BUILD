@@ -2,14 +2,27 @@ load("//:rules.bzl", "rowhouse_library")
 
 rowhouse_library(
     name = "strategy",
-    hdrs = [
-        "strategy.h",
+    srcs = [
+        "async.h",
+        "choice.cc",
+        "geo.cc",
+        "geo.h",
+        "ssp.h",
         "sync.h",
+    ],
+    hdrs = [
+        "choice.h",
+        "strategy.h",
     ],
     visibility = [
         "//tests:__subpackages__",
         "//tools:__subpackages__",
         "//worker:__subpackages__",
     ],
-    deps = ["//worker/store"],
+    deps = [
+        "//ps/base",
+        "//ps/table:spec",
+        "//ps/table:vector_math",
+        "//worker/store",
+    ],
 )

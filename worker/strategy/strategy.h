@@ -1,10 +1,15 @@
 // A strategy is a way in which trainers cooperate: what becomes of a batch's gradient, and how
 // fresh the next batch's parameters are.
+//
+// A pass is cut into rounds, and a round into steps. All trainers take the same steps, with a batch
+// or without. Between two rounds, no exchange is under way.
 #ifndef WORKER_STRATEGY_STRATEGY_H_
 #define WORKER_STRATEGY_STRATEGY_H_
 
 #include <cstdint>
-#include <memory>
+#include <functional>
+#include <span>
+#include <vector>
 
 #include "worker/store/store.h"
 
@@ -17,20 +22,54 @@ struct Team {
 
   // Waits for all trainers.
   Meeting Barrier() const { return {.group = "trainers", .size = size, .member = member}; }
+
+  // The same, and applies the mean of the pushes of those that take part.
+  Meeting Mean(bool takes_part) const {
+    Meeting meeting = Barrier();
+    meeting.weight = takes_part ? 1 : 0;
+    return meeting;
+  }
 };
 
-// All trainers take the same number of steps in a pass, with a batch or without.
+// How the training loop runs for a strategy.
+struct Pace {
+  // The steps of a round, unless the pass ends first.
+  uint64_t round_steps = UINT64_MAX;
+  // The batches that are computed between a step's push and the batch that its pull is for.
+  uint32_t overlap = 0;
+  // Whether the optimiser counts each trainer's batches, rather than the team's steps.
+  bool counts_batches = false;
+};
+
+// The steps [first, end) of a pass.
+struct Round {
+  uint64_t first = 0;
+  uint64_t end = 0;
+  // Looks ahead to what a step will pull: each table in order, or nothing if it has no batch. The
+  // keys last until the next call.
+  std::function<std::vector<Pull>(uint64_t step)> pulls_of;
+};
+
 class Strategy {
  public:
   virtual ~Strategy() = default;
 
-  // The first pull of a pass, which follows no step.
-  virtual void StartPull(Exchange pull, Transfer& transfer) = 0;
+  virtual Pace pace() const { return {}; }
 
-  // Pushes a batch's gradients, which are empty if there was no batch, and pulls for a later one.
-  virtual void StartStep(Exchange step, bool had_batch, Transfer& transfer) = 0;
+  // Where each step's exchange goes.
+  virtual Store& store() = 0;
 
-  virtual Task Finish(Transfer& transfer) = 0;
+  // The specs outlive the strategy.
+  virtual Task Declare(std::span<const TableSpec> tables) { return store().Declare(tables); }
+
+  virtual Task BeginRound(const Round& /*round*/) { co_return; }
+
+  // Completes a step's exchange. It comes with a push for each table, which is empty if there was
+  // no batch, and the pulls for a later step.
+  virtual void Arrange(Exchange& /*step*/, bool /*had_batch*/) {}
+
+  // Afterwards the job's tables hold all that this trainer has learnt.
+  virtual Task EndRound() { co_return; }
 };
 
 }  // namespace rowhouse

@@ -10,17 +10,8 @@ class Sync final : public Strategy {
  public:
   Sync(Store& store, Team team) : store_(store), team_(team) {}
 
-  void StartPull(Exchange pull, Transfer& transfer) override {
-    store_.Start(std::move(pull), transfer);
-  }
-
-  void StartStep(Exchange step, bool had_batch, Transfer& transfer) override {
-    step.meeting = team_.Barrier();
-    step.meeting->weight = had_batch ? 1 : 0;
-    store_.Start(std::move(step), transfer);
-  }
-
-  Task Finish(Transfer& transfer) override { return store_.Finish(transfer); }
+  Store& store() override { return store_; }
+  void Arrange(Exchange& step, bool had_batch) override { step.meeting = team_.Mean(had_batch); }
 
  private:
   Store& store_;
