@@ -18,6 +18,7 @@ readonly BUILD_NEEDS=(
   'libgoogle-glog-dev=<glog/logging.h>'
   'libgtest-dev=<gtest/gtest.h>'
   'libbenchmark-dev=<benchmark/benchmark.h>'
+  'libhiredis-dev=<hiredis/hiredis.h>'
   'libhwy-dev=<hwy/highway.h>'
   'libutf8proc-dev=<utf8proc.h>'
   'libxxhash-dev=<xxhash.h>'

@@ -1,7 +1,7 @@
 load("//:rules.bzl", "rowhouse_binary", "rowhouse_library")
 
 package(default_visibility = [
-    "//tests/tools:__subpackages__",
+    "//tests:__subpackages__",
     "//tools/cli:__pkg__",
 ])
 
@@ -13,19 +13,25 @@ rowhouse_library(
 )
 
 rowhouse_library(
+    name = "meter",
+    srcs = ["meter.cc"],
+    hdrs = ["meter.h"],
+    deps = ["//ps/base"],
+)
+
+rowhouse_library(
     name = "workload",
     srcs = [
         "key_stream.cc",
-        "meter.cc",
         "sparse_workload.cc",
     ],
     hdrs = [
         "key_stream.h",
-        "meter.h",
         "sparse_workload.h",
     ],
     deps = [
         ":figures",
+        ":meter",
         "//ps/base",
         "//ps/table:spec",
     ],
@@ -52,5 +58,40 @@ rowhouse_binary(
         "//ps/base",
         "//third_party:benchmark",
         "//third_party:highway",
+    ],
+)
+
+rowhouse_library(
+    name = "peer_main",
+    hdrs = ["peer_main.h"],
+    deps = [
+        ":figures",
+        "//ps/base:pages",
+        "//tools/launch:convention",
+    ],
+)
+
+rowhouse_binary(
+    name = "zmq_floor",
+    srcs = ["zmq_floor.cc"],
+    deps = [
+        ":meter",
+        ":peer_main",
+        "//ps/table:spec",
+        "//third_party:zeromq",
+        "//tools/launch:port",
+    ],
+)
+
+rowhouse_binary(
+    name = "redis_bench",
+    srcs = ["redis_bench.cc"],
+    deps = [
+        ":peer_main",
+        ":workload",
+        "//third_party:hiredis",
+        "//tools/launch:port",
+        "//tools/launch:scratch_folder",
+        "//tools/launch:supervisor",
     ],
 )

@@ -9,6 +9,7 @@ rowhouse_library(
         ":command",
         ":demo_command",
         ":infer_command",
+        ":inspect_command",
         ":launch_command",
         ":predict_command",
         ":prepare_command",
@@ -186,5 +187,19 @@ rowhouse_library(
         "//ps/table",
         "//ps/table:checks",
         "//tools/bench:server_bench",
+    ],
+)
+
+rowhouse_library(
+    name = "inspect_command",
+    srcs = ["inspect_command.cc"],
+    deps = [
+        ":cluster_flags",
+        ":command",
+        "//models/export",
+        "//models/export:format",
+        "//ps/client:inspect",
+        "//ps/table:checks",
+        "//third_party:json",
     ],
 )

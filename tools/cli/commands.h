@@ -12,6 +12,7 @@ Command PrepareCommand();
 Command InferCommand();
 Command PredictCommand();
 Command ServeCommand();
+Command InspectCommand();
 Command BenchCommand();
 Command DemoCommand();
 

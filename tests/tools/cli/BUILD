@@ -1,4 +1,4 @@
-load("//:rules.bzl", "rowhouse_test")
+load("//:rules.bzl", "rowhouse_library", "rowhouse_test")
 
 rowhouse_test(
     name = "arguments_test",
@@ -40,5 +40,25 @@ rowhouse_test(
     deps = [
         "//tests/support",
         "//tests/support:process",
+    ],
+)
+
+rowhouse_library(
+    name = "serve_process",
+    testonly = True,
+    hdrs = ["serve_process.h"],
+    visibility = ["//tests:__subpackages__"],
+    deps = ["//tests/support:process"],
+)
+
+rowhouse_test(
+    name = "serve_inspect_test",
+    srcs = ["serve_inspect_test.cc"],
+    deps = [
+        ":serve_process",
+        "//models/export",
+        "//ps/client",
+        "//tests/models/export:saving",
+        "//tests/support",
     ],
 )

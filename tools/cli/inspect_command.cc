@@ -1,0 +1,141 @@
+// Each thing that can be inspected has a function that describes it as JSON: plain values, and
+// lists of objects that share their fields. The text form is made from that.
+#include <algorithm>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "models/export/inference_model.h"
+#include "models/export/model_dir.h"
+#include "models/export/weights_layout.h"
+#include "ps/base/fail.h"
+#include "ps/client/inspect.h"
+#include "ps/table/spec_text.h"
+#include "tools/cli/cluster_flags.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/flags.h"
+#include "tools/cli/shared_flags.h"
+
+namespace rowhouse {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json DescribeTable(const ServerReport::Table& table) {
+  const TableSpec spec = ToTableSpec(table.spec);
+  const Settings settings = ToSettings(spec);
+  return {{"name", spec.name},   {"kind", *FindSetting(settings, "kind")},
+          {"width", spec.width}, {"optimizer", *FindSetting(settings, "optimizer")},
+          {"rows", table.rows},  {"bytes", table.bytes},
+          {"step", table.step}};
+}
+
+Json DescribeServer(const Endpoint& endpoint) {
+  constexpr double kUsualWaitSeconds = 3;
+  const double wait = FlagGiven("timeout_secs") ? FLAGS_timeout_secs : kUsualWaitSeconds;
+  const ServerReport report = InspectServer(endpoint, FromSeconds(wait));
+  Json tables = Json::array();
+  for (const ServerReport::Table& table : report.tables) tables.push_back(DescribeTable(table));
+  return {{"type", "server"},
+          {"shard", report.shard},
+          {"shards", report.shards},
+          {"clients", report.clients},
+          {"not_finite_pushes", report.not_finite_pushes},
+          {"tables", tables}};
+}
+
+// Reading a model verifies every byte of it.
+Json DescribeModel(const Path& folder) {
+  const InferenceModel model(folder);
+  const TagSpaceConfig& config = model.config();
+  const TextNames* names = model.names();
+  return {{"type", "model"},
+          {"words", config.words},
+          {"tags", config.tags},
+          {"emb_dim", config.emb_dim},
+          {"hid_dim", config.hid_dim},
+          {"win_size", config.win_size},
+          {"tokenizer", names != nullptr ? Json(TokenizerName(names->tokenizer)) : Json()},
+          {"bytes", WeightsLayout(config).file_bytes}};
+}
+
+Json DescribeModelDir(const Path& folder) {
+  const Path current = ResolveModel(folder);
+  Json epochs = Json::array();
+  for (const uint32_t epoch : SavedEpochs(folder)) {
+    Json& entry = epochs.emplace_back(Json{{"epoch", epoch}});
+    entry.update(DescribeModel(EpochFolder(folder, epoch)));
+    entry.erase("type");
+  }
+  return {{"type", "model_dir"}, {"current", EpochOf(current).value_or(0)}, {"epochs", epochs}};
+}
+
+Json Describe(const std::string& target) {
+  std::error_code ignored;
+  if (std::filesystem::is_directory(target, ignored)) {
+    return IsModel(target) ? DescribeModel(target) : DescribeModelDir(target);
+  }
+  if (target.find(':') != std::string::npos && target.find('/') == std::string::npos) {
+    return DescribeServer(ParseEndpoint(target));
+  }
+  Fail<InputError>("{} is no folder; give a model's folder, or a server's host:port",
+                   Quote(target));
+}
+
+// A table's name may hold any bytes.
+std::string Dump(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+// Text loses its quotes but keeps its escapes, so it stays on its line.
+std::string Cell(const Json& value) {
+  if (value.is_null()) return "none";
+  const std::string text = Dump(value);
+  return value.is_string() ? text.substr(1, text.size() - 2) : text;
+}
+
+void PrintColumns(const Json& list) {
+  std::vector<std::string> lines(1 + list.size());
+  for (const auto& field : list.front().items()) {
+    std::vector<std::string> cells = {field.key()};
+    for (const Json& entry : list) cells.push_back(Cell(entry.at(field.key())));
+    const size_t width = std::ranges::max(cells, {}, &std::string::size).size();
+    for (size_t i = 0; i < lines.size(); ++i) {
+      lines[i] += field.value().is_number() ? fmt::format("  {:>{}}", cells[i], width)
+                                            : fmt::format("  {:<{}}", cells[i], width);
+    }
+  }
+  for (const std::string& line : lines) fmt::print("{}\n", line);
+}
+
+void PrintText(const Json& description) {
+  for (const auto& field : description.items()) {
+    const Json& value = field.value();
+    fmt::print("{}: {}\n", field.key(), Cell(value.is_array() ? Json(value.size()) : value));
+    if (value.is_array() && !value.empty()) PrintColumns(value);
+  }
+}
+
+void Inspect(const Operands& operands) {
+  CheckProcessFlags();
+  if (operands.empty()) Fail<InputError>("give a model's folder, or a server's host:port");
+  const Json description = Describe(operands[0]);
+  if (FLAGS_json) {
+    fmt::print("{}\n", Dump(description));
+  } else {
+    PrintText(description);
+  }
+}
+
+}  // namespace
+
+Command InspectCommand() {
+  return {.name = "inspect",
+          .summary = "Describe a live server, or describe and verify saved models",
+          .usage = "PATH_OR_ENDPOINT [FLAGS]",
+          .example = "127.0.0.1:6000 --json",
+          .flags = {"json", "timeout_secs"},
+          .most_operands = 1,
+          .run = Inspect};
+}
+
+}  // namespace rowhouse
