@@ -1,4 +1,4 @@
-load("//:rules.bzl", "rowhouse_test")
+load("//:rules.bzl", "rowhouse_library", "rowhouse_test")
 
 rowhouse_test(
     name = "endpoint_test",
@@ -6,5 +6,36 @@ rowhouse_test(
     deps = [
         "//ps/wire:transport",
         "//tests/support",
+    ],
+)
+
+rowhouse_test(
+    name = "bad_message_test",
+    srcs = ["bad_message_test.cc"],
+    deps = [
+        "//ps/client",
+        "//ps/table",
+        "//ps/wire:codec",
+        "//tests/support:server_thread",
+    ],
+)
+
+rowhouse_library(
+    name = "fuzz_target",
+    testonly = True,
+    srcs = ["fuzz_target.cc"],
+    hdrs = ["fuzz_target.h"],
+    deps = [
+        "//ps/client:session",
+        "//ps/server:shard",
+    ],
+)
+
+rowhouse_test(
+    name = "fuzz_test",
+    srcs = ["fuzz_test.cc"],
+    deps = [
+        ":fuzz_target",
+        "//ps/base",
     ],
 )
