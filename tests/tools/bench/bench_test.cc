@@ -1,4 +1,5 @@
 // That the benchmarks do the work they report. How fast it goes is no test's business.
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <unistd.h>
@@ -128,11 +129,9 @@ TEST(BenchCommand, RefusesSenselessSizes) {
 TEST(BenchCommand, LeavesNoServerHoweverItEnds) {
   for (const int signal : {SIGINT, SIGKILL}) {
     Process bench({"bench", "--keys=5000", "--seconds=600"});
-    const std::string pid = std::to_string(bench.pid());
+    const std::string children = fmt::format("/proc/{0}/task/{0}/children", bench.pid());
     std::string server;
-    ASSERT_TRUE(Eventually([&] {
-      return !(std::ifstream("/proc/" + pid + "/task/" + pid + "/children") >> server).fail();
-    }));
+    ASSERT_TRUE(Eventually([&] { return !(std::ifstream(children) >> server).fail(); }));
     bench.Signal(signal);
     // A process that has ended has no program, even before it is reaped.
     EXPECT_TRUE(Eventually([&] { return !std::filesystem::exists("/proc/" + server + "/exe"); }));
