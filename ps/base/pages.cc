@@ -61,7 +61,7 @@ void Pages::Release(size_t used, size_t used_before) {
 }
 
 void KeepFreedMemory() {
-  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_MMAP_THRESHOLD, 8 << 20);
   mallopt(M_TRIM_THRESHOLD, 16 << 20);
 }
 

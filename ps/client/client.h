@@ -89,7 +89,7 @@ class Client {
   Future Pull(const TableHandle& table, std::span<float> values);
 
   // Takes a row of values for each key, or the whole of a dense table. A key that comes twice is
-  // updated twice. A push of more than 512 KB is applied piece by piece, between other clients'.
+  // updated twice. A push of more than 1.5 MB is applied piece by piece, between other clients'.
   Future Push(const TableHandle& table, std::span<const Key> keys, std::span<const float> values,
               Action action = Action::kOptimize);
   Future Push(const TableHandle& table, std::span<const float> values,

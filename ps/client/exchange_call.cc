@@ -89,13 +89,13 @@ void ExchangeCall::Cut(Slice slice, const TableSpec& table, bool is_push,
   const size_t value_bytes = table.width * sizeof(float);
   const size_t key_bytes = table.kind == TableKind::kSparse ? sizeof(Key) : 0;
   const size_t request_row = key_bytes + (is_push ? value_bytes : 0);
-  const size_t reply_row = is_push ? 0 : value_bytes;
-  const auto room = [&](const Part& part) {
-    const auto rows_within = [](size_t used, size_t row) -> uint64_t {
-      return used >= kChunkBytes ? 0 : row == 0 ? UINT64_MAX : (kChunkBytes - used) / row;
-    };
-    return std::min(rows_within(part.request_bytes, request_row),
-                    rows_within(part.reply_bytes, reply_row));
+  const size_t reply_row = is_push ? 0 : key_bytes + value_bytes;
+  // A pull is cut as its push will be, which lets the server recognise the keys.
+  const size_t row_bytes = key_bytes + value_bytes;
+  const size_t limit = slice.count * row_bytes <= kUncutBytes ? kUncutBytes : kChunkBytes;
+  const auto room = [&](const Part& part) -> uint64_t {
+    const size_t used = is_push ? part.request_bytes : part.reply_bytes;
+    return (limit - std::min(limit, used)) / row_bytes;
   };
   do {
     if (parts.empty() || room(parts.back()) == 0) parts.emplace_back();
@@ -107,7 +107,7 @@ void ExchangeCall::Cut(Slice slice, const TableSpec& table, bool is_push,
     taken.last = slice.count == 0;
     (is_push ? part.pushes : part.pulls).push_back(taken);
     part.request_bytes += taken.count * request_row + kPieceOverheadBytes;
-    part.reply_bytes += taken.count * reply_row;
+    part.reply_bytes += taken.count * reply_row + (is_push ? 0 : kPieceOverheadBytes);
   } while (slice.count > 0);
 }
 

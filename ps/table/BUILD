@@ -68,6 +68,7 @@ rowhouse_library(
         "keyed_rows.h",
         "packed_blocks.h",
         "partition.h",
+        "recent_pulls.h",
         "row_pool.h",
         "sparse_table.h",
         "table.h",

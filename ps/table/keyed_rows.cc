@@ -24,29 +24,40 @@ void KeyedRows::Find(std::span<const Key> keys, RowId* rows) const {
 void KeyedRows::FindRun(std::span<const Key> keys, RowId* rows) const {
   struct Probe {
     const KeyIndex* index;
-    uint32_t at;
-    uint32_t key;
+    uint32_t home;
   };
   std::array<Probe, kRun> probes;
-  for (uint32_t i = 0; i < keys.size(); ++i) {
+  const auto aim = [&](size_t i) {
     const uint64_t hash = Mix(keys[i]);
     const KeyIndex& index = partitions_[PartitionOfHash(hash)];
-    probes[i] = {&index, index.Home(hash), i};
-    if (i < kPrefetchAhead) index.Prefetch(probes[i].at);
+    probes[i] = {&index, index.Home(hash)};
+    index.Prefetch(probes[i].home);
+  };
+  for (size_t i = 0; i < std::min(kLinesInFlight, keys.size()); ++i) aim(i);
+
+  constexpr size_t kBits = 64;
+  std::array<uint64_t, kRun / kBits> overflowed{};
+  for (size_t first = 0; first < keys.size(); first += kBits) {
+    uint64_t bits = 0;
+    for (size_t i = first; i < std::min(first + kBits, keys.size()); ++i) {
+      if (i + kLinesInFlight < keys.size()) aim(i + kLinesInFlight);
+      const KeyIndex::Look look = probes[i].index->LookAt(probes[i].home, keys[i]);
+      rows[i] = look.row;
+      bits |= uint64_t{look.further} << (i - first);
+    }
+    overflowed[first / kBits] = bits;
+    for (; bits != 0; bits &= bits - 1) {
+      const auto [index, home] = probes[first + std::countr_zero(bits)];
+      index->Prefetch(index->After(home));
+      index->Prefetch(index->After(index->After(home)));
+    }
   }
-  size_t overflowed = 0;
-  for (size_t i = 0; i < keys.size(); ++i) {
-    const Probe& ahead = probes[std::min(i + kPrefetchAhead, keys.size() - 1)];
-    ahead.index->Prefetch(ahead.at);
-    const Probe probe = probes[i];
-    const KeyIndex::Look look = probe.index->LookAt(probe.at, keys[i]);
-    rows[i] = look.row;
-    probes[overflowed] = probe;
-    overflowed += look.further ? 1 : 0;
+  for (size_t first = 0; first < keys.size(); first += kBits) {
+    for (uint64_t bits = overflowed[first / kBits]; bits != 0; bits &= bits - 1) {
+      const size_t i = first + std::countr_zero(bits);
+      rows[i] = probes[i].index->Find(keys[i], probes[i].index->After(probes[i].home));
+    }
   }
-  const std::span<const Probe> rest(probes.data(), overflowed);
-  for (const auto& [index, at, key] : rest) index->Prefetch(index->After(at));
-  for (const auto& [index, at, key] : rest) rows[key] = index->Find(keys[key], index->After(at));
 }
 
 RowId KeyedRows::Find(Key key) const {

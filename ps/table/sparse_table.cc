@@ -19,11 +19,11 @@ void ForEachRun(size_t begin, size_t end, const Visitor& visit) {
   for (; begin < end; begin += kRun) visit(begin, std::min(kRun, end - begin));
 }
 
-// Sets addresses[i] to the record of keys[i], or to null.
-void Locate(const KeyedRows& rows, std::span<const Key> run, const float** addresses) {
-  std::array<RowId, kRun> found;
-  rows.Find(run, found.data());
-  for (size_t i = 0; i < run.size(); ++i) {
+// Sets addresses[i] to the record of keys[i], or to null, and found[i] to its number.
+void Locate(const KeyedRows& rows, std::span<const Key> keys, RowId* found,
+            const float** addresses) {
+  rows.Find(keys, found);
+  for (size_t i = 0; i < keys.size(); ++i) {
     addresses[i] = found[i] == kNoRow ? nullptr : rows[found[i]];
   }
 }
@@ -52,9 +52,9 @@ void SparseTable::ReadAbsent(Key key, float* values) const {
   RoundTo(spec().precision, {values, spec().width});
 }
 
-void SparseTable::ReadRun(std::span<const Key> keys, float* values) const {
+void SparseTable::ReadRun(std::span<const Key> keys, RowId* found, float* values) const {
   std::array<const float*, kRun> addresses;
-  Locate(rows_, keys, addresses.data());
+  Locate(rows_, keys, found, addresses.data());
   GatherRows(spec().precision, {addresses.data(), keys.size()}, spec().width, values);
   for (size_t i = 0; i < keys.size(); ++i) {
     if (addresses[i] == nullptr) ReadAbsent(keys[i], values + i * spec().width);
@@ -63,9 +63,10 @@ void SparseTable::ReadRun(std::span<const Key> keys, float* values) const {
 
 void SparseTable::Read(const Selection& rows, float* values) const {
   const size_t size = rows.keys.size();
+  RowId* found = recent_.Remember(rows.keys);
   workers_.Run(size * spec().width, [&](Share share) {
     ForEachRun(share.Begin(size), share.End(size), [&](size_t first, size_t count) {
-      ReadRun(rows.keys.subspan(first, count), values + first * spec().width);
+      ReadRun(rows.keys.subspan(first, count), found + first, values + first * spec().width);
     });
   });
 }
@@ -80,7 +81,8 @@ TableView SparseTable::View(const Selection& rows, ViewScratch& scratch) const {
   }
   scratch.rows.resize(size);
   ForEachRun(0, size, [&](size_t first, size_t count) {
-    Locate(rows_, rows.keys.subspan(first, count), &scratch.rows[first]);
+    std::array<RowId, kRun> found;
+    Locate(rows_, rows.keys.subspan(first, count), found.data(), &scratch.rows[first]);
   });
   scratch.values.resize(std::count(scratch.rows.begin(), scratch.rows.end(), nullptr) * width);
   float* spare = scratch.values.data();
@@ -92,14 +94,19 @@ TableView SparseTable::View(const Selection& rows, ViewScratch& scratch) const {
   return {.rows = scratch.rows};
 }
 
-void SparseTable::Apply(const Selection& rows, const float* values, Action action) {
-  const std::span<const Key> keys = rows.keys;
-  const size_t floats = keys.size() * spec().width;
+void SparseTable::FindPushed(std::span<const Key> keys) {
+  if (const RowId* pulled = recent_.Recall(keys))
+    return found_.assign(pulled, pulled + keys.size());
   found_.resize(keys.size());
-  workers_.Run(floats, [&](Share share) {
+  workers_.Run(keys.size() * spec().width, [&](Share share) {
     const size_t first = share.Begin(keys.size());
     rows_.Find(keys.subspan(first, share.End(keys.size()) - first), found_.data() + first);
   });
+}
+
+void SparseTable::Apply(const Selection& rows, const float* values, Action action) {
+  const std::span<const Key> keys = rows.keys;
+  FindPushed(keys);
   CheckBudget(keys);
 
   targets_.resize(keys.size());
@@ -113,7 +120,8 @@ void SparseTable::Apply(const Selection& rows, const float* values, Action actio
   targets_.resize(admitted);
 
   const Update update(spec(), action, step());
-  workers_.Run(floats, [&](Share share) { UpdateShare(update, values, share); });
+  workers_.Run(keys.size() * spec().width,
+               [&](Share share) { UpdateShare(update, values, share); });
 }
 
 // A row belongs to one share, so a key that comes twice is updated in order.
@@ -174,7 +182,10 @@ void SparseTable::CheckBudget(std::span<const Key> keys) const {
 }
 
 void SparseTable::BeforeStepEnds() {
-  if (evicts_) Evict(spec().retention, step(), holders_);
+  if (!evicts_) return;
+  const uint64_t before = rows_.size();
+  Evict(spec().retention, step(), holders_);
+  if (rows_.size() != before) recent_.Clear();
 }
 
 std::optional<ScanCursor> SparseTable::Scan(ScanCursor from, size_t most,

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ps/table/keyed_rows.h"
+#include "ps/table/recent_pulls.h"
 #include "ps/table/table.h"
 #include "ps/table/update.h"
 
@@ -35,8 +36,9 @@ class SparseTable final : public Table {
  private:
   void BeforeStepEnds() override;
 
-  void ReadRun(std::span<const Key> keys, float* values) const;
+  void ReadRun(std::span<const Key> keys, RowId* found, float* values) const;
   void ReadAbsent(Key key, float* values) const;
+  void FindPushed(std::span<const Key> keys);
   void CheckBudget(std::span<const Key> keys) const;
   RowId Admit(Key key, Action action);
   void UpdateShare(const Update& update, const float* values, Share share) const;
@@ -47,6 +49,7 @@ class SparseTable final : public Table {
   // For each key that awaits admission, how often it was pushed.
   KeyedRows sightings_;
   const std::array<KeyedRows*, 2> holders_ = {&rows_, &sightings_};
+  mutable RecentPulls recent_;
 
   // Of the push in hand.
   std::vector<RowId> found_;

@@ -37,7 +37,8 @@ struct ViewScratch {
   TableView HoldRows(size_t count, size_t width);
 };
 
-// A table, or one shard's part of it, in memory. Callers have checked what they pass.
+// A table, or one shard's part of it, in memory. Callers have checked what they pass, and call from
+// one thread at a time.
 class Table {
  public:
   explicit Table(TableSpec spec);

@@ -47,9 +47,9 @@ void GatherRowsKernel(Precision precision, const float* const* rows, size_t coun
                       float* values) {
   const bool halves = precision != Precision::kFloat32;
   const size_t kept_floats = halves ? (width + 1) / 2 : width;
+  const RowPrefetcher prefetcher(count, kept_floats, [=](size_t r) { return rows[r]; });
   for (size_t r = 0; r < count; ++r, values += width) {
-    const size_t ahead = r + kPrefetchAhead;
-    if (ahead < count && rows[ahead] != nullptr) PrefetchRow(rows[ahead], kept_floats);
+    prefetcher.Reached(r);
     if (rows[r] == nullptr) continue;
     if (halves) {
       WidenHalves(precision, reinterpret_cast<const uint16_t*>(rows[r]), width, values);

@@ -105,6 +105,15 @@ TEST(EvictionByAge, KeepsEveryYoungRowAndNoOldOne) {
   }
 }
 
+TEST(EvictionByAge, APushFindsNoTraceOfARowEvictedSinceItsPull) {
+  Subject subject({.max_age = 1});
+  subject.Push({1});
+  EXPECT_EQ(subject.Pull(1), 11);
+  for (const Key key : {2, 3, 1}) subject.Push({key});
+  EXPECT_EQ(subject.Keys(), std::vector<Key>{1});
+  EXPECT_EQ(subject.Pull(1), 11);
+}
+
 TEST(EvictionByBudget, KeepsMemoryFlatAndTheRowsInUse) {
   constexpr uint64_t kBudget = 1 << 20;
   Subject subject({.memory_budget = kBudget, .evict_when_full = true});
