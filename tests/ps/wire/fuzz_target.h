@@ -22,7 +22,7 @@ bool RunConversation(std::span<const uint8_t> input);
 
 }  // namespace rowhouse
 
-// For libFuzzer.
+// For libFuzzer. Give it -keep_seed=1: the seeds all cover the same code, so it would drop them.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size);
 
 #endif  // TESTS_PS_WIRE_FUZZ_TARGET_H_
