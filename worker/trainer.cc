@@ -96,10 +96,10 @@ class Trainer {
     Round round{.pulls_of = [&](uint64_t step) { return TakeUp(pass, step, preview_); }};
     for (; round.first < steps_; round.first = round.end) {
       round.end = round.first + std::min(strategy_->pace().round_steps, steps_ - round.first);
-      co_await strategy_->BeginRound(round);
+      co_await strategy_->TurnTo(round);
       co_await RunSteps(number, pass, round, total);
-      co_await strategy_->EndRound();
     }
+    co_await strategy_->TurnTo(round);  // which now has no steps
   }
 
   // A slot's exchange pushes the gradient of one batch, and pulls for the slot's next.

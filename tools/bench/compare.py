@@ -22,6 +22,7 @@ HERE = Path(__file__).resolve().parent
 LOCAL = ["train"]
 CLUSTER = ["launch", "--pservers=2", "--trainers=2"]
 GEO = [*CLUSTER, "--strategy=geo"]
+ADAGRAD = ["--optimizer=adagrad"]
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,8 @@ class Bench:
             "local, batch 5": lambda: self.rowhouse(LOCAL, 5, self.once, passes),
             "2 + 2, batch 5": lambda: self.rowhouse(CLUSTER, 5, self.once, passes),
             "2 + 2, geo, batch 5": lambda: self.rowhouse(GEO, 5, self.once, passes),
+            "local, Adagrad": lambda: self.rowhouse(LOCAL + ADAGRAD, 5, self.once, passes),
+            "2 + 2, geo, Adagrad": lambda: self.rowhouse(GEO + ADAGRAD, 5, self.once, passes),
             "local, batch 500": lambda: self.rowhouse(LOCAL, 500, self.once, passes),
             "2 + 2, batch 500": lambda: self.rowhouse(CLUSTER, 500, self.once, passes),
             "one pass": lambda: self.rowhouse(LOCAL, 5, self.once, 1),
@@ -131,6 +134,7 @@ def print_ratios(runs: dict[str, list[Run]]) -> None:
         ("rate", "local, batch 5", "PyTorch, batch 5"),
         ("rate", "2 + 2, batch 5", "PyTorch, batch 5"),
         ("rate", "2 + 2, geo, batch 5", "local, batch 5"),
+        ("rate", "2 + 2, geo, Adagrad", "local, Adagrad"),
         ("rate", "2 + 2, batch 500", "local, batch 500"),
         ("cpu_seconds", "one pass, data x 10", "one pass"),
     ]:

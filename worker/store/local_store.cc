@@ -12,6 +12,13 @@ Selection SelectionOf(const TableSpec& table, std::span<const Key> keys) {
 
 }  // namespace
 
+std::span<const float> Flatten(const TableView& view, const TableSpec& table, Floats& room) {
+  if (table.kind == TableKind::kDense) return view.dense;
+  room.resize(view.rows.size() * table.width);
+  GatherRows(Precision::kFloat32, view.rows, table.width, room.data());
+  return room;
+}
+
 LocalStore::LocalStore() : tables_(TableMemoryLimit()) {}
 
 Task LocalStore::Declare(std::span<const TableSpec> tables) {
@@ -27,11 +34,13 @@ void LocalStore::Apply(const Push& push) {
   table.Apply(rows, push.values.data(), push.action);
 }
 
-void LocalStore::Overwrite(const Pull& pull, const TableView& view) {
-  gathered_.resize(view.rows.size() * pull.table->width);
-  GatherRows(Precision::kFloat32, view.rows, pull.table->width, gathered_.data());
-  const bool dense = pull.table->kind == TableKind::kDense;
-  Apply({pull.table, pull.keys, dense ? view.dense : gathered_, Action::kAssign});
+TableView LocalStore::View(const Pull& pull, ViewScratch& scratch) const {
+  return tables_.Find(IdOf(*pull.table)).View(SelectionOf(*pull.table, pull.keys), scratch);
+}
+
+TableView LocalStore::Overwrite(const Pull& pull, const TableView& view, ViewScratch& scratch) {
+  Apply({pull.table, pull.keys, Flatten(view, *pull.table, scratch.values), Action::kAssign});
+  return View(pull, scratch);
 }
 
 void LocalStore::Start(Exchange exchange, Transfer& transfer) {
@@ -49,9 +58,7 @@ void LocalStore::Start(Exchange exchange, Transfer& transfer) {
   transfer.views.clear();
   transfer.scratch.resize(std::max(transfer.scratch.size(), exchange.pulls.size()));
   for (const Pull& pull : exchange.pulls) {
-    ViewScratch& scratch = transfer.scratch[transfer.views.size()];
-    const Table& table = tables_.Find(IdOf(*pull.table));
-    transfer.views.push_back(table.View(SelectionOf(*pull.table, pull.keys), scratch));
+    transfer.views.push_back(View(pull, transfer.scratch[transfer.views.size()]));
   }
 }
 

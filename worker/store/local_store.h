@@ -6,6 +6,9 @@
 
 namespace rowhouse {
 
+// A view's values, row after row: in `room`, unless the table is dense.
+std::span<const float> Flatten(const TableView& view, const TableSpec& table, Floats& room);
+
 // Tables in this process, for one trainer. Pulls copy nothing, and tasks never wait.
 class LocalStore final : public Store {
  public:
@@ -17,14 +20,15 @@ class LocalStore final : public Store {
   Task Finish(Transfer& transfer) override;
 
   // Sets the rows that a pull names to what it found in another store. That is no step, and leaves
-  // the optimiser's state alone.
-  void Overwrite(const Pull& pull, const TableView& view);
+  // the optimiser's state alone. Returns their view here, which for 32-bit rows that are never
+  // evicted follows all later pushes.
+  TableView Overwrite(const Pull& pull, const TableView& view, ViewScratch& scratch);
 
  private:
   void Apply(const Push& push);
+  TableView View(const Pull& pull, ViewScratch& scratch) const;
 
   TableSet tables_;
-  Floats gathered_;
 };
 
 }  // namespace rowhouse

@@ -5,8 +5,9 @@ rowhouse_library(
     srcs = [
         "async.h",
         "choice.cc",
-        "geo.cc",
         "geo.h",
+        "replica.cc",
+        "replica.h",
         "ssp.h",
         "sync.h",
     ],

@@ -3,17 +3,14 @@
 
 #include <vector>
 
-#include "ps/table/key_set.h"
-#include "worker/store/local_store.h"
+#include "worker/strategy/replica.h"
 #include "worker/strategy/strategy.h"
 
 namespace rowhouse {
 
 // Each trainer optimises a replica for a round. Then the job's tables gain the mean of the
-// differences, over the trainers that had a batch.
-//
-// A round begins by pulling just the rows that its batches will read, so none is ever older than
-// the round. From one round to the next, only the replica's optimiser state and step matter.
+// differences, over the trainers that had a batch. The same exchange pulls just the rows that the
+// next round will read, so none is ever older than its round.
 class Geo final : public Strategy {
  public:
   Geo(Store& shared, Team team, uint32_t local_steps)
@@ -21,43 +18,29 @@ class Geo final : public Strategy {
 
   Pace pace() const override { return {.round_steps = local_steps_}; }
   Store& store() override { return replica_; }
-  Task Declare(std::span<const TableSpec> tables) override;
-  Task BeginRound(const Round& round) override;
-  Task EndRound() override;
+
+  Task Declare(std::span<const TableSpec> tables) override {
+    // The job's tables only add, and so need no optimiser state.
+    std::vector<TableSpec> stateless(tables.begin(), tables.end());
+    for (TableSpec& table : stateless) table.optimizer = {};
+    co_await shared_.Declare(stateless);
+    co_await replica_.Declare(tables);
+  }
+
+  Task TurnTo(const Round& next) override {
+    Exchange exchange{.pushes = replica_.Differences()};
+    exchange.meeting = team_.Mean(!exchange.pushes.empty());
+    exchange.pulls = replica_.Plan(next);
+    co_await shared_.Run(exchange, pulled_);
+    replica_.Load(pulled_.views);
+  }
 
  private:
-  // The round's work on one table.
-  class Tracker {
-   public:
-    explicit Tracker(const TableSpec& table) : table_(&table) {}
-
-    void Clear() { read_.Reset(room_); }
-    void WillRead(std::span<const Key> keys);
-    Pull pull() const { return {table_, read_.keys()}; }
-
-    // Both views are of pull(). The push lasts until the next call.
-    Push Difference(const TableView& before, const TableView& after);
-
-   private:
-    const TableSpec* table_;
-    KeySet read_;
-    size_t room_ = 0;
-    std::vector<Key> changed_;
-    Floats differences_;
-  };
-
-  // Of all that the round reads.
-  Exchange Pulls() const;
-
   Store& shared_;
   Team team_;
   uint32_t local_steps_;
-  LocalStore replica_;
-  std::vector<Tracker> trackers_;
-  bool has_batch_ = false;
-  // The rows as the round found them, and as it left them.
-  Transfer before_;
-  Transfer after_;
+  Replica replica_;
+  Transfer pulled_;
 };
 
 }  // namespace rowhouse

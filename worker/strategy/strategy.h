@@ -2,7 +2,7 @@
 // fresh the next batch's parameters are.
 //
 // A pass is cut into rounds, and a round into steps. All trainers take the same steps, with a batch
-// or without. Between two rounds, no exchange is under way.
+// or without. When a round ends, its steps' exchanges are over.
 #ifndef WORKER_STRATEGY_STRATEGY_H_
 #define WORKER_STRATEGY_STRATEGY_H_
 
@@ -62,14 +62,13 @@ class Strategy {
   // The specs outlive the strategy.
   virtual Task Declare(std::span<const TableSpec> tables) { return store().Declare(tables); }
 
-  virtual Task BeginRound(const Round& /*round*/) { co_return; }
+  // Ends the last round, if any, and begins the next. A pass ends with a round of no steps, by
+  // which the job's tables hold all that was learnt.
+  virtual Task TurnTo(const Round& /*next*/) { co_return; }
 
   // Completes a step's exchange. It comes with a push for each table, which is empty if there was
   // no batch, and the pulls for a later step.
   virtual void Arrange(Exchange& /*step*/, bool /*had_batch*/) {}
-
-  // Afterwards the job's tables hold all that this trainer has learnt.
-  virtual Task EndRound() { co_return; }
 };
 
 }  // namespace rowhouse

@@ -1,0 +1,159 @@
+#include "worker/strategy/replica.h"
+
+#include <algorithm>
+
+#include "ps/base/interrupt.h"
+#include "ps/table/key_set.h"
+#include "ps/table/vector_math.h"
+
+namespace rowhouse {
+namespace {
+
+// The rows with these numbers, or all of a dense table.
+TableView Select(const TableView& all, std::span<const uint32_t> numbers, ViewScratch& scratch) {
+  scratch.rows.resize(numbers.size());
+  for (size_t i = 0; i < numbers.size(); ++i) scratch.rows[i] = all.rows[numbers[i]];
+  return {all.dense, scratch.rows};
+}
+
+}  // namespace
+
+// The round's rows of one table.
+class Replica::Copy {
+ public:
+  Copy(const TableSpec& table, LocalStore& changed) : table_(table), changed_(changed) {}
+
+  void ForgetPlan() {
+    planned_.Reset(room_);
+    reads_.clear();
+  }
+
+  Pull plan() const { return {&table_, planned_.keys()}; }
+
+  void Plan(std::span<const Key> keys) {
+    if (planned_.size() + keys.size() > room_) {
+      const std::vector<Key> known(planned_.keys().begin(), planned_.keys().end());
+      room_ = 2 * (known.size() + keys.size());
+      planned_.Reset(room_);
+      for (const Key key : known) planned_.Add(key);
+    }
+    for (const Key key : keys) reads_.push_back(planned_.Add(key));
+  }
+
+  void Load(const TableView& view) {
+    loaded_ = view;
+    rows_.assign(view.rows.begin(), view.rows.end());
+    next_read_ = 0;
+    moved_.clear();
+    numbers_.clear();
+    if (!view.dense.empty()) dense_ = changed_.Overwrite({&table_}, view, scratch_).dense;
+  }
+
+  // Moves those of the rows that this round has not pushed before.
+  void WillPush(std::span<const Key> keys) {
+    const size_t known = moved_.size();
+    for (const Key key : keys) {
+      const uint32_t number = planned_.Add(key);
+      if (rows_.at(number) != loaded_.rows[number]) continue;
+      moved_.push_back(key);
+      numbers_.push_back(number);
+    }
+    if (moved_.size() == known) return;
+    const Pull fresh{&table_, std::span(moved_).subspan(known)};
+    const auto numbers = std::span(numbers_).subspan(known);
+    const TableView homes = changed_.Overwrite(fresh, Select(loaded_, numbers, scratch_), scratch_);
+    for (size_t i = 0; i < numbers.size(); ++i) rows_[numbers[i]] = homes.rows[i];
+  }
+
+  TableView NextView(size_t keys, ViewScratch& scratch) {
+    next_read_ += keys;
+    return Select({dense_, rows_}, std::span(reads_).subspan(next_read_ - keys, keys), scratch);
+  }
+
+  Push Difference() {
+    const auto moved_values = [&](const TableView& all) {
+      return Flatten(Select(all, numbers_, scratch_), table_, scratch_.values);
+    };
+    const std::span<const float> now = moved_values({dense_, rows_});
+    differences_.resize(now.size());
+    std::ranges::copy(now, differences_.begin());
+    Accumulate(-1, moved_values(loaded_), differences_.data());
+    return {&table_, moved_, differences_, Action::kAdd};
+  }
+
+ private:
+  const TableSpec& table_;
+  LocalStore& changed_;
+  // Numbers the keys, as `loaded_` and `rows_` are ordered.
+  KeySet planned_;
+  size_t room_ = 0;
+  // The numbers of the keys that the steps pull, in order, which spares them a second look-up.
+  std::vector<uint32_t> reads_;
+  size_t next_read_ = 0;
+  TableView loaded_;
+  // Where the values are now.
+  std::span<const float> dense_;
+  std::vector<const float*> rows_;
+  // The keys that were pushed, and their numbers.
+  std::vector<Key> moved_;
+  std::vector<uint32_t> numbers_;
+  ViewScratch scratch_;
+  Floats differences_;
+};
+
+Replica::Replica() = default;
+Replica::~Replica() = default;
+
+Replica::Copy& Replica::CopyOf(const TableSpec* table) { return copies_[table - tables_.data()]; }
+
+Task Replica::Declare(std::span<const TableSpec> tables) {
+  tables_ = tables;
+  for (const TableSpec& table : tables) copies_.emplace_back(table, changed_);
+  std::vector<TableSpec> plain(tables.begin(), tables.end());
+  for (TableSpec& table : plain) {
+    // So that rows stay in place.
+    table.precision = Precision::kFloat32;
+    table.retention = {};
+  }
+  co_await changed_.Declare(plain);
+}
+
+std::vector<Pull> Replica::Plan(const Round& round) {
+  for (Copy& copy : copies_) copy.ForgetPlan();
+  bool has_batch = false;
+  for (uint64_t step = round.first; step < round.end; ++step) {
+    ThrowIfInterrupted();
+    for (const Pull& pull : round.pulls_of(step)) {
+      has_batch = true;
+      CopyOf(pull.table).Plan(pull.keys);
+    }
+  }
+  if (!has_batch) return {};
+  std::vector<Pull> pulls(copies_.size());
+  std::ranges::transform(copies_, pulls.begin(), &Copy::plan);
+  return pulls;
+}
+
+void Replica::Load(std::span<const TableView> views) {
+  loaded_ = !views.empty();
+  for (size_t t = 0; t < views.size(); ++t) copies_[t].Load(views[t]);
+}
+
+std::vector<Push> Replica::Differences() {
+  if (!loaded_) return {};
+  std::vector<Push> pushes(copies_.size());
+  std::ranges::transform(copies_, pushes.begin(), &Copy::Difference);
+  return pushes;
+}
+
+void Replica::Start(Exchange exchange, Transfer& transfer) {
+  for (const Push& push : exchange.pushes) CopyOf(push.table).WillPush(push.keys);
+  changed_.Start({.pushes = std::move(exchange.pushes)}, transfer);
+  transfer.scratch.resize(copies_.size());
+  for (const Pull& pull : exchange.pulls) {
+    ViewScratch& scratch = transfer.scratch[transfer.views.size()];
+    transfer.views.push_back(CopyOf(pull.table).NextView(pull.keys.size(), scratch));
+  }
+}
+
+}  // namespace rowhouse
