@@ -1,0 +1,26 @@
+#ifndef PS_SNAPSHOT_LABEL_H_
+#define PS_SNAPSHOT_LABEL_H_
+
+#include <cstdint>
+#include <string>
+
+#include "ps/base/settings.h"
+
+namespace rowhouse {
+
+// What a snapshot holds besides its tables.
+struct SnapshotLabel {
+  uint64_t step = 0;
+  // The same on all shards of one snapshot.
+  uint64_t id = 0;
+  // Empty for a standalone server.
+  Settings job{};
+  // Whatever else the process needs to go on: opaque, and up to some megabytes.
+  std::string state{};
+
+  bool operator==(const SnapshotLabel&) const = default;
+};
+
+}  // namespace rowhouse
+
+#endif  // PS_SNAPSHOT_LABEL_H_
