@@ -53,7 +53,8 @@ void Link::Handle(const wire::Reply& reply) {
   if (const wire::Ticket* ticket = reply.body_as_Ticket()) {
     if (incarnation_ != 0 || awaits_farewell_) return;
     incarnation_ = ticket->incarnation();
-    timeout_ = std::min<Duration>(timeout_, std::chrono::milliseconds(ticket->timeout_ms()));
+    const std::chrono::milliseconds theirs(std::max(ticket->timeout_ms(), 100U));
+    timeout_ = std::min<Duration>(timeout_, theirs);
   } else if (const wire::Pong* pong = reply.body_as_Pong()) {
     if (std::exchange(awaits_pong_, false)) Resend(reply.sequence(), *pong);
   } else if (reply.body_as_Farewell() != nullptr) {

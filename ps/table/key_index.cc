@@ -17,25 +17,23 @@ void KeyIndex::Insert(Key key, RowId row, PackedBlocks& memory) {
 }
 
 void KeyIndex::Place(Key key, RowId row) {
-  uint32_t at = Home(Mix(key));
-  for (; buckets()[at].used == kSlots; at = After(at)) ++buckets()[at].passed;
-  Bucket& bucket = buckets()[at];
-  bucket.keys[bucket.used] = key;
-  bucket.rows[bucket.used] = row;
-  ++bucket.used;
+  Bucket* bucket = Home(Mix(key));
+  for (; bucket->used == kSlots; bucket = After(bucket)) ++bucket->passed;
+  bucket->keys[bucket->used] = key;
+  bucket->rows[bucket->used] = row;
+  ++bucket->used;
   ++size_;
 }
 
 RowId KeyIndex::Erase(Key key) {
-  uint32_t at = Home(Mix(key));
-  for (; buckets()[at].Match(key) == 0; at = After(at)) --buckets()[at].passed;
-  Bucket& bucket = buckets()[at];
-  const int slot = std::countr_zero(bucket.Match(key));
-  --bucket.used;
+  Bucket* bucket = Home(Mix(key));
+  for (; bucket->Match(key) == 0; bucket = After(bucket)) --bucket->passed;
+  const int slot = std::countr_zero(bucket->Match(key));
+  --bucket->used;
   --size_;
   ++erased_;
-  bucket.keys[slot] = bucket.keys[bucket.used];
-  return std::exchange(bucket.rows[slot], bucket.rows[bucket.used]);
+  bucket->keys[slot] = bucket->keys[bucket->used];
+  return std::exchange(bucket->rows[slot], bucket->rows[bucket->used]);
 }
 
 void KeyIndex::Rebuild(uint32_t bucket_count, PackedBlocks& memory) {

@@ -25,32 +25,40 @@ inline constexpr RowId kNoRow = UINT32_MAX;
 class KeyIndex {
  public:
   static constexpr size_t kMostBytesForAKey = 20;
+  static constexpr unsigned kSlots = 5;
 
-  // The bucket at which the search for a key starts, from Mix(key). The hash's high bits chose the
-  // partition, so its low bits choose here.
-  uint32_t Home(uint64_t hash) const { return ((hash & UINT32_MAX) * bucket_count_) >> 32; }
+  struct alignas(64) Bucket {
+    // A bit for the used slot that holds the key, if any.
+    unsigned Match(Key key) const {
+      unsigned found = 0;
+#pragma GCC unroll 5
+      for (unsigned slot = 0; slot < kSlots; ++slot) found |= unsigned{keys[slot] == key} << slot;
+      return found & ((1U << used) - 1);
+    }
 
-  void Prefetch(uint32_t at) const { __builtin_prefetch(buckets() + at); }
-  uint32_t After(uint32_t at) const { return at + 1 == bucket_count_ ? 0 : at + 1; }
+    // The key's row or kNoRow, without a branch to mispredict.
+    RowId Find(Key key) const {
+      const unsigned found = Match(key);
+      return rows[std::countr_zero(found | 1U << (kSlots - 1))] | (found == 0 ? kNoRow : 0);
+    }
 
-  struct Look {
-    RowId row;
-    // The key is not in this bucket, but may be further on.
-    bool further;
+    std::array<Key, kSlots> keys;
+    std::array<RowId, kSlots> rows;
+    uint32_t used : 3;
+    uint32_t passed : 29;
   };
+  static_assert(sizeof(Bucket) == 64);
 
-  // Looks in one bucket, without a branch to mispredict.
-  Look LookAt(uint32_t at, Key key) const {
-    const Bucket& bucket = buckets()[at];
-    const unsigned found = bucket.Match(key);
-    const RowId missing = found == 0 ? kNoRow : 0;
-    return {bucket.rows[std::countr_zero(found | 1U << (kSlots - 1))] | missing,
-            (missing & bucket.passed) != 0};
+  // Where the search for a key starts, from Mix(key). The hash's high bits chose the partition, so
+  // its low bits choose here.
+  Bucket* Home(uint64_t hash) const {
+    return buckets() + (((hash & UINT32_MAX) * bucket_count_) >> 32);
   }
 
-  RowId Find(Key key, uint32_t home) const {
-    for (uint32_t at = home, left = bucket_count_; left > 0; at = After(at), --left) {
-      if (const Look look = LookAt(at, key); !look.further) return look.row;
+  RowId Find(Key key, const Bucket* home) const {
+    const Bucket* bucket = home;
+    for (uint32_t left = bucket_count_; left > 0; bucket = After(bucket), --left) {
+      if (const RowId row = bucket->Find(key); row != kNoRow || bucket->passed == 0) return row;
     }
     return kNoRow;
   }
@@ -72,26 +80,12 @@ class KeyIndex {
   uint32_t size() const { return size_; }
 
  private:
-  static constexpr unsigned kSlots = 5;
-
-  struct alignas(64) Bucket {
-    // A bit for each used slot that holds the key.
-    unsigned Match(Key key) const {
-      unsigned found = 0;
-#pragma GCC unroll 5
-      for (unsigned slot = 0; slot < kSlots; ++slot) found |= unsigned{keys[slot] == key} << slot;
-      return found & ((1U << used) - 1);
-    }
-
-    std::array<Key, kSlots> keys;
-    std::array<RowId, kSlots> rows;
-    uint32_t used : 3;
-    uint32_t passed : 29;
-  };
-  static_assert(sizeof(Bucket) == 64);
-
   // Until the first key comes, one empty bucket that all indexes share stands in.
   Bucket* buckets() const { return block_ != nullptr ? static_cast<Bucket*>(block_) : &none_; }
+  Bucket* After(const Bucket* bucket) const {
+    const ptrdiff_t next = bucket - buckets() + 1;
+    return buckets() + (next == bucket_count_ ? 0 : next);
+  }
   void Place(Key key, RowId row);
   void Rebuild(uint32_t bucket_count, PackedBlocks& memory);
 

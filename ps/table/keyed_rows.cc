@@ -22,41 +22,30 @@ void KeyedRows::Find(std::span<const Key> keys, RowId* rows) const {
 // First the home bucket of every key, then the few keys that overflowed theirs: so that neither a
 // branch nor a bucket that is still on its way from memory holds up the rest.
 void KeyedRows::FindRun(std::span<const Key> keys, RowId* rows) const {
-  struct Probe {
-    const KeyIndex* index;
-    uint32_t home;
-  };
-  std::array<Probe, kRun> probes;
-  const auto aim = [&](size_t i) {
+  std::array<const KeyIndex*, kRun> indexes;
+  std::array<const KeyIndex::Bucket*, kRun> homes;
+  for (size_t i = 0; i < keys.size(); ++i) {
     const uint64_t hash = Mix(keys[i]);
-    const KeyIndex& index = partitions_[PartitionOfHash(hash)];
-    probes[i] = {&index, index.Home(hash)};
-    index.Prefetch(probes[i].home);
-  };
-  for (size_t i = 0; i < std::min(kLinesInFlight, keys.size()); ++i) aim(i);
-
-  constexpr size_t kBits = 64;
-  std::array<uint64_t, kRun / kBits> overflowed{};
-  for (size_t first = 0; first < keys.size(); first += kBits) {
-    uint64_t bits = 0;
-    for (size_t i = first; i < std::min(first + kBits, keys.size()); ++i) {
-      if (i + kLinesInFlight < keys.size()) aim(i + kLinesInFlight);
-      const KeyIndex::Look look = probes[i].index->LookAt(probes[i].home, keys[i]);
-      rows[i] = look.row;
-      bits |= uint64_t{look.further} << (i - first);
-    }
-    overflowed[first / kBits] = bits;
-    for (; bits != 0; bits &= bits - 1) {
-      const auto [index, home] = probes[first + std::countr_zero(bits)];
-      index->Prefetch(index->After(home));
-      index->Prefetch(index->After(index->After(home)));
-    }
+    indexes[i] = &partitions_[PartitionOfHash(hash)];
+    homes[i] = indexes[i]->Home(hash);
   }
-  for (size_t first = 0; first < keys.size(); first += kBits) {
-    for (uint64_t bits = overflowed[first / kBits]; bits != 0; bits &= bits - 1) {
-      const size_t i = first + std::countr_zero(bits);
-      rows[i] = probes[i].index->Find(keys[i], probes[i].index->After(probes[i].home));
-    }
+
+  const RowPrefetcher prefetcher(keys.size(), kLineBytes, [&](size_t i) { return homes[i]; });
+  std::array<uint16_t, kRun> overflowed;
+  size_t count = 0;
+  for (size_t i = 0; i < keys.size(); ++i) {
+    prefetcher.Reached(i);
+    rows[i] = homes[i]->Find(keys[i]);
+    overflowed[count] = i;
+    count += static_cast<size_t>(rows[i] == kNoRow) & static_cast<size_t>(homes[i]->passed != 0);
+  }
+
+  const RowPrefetcher further(count, 3 * kLineBytes,
+                              [&](size_t n) { return homes[overflowed[n]] + 1; });
+  for (size_t n = 0; n < count; ++n) {
+    further.Reached(n);
+    const size_t i = overflowed[n];
+    rows[i] = indexes[i]->Find(keys[i], homes[i]);
   }
 }
 

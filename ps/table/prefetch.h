@@ -3,43 +3,57 @@
 #define PS_TABLE_PREFETCH_H_
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
+#include <cstdint>
 
 namespace rowhouse {
 
-// Memory takes as long to answer as it takes to work through this many cache lines.
-inline constexpr size_t kLinesInFlight = 96;
+inline constexpr size_t kLineBytes = 64;
 
-// For a loop over `count` rows of `floats` each, where row_at(i) is an address or null.
+// Any address will do, even one past an array or past null.
+inline void PrefetchLine(const void* base, size_t offset) {
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(base) + offset));
+  // GCC takes a function of nothing but prefetches for one without effect, and drops its calls.
+  asm volatile("");
+}
+
+// For a loop over `count` rows of `bytes` each, where row_at(i) is an address or null. It asks for
+// a burst of rows at a time, because in a large table each also misses the TLB, and the processor
+// overlaps those waits only if the requests stand close together.
 template <typename RowAt>
 class RowPrefetcher {
  public:
-  RowPrefetcher(size_t count, size_t floats, RowAt row_at)
+  RowPrefetcher(size_t count, size_t bytes, RowAt row_at)
       : count_(count),
-        // The hardware follows a long row by itself after the first lines.
-        floats_(std::min(floats, 8 * kLineFloats)),
-        ahead_(kLinesInFlight / ((floats_ + kLineFloats - 1) / kLineFloats)),
+        bytes_(std::min(bytes, kMostLinesOfARow * kLineBytes)),
+        burst_(std::bit_floor(kBurstLines / ((bytes_ + kLineBytes - 1) / kLineBytes))),
         row_at_(row_at) {
-    for (size_t i = 0; i < ahead_; ++i) Fetch(i);
+    FetchBurst(0);
   }
 
-  void Reached(size_t i) const { Fetch(i + ahead_); }
+  // Call it with each i in turn.
+  void Reached(size_t i) const {
+    if ((i & (burst_ - 1)) == 0) FetchBurst(i + burst_);
+  }
 
  private:
-  static constexpr size_t kLineFloats = 16;
+  static constexpr size_t kBurstLines = 128;
+  // The hardware follows a longer row by itself.
+  static constexpr size_t kMostLinesOfARow = 8;
 
-  void Fetch(size_t i) const {
-    const float* row = i < count_ ? row_at_(i) : nullptr;
-    if (row == nullptr) return;
-    for (size_t at = 0; at < floats_; at += kLineFloats) __builtin_prefetch(row + at);
-    if (floats_ % kLineFloats != 0) __builtin_prefetch(row + floats_ - 1);
-    // GCC takes a function of nothing but prefetches for one without effect, and drops its calls.
-    asm volatile("");
+  void FetchBurst(size_t first) const {
+    const auto fetch = [&](size_t offset) {
+      for (size_t i = first; i < std::min(first + burst_, count_); ++i)
+        PrefetchLine(row_at_(i), offset);
+    };
+    for (size_t offset = 0; offset < bytes_; offset += kLineBytes) fetch(offset);
+    if (bytes_ % kLineBytes != 0) fetch(bytes_ - 1);  // such a row may reach into one line more
   }
 
   size_t count_;
-  size_t floats_;
-  size_t ahead_;
+  size_t bytes_;
+  size_t burst_;
   RowAt row_at_;
 };
 

@@ -151,7 +151,8 @@ void UpdateRowsKernel(const Update& update, const RowTarget* targets, size_t cou
   const size_t weight_floats = update.weight_floats;
   const size_t row_floats = weight_floats + update.state_floats;
   const bool halves = update.precision != Precision::kFloat32;
-  const RowPrefetcher prefetcher(count, row_floats, [=](size_t i) { return targets[i].row; });
+  const RowPrefetcher prefetcher(count, row_floats * sizeof(float),
+                                 [=](size_t i) { return targets[i].row; });
   for (size_t i = 0; i < count; ++i) {
     prefetcher.Reached(i);
     const auto [row, values_row, salt] = targets[i];

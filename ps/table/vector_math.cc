@@ -46,8 +46,8 @@ void AccumulateRowsKernel(float factor, const float* values, size_t width, const
 void GatherRowsKernel(Precision precision, const float* const* rows, size_t count, size_t width,
                       float* values) {
   const bool halves = precision != Precision::kFloat32;
-  const size_t kept_floats = halves ? (width + 1) / 2 : width;
-  const RowPrefetcher prefetcher(count, kept_floats, [=](size_t r) { return rows[r]; });
+  const size_t row_bytes = width * (halves ? sizeof(uint16_t) : sizeof(float));
+  const RowPrefetcher prefetcher(count, row_bytes, [=](size_t r) { return rows[r]; });
   for (size_t r = 0; r < count; ++r, values += width) {
     prefetcher.Reached(r);
     if (rows[r] == nullptr) continue;
