@@ -10,7 +10,7 @@ set_up
 programs=()
 if [[ " $*" != *" //"* ]]; then
   # Not //..., for which Bazel compiles each library a second time, as a shared one.
-  listing=$(bazel query --noshow_progress 'kind("_binary|_test", //...)')
+  listing=$(bazel query --noshow_progress 'kind("_binary|_test", //...) except attr(tags, manual, //...)')
   mapfile -t programs <<<"$listing"
 fi
 bazel test --keep_going "$@" "${programs[@]}"

@@ -8,7 +8,6 @@ is charged all the CPU time of all its processes; PyTorch only that of its train
 import argparse
 import json
 import os
-import platform
 import shutil
 import subprocess
 import sys
@@ -17,6 +16,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
+
+from rounds import hardware, measure, new_parser, positive
 
 HERE = Path(__file__).resolve().parent
 LOCAL = ["train"]
@@ -34,6 +35,9 @@ class Run:
     @property
     def rate(self) -> float:
         return self.examples / self.cpu_seconds
+
+    def __str__(self) -> str:
+        return f"{self.rate:,.0f}"
 
 
 def execute(command: list[str], output: Path) -> tuple[float, int]:
@@ -99,22 +103,6 @@ class Bench:
         }
 
 
-def measure(sides: dict[str, Callable[[], Run]], rounds: int) -> dict[str, list[Run]]:
-    runs: dict[str, list[Run]] = {name: [] for name in sides}
-    for index in range(rounds):
-        for name, side in sides.items():
-            runs[name].append(side())
-            print(f"round {index + 1}: {name}: {runs[name][-1].rate:,.0f}", file=sys.stderr)
-    return runs
-
-
-def hardware() -> str:
-    lines = (line.partition(":") for line in Path("/proc/cpuinfo").read_text().splitlines())
-    facts = {name.strip(): value.strip() for name, _, value in lines}
-    sets = [name for name in ("avx2", "avx512f") if name in facts.get("flags", "").split()]
-    return ", ".join([facts.get("model name", platform.machine()), *sets])
-
-
 def print_rates(runs: dict[str, list[Run]]) -> None:
     print("| Run | Examples per CPU second | Least to most | CPU seconds | Peak MB |")
     print("|---|--:|--:|--:|--:|")
@@ -143,25 +131,13 @@ def print_ratios(runs: dict[str, list[Run]]) -> None:
         print(f"| {figure} | {first} | {second} | {ratio:.2f} |")
 
 
-def positive(text: str) -> int:
-    if int(text) < 1:
-        raise ValueError
-    return int(text)
-
-
 def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
-    )
+    parser = new_parser(__doc__)
     add = parser.add_argument
     add("data", type=Path, help="a folder that `rowhouse prepare` wrote")
-    add("--rowhouse", default=str(HERE.parents[1] / "bazel-bin/rowhouse"), help="the binary")
     add("--python", default=sys.executable, help="a Python that has torch")
-    add("--rounds", type=positive, default=3, help="runs of each side")
     add("--passes", type=positive, default=10, help="Rowhouse's --pass_num")
     add("--examples", type=positive, default=30_000, help="the most that PyTorch trains on")
-    cores = sorted(os.sched_getaffinity(0))
-    add("--core", type=int, choices=cores, default=cores[-1], help="where every process runs")
     options = parser.parse_args()
     if not (options.data / "train_data").is_dir():
         parser.error(f"{options.data} has no train_data; make it with `rowhouse prepare`")
