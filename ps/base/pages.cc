@@ -30,7 +30,8 @@ char* MapHuge(size_t bytes) {
   const size_t before = -reinterpret_cast<uintptr_t>(wide) % kHugePageBytes;
   if (before > 0) munmap(wide, before);
   munmap(wide + before + bytes, kHugePageBytes - before);
-  madvise(wide + before, bytes, MADV_HUGEPAGE);
+  // Not the start, or a table of one row would take a whole huge page.
+  madvise(wide + before + kHugePageBytes, bytes - kHugePageBytes, MADV_HUGEPAGE);
   return wide + before;
 }
 

@@ -10,7 +10,7 @@
 // between.
 //
 // Errors are those of error.h. A wrong argument, or a NaN or infinity in a push, is thrown at once,
-// and nothing is sent. After a server was lost or restarted, every call throws: make a new client.
+// and nothing is sent. After a TimeoutError or a lost server, every call throws: make a new client.
 // The calls that were then unfinished may have taken effect on some servers.
 #ifndef PS_CLIENT_CLIENT_H_
 #define PS_CLIENT_CLIENT_H_
@@ -49,13 +49,15 @@ class TableHandle {
   std::shared_ptr<const TableSpec> spec_;
 };
 
-// A call under way. It borrows the call's spans until it has been waited for or destroyed.
+// A call under way. It borrows the call's spans until it has been waited for or destroyed, so a
+// future that is kept must not be of a temporary vector.
 class [[nodiscard]] Future {
  public:
   // Of no call: waiting for it does nothing.
   Future() = default;
   Future(Future&& other) noexcept = default;
-  // These two wait. The error of a call that nobody waited for is thrown by the client's next call.
+  // These two wait. The error of a call that nobody waited for is thrown by the client's next call,
+  // if there is one.
   Future& operator=(Future&& other) noexcept;
   ~Future();
 
@@ -89,7 +91,7 @@ class Client {
   Future Pull(const TableHandle& table, std::span<float> values);
 
   // Takes a row of values for each key, or the whole of a dense table. A key that comes twice is
-  // updated twice. A push of more than 1.5 MB is applied piece by piece, between other clients'.
+  // updated twice. Other clients may see a large push, or one to several servers, partly applied.
   Future Push(const TableHandle& table, std::span<const Key> keys, std::span<const float> values,
               Action action = Action::kOptimize);
   Future Push(const TableHandle& table, std::span<const float> values,

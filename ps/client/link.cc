@@ -49,7 +49,9 @@ void Link::Handle(const wire::Reply& reply) {
   if (reply.incarnation() != incarnation_ && reply.incarnation() != 0) return;
   silence_ = {};
   const wire::Refusal* refusal = reply.body_as_Refusal();
-  if (refusal != nullptr && refusal->fatal()) std::rethrow_exception(ErrorOf(*refusal));
+  // A meeting that one shard gave up may have been held on another, so there is no going on.
+  if (refusal != nullptr && (refusal->fatal() || refusal->fault() == wire::Fault::Timeout))
+    std::rethrow_exception(ErrorOf(*refusal));
   if (const wire::Ticket* ticket = reply.body_as_Ticket()) {
     if (incarnation_ != 0 || awaits_farewell_) return;
     incarnation_ = ticket->incarnation();

@@ -70,7 +70,7 @@ void Executor::Exchange(KnownClient& client, const wire::Exchange& exchange) {
   if (exchange.combine()) {
     Hold(client, std::move(pieces));
   } else {
-    ShardTables::Apply(pieces);
+    tables_.Apply(pieces);
   }
   if (exchange.meeting() != nullptr) {
     Meet(client, *exchange.meeting());
@@ -80,6 +80,7 @@ void Executor::Exchange(KnownClient& client, const wire::Exchange& exchange) {
 }
 
 void Executor::Hold(KnownClient& client, std::vector<Piece> pieces) {
+  for (const Piece& piece : pieces) tables_.CheckRoom(piece);
   HeldPushes& held = client.held;
   std::move(pieces.begin(), pieces.end(), std::back_inserter(held.pieces));
   held.bytes += held.messages.emplace_back(*client.sequence.Current()).bytes.size();
@@ -101,6 +102,7 @@ void Executor::Meet(KnownClient& client, const wire::Meeting& meeting) {
     if (groups_.size() == kMostGroups) {
       Fail<InputError>("{} groups are in use, which is the limit; reuse a name", kMostGroups);
     }
+    Group::CheckSeat(name, meeting.size(), meeting.member());
     found = groups_.try_emplace(std::string(name), std::string(name), meeting.size()).first;
   }
   const std::vector<Group::Arrival> released =

@@ -8,12 +8,10 @@
 
 namespace rowhouse {
 
-Group::Group(std::string name, uint32_t size) : name_(std::move(name)) {
-  if (size == 0 || size > kLargestGroup) {
-    Fail<InputError>("group {}: its size is {}; it must be from 1 to {}", Quote(name_), size,
-                     kLargestGroup);
-  }
-  seats_.resize(size);
+void Group::CheckSeat(std::string_view name, uint32_t size, uint32_t member) {
+  if (size <= kLargestGroup && member < size) return;
+  Fail<InputError>("group {}: no member {} of {}; members count from 0, and may be {} at most",
+                   Quote(name), member, size, kLargestGroup);
 }
 
 std::vector<Group::Arrival> Group::Arrive(uint32_t size, uint32_t member, Arrival arrival) {
@@ -23,8 +21,10 @@ std::vector<Group::Arrival> Group::Arrive(uint32_t size, uint32_t member, Arriva
   }
   Seat& own = seats_[member];
   if (own.taken && own.latest.client != arrival.client) {
-    Fail<InputError>("group {}: another client is member {}; give each its own number",
-                     Quote(name_), member);
+    Fail(
+        "group {}: another client is member {}; give each its own number, or if that one died, "
+        "try again after the server's timeout",
+        Quote(name_), member);
   }
   if (!std::isfinite(arrival.weight) || arrival.weight < 0) {
     Fail<InputError>("group {}: a weight of {} is not allowed", Quote(name_), arrival.weight);

@@ -26,9 +26,12 @@ class Group {
     Duration patience{};
   };
 
-  Group(std::string name, uint32_t size);
+  // Throws InputError if no group can have such a seat.
+  static void CheckSeat(std::string_view name, uint32_t size, uint32_t member);
 
-  // Returns the arrivals that are released now, in member order. Throws InputError, and changes
+  Group(std::string name, uint32_t size) : name_(std::move(name)), seats_(size) {}
+
+  // Returns the arrivals that are released now, in member order. Throws, and changes
   // nothing, if the size is not the group's or the seat is another client's.
   std::vector<Arrival> Arrive(uint32_t size, uint32_t member, Arrival arrival);
 

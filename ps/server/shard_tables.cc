@@ -72,7 +72,6 @@ Piece ShardTables::Check(const wire::Push& push) const {
   CheckRows(table.spec(), piece.rows);
   CheckValueCount(table.spec(), piece.rows.size(), piece.values.size());
   CheckFinite(table.spec(), piece.values);
-  tables_.CheckRoom(table, piece.rows);
   return piece;
 }
 
@@ -98,10 +97,20 @@ std::vector<Piece> ShardTables::CheckPushes(const wire::Exchange& request) const
 }
 
 void ShardTables::Apply(std::span<const Piece> pieces) {
+  std::exception_ptr full;
   for (const Piece& piece : pieces) {
-    piece.table->Apply(piece.rows, piece.values.data(), piece.action);
-    if (piece.ends_step) piece.table->FinishStep();
+    try {
+      tables_.CheckRoom(*piece.table, piece.rows);
+      piece.table->Apply(piece.rows, piece.values.data(), piece.action);
+    } catch (const Error&) {
+      // The step ends all the same, as it does on the shards that had room.
+      full = std::current_exception();
+    }
+    // Loading rows must not use up a schedule.
+    const bool is_step = piece.ends_step && piece.action != Action::kAssign;
+    is_step ? piece.table->FinishStep() : piece.table->Trim();
   }
+  if (full) std::rethrow_exception(full);
 }
 
 std::vector<Offset<wire::Values>> ShardTables::Pull(const wire::Exchange& request,

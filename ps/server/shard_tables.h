@@ -24,8 +24,9 @@ class ShardTables {
   size_t CheckPulls(const wire::Exchange& request) const;
   std::vector<Piece> CheckPushes(const wire::Exchange& request) const;
 
-  // Applies checked pushes one by one.
-  static void Apply(std::span<const Piece> pieces);
+  // Applies checked pushes one by one. Throws if any was refused for lack of room.
+  void Apply(std::span<const Piece> pieces);
+  void CheckRoom(const Piece& piece) const { tables_.CheckRoom(*piece.table, piece.rows); }
 
   // Reads the pulls of a checked exchange straight into a reply.
   std::vector<Offset<wire::Values>> Pull(const wire::Exchange& request, Builder& builder) const;

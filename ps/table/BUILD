@@ -51,10 +51,12 @@ rowhouse_library(
 rowhouse_library(
     name = "table",
     srcs = [
+        "dense_journal.cc",
         "dense_table.cc",
         "eviction.cc",
-        "eviction.h",
+        "journal.cc",
         "key_index.cc",
+        "keyed_journal.cc",
         "keyed_rows.cc",
         "packed_blocks.cc",
         "sparse_table.cc",
@@ -63,8 +65,12 @@ rowhouse_library(
         "update.cc",
     ],
     hdrs = [
+        "dense_journal.h",
         "dense_table.h",
+        "eviction.h",
+        "journal.h",
         "key_index.h",
+        "keyed_journal.h",
         "keyed_rows.h",
         "packed_blocks.h",
         "partition.h",

@@ -11,7 +11,8 @@ DenseTable::DenseTable(const TableSpec& spec, RowRange block, Workers& workers)
       workers_(workers),
       block_(block),
       weights_(block.count * spec.width * sizeof(float)),
-      states_(block.count * StateFloats(spec) * sizeof(float)) {
+      states_(block.count * StateFloats(spec) * sizeof(float)),
+      journal_(spec, block, weights_.as<char>(), states_.as<char>()) {
   if (spec.initializer.mean == 0 && spec.initializer.spread == 0) return;
   for (uint64_t row = block.first; row < block.first + block.count; ++row) {
     WriteFirstValue(row, Weights({row, 1}).data());
@@ -44,6 +45,7 @@ TableView DenseTable::View(const Selection& rows, ViewScratch& /*scratch*/) cons
 }
 
 void DenseTable::Apply(const Selection& rows, const float* values, Action action) {
+  journal_.WillChange(rows.range);
   const Update update(spec(), action, step());
   ShareOut(rows.range, [&](RowRange part, size_t offset) {
     float* states = states_.as<float>() + (part.first - block_.first) * update.state_floats;

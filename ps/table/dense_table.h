@@ -2,6 +2,7 @@
 #define PS_TABLE_DENSE_TABLE_H_
 
 #include "ps/base/pages.h"
+#include "ps/table/dense_journal.h"
 #include "ps/table/table.h"
 
 namespace rowhouse {
@@ -16,6 +17,7 @@ class DenseTable final : public Table {
   void Apply(const Selection& rows, const float* values, Action action) override;
   uint64_t rows() const override { return block_.count; }
   uint64_t bytes() const override { return weights_.bytes() + states_.bytes(); }
+  std::vector<Journal*> journals() override { return {&journal_}; }
 
  private:
   std::span<float> Weights(RowRange range) const;
@@ -27,6 +29,7 @@ class DenseTable final : public Table {
   RowRange block_;
   Pages weights_;
   Pages states_;
+  DenseJournal journal_;
 };
 
 }  // namespace rowhouse

@@ -1,76 +1,73 @@
 #include "ps/table/eviction.h"
 
 #include <algorithm>
-#include <tuple>
+#include <utility>
+#include <vector>
 
 #include "ps/table/partition.h"
 
 namespace rowhouse {
 namespace {
 
-struct Resident {
-  uint32_t age;
-  Key key;
-  KeyedRows* holder;
-};
+using AgeAndKey = std::pair<uint32_t, Key>;
 
-std::vector<Resident> Residents(std::span<KeyedRows* const> holders, uint32_t partition,
-                                uint64_t step) {
-  std::vector<Resident> residents;
-  for (KeyedRows* holder : holders) {
-    holder->partition(partition).ForEach([&](Key key, RowId row) {
-      residents.push_back({static_cast<uint32_t>(step) - holder->stamp(row), key, holder});
-    });
-  }
-  return residents;
+std::vector<AgeAndKey> Ages(const KeyedRows& holder, uint32_t partition, uint64_t step) {
+  std::vector<AgeAndKey> ages;
+  holder.partition(partition).ForEach([&](Key key, RowId row) {
+    ages.emplace_back(static_cast<uint32_t>(step) - holder.stamp(row), key);
+  });
+  return ages;
 }
 
-// The partitions take turns, so each step does an equal part of the sweeping.
-void EvictByAge(uint32_t max_age, uint64_t step, std::span<KeyedRows* const> holders) {
-  const uint64_t period = std::max<uint64_t>(1, max_age / 4);
-  const uint64_t phase = step % period;
-  for (auto partition = static_cast<uint32_t>(phase * kPartitions / period);
-       partition < (phase + 1) * kPartitions / period; ++partition) {
-    for (const auto& [age, key, holder] : Residents(holders, partition, step)) {
-      if (age >= max_age) holder->Erase(key);
-    }
-  }
+uint64_t CostOf(const KeyedRows& holder, uint32_t partition) {
+  return holder.partition(partition).size() * holder.cost();
 }
 
-// Frees an eighth of the budget, so that one look at the partition pays for many new keys.
-void EvictByBudget(uint64_t budget, uint64_t step, std::span<KeyedRows* const> holders) {
-  for (uint32_t partition = 0; partition < kPartitions; ++partition) {
-    uint64_t cost = PartitionCost(holders, partition);
-    if (cost <= budget) continue;
-    std::vector<Resident> residents = Residents(holders, partition, step);
-    const auto younger = [](const Resident& a, const Resident& b) {
-      return std::tie(a.age, a.key) < std::tie(b.age, b.key);
-    };
-    std::make_heap(residents.begin(), residents.end(), younger);
-    for (; cost > budget - budget / 8; residents.pop_back()) {
-      std::pop_heap(residents.begin(), residents.end(), younger);
-      residents.back().holder->Erase(residents.back().key);
-      cost -= residents.back().holder->cost();
-    }
-  }
+// Erases the oldest until the rest cost no more than `room`.
+void Shrink(KeyedRows& holder, uint32_t partition, uint64_t room, uint64_t step) {
+  if (CostOf(holder, partition) <= room) return;
+  std::vector<AgeAndKey> ages = Ages(holder, partition, step);
+  const auto cut = ages.begin() + static_cast<ptrdiff_t>(room / holder.cost());
+  std::nth_element(ages.begin(), cut, ages.end());
+  std::for_each(cut, ages.end(), [&](const AgeAndKey& old) { holder.Erase(old.second); });
 }
 
 }  // namespace
+
+uint64_t Residence::Cost(uint32_t partition) const {
+  return CostOf(rows, partition) + CostOf(sightings, partition);
+}
 
 uint64_t PartitionBudget(const Retention& retention) {
   return retention.memory_budget / kPartitions;
 }
 
-uint64_t PartitionCost(std::span<KeyedRows* const> holders, uint32_t partition) {
-  uint64_t cost = 0;
-  for (const KeyedRows* holder : holders)
-    cost += holder->partition(partition).size() * holder->cost();
-  return cost;
+// The partitions take turns, so each step does an equal part of the sweeping.
+void EvictByAge(const Residence& table, uint32_t max_age, uint64_t step) {
+  const uint64_t period = std::max<uint64_t>(1, max_age / 4);
+  const uint64_t phase = step % period;
+  for (auto partition = static_cast<uint32_t>(phase * kPartitions / period);
+       partition < (phase + 1) * kPartitions / period; ++partition) {
+    for (KeyedRows* holder : {&table.rows, &table.sightings}) {
+      for (const auto& [age, key] : Ages(*holder, partition, step)) {
+        if (age >= max_age) holder->Erase(key);
+      }
+    }
+  }
 }
 
-void Evict(const Retention& retention, uint64_t step, std::span<KeyedRows* const> holders) {
-  if (retention.max_age != 0) EvictByAge(retention.max_age, step, holders);
-  if (retention.evict_when_full) EvictByBudget(PartitionBudget(retention), step, holders);
+// Frees an eighth, so that one look at a partition pays for many new keys. The counts have a share
+// of their own, so that a flood of keys that come once drives out no row.
+void EvictByBudget(const Residence& table, uint64_t partition_budget, uint64_t step) {
+  for (uint32_t partition = 0; partition < kPartitions; ++partition) {
+    const uint64_t for_counts = partition_budget / 4;
+    if (CostOf(table.sightings, partition) > for_counts) {
+      Shrink(table.sightings, partition, for_counts - for_counts / 8, step);
+    }
+    if (table.Cost(partition) <= partition_budget) continue;
+    const uint64_t for_rows = partition_budget - CostOf(table.sightings, partition);
+    Shrink(table.rows, partition, for_rows - for_rows / 8, step);
+  }
 }
 
 }  // namespace rowhouse

@@ -3,21 +3,26 @@
 #ifndef PS_TABLE_EVICTION_H_
 #define PS_TABLE_EVICTION_H_
 
-#include <span>
-#include <vector>
-
 #include "ps/table/keyed_rows.h"
 
 namespace rowhouse {
 
+// A table's rows, and its counts of the keys that await admission. If it evicts, both are stamped
+// with the step of each key's last push.
+struct Residence {
+  KeyedRows& rows;
+  KeyedRows& sightings;
+
+  uint64_t Cost(uint32_t partition) const;
+};
+
 // The most that one partition may cost.
 uint64_t PartitionBudget(const Retention& retention);
 
-// What a partition costs now, over a table's rows and its counts of keys that await admission.
-uint64_t PartitionCost(std::span<KeyedRows* const> holders, uint32_t partition);
+// Call it when `step` has finished.
+void EvictByAge(const Residence& table, uint32_t max_age, uint64_t step);
 
-// Call it when `step` has finished. The holders are stamped with the step of each key's last push.
-void Evict(const Retention& retention, uint64_t step, std::span<KeyedRows* const> holders);
+void EvictByBudget(const Residence& table, uint64_t partition_budget, uint64_t step);
 
 }  // namespace rowhouse
 

@@ -52,7 +52,11 @@ HWY_INLINE void NarrowFloats(Precision precision, const float* values, size_t si
     const hn::Rebind<uint16_t, D> h;
     const auto wide = hn::LoadU(d, values + i);
     if (precision == Precision::kFloat16) {
-      const auto rounded = hn::BitCast(d, RoundedBits<13>(d, wide, 65504.0F, i, dice));
+      // Below the least normal number the steps stay as they are just above it, so round there.
+      const auto least = hn::Set(d, 0x1p-14F);
+      const auto lift = hn::IfThenElseZero(hn::Lt(hn::Abs(wide), least), hn::CopySign(least, wide));
+      const auto bits = RoundedBits<13>(d, hn::Add(wide, lift), 65504.0F, i, dice);
+      const auto rounded = hn::Sub(hn::BitCast(d, bits), lift);
       const auto narrow = hn::DemoteTo(hn::Rebind<hwy::float16_t, D>(), rounded);
       hn::StoreU(hn::BitCast(h, narrow), h, halves + i);
     } else {

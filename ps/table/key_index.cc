@@ -7,13 +7,19 @@ namespace rowhouse {
 KeyIndex::Bucket KeyIndex::none_;
 
 void KeyIndex::Insert(Key key, RowId row, PackedBlocks& memory) {
-  if (size_ >= uint64_t{bucket_count_} * (kSlots - 1)) {
-    Rebuild(bucket_count_ + bucket_count_ / 4 + 1, memory);  // from 80% full to 64%
+  if (IsFull(bucket_count_, size_)) {
+    Rebuild(Grown(bucket_count_), memory);
   } else if (erased_ > 2 * bucket_count_) {
     // Keys stay away from home when room opens there, so searches grow longer.
     Rebuild(bucket_count_, memory);
   }
   Place(key, row);
+}
+
+void KeyIndex::Reserve(uint32_t keys, PackedBlocks& memory) {
+  uint32_t bucket_count = bucket_count_;
+  while (keys > 0 && IsFull(bucket_count, keys - 1)) bucket_count = Grown(bucket_count);
+  if (bucket_count != bucket_count_) Rebuild(bucket_count, memory);
 }
 
 void KeyIndex::Place(Key key, RowId row) {

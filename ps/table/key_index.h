@@ -67,6 +67,8 @@ class KeyIndex {
   void Insert(Key key, RowId row, PackedBlocks& memory);
   // The key must be present. Returns its row.
   RowId Erase(Key key);
+  // Grows at once as far as inserting up to that many keys would.
+  void Reserve(uint32_t keys, PackedBlocks& memory);
 
   // Calls visit(key, row), which must not change the index.
   template <typename Visitor>
@@ -86,6 +88,11 @@ class KeyIndex {
     const ptrdiff_t next = bucket - buckets() + 1;
     return buckets() + (next == bucket_count_ ? 0 : next);
   }
+  static bool IsFull(uint32_t bucket_count, uint32_t keys) {
+    return keys >= uint64_t{bucket_count} * (kSlots - 1);
+  }
+  // From 80% full to 64%.
+  static uint32_t Grown(uint32_t bucket_count) { return bucket_count + bucket_count / 4 + 1; }
   void Place(Key key, RowId row);
   void Rebuild(uint32_t bucket_count, PackedBlocks& memory);
 

@@ -65,9 +65,13 @@ RowId KeyedRows::Add(Key key) {
     std::memset(pool_[row], 0, pool_.row_bytes());
   }
   partitions_[PartitionOf(key)].Insert(key, row, index_memory_);
+  journal_.Added(row);
   return row;
 }
 
-void KeyedRows::Erase(Key key) { free_.push_back(partitions_[PartitionOf(key)].Erase(key)); }
+void KeyedRows::Erase(Key key) {
+  free_.push_back(partitions_[PartitionOf(key)].Erase(key));
+  journal_.Erased(key, free_.back());
+}
 
 }  // namespace rowhouse

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ps/table/key_index.h"
+#include "ps/table/keyed_journal.h"
 #include "ps/table/row_pool.h"
 
 namespace rowhouse {
@@ -24,12 +25,24 @@ class KeyedRows {
   RowId Add(Key key);
   // The key must be present.
   void Erase(Key key);
+  void Reserve(uint32_t partition, uint32_t keys) {
+    partitions_[partition].Reserve(keys, index_memory_);
+  }
+
+  // Whoever changes a record or its stamp tells the journal first.
+  KeyedJournal& journal() { return journal_; }
 
   float* operator[](RowId row) const { return pool_[row]; }
   uint32_t& stamp(RowId row) const { return *stamps_[row]; }
 
   const KeyIndex& partition(uint32_t number) const { return partitions_[number]; }
+  bool stamped() const { return stamped_; }
+  size_t row_bytes() const { return pool_.row_bytes(); }
+  // The records' numbers are below this.
+  size_t slots() const { return pool_.size(); }
   uint64_t size() const { return pool_.size() - free_.size(); }
+  // Erased records, whose memory the next keys get.
+  uint64_t spare() const { return free_.size(); }
   uint64_t bytes() const { return pool_.bytes() + stamps_.bytes() + index_memory_.bytes(); }
 
   // The most that a record takes, with its stamp and its place in the index.
@@ -44,6 +57,7 @@ class KeyedRows {
   RowPool<float> pool_;
   RowPool<uint32_t> stamps_{1};
   std::vector<RowId> free_;
+  KeyedJournal journal_{*this};
 };
 
 }  // namespace rowhouse

@@ -1,9 +1,9 @@
 #include "ps/table/sparse_table.h"
 
 #include <algorithm>
+#include <array>
 
 #include "ps/base/fail.h"
-#include "ps/table/eviction.h"
 #include "ps/table/key_set.h"
 #include "ps/table/partition.h"
 #include "ps/table/vector_math.h"
@@ -108,6 +108,7 @@ void SparseTable::Apply(const Selection& rows, const float* values, Action actio
   const std::span<const Key> keys = rows.keys;
   FindPushed(keys);
   CheckBudget(keys);
+  rows_.journal().WillChange(keys, found_.data());
 
   targets_.resize(keys.size());
   size_t admitted = 0;
@@ -140,10 +141,14 @@ void SparseTable::UpdateShare(const Update& update, const float* values, Share s
 
 // The row of a key that had none when the push began, or kNoRow if the push is only counted.
 RowId SparseTable::Admit(Key key, Action action) {
-  if (const RowId made_since = rows_.Find(key); made_since != kNoRow) return made_since;
+  if (const RowId made_since = rows_.Find(key); made_since != kNoRow) {
+    rows_.journal().WillChange(key, made_since);
+    return made_since;
+  }
   RowId seen = sightings_.size() > 0 ? sightings_.Find(key) : kNoRow;
   if (action == Action::kOptimize && spec().retention.admit_after > 1) {
     if (seen == kNoRow) seen = sightings_.Add(key);
+    sightings_.journal().WillChange(key, seen);
     if (evicts_) sightings_.stamp(seen) = step();
     if (++*sightings_[seen] < static_cast<float>(spec().retention.admit_after)) return kNoRow;
   }
@@ -172,8 +177,7 @@ void SparseTable::CheckBudget(std::span<const Key> keys) const {
   for (const Key key : fresh.keys()) {
     const uint32_t partition = PartitionOf(key);
     added[partition] += rows_.cost();
-    if (PartitionCost(holders_, partition) + added[partition] <= PartitionBudget(retention))
-      continue;
+    if (residence_.Cost(partition) + added[partition] <= PartitionBudget(retention)) continue;
     Fail(
         "table {} is full: key {} does not fit its memory_budget of {} bytes; raise that, or set "
         "evict_when_full",
@@ -181,10 +185,24 @@ void SparseTable::CheckBudget(std::span<const Key> keys) const {
   }
 }
 
+uint64_t SparseTable::NewRows(const Selection& rows) const {
+  const auto absent = [this](Key key) { return rows_.Find(key) == kNoRow; };
+  const uint64_t count = std::count_if(rows.keys.begin(), rows.keys.end(), absent);
+  return count - std::min(count, rows_.spare());
+}
+
 void SparseTable::BeforeStepEnds() {
-  if (!evicts_) return;
   const uint64_t before = rows_.size();
-  Evict(spec().retention, step(), holders_);
+  const uint32_t max_age = spec().retention.max_age;
+  if (max_age != 0) EvictByAge(residence_, max_age, step());
+  if (rows_.size() != before) recent_.Clear();
+  Trim();
+}
+
+void SparseTable::Trim() {
+  if (!spec().retention.evict_when_full) return;
+  const uint64_t before = rows_.size();
+  EvictByBudget(residence_, PartitionBudget(spec().retention), step());
   if (rows_.size() != before) recent_.Clear();
 }
 

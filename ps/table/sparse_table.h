@@ -1,10 +1,10 @@
 #ifndef PS_TABLE_SPARSE_TABLE_H_
 #define PS_TABLE_SPARSE_TABLE_H_
 
-#include <array>
 #include <optional>
 #include <vector>
 
+#include "ps/table/eviction.h"
 #include "ps/table/keyed_rows.h"
 #include "ps/table/recent_pulls.h"
 #include "ps/table/table.h"
@@ -26,8 +26,11 @@ class SparseTable final : public Table {
   void Read(const Selection& rows, float* values) const override;
   TableView View(const Selection& rows, ViewScratch& scratch) const override;
   void Apply(const Selection& rows, const float* values, Action action) override;
+  void Trim() override;
+  uint64_t NewRows(const Selection& rows) const override;
   uint64_t rows() const override { return rows_.size(); }
   uint64_t bytes() const override { return rows_.bytes() + sightings_.bytes(); }
+  std::vector<Journal*> journals() override { return {&rows_.journal(), &sightings_.journal()}; }
 
   // Appends up to `most` keys that have rows, from the cursor on. Returns where to go on, if there
   // is more.
@@ -48,7 +51,7 @@ class SparseTable final : public Table {
   KeyedRows rows_;
   // For each key that awaits admission, how often it was pushed.
   KeyedRows sightings_;
-  const std::array<KeyedRows*, 2> holders_ = {&rows_, &sightings_};
+  const Residence residence_{rows_, sightings_};
   mutable RecentPulls recent_;
 
   // Of the push in hand.

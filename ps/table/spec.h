@@ -1,5 +1,5 @@
 // Public. What a table is: its shape, its first values, how pushes change it and which rows it
-// keeps. A table's step is one push, or one combined push of a group; steps count from 0.
+// keeps. A table's step is one push that optimises or adds; steps count from 0.
 #ifndef PS_TABLE_SPEC_H_
 #define PS_TABLE_SPEC_H_
 
@@ -69,8 +69,8 @@ struct Retention {
   uint32_t admit_after = 1;
   // Unless it is 0, a row that this many steps have not pushed is evicted within a quarter as many.
   uint32_t max_age = 0;
-  // Unless it is 0, the bytes that the table may take on all servers together. Each of 720
-  // partitions of the keys gets an equal share.
+  // Unless it is 0, the bytes that the table may take on all servers together. They are shared
+  // equally among partitions of the keys, and each partition is full by itself.
   uint64_t memory_budget = 0;
   // At the budget, evict the rows that were pushed longest ago, rather than refuse the push.
   bool evict_when_full = false;

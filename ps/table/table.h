@@ -12,6 +12,8 @@
 
 namespace rowhouse {
 
+class Journal;
+
 // Consecutive rows of a dense table.
 struct RowRange {
   uint64_t first = 0;
@@ -52,6 +54,8 @@ class Table {
     BeforeStepEnds();
     ++step_;
   }
+  // For a table that is being restored.
+  void set_step(uint64_t step) { step_ = step; }
 
   // Reading changes nothing: an absent row reads as its first value.
   virtual void Read(const Selection& rows, float* values) const = 0;
@@ -60,9 +64,17 @@ class Table {
   // A key that comes twice is updated twice. Throws, and changes nothing, at a memory budget.
   virtual void Apply(const Selection& rows, const float* values, Action action) = 0;
 
+  // Evicts down to the memory budget, as the end of a step does.
+  virtual void Trim() {}
+  // For how many rows a push would take new memory.
+  virtual uint64_t NewRows(const Selection& /*rows*/) const { return 0; }
+
   // The rows that are held, and the memory that they take.
   virtual uint64_t rows() const = 0;
   virtual uint64_t bytes() const = 0;
+
+  // Together they have all that the table holds. Snapshots depend on their order.
+  virtual std::vector<Journal*> journals() = 0;
 
  protected:
   void WriteFirstValue(Key key, float* row) const;

@@ -45,12 +45,15 @@ void TableSet::CheckRoom(const Table& table, const Selection& rows) const {
     Fail("table {} has {} rows here, the most for one server; use more servers",
          Quote(table.spec().name), table.rows());
   }
-  CheckRoom(table.spec(), rows.keys.size());
+  if (rows.keys.size() > Room(table.spec())) CheckRoom(table.spec(), table.NewRows(rows));
+}
+
+uint64_t TableSet::Room(const TableSpec& spec) const {
+  return (memory_limit_ - std::min(bytes(), memory_limit_)) / RowBytes(spec);
 }
 
 void TableSet::CheckRoom(const TableSpec& spec, uint64_t new_rows) const {
-  const uint64_t room = memory_limit_ - std::min(bytes(), memory_limit_);
-  if (new_rows <= room / RowBytes(spec)) return;
+  if (new_rows <= Room(spec)) return;
   Fail(
       "table {}: {} more rows of {} bytes would pass the {} MB that tables may take in this "
       "process; use more servers or smaller tables",

@@ -35,13 +35,17 @@ class TableSet {
 
   // Throws if a push of these rows could pass the memory limit.
   void CheckRoom(const Table& table, const Selection& rows) const;
+  void CheckRoom(const TableSpec& spec, uint64_t new_rows) const;
+
+  // Not during a save.
+  void Clear() { tables_.clear(); }
 
   uint64_t bytes() const;
   const std::map<TableId, std::unique_ptr<Table>>& all() const { return tables_; }
 
  private:
-  void CheckRoom(const TableSpec& spec, uint64_t new_rows) const;
-
+  // In rows.
+  uint64_t Room(const TableSpec& spec) const;
   uint64_t memory_limit_;
   Workers workers_;
   std::map<TableId, std::unique_ptr<Table>> tables_;

@@ -124,7 +124,42 @@ TEST(Meeting, GivesUpOnAMemberThatNeverComesAndNamesIt) {
   EXPECT_THAT(
       ErrorOf<TimeoutError>([&] { network.Await(session.Submit({.meeting = Among(2, 0)})); }),
       HasSubstr("member 1 did not come"));
-  EXPECT_THAT(PullNow(network, session, kSparse, {1}), Each(0));
+  EXPECT_THROW(PullNow(network, session, kSparse, {1}), TimeoutError);
+}
+
+TEST(Meeting, ThatIsRefusedLeavesNoGroupBehind) {
+  Network network({});
+  Session& session = Join(network, 1);
+  EXPECT_THROW(network.Await(session.Submit({.meeting = Among(2, 7)})), InputError);
+  EXPECT_NO_THROW(network.Await(session.Submit({.meeting = Among(1, 0)})));
+}
+
+TEST(Push, ThatAssignsIsNoStepAndOneThatFindsNoRoomIs) {
+  const TableSpec table{.name = "t",
+                        .optimizer = {.rate = 4, .schedule = {.warmup_steps = 4}},
+                        .retention = {.memory_budget = 100'000}};
+  std::vector<Key> keys(10'000);
+  std::iota(keys.begin(), keys.end(), 0);
+  const std::vector<float> ones(keys.size(), 1);
+  Network network({});
+  Session& session = Join(network, 1);
+  session.Declare({&table, 1});
+  session.Submit({.pushes = {{&table, {keys.data(), 1}, {ones.data(), 1}, Action::kAssign}}});
+  EXPECT_THROW(network.Await(session.Submit({.pushes = {{&table, keys, ones}}})), Error);
+  session.Submit({.pushes = {{&table, {keys.data(), 1}, {ones.data(), 1}}}});
+  EXPECT_THAT(PullNow(network, session, table, {0}), ElementsAre(1 - 2));
+}
+
+TEST(Push, OfFarMoreThanTheBudgetEvictsAsItGoes) {
+  const TableSpec table{
+      .name = "t", .width = 64, .retention = {.memory_budget = 1 << 20, .evict_when_full = true}};
+  std::vector<Key> keys(30'000);
+  std::iota(keys.begin(), keys.end(), 0);
+  const std::vector<float> ones(keys.size() * table.width, 1);
+  Network network({.memory_limit = 2 << 20});
+  Session& session = Join(network, 1);
+  session.Declare({&table, 1});
+  EXPECT_NO_THROW(network.Await(session.Submit({.pushes = {{&table, keys, ones}}})));
 }
 
 TEST(Push, WithANanIsRefusedWhole) {

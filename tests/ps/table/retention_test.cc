@@ -128,6 +128,14 @@ TEST(EvictionByBudget, KeepsMemoryFlatAndTheRowsInUse) {
   EXPECT_EQ(subject.Pull(10'000), 10);
 }
 
+TEST(EvictionByBudget, KeysThatComeOnceDriveOutNoRow) {
+  Subject subject({.admit_after = 2, .memory_budget = 1 << 20, .evict_when_full = true});
+  for (int sighting = 0; sighting < 2; ++sighting) subject.Push(Range(0, 1000));
+  for (Key step = 1; step <= 50; ++step) subject.Push(Range(step * 10000, 2000));
+  EXPECT_EQ(subject.table().rows(), 1000);
+  EXPECT_LE(subject.table().bytes(), 1 << 20);
+}
+
 TEST(Eviction, DoesNotDependOnTheNumberOfServers) {
   const Retention retention{
       .admit_after = 2, .max_age = 30, .memory_budget = 200'000, .evict_when_full = true};
