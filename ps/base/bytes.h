@@ -3,6 +3,7 @@
 #define PS_BASE_BYTES_H_
 
 #include <bit>
+#include <cstring>
 #include <iterator>
 #include <string_view>
 
@@ -15,6 +16,14 @@ template <typename Items>
 std::string_view AsBytes(const Items& items) {
   return {reinterpret_cast<const char*>(std::data(items)),
           std::size(items) * sizeof(*std::data(items))};
+}
+
+// The value whose bytes start there, aligned or not.
+template <typename Value>
+Value FromBytes(const char* bytes) {
+  Value value;
+  std::memcpy(&value, bytes, sizeof value);
+  return value;
 }
 
 }  // namespace rowhouse

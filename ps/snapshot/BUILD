@@ -15,11 +15,48 @@ rowhouse_library(
 )
 
 rowhouse_library(
-    name = "snapshot",
-    hdrs = ["snapshots.h"],
+    name = "format",
+    srcs = [
+        "contents.cc",
+        "file_system.cc",
+        "folder.cc",
+        "layers.cc",
+    ],
+    hdrs = [
+        "contents.h",
+        "file_system.h",
+        "folder.h",
+        "layers.h",
+    ],
+    visibility = ["//tests/ps/snapshot:__pkg__"],
     deps = [
         ":label",
         "//ps/plan",
         "//ps/table",
+        "//ps/table:checks",
+        "//third_party:rocksdb",
+    ],
+)
+
+rowhouse_library(
+    name = "snapshot",
+    srcs = [
+        "chain.cc",
+        "chain.h",
+        "disk_queue.cc",
+        "disk_queue.h",
+        "restorer.cc",
+        "restorer.h",
+        "saver.cc",
+        "saver.h",
+        "snapshots.cc",
+    ],
+    hdrs = ["snapshots.h"],
+    deps = [
+        ":format",
+        ":label",
+        "//ps/plan",
+        "//ps/table",
+        "//third_party:glog",
     ],
 )

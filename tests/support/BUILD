@@ -19,6 +19,16 @@ rowhouse_library(
 )
 
 rowhouse_library(
+    name = "faulty_disk",
+    srcs = ["faulty_disk.cc"],
+    hdrs = ["faulty_disk.h"],
+    deps = [
+        "//ps/base",
+        "//third_party:rocksdb",
+    ],
+)
+
+rowhouse_library(
     name = "process",
     srcs = ["process.cc"],
     hdrs = ["process.h"],

@@ -1,0 +1,55 @@
+#include "ps/snapshot/chain.h"
+
+#include <fmt/core.h>
+
+namespace rowhouse {
+
+bool Chain::IsLong() const {
+  constexpr size_t kMostLayers = 32;
+  const std::vector<Layer>& layers = lanes_[0].layers;
+  uint64_t changes = 0;
+  for (size_t i = 1; i < layers.size(); ++i) changes += layers[i].bytes;
+  return layers.size() >= kMostLayers || (!layers.empty() && changes > layers[0].bytes);
+}
+
+void Chain::Clear() {
+  for (Lane& lane : lanes_) {
+    lane.layers.clear();
+    lane.next.reset();
+  }
+  folder_.files().Remove(folder_.workshop());
+}
+
+std::string Chain::LaneName(size_t lane) { return fmt::format("lane_{}", lane); }
+
+Path Chain::MakeFolder(std::string_view name) const {
+  folder_.files().MakeFolder(folder_.workshop());
+  folder_.files().MakeFolder(folder_.workshop() / name);
+  return folder_.workshop() / name;
+}
+
+void Chain::Add(const TableChunk& chunk) {
+  for (size_t i = 0; i < kLanes; ++i) {
+    Lane& lane = lanes_[i];
+    if (!lane.next) lane.next.emplace(folder_.files(), MakeFolder(LaneName(i)), lane.layers.size());
+    lane.next->Add(chunk);
+  }
+}
+
+void Chain::Publish(Contents contents, size_t lane) {
+  for (auto& [layers, next] : lanes_) {
+    if (next) layers.push_back(next->Finish());
+    next.reset();
+  }
+  const FileSystem files = folder_.files();
+  const Path staged = MakeFolder("snapshot");
+  contents.layers = lanes_[lane].layers;
+  for (size_t i = 0; i < contents.layers.size(); ++i) {
+    files.Link(folder_.workshop() / LaneName(lane) / LayerFile(i), staged / LayerFile(i));
+  }
+  WriteContents(files, staged, contents);
+  files.SyncFolder(staged);
+  folder_.Publish(staged, contents.label.step);
+}
+
+}  // namespace rowhouse

@@ -1,0 +1,130 @@
+#include "ps/snapshot/contents.h"
+
+#include <charconv>
+#include <map>
+
+#include "ps/base/fail.h"
+#include "ps/table/spec_text.h"
+
+namespace rowhouse {
+namespace {
+
+constexpr uint64_t kFormat = 1;
+
+using Entries = std::map<std::string, std::string>;
+
+// The only list of a label's entries. The visitor either writes or reads them.
+template <typename SomeContents, typename Visitor>
+void ForEachEntry(SomeContents& contents, Visitor& visit) {
+  visit.Number("shard", contents.shard.index);
+  visit.Number("shards", contents.shard.count);
+  visit.Number("step", contents.label.step);
+  visit.Number("id", contents.label.id);
+  visit.Text("state", contents.label.state);
+  visit.List("job", contents.label.job, [&](const std::string& at, auto& setting) {
+    visit.Text(at + "name", setting.name);
+    visit.Text(at + "value", setting.value);
+  });
+  visit.List("tables", contents.tables, [&](const std::string& at, auto& table) {
+    visit.Spec(at + "spec/", table.spec);
+    visit.Number(at + "step", table.step);
+    visit.Number(at + "rows", table.rows);
+  });
+  visit.List("layers", contents.layers, [&](const std::string& at, auto& layer) {
+    visit.Number(at + "bytes", layer.bytes);
+    visit.Number(at + "chunks", layer.chunks);
+    visit.Number(at + "checksum", layer.checksum);
+  });
+}
+
+std::string ItemKey(const std::string& list, size_t i) { return fmt::format("{}/{}/", list, i); }
+
+struct EntryWriter {
+  void Text(const std::string& key, const std::string& text) { entries[key] = text; }
+  void Number(const std::string& key, uint64_t number) { Text(key, std::to_string(number)); }
+  void Spec(const std::string& at, const TableSpec& spec) {
+    for (const auto& [name, value] : ToSettings(spec)) Text(at + name, value);
+  }
+  void List(const std::string& key, const auto& items, const auto& visit) {
+    Number(key, items.size());
+    for (size_t i = 0; i < items.size(); ++i) visit(ItemKey(key, i), items[i]);
+  }
+
+  Entries entries;
+};
+
+struct EntryReader {
+  void Text(const std::string& key, std::string& text) const {
+    if (!entries.contains(key)) Fail("{} is damaged: it lacks {}", file.native(), key);
+    text = entries.at(key);
+  }
+  void Number(const std::string& key, auto& number) const {
+    std::string text;
+    Text(key, text);
+    const std::optional<uint64_t> read = NumberIn(text, "");
+    if (!read) Fail("{} is damaged: its {} is no number", file.native(), key);
+    number = *read;
+  }
+  void Spec(const std::string& at, TableSpec& spec) const {
+    Settings settings;
+    for (auto entry = entries.lower_bound(at);
+         entry != entries.end() && entry->first.starts_with(at); ++entry) {
+      settings.push_back({entry->first.substr(at.size()), entry->second});
+    }
+    spec = ToTableSpec(settings);
+  }
+  void List(const std::string& key, auto& items, const auto& visit) const {
+    size_t size = 0;
+    Number(key, size);
+    for (size_t i = 0; i < size; ++i) visit(ItemKey(key, i), items.emplace_back());
+  }
+
+  Path file;
+  Entries entries{};
+};
+
+}  // namespace
+
+std::string LayerFile(size_t layer) { return fmt::format("layer_{}.sst", layer); }
+
+std::optional<uint64_t> NumberIn(std::string_view name, std::string_view prefix) {
+  if (!name.starts_with(prefix)) return std::nullopt;
+  name.remove_prefix(prefix.size());
+  uint64_t number = 0;
+  std::from_chars(name.begin(), name.end(), number);
+  return std::to_string(number) == name ? std::optional(number) : std::nullopt;
+}
+
+void WriteContents(FileSystem files, const Path& snapshot, const Contents& contents) {
+  EntryWriter writer;
+  writer.Number("format", kFormat);
+  ForEachEntry(contents, writer);
+  SstWriter file(files, snapshot / kLabelFile);
+  for (const auto& [key, value] : writer.entries) file.Put(key, value);
+  file.Finish();
+}
+
+Contents ReadContents(FileSystem files, const Path& snapshot) {
+  EntryReader reader{snapshot / kLabelFile};
+  SstReader file(files, reader.file);
+  while (const auto entry = file.Next()) reader.entries.emplace(entry->key, entry->value);
+  uint64_t format = 0;
+  reader.Number("format", format);
+  if (format > kFormat) {
+    Fail<InputError>("{} has snapshot format {}, and this version reads up to {}; upgrade Rowhouse",
+                     snapshot.native(), format, kFormat);
+  }
+  Contents contents;
+  ForEachEntry(contents, reader);
+  if (contents.shard.index >= contents.shard.count) Fail("{} is damaged", reader.file.native());
+  for (size_t i = 0; i < contents.layers.size(); ++i) {
+    const Path layer = snapshot / LayerFile(i);
+    if (const uint64_t bytes = files.Size(layer); bytes != contents.layers[i].bytes) {
+      Fail("{} is damaged: it has {} bytes, not {}", layer.native(), bytes,
+           contents.layers[i].bytes);
+    }
+  }
+  return contents;
+}
+
+}  // namespace rowhouse

@@ -1,0 +1,53 @@
+// What a snapshot holds, as its file label.sst says.
+#ifndef PS_SNAPSHOT_CONTENTS_H_
+#define PS_SNAPSHOT_CONTENTS_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ps/plan/plan.h"
+#include "ps/snapshot/file_system.h"
+#include "ps/snapshot/label.h"
+
+namespace rowhouse {
+
+inline constexpr std::string_view kLabelFile = "label.sst";
+
+struct SavedTable {
+  TableSpec spec;
+  uint64_t step = 0;
+  uint64_t rows = 0;
+};
+
+// A file of chunks.
+struct Layer {
+  uint64_t bytes = 0;
+  uint64_t chunks = 0;
+  uint64_t checksum = 0;
+};
+
+struct Contents {
+  ShardId shard{};
+  SnapshotLabel label{};
+  std::vector<SavedTable> tables{};
+  // Each holds the changes since the one before it.
+  std::vector<Layer> layers{};
+};
+
+std::string LayerFile(size_t layer);
+
+// N, if the name is the prefix and then N, as in step_40.
+std::optional<uint64_t> NumberIn(std::string_view name, std::string_view prefix);
+
+void WriteContents(FileSystem files, const Path& snapshot, const Contents& contents);
+
+// Throws InputError if the format is newer than this version's, and Error if the label is damaged
+// or a layer is not there with its size.
+Contents ReadContents(FileSystem files, const Path& snapshot);
+
+}  // namespace rowhouse
+
+#endif  // PS_SNAPSHOT_CONTENTS_H_

@@ -1,0 +1,186 @@
+#include "ps/snapshot/file_system.h"
+
+#include <rocksdb/env.h>
+#include <rocksdb/sst_file_reader.h>
+#include <rocksdb/sst_file_writer.h>
+#include <rocksdb/table.h>
+
+#include <algorithm>
+
+#include "ps/base/fail.h"
+
+namespace rowhouse {
+namespace {
+
+// RocksDB says "IO error: While doing this: /the/path: the reason". Only the reason is news.
+void Check(const rocksdb::Status& status, std::string_view verb, const Path& path) {
+  if (status.ok()) return;
+  if (status.IsCorruption()) Fail("{} is damaged", path.native());
+  const std::string text = status.ToString();
+  const size_t colon = text.rfind(": ");
+  Fail("cannot {} {}: {}", verb, path.native(),
+       colon == std::string::npos ? text : text.substr(colon + 2));
+}
+
+// Writing over a file would also change the snapshots that link to it.
+void CheckAbsent(FileSystem files, const Path& file) {
+  if (files.Exists(file)) Fail("cannot write {}: it exists", file.native());
+}
+
+rocksdb::Options TableOptions(rocksdb::Env* env) {
+  static const rocksdb::Options usual = [] {
+    rocksdb::BlockBasedTableOptions table;
+    table.no_block_cache = true;
+    table.checksum = rocksdb::kXXH3;
+    table.format_version = 5;
+    rocksdb::Options options;
+    options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
+    options.compression = rocksdb::kNoCompression;
+    options.db_host_id.clear();
+    return options;
+  }();
+  rocksdb::Options options = usual;
+  options.env = env;
+  return options;
+}
+
+}  // namespace
+
+FileSystem::FileSystem(rocksdb::Env* env) : env_(env != nullptr ? env : rocksdb::Env::Default()) {}
+
+bool FileSystem::Exists(const Path& path) const { return env_->FileExists(path).ok(); }
+
+bool FileSystem::IsFolder(const Path& path) const {
+  bool is_folder = false;
+  return env_->IsDirectory(path, &is_folder).ok() && is_folder;
+}
+
+uint64_t FileSystem::Size(const Path& file) const {
+  uint64_t bytes = 0;
+  Check(env_->GetFileSize(file, &bytes), "read", file);
+  return bytes;
+}
+
+std::vector<std::string> FileSystem::List(const Path& folder) const {
+  std::vector<std::string> names;
+  Check(env_->GetChildren(folder, &names), "list", folder);
+  std::ranges::sort(names);
+  return names;
+}
+
+void FileSystem::MakeLastingFolder(const Path& folder) const {
+  if (IsFolder(folder)) return;
+  const Path parent = folder.has_parent_path() ? folder.parent_path() : ".";
+  if (parent != folder) MakeLastingFolder(parent);
+  MakeFolder(folder);
+  SyncFolder(parent);
+}
+
+void FileSystem::MakeFolder(const Path& folder) const {
+  Check(env_->CreateDirIfMissing(folder), "make the folder", folder);
+}
+
+void FileSystem::SyncFolder(const Path& folder) const {
+  std::unique_ptr<rocksdb::Directory> directory;
+  Check(env_->NewDirectory(folder, &directory), "open", folder);
+  Check(directory->Fsync(), "sync", folder);
+}
+
+void FileSystem::Rename(const Path& from, const Path& to) const {
+  Check(env_->RenameFile(from, to), "rename", from);
+}
+
+void FileSystem::Copy(const Path& from, const Path& to) const {
+  constexpr size_t kPieceBytes = 1 << 20;
+  CheckAbsent(*this, to);
+  std::unique_ptr<rocksdb::SequentialFile> source;
+  std::unique_ptr<rocksdb::WritableFile> copy;
+  Check(env_->NewSequentialFile(from, &source, {}), "read", from);
+  Check(env_->NewWritableFile(to, &copy, {}), "write", to);
+  std::string room(kPieceBytes, '\0');
+  rocksdb::Slice piece;
+  do {
+    Check(source->Read(room.size(), &piece, room.data()), "read", from);
+    Check(copy->Append(piece), "write", to);
+  } while (!piece.empty());
+  Check(copy->Sync(), "write", to);
+  Check(copy->Close(), "write", to);
+}
+
+void FileSystem::Link(const Path& from, const Path& to) const {
+  if (!env_->LinkFile(from, to).ok()) Copy(from, to);
+}
+
+// Unlinking comes first, so a symbolic link is never followed.
+void FileSystem::Remove(const Path& path) const {
+  std::vector<std::string> names;
+  if (env_->DeleteFile(path).ok() || !env_->GetChildren(path, &names).ok()) return;
+  for (const std::string& name : names) Remove(path / name);
+  env_->DeleteDir(path).PermitUncheckedError();
+}
+
+FileSystem::Lock FileSystem::TryLock(const Path& file) const {
+  rocksdb::FileLock* lock = nullptr;
+  const rocksdb::Status status = env_->LockFile(file, &lock);
+  // Only its text tells a lock that is held from one that cannot be had.
+  const std::string text = status.ToString();
+  for (const char* held : {"lock hold by", "While lock file"}) {
+    if (text.find(held) != std::string::npos) return nullptr;
+  }
+  Check(status, "lock", file);
+  return {lock,
+          [env = env_](rocksdb::FileLock* own) { env->UnlockFile(own).PermitUncheckedError(); }};
+}
+
+SstWriter::SstWriter(FileSystem files, Path file) : file_(std::move(file)) {
+  CheckAbsent(files, file_);
+  rocksdb::EnvOptions writing;
+  // The disk works while the file grows, rather than all at the final sync.
+  writing.bytes_per_sync = 4 << 20;
+  writer_ = std::make_unique<rocksdb::SstFileWriter>(writing, TableOptions(files.env()), nullptr,
+                                                     /*invalidate_page_cache=*/false);
+  Check(writer_->Open(file_), "write", file_);
+}
+
+SstWriter::~SstWriter() = default;
+
+void SstWriter::Put(std::string_view key, std::string_view value) {
+  Check(writer_->Put(key, value), "write", file_);
+}
+
+uint64_t SstWriter::Finish() {
+  rocksdb::ExternalSstFileInfo info;
+  Check(writer_->Finish(&info), "write", file_);
+  return info.file_size;
+}
+
+struct SstReader::Cursor {
+  explicit Cursor(rocksdb::Env* env) : reader(TableOptions(env)) {}
+
+  rocksdb::SstFileReader reader;
+  // The iterator refers to them.
+  rocksdb::ReadOptions options;
+  std::unique_ptr<rocksdb::Iterator> iterator;
+};
+
+SstReader::SstReader(FileSystem files, Path file)
+    : file_(std::move(file)), cursor_(std::make_unique<Cursor>(files.env())) {
+  Check(cursor_->reader.Open(file_), "read", file_);
+}
+
+SstReader::~SstReader() = default;
+
+std::optional<SstReader::Entry> SstReader::Next() {
+  std::unique_ptr<rocksdb::Iterator>& iterator = cursor_->iterator;
+  if (iterator == nullptr) {
+    iterator.reset(cursor_->reader.NewIterator(cursor_->options));
+    iterator->SeekToFirst();
+  } else {
+    iterator->Next();
+  }
+  Check(iterator->status(), "read", file_);
+  if (!iterator->Valid()) return std::nullopt;
+  return Entry{iterator->key().ToStringView(), iterator->value().ToStringView()};
+}
+
+}  // namespace rowhouse

@@ -1,0 +1,97 @@
+// Files and folders through a RocksDB Env, with exceptions for its statuses.
+#ifndef PS_SNAPSHOT_FILE_SYSTEM_H_
+#define PS_SNAPSHOT_FILE_SYSTEM_H_
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ps/snapshot/options.h"
+
+namespace rocksdb {
+class FileLock;
+class SstFileWriter;
+}  // namespace rocksdb
+
+namespace rowhouse {
+
+// A cheap handle, for any thread. Each failure is an Error that names the path.
+class FileSystem {
+ public:
+  using Lock = std::unique_ptr<rocksdb::FileLock, std::function<void(rocksdb::FileLock*)>>;
+
+  // Null stands for the real one.
+  explicit FileSystem(rocksdb::Env* env = nullptr);
+
+  bool Exists(const Path& path) const;
+  bool IsFolder(const Path& path) const;
+  uint64_t Size(const Path& file) const;
+  // The names in the folder, sorted.
+  std::vector<std::string> List(const Path& folder) const;
+
+  // Makes the folder and its parents, durably, where they are missing.
+  void MakeLastingFolder(const Path& folder) const;
+  void MakeFolder(const Path& folder) const;
+  // Makes the folder's list of names durable.
+  void SyncFolder(const Path& folder) const;
+  void Rename(const Path& from, const Path& to) const;
+  // Synced.
+  void Copy(const Path& from, const Path& to) const;
+  // A hard link or, where the file system has none, a copy.
+  void Link(const Path& from, const Path& to) const;
+  // Removes a file or a whole folder, if it can.
+  void Remove(const Path& path) const;
+
+  // Null if another has the lock. It ends with its process at the latest.
+  Lock TryLock(const Path& file) const;
+
+  rocksdb::Env* env() const { return env_; }
+
+ private:
+  rocksdb::Env* env_;
+};
+
+// Writes one of RocksDB's table files, which holds one entry or more.
+class SstWriter {
+ public:
+  SstWriter(FileSystem files, Path file);
+  ~SstWriter();
+
+  // Keys must ascend.
+  void Put(std::string_view key, std::string_view value);
+  // Syncs the file, and returns its size.
+  uint64_t Finish();
+
+ private:
+  Path file_;
+  std::unique_ptr<rocksdb::SstFileWriter> writer_;
+};
+
+// Reads such a file from start to end, verifying the checksum of each block.
+class SstReader {
+ public:
+  struct Entry {
+    std::string_view key;
+    std::string_view value;
+  };
+
+  SstReader(FileSystem files, Path file);
+  ~SstReader();
+
+  // Valid until the next call.
+  std::optional<Entry> Next();
+
+ private:
+  struct Cursor;
+
+  Path file_;
+  std::unique_ptr<Cursor> cursor_;
+};
+
+}  // namespace rowhouse
+
+#endif  // PS_SNAPSHOT_FILE_SYSTEM_H_

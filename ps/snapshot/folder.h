@@ -1,0 +1,61 @@
+// One process's folder of snapshots.
+#ifndef PS_SNAPSHOT_FOLDER_H_
+#define PS_SNAPSHOT_FOLDER_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ps/snapshot/contents.h"
+
+namespace rowhouse {
+
+// A snapshot's folder, and what its label says or else what is wrong with it.
+struct FoundSnapshot {
+  Path path;
+  uint64_t step = 0;
+  std::optional<Contents> contents{};
+  std::string damage{};
+};
+
+Path SnapshotPath(const Path& folder, uint64_t step);
+
+// Whether the folder has any of a snapshot's files.
+bool LooksLikeSnapshot(FileSystem files, const Path& folder);
+
+// Newest first. Reads only labels, and changes nothing. Throws InputError for a newer format, and
+// for anything else that has a snapshot's name.
+std::vector<FoundSnapshot> FindSnapshots(FileSystem files, const Path& folder);
+
+// The right to change the folder. Snapshots come and go by renaming, so that after a crash each is
+// whole or absent. Hidden names are for work in progress.
+class OwnFolder {
+ public:
+  // Makes and locks the folder, and tidies up after a crash. Throws InputError if it is not for
+  // this shard to have.
+  OwnFolder(FileSystem files, Path path, ShardId shard);
+  ~OwnFolder() { files_.Remove(workshop()); }
+
+  FileSystem files() const { return files_; }
+  const Path& path() const { return path_; }
+  // For files that are of no use to another process.
+  Path workshop() const { return path_ / ".unfinished"; }
+
+  // Durably makes the synced folder the snapshot of that step.
+  void Publish(const Path& staged, uint64_t step) const;
+  void Delete(uint64_t step) const;
+
+ private:
+  void CheckShard(ShardId shard) const;
+  void SettleReplacement(uint64_t step) const;
+  Path ReplacedPath(uint64_t step) const;
+
+  FileSystem files_;
+  Path path_;
+  FileSystem::Lock lock_;
+};
+
+}  // namespace rowhouse
+
+#endif  // PS_SNAPSHOT_FOLDER_H_

@@ -1,0 +1,57 @@
+#include "ps/snapshot/restorer.h"
+
+#include "ps/base/fail.h"
+
+namespace rowhouse {
+
+Restorer::Restorer(FileSystem files, Path snapshot, DiskQueue& disk, TableSet& tables)
+    : disk_(disk), tables_(tables) {
+  disk_.Post([this, files, snapshot = std::move(snapshot)] {
+    contents_ = ReadContents(files, snapshot);
+    reader_.emplace(files, snapshot, contents_.layers);
+    ReadBatch();
+  });
+}
+
+bool Restorer::Work() {
+  if (!loading_.empty()) {
+    LoadChunk(loading_.front(), {}, tables_);
+    loading_.pop_front();
+    return true;
+  }
+  if (!disk_.idle()) return false;
+  TakeBatch();
+  return true;
+}
+
+void Restorer::TakeBatch() {
+  if (const auto failure = disk_.TakeFailure()) throw Error(*failure);
+  if (!std::exchange(declared_, true)) {
+    for (const SavedTable& saved : contents_.tables) {
+      tables_.Declare(saved.spec, BlockOf(saved.spec, contents_.shard)).set_step(saved.step);
+    }
+  }
+  loading_.swap(read_);
+  if (!loading_.empty()) return disk_.Post([this] { ReadBatch(); });
+  CheckRows();
+  done_ = true;
+}
+
+void Restorer::ReadBatch() {
+  constexpr size_t kBatchChunks = 8;
+  while (read_.size() < kBatchChunks) {
+    std::optional<TableChunk> chunk = reader_->Next();
+    if (!chunk) return;
+    read_.push_back(std::move(*chunk));
+  }
+}
+
+void Restorer::CheckRows() const {
+  for (const SavedTable& saved : contents_.tables) {
+    if (const uint64_t rows = tables_.Find(IdOf(saved.spec)).rows(); rows != saved.rows) {
+      Fail("table {} has {} rows, not {}", Quote(saved.spec.name), rows, saved.rows);
+    }
+  }
+}
+
+}  // namespace rowhouse

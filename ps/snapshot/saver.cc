@@ -1,0 +1,92 @@
+#include "ps/snapshot/saver.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace rowhouse {
+namespace {
+
+// The walk keeps the disk busy and no more, which leaves the rest of the queue to pushes.
+constexpr size_t kWalkAheadBytes = 8 << 20;
+constexpr size_t kLeastQueueBytes = 32 << 20;
+
+std::vector<Journal*> AllJournals(const TableSet& tables) {
+  std::vector<Journal*> all;
+  for (const auto& [id, table] : tables.all()) {
+    for (Journal* journal : table->journals()) all.push_back(journal);
+  }
+  return all;
+}
+
+}  // namespace
+
+Saver::~Saver() {
+  Reset();
+  disk_.Drain();
+}
+
+// A journal that is new is copied whole into a layer of changes. One that has lost track needs a
+// full save, as rows of the earlier layers may be gone.
+bool Saver::CanSaveChanges() const {
+  const size_t knowing = std::ranges::count_if(AllJournals(tables_), &Journal::knows_changes);
+  return knowing == journals_ && knowing > 0 && !chain_is_long_;
+}
+
+void Saver::Start(ShardId shard, SnapshotLabel label, std::optional<uint64_t> previous) {
+  const bool full = !CanSaveChanges();
+  if (full) {
+    lane_of_step_.clear();
+    disk_.Post([this] { chain_.Clear(); });
+  }
+  const auto taken = previous ? lane_of_step_.find(*previous) : lane_of_step_.end();
+  lane_of_step_[label.step] = taken == lane_of_step_.end() ? 0 : 1 - taken->second;
+
+  most_queued_bytes_ = std::max<size_t>(kLeastQueueBytes, tables_.bytes() / 8);
+  contents_ = {shard, std::move(label)};
+  for (const auto& [id, table] : tables_.all()) {
+    contents_->tables.push_back({table->spec(), table->step(), table->rows()});
+    uint8_t place = 0;
+    for (Journal* journal : table->journals()) {
+      journal->StartCopy(full, [this, table = id, place](Chunk chunk) {
+        Post({table, place, std::move(chunk)});
+      });
+      copying_.push_back(journal);
+      ++place;
+    }
+  }
+  journals_ = copying_.size();
+}
+
+// Pushes that outrun the disk by a full queue go on at its pace.
+void Saver::Post(TableChunk chunk) {
+  const size_t bytes = chunk.chunk.records.capacity();
+  disk_.Post([this, chunk = std::move(chunk)] { chain_.Add(chunk); }, bytes);
+  while (disk_.bytes() > most_queued_bytes_) disk_.Advance();
+}
+
+bool Saver::Work() {
+  if (done()) return false;
+  if (disk_.failed()) {
+    Reset();
+  } else if (copying_.empty()) {
+    const size_t lane = lane_of_step_.at(contents_->label.step);
+    disk_.Post([this, lane, contents = *std::exchange(contents_, std::nullopt)]() mutable {
+      chain_.Publish(std::move(contents), lane);
+      chain_is_long_ = chain_.IsLong();
+    });
+  } else if (disk_.bytes() >= kWalkAheadBytes) {
+    return false;
+  } else if (copying_.back()->CopySome()) {
+    copying_.pop_back();
+  }
+  return true;
+}
+
+void Saver::Reset() {
+  for (Journal* journal : AllJournals(tables_)) journal->Stop();
+  copying_.clear();
+  contents_.reset();
+  disk_.Post([this] { chain_.Clear(); });
+}
+
+}  // namespace rowhouse

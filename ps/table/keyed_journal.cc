@@ -1,0 +1,125 @@
+#include "ps/table/keyed_journal.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "ps/base/bytes.h"
+#include "ps/table/keyed_rows.h"
+#include "ps/table/prefetch.h"
+
+namespace rowhouse {
+
+void KeyedJournal::WillChange(std::span<const Key> keys, const RowId* rows) {
+  if (!watching()) return;
+  changing_.clear();
+  for (size_t i = 0; i < keys.size(); ++i) {
+    if (rows[i] == kNoRow) continue;
+    SetDirty(rows[i], true);
+    if (IsPending(rows[i])) changing_.push_back({keys[i], rows[i]});
+  }
+  CopyPending(changing_);
+}
+
+void KeyedJournal::Added(RowId row) {
+  if (!watching()) return;
+  // A whole copy starts with every slot pending, the free ones too.
+  TakePending(row);
+  SetDirty(row, true);
+}
+
+void KeyedJournal::Erased(Key key, RowId row) {
+  // The list is copied in one go, and takes memory until then.
+  constexpr uint64_t kFewErased = 1 << 12;
+  constexpr uint64_t kMostErased = 1 << 20;
+  if (!watching()) return;
+  WillChange(key, row);
+  SetDirty(row, false);
+  if (erased_.size() < std::clamp(rows_.size() / 2, kFewErased, kMostErased)) {
+    erased_.push_back(key);
+  } else {
+    ForgetChanges();
+  }
+}
+
+size_t KeyedJournal::slots() const { return rows_.slots(); }
+
+uint32_t KeyedJournal::Rewind(bool whole) {
+  if (!whole) SendErased();
+  erased_.clear();
+  listed_.clear();
+  next_partition_ = rows_.size() > 0 ? 0 : kPartitions;
+  uint32_t used = 0;
+  for (uint32_t i = next_partition_; i < kPartitions; ++i) used += rows_.partition(i).size() > 0;
+  return rows_.size() / std::max(used, 1U);
+}
+
+// Before any record, because a key may have been erased and then added again.
+void KeyedJournal::SendErased() const {
+  for (std::string_view keys = AsBytes(erased_); !keys.empty();) {
+    const size_t bytes = std::min(kChunkBytes, keys.size());
+    Send({.erased = true, .records = std::string(Cut(keys, bytes), bytes)});
+  }
+}
+
+bool KeyedJournal::Walk() {
+  constexpr size_t kKeysInASlice = 1 << 17;
+  const size_t most = std::max<size_t>(1, kChunkBytes / RecordBytes());
+  for (size_t seen = 0;
+       seen < kKeysInASlice && listed_.size() < most && next_partition_ < kPartitions;) {
+    const KeyIndex& index = rows_.partition(next_partition_++);
+    seen += index.size();
+    index.ForEach([this](Key key, RowId row) {
+      if (IsPending(row)) listed_.push_back({key, row});
+    });
+  }
+  const size_t count = std::min(most, listed_.size());
+  CopyPending(std::span(listed_).last(count));
+  listed_.resize(listed_.size() - count);
+  return listed_.empty() && next_partition_ == kPartitions;
+}
+
+size_t KeyedJournal::RecordBytes() const {
+  return sizeof(Key) + rows_.row_bytes() + (rows_.stamped() ? sizeof(uint32_t) : 0);
+}
+
+void KeyedJournal::CopyPending(std::span<const Entry> entries) {
+  if (entries.empty()) return;
+  const size_t row_bytes = rows_.row_bytes();
+  const RowPrefetcher prefetcher(entries.size(), row_bytes / sizeof(float),
+                                 [&](size_t i) { return rows_[entries[i].row]; });
+  for (size_t i = 0; i < entries.size(); ++i) {
+    prefetcher.Reached(i);
+    const auto [key, row] = entries[i];
+    if (!TakePending(row)) continue;
+    char* record = Append(RecordBytes());
+    std::memcpy(record, &key, sizeof key);
+    std::memcpy(record + sizeof key, rows_[row], row_bytes);
+    if (rows_.stamped()) {
+      std::memcpy(record + sizeof key + row_bytes, &rows_.stamp(row), sizeof(uint32_t));
+    }
+  }
+}
+
+void KeyedJournal::Load(const Chunk& chunk, const Intake& intake) {
+  const size_t row_bytes = rows_.row_bytes();
+  for (std::string_view records = chunk.records; !records.empty();) {
+    const char* record = Cut(records, chunk.erased ? sizeof(Key) : RecordBytes());
+    const auto key = FromBytes<Key>(record);
+    const uint32_t partition = PartitionOf(key);
+    if (partition < intake.first_partition || partition >= intake.end_partition) continue;
+    if (chunk.erased) {
+      if (rows_.Find(key) != kNoRow) rows_.Erase(key);
+      continue;
+    }
+    // Keys come in the order of an index, in which they would pile up at one end of a smaller one.
+    rows_.Reserve(partition, chunk.partition_keys);
+    RowId row = rows_.Find(key);
+    if (row == kNoRow) row = rows_.Add(key);
+    std::memcpy(rows_[row], record + sizeof key, row_bytes);
+    if (rows_.stamped()) {
+      rows_.stamp(row) = FromBytes<uint32_t>(record + sizeof key + row_bytes) + intake.steps_ahead;
+    }
+  }
+}
+
+}  // namespace rowhouse
