@@ -20,6 +20,7 @@ readonly BUILD_NEEDS=(
   'libbenchmark-dev=<benchmark/benchmark.h>'
   'libhiredis-dev=<hiredis/hiredis.h>'
   'libhwy-dev=<hwy/highway.h>'
+  'librocksdb-dev=<rocksdb/db.h>'
   'libutf8proc-dev=<utf8proc.h>'
   'libxxhash-dev=<xxhash.h>'
   'libzmq3-dev=<zmq.h>'
