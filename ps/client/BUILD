@@ -36,6 +36,7 @@ rowhouse_library(
         "//ps/table",
         "//ps/table:checks",
         "//ps/wire:codec",
+        "//ps/wire:keys",
         "//ps/wire:transport",
     ],
 )
@@ -71,6 +72,7 @@ rowhouse_library(
     deps = [
         "//ps/base:settings",
         "//ps/wire:codec",
+        "//ps/wire:keys",
         "//ps/wire:transport",
         "//ps/wire:zmq_transport",
     ],

@@ -67,12 +67,15 @@ Client::Client(std::string_view endpoints, const ClientOptions& options) {
   if (options.timeout < kShortest || options.startup_timeout < kShortest) {
     Fail<InputError>("a client's timeouts must be {} ms or more", kShortest.count());
   }
+  std::optional<ClientKeys> keys;
+  if (!options.key_dir.empty()) keys = ReadClientKeys(options.key_dir);
   shared_ = std::make_shared<Future::Shared>(
       SessionOptions{.servers = ParseEndpoints(endpoints),
                      .client = UniqueNumber(),
                      .timeout = std::min(options.timeout, kLongest),
                      .startup_timeout = std::min(options.startup_timeout, kLongest),
-                     .precision = options.wire_precision});
+                     .precision = options.wire_precision,
+                     .keys = keys});
   shared_->Await(*shared_->Ready().Declare({}));
 }
 

@@ -19,6 +19,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "ps/base/error.h"
@@ -35,6 +36,8 @@ struct ClientOptions {
   std::chrono::milliseconds startup_timeout = std::chrono::seconds(600);
   // 16 bits halve the traffic of pushes and pulls, and round their values.
   Precision wire_precision = Precision::kFloat32;
+  // A client's folder from `rowhouse keygen`, for servers that have keys. Empty for those without.
+  std::string key_dir{};
 };
 
 // Names a table for the client that made it.

@@ -10,26 +10,31 @@ namespace rowhouse {
 
 Connection::Connection(const SessionOptions& options)
     : servers_(options.servers),
-      transport_(Dial(servers_)),
+      keys_(options.keys),
+      transport_(Dial(servers_, keys_)),
       session_(options, *transport_),
       pump_(*transport_, SystemClock()) {}
 
 void Connection::Wait(const Call& call, Time until) {
   while (!call.done() && pump_.last_tick() < until) {
     if (PendingInterrupt() != 0) return session_.End(std::make_exception_ptr(Interrupted()));
-    pump_.Turn(session_);
+    try {
+      pump_.Turn(session_);
+    } catch (const InputError&) {
+      return session_.End(std::current_exception());
+    }
     if (!heartbeats_.joinable() && session_.joined()) StartHeartbeats();
   }
 }
 
 void Connection::StartHeartbeats() {
-  heartbeats_ = std::jthread([transport = Dial(servers_), beats = session_.Heartbeats(),
+  heartbeats_ = std::jthread([outbox = DialOneWay(servers_, keys_), beats = session_.Heartbeats(),
                               interval = session_.timeout() / 4](const std::stop_token& stop) {
     std::mutex mutex;
     std::unique_lock lock(mutex);
     std::condition_variable_any sleeper;
     while (!sleeper.wait_for(lock, stop, interval, [&] { return stop.stop_requested(); })) {
-      for (size_t shard = 0; shard < beats.size(); ++shard) transport->Send(shard, beats[shard]);
+      for (size_t shard = 0; shard < beats.size(); ++shard) outbox->Send(shard, beats[shard]);
     }
   });
 }
@@ -41,7 +46,11 @@ void Connection::Close(const std::optional<std::string>& failure) {
   const Duration patience = std::chrono::milliseconds(healthy ? 2000 : 200);
   const Time deadline = SystemClock().Now() + patience;
   while (session_.awaits_farewell() && SystemClock().Now() < deadline) {
-    if (const auto reply = transport_->Receive(patience / 10)) session_.Handle(*reply);
+    try {
+      if (const auto reply = transport_->Receive(patience / 10)) session_.Handle(*reply);
+    } catch (const InputError&) {
+      break;  // A server that refuses the keys says no farewell.
+    }
   }
   heartbeats_ = {};
 }

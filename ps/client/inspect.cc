@@ -5,6 +5,7 @@
 #include "ps/base/fail.h"
 #include "ps/base/interrupt.h"
 #include "ps/wire/codec.h"
+#include "ps/wire/ticks.h"
 #include "ps/wire/zmq_transport.h"
 
 namespace rowhouse {
@@ -27,13 +28,14 @@ ServerReport ReportIn(const wire::Reply& reply) {
 
 }  // namespace
 
-ServerReport InspectServer(const Endpoint& server, Duration timeout) {
-  const std::unique_ptr<Transport> transport = Dial({&server, 1});
+ServerReport InspectServer(const Endpoint& server, Duration timeout,
+                           const std::optional<ClientKeys>& keys) {
+  const std::unique_ptr<Transport> transport = Dial({&server, 1}, keys);
   const Time deadline = SystemClock().Now() + timeout;
   for (Duration left = timeout; left > Duration::zero(); left = deadline - SystemClock().Now()) {
     Builder builder;
     transport->Send(0, EncodeRequest(builder, {}, wire::CreateInspect(builder)));
-    const auto reply = transport->Receive(std::min<Duration>(left, std::chrono::seconds(1)));
+    const auto reply = transport->Receive(std::min<Duration>(left, TickInterval(timeout)));
     ThrowIfInterrupted();
     try {
       if (reply) return ReportIn(DecodeReply(reply->message));

@@ -2,11 +2,13 @@
 #define PS_CLIENT_INSPECT_H_
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "ps/base/clock.h"
 #include "ps/base/settings.h"
 #include "ps/wire/endpoint.h"
+#include "ps/wire/keys.h"
 
 namespace rowhouse {
 
@@ -28,8 +30,10 @@ struct ServerReport {
   std::vector<Table> tables{};
 };
 
-// Asks a server without joining it, so a job's server too. Throws TimeoutError if none answers.
-ServerReport InspectServer(const Endpoint& server, Duration timeout);
+// Asks a server without joining it, so a job's server too. Throws TimeoutError if none answers,
+// and InputError if it refuses the keys.
+ServerReport InspectServer(const Endpoint& server, Duration timeout,
+                           const std::optional<ClientKeys>& keys = {});
 
 }  // namespace rowhouse
 

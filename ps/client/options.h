@@ -1,12 +1,14 @@
 #ifndef PS_CLIENT_OPTIONS_H_
 #define PS_CLIENT_OPTIONS_H_
 
+#include <optional>
 #include <vector>
 
 #include "ps/base/clock.h"
 #include "ps/base/settings.h"
 #include "ps/table/spec.h"
 #include "ps/wire/endpoint.h"
+#include "ps/wire/keys.h"
 
 namespace rowhouse {
 
@@ -23,6 +25,7 @@ struct SessionOptions {
   Duration startup_timeout = std::chrono::seconds(600);
   // Of pushed and pulled values, as they travel.
   Precision precision = Precision::kFloat32;
+  std::optional<ClientKeys> keys{};
 };
 
 }  // namespace rowhouse

@@ -49,11 +49,30 @@ rowhouse_library(
 )
 
 rowhouse_library(
+    name = "keys",
+    srcs = ["keys.cc"],
+    hdrs = ["keys.h"],
+    visibility = ["//:__subpackages__"],
+    deps = [
+        "//ps/base",
+        "//third_party:zeromq",
+    ],
+)
+
+rowhouse_library(
     name = "zmq_transport",
-    srcs = ["zmq_transport.cc"],
+    srcs = [
+        "context_thread.h",
+        "gatekeeper.cc",
+        "gatekeeper.h",
+        "handshake_watch.cc",
+        "handshake_watch.h",
+        "zmq_transport.cc",
+    ],
     hdrs = ["zmq_transport.h"],
     visibility = ["//:__subpackages__"],
     deps = [
+        ":keys",
         ":transport",
         "//third_party:zeromq",
     ],

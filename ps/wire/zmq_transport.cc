@@ -7,6 +7,8 @@
 #include <zmq.hpp>
 
 #include "ps/base/fail.h"
+#include "ps/wire/gatekeeper.h"
+#include "ps/wire/handshake_watch.h"
 #include "ps/wire/limits.h"
 
 namespace rowhouse {
@@ -26,11 +28,13 @@ zmq::socket_t NewSocket(zmq::context_t& context, zmq::socket_type type, const En
   return socket;
 }
 
+// third_party/tsan_suppressions.cc names this.
+void ReleaseSentMessage(void* /*bytes*/, void* share) { delete static_cast<Message*>(share); }
+
 zmq::message_t ToFrame(const Message& message) {
   constexpr size_t kCheaperToCopy = 1024;
   if (message.bytes.size() < kCheaperToCopy) return {message.bytes.data(), message.bytes.size()};
-  const auto release = [](void* /*bytes*/, void* share) { delete static_cast<Message*>(share); };
-  return {const_cast<uint8_t*>(message.bytes.data()), message.bytes.size(), release,
+  return {const_cast<uint8_t*>(message.bytes.data()), message.bytes.size(), ReleaseSentMessage,
           new Message(message)};
 }
 
@@ -61,10 +65,15 @@ void SendFrame(zmq::socket_t& socket, zmq::message_t frame, int flags = 0) {
 
 class Listener : public Transport {
  public:
-  explicit Listener(const Endpoint& address)
+  Listener(const Endpoint& address, const std::optional<ServerKeys>& keys)
       : socket_(NewSocket(context_, zmq::socket_type::router, address)) {
     socket_.set(zmq::sockopt::linger, 1000);  // for a server's last words
     socket_.set(zmq::sockopt::backlog, 4096);
+    if (keys) {
+      gatekeeper_.emplace(context_, keys->allowed);
+      socket_.set(zmq::sockopt::curve_server, true);
+      socket_.set(zmq::sockopt::curve_secretkey, keys->secret_key);
+    }
     try {
       socket_.bind("tcp://" + address.ToString());
     } catch (const zmq::error_t& error) {
@@ -96,30 +105,58 @@ class Listener : public Transport {
 
  private:
   zmq::context_t context_;
+  std::optional<Gatekeeper> gatekeeper_;
   zmq::socket_t socket_;
 };
 
+zmq::socket_t NewDealer(zmq::context_t& context, const Endpoint& server,
+                        const std::optional<ClientKeys>& keys) {
+  zmq::socket_t socket = NewSocket(context, zmq::socket_type::dealer, server);
+  socket.set(zmq::sockopt::linger, 0);
+  socket.set(zmq::sockopt::reconnect_ivl, 10);
+  socket.set(zmq::sockopt::reconnect_ivl_max, 500);
+  if (keys) {
+    socket.set(zmq::sockopt::curve_serverkey, keys->server_key);
+    socket.set(zmq::sockopt::curve_publickey, keys->public_key);
+    socket.set(zmq::sockopt::curve_secretkey, keys->secret_key);
+  }
+  return socket;
+}
+
 class Dialer : public Transport {
  public:
-  explicit Dialer(std::span<const Endpoint> servers) {
-    for (const Endpoint& server : servers) {
-      zmq::socket_t& socket =
-          sockets_.emplace_back(NewSocket(context_, zmq::socket_type::dealer, server));
-      socket.set(zmq::sockopt::linger, 0);
-      socket.set(zmq::sockopt::reconnect_ivl, 10);
-      socket.set(zmq::sockopt::reconnect_ivl_max, 500);
+  Dialer(std::span<const Endpoint> servers, const std::optional<ClientKeys>& keys, bool watched) {
+    // A watched server takes three, and ZeroMQ's own limit is 1,023.
+    context_.set(zmq::ctxopt::max_sockets, static_cast<int>(3 * servers.size() + kSpareSockets));
+    try {
+      for (const Endpoint& server : servers) sockets_.push_back(NewDealer(context_, server, keys));
+      if (watched) watch_.emplace(context_, sockets_, servers, keys);
+    } catch (const zmq::error_t& error) {
+      Fail("cannot open sockets to {} servers: {}; raise `ulimit -n`", servers.size(),
+           error.what());
+    }
+    for (size_t i = 0; i < servers.size(); ++i) {
       try {
-        socket.connect("tcp://" + server.ToString());
+        sockets_[i].connect("tcp://" + servers[i].ToString());
       } catch (const zmq::error_t& error) {
-        Fail<InputError>("cannot connect to {}: {}", server.ToString(), error.what());
+        Fail<InputError>("cannot connect to {}: {}", servers[i].ToString(), error.what());
       }
-      polled_.push_back({socket.handle(), 0, ZMQ_POLLIN, 0});
+      polled_.push_back({sockets_[i].handle(), 0, ZMQ_POLLIN, 0});
     }
   }
 
   void Send(Peer to, const Message& message) override { SendFrame(sockets_[to], ToFrame(message)); }
 
   std::optional<Envelope> Receive(Duration patience) override {
+    std::optional<Envelope> envelope = Await(patience);
+    if (!envelope && watch_) watch_->ThrowIfRefused();
+    return envelope;
+  }
+
+ private:
+  static constexpr size_t kSpareSockets = 64;
+
+  std::optional<Envelope> Await(Duration patience) {
     zmq::message_t frame;
     if (sockets_.size() == 1) {  // which saves the system calls of a poll
       sockets_[0].set(zmq::sockopt::rcvtimeo, ToMilliseconds(patience));
@@ -138,20 +175,26 @@ class Dialer : public Transport {
     }
   }
 
- private:
   zmq::context_t context_;
   std::vector<zmq::socket_t> sockets_;
   std::vector<zmq_pollitem_t> polled_;
+  std::optional<HandshakeWatch> watch_;
 };
 
 }  // namespace
 
-std::unique_ptr<Transport> Listen(const Endpoint& address) {
-  return std::make_unique<Listener>(address);
+std::unique_ptr<Transport> Listen(const Endpoint& address, const std::optional<ServerKeys>& keys) {
+  return std::make_unique<Listener>(address, keys);
 }
 
-std::unique_ptr<Transport> Dial(std::span<const Endpoint> servers) {
-  return std::make_unique<Dialer>(servers);
+std::unique_ptr<Transport> Dial(std::span<const Endpoint> servers,
+                                const std::optional<ClientKeys>& keys) {
+  return std::make_unique<Dialer>(servers, keys, /*watched=*/true);
+}
+
+std::unique_ptr<Outbox> DialOneWay(std::span<const Endpoint> servers,
+                                   const std::optional<ClientKeys>& keys) {
+  return std::make_unique<Dialer>(servers, keys, /*watched=*/false);
 }
 
 }  // namespace rowhouse

@@ -35,3 +35,9 @@ rowhouse_test(
         "//third_party:json",
     ],
 )
+
+rowhouse_test(
+    name = "keys_test",
+    srcs = ["keys_test.cc"],
+    deps = [":cluster"],
+)

@@ -15,12 +15,14 @@ namespace rowhouse {
 // `options.shard.count` servers on free loopback ports, each on a thread of this process.
 class ServerThreads {
  public:
-  explicit ServerThreads(ShardOptions options = {}) : ports_(options.shard.count) {
+  explicit ServerThreads(ShardOptions options = {}, const std::optional<ServerKeys>& keys = {})
+      : ports_(options.shard.count) {
     for (const ReservedPort& port : ports_) {
       options.shard.index = endpoints_.size();
       const Endpoint& endpoint = endpoints_.emplace_back(ParseEndpoint(port.endpoint()));
-      threads_.emplace_back(
-          [this, options, transport = Listen(endpoint)] { Serve(options, *transport, &stop_); });
+      threads_.emplace_back([this, options, transport = Listen(endpoint, keys)] {
+        Serve(options, *transport, &stop_);
+      });
     }
   }
   ~ServerThreads() { stop_ = true; }

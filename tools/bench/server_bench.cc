@@ -30,14 +30,19 @@ pid_t AwaitListening(Child& server) {
   Fail("the server ended before it listened");
 }
 
+std::vector<std::string> ServerArguments(const BenchSetup& setup, const ReservedPort& port) {
+  std::vector<std::string> arguments = {"serve", "--endpoints=" + port.endpoint(),
+                                        fmt::format("--threads={}", setup.threads)};
+  if (!setup.key_dir.empty()) arguments.push_back("--key_dir=" + setup.key_dir);
+  return arguments;
+}
+
 // A server process, and its client.
 struct Rig {
   explicit Rig(const BenchSetup& setup)
-      : server({.name = "the server",
-                .arguments = {"serve", "--endpoints=" + port.endpoint(),
-                              fmt::format("--threads={}", setup.threads)}}),
+      : server({.name = "the server", .arguments = ServerArguments(setup, port)}),
         pid(AwaitListening(server)),
-        client(port.endpoint(), {.wire_precision = setup.wire_precision}),
+        client(port.endpoint(), {.wire_precision = setup.wire_precision, .key_dir = setup.key_dir}),
         rounds(setup.precision != Precision::kFloat32 ||
                setup.wire_precision != Precision::kFloat32) {}
 

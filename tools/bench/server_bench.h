@@ -3,6 +3,8 @@
 #ifndef TOOLS_BENCH_SERVER_BENCH_H_
 #define TOOLS_BENCH_SERVER_BENCH_H_
 
+#include <string>
+
 #include "tools/bench/sparse_workload.h"
 
 namespace rowhouse {
@@ -12,6 +14,8 @@ struct BenchSetup {
   int threads = 1;
   Precision precision = Precision::kFloat32;
   Precision wire_precision = Precision::kFloat32;
+  // With both sides' keys, or empty.
+  std::string key_dir{};
 };
 
 Figures BenchSparse(const BenchSetup& setup, const SparseWork& work);

@@ -10,6 +10,7 @@ rowhouse_library(
         ":demo_command",
         ":infer_command",
         ":inspect_command",
+        ":keygen_command",
         ":launch_command",
         ":predict_command",
         ":prepare_command",
@@ -115,6 +116,7 @@ rowhouse_library(
         ":command",
         "//ps/client:session",
         "//ps/server:shard",
+        "//ps/wire:keys",
         "//third_party:glog",
     ],
 )
@@ -175,6 +177,16 @@ rowhouse_library(
         "//ps/server:serve",
         "//ps/wire:zmq_transport",
         "//third_party:glog",
+    ],
+)
+
+rowhouse_library(
+    name = "keygen_command",
+    srcs = ["keygen_command.cc"],
+    deps = [
+        ":cluster_flags",
+        ":command",
+        "//ps/wire:keys",
     ],
 )
 

@@ -83,7 +83,8 @@ void Bench(const Operands& operands) {
   CheckFlagAbove("seconds", 0, kMostSeconds);
   const BenchSetup setup{.threads = FLAGS_threads,
                          .precision = PrecisionIn("precision"),
-                         .wire_precision = PrecisionIn("wire_precision")};
+                         .wire_precision = PrecisionIn("wire_precision"),
+                         .key_dir = KeyDirFromFlags()};
   const Figures figures = Measure(operands.empty() ? "sparse" : operands[0], setup);
   fmt::print("{}", FLAGS_json ? ToJson(figures) : ToText(figures));
 }
@@ -91,14 +92,15 @@ void Bench(const Operands& operands) {
 }  // namespace
 
 Command BenchCommand() {
-  return {.name = "bench",
-          .summary = "Measure pulls and pushes between a client and a server on this machine",
-          .usage = "[sparse|dense|latency] [FLAGS]",
-          .example = "sparse --dim=16 --keys=1000000 --batch=4096 --seconds=2 --json",
-          .flags =
-              AllOf({SparseFlags(), {"megabytes", "wire_precision", "threads", "seconds", "json"}}),
-          .most_operands = 1,
-          .run = Bench};
+  return {
+      .name = "bench",
+      .summary = "Measure pulls and pushes between a client and a server on this machine",
+      .usage = "[sparse|dense|latency] [FLAGS]",
+      .example = "sparse --dim=16 --keys=1000000 --batch=4096 --seconds=2 --json",
+      .flags = AllOf({SparseFlags(),
+                      {"megabytes", "wire_precision", "threads", "key_dir", "seconds", "json"}}),
+      .most_operands = 1,
+      .run = Bench};
 }
 
 }  // namespace rowhouse

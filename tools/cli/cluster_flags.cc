@@ -16,7 +16,8 @@ DEFINE_string(endpoints, "127.0.0.1:6000", "every server's host:port, with comma
 DEFINE_string(current_endpoint, "127.0.0.1:6000",
               "which endpoint this server is, if there are several");
 DEFINE_string(bind, "", "the host or host:port to listen on, if not that of --current_endpoint");
-DEFINE_bool(allow_insecure, false, "listen beyond loopback, open to all who can reach the port");
+DEFINE_string(key_dir, "", "a folder of keys, which encrypt all traffic and admit listed clients");
+DEFINE_bool(allow_insecure, false, "listen beyond loopback without keys, open to all who reach it");
 DEFINE_int32(trainer_id, 0, "this trainer's number, from 0");
 DEFINE_int32(trainers, 1, "the number of trainers");
 DEFINE_double(timeout_secs, 60, "the silence after which a process counts as dead (inspect: 3)");
@@ -61,7 +62,7 @@ FlagNames PlacementFlags() {
           "bind",     "allow_insecure", "trainer_id"};
 }
 
-FlagNames ProcessFlags() { return {"threads", "timeout_secs", "startup_timeout_secs"}; }
+FlagNames ProcessFlags() { return {"threads", "timeout_secs", "startup_timeout_secs", "key_dir"}; }
 
 void CheckProcessFlags() {
   constexpr double kLongestWait = 1'000'000;
@@ -92,7 +93,8 @@ SessionOptions TrainerSessionFromFlags() {
           .client = static_cast<uint64_t>(FLAGS_trainer_id),
           .trainers = static_cast<uint32_t>(FLAGS_trainers),
           .timeout = FromSeconds(FLAGS_timeout_secs),
-          .startup_timeout = FromSeconds(FLAGS_startup_timeout_secs)};
+          .startup_timeout = FromSeconds(FLAGS_startup_timeout_secs),
+          .keys = ClientKeysFromFlags()};
 }
 
 ShardOptions ShardOptionsFromFlags() {
@@ -111,6 +113,22 @@ ShardOptions ShardOptionsFromFlags() {
           .threads = static_cast<uint32_t>(FLAGS_threads)};
 }
 
+Path KeyDirFromFlags() {
+  // An unset shell variable must not turn the keys off.
+  if (FlagGiven("key_dir")) CheckFlagNotEmpty("key_dir");
+  return FLAGS_key_dir;
+}
+
+std::optional<ClientKeys> ClientKeysFromFlags() {
+  if (KeyDirFromFlags().empty()) return std::nullopt;
+  return ReadClientKeys(FLAGS_key_dir);
+}
+
+std::optional<ServerKeys> ServerKeysFromFlags() {
+  if (KeyDirFromFlags().empty()) return std::nullopt;
+  return ReadServerKeys(FLAGS_key_dir);
+}
+
 Endpoint ListeningAddressFromFlags() {
   Endpoint wanted = OwnEndpoint();
   if (!FLAGS_bind.empty()) {
@@ -120,10 +138,11 @@ Endpoint ListeningAddressFromFlags() {
     });
   }
   Endpoint address = Resolve(wanted);
-  if (!IsLoopback(address) && !InsecureAllowed()) {
+  if (!IsLoopback(address) && KeyDirFromFlags().empty() && !InsecureAllowed()) {
     Fail<InputError>(
         "{} is beyond loopback, where anyone who reaches the port could read and change the "
-        "tables; on a trusted network give --allow_insecure or set ROWHOUSE_ALLOW_INSECURE=1",
+        "tables; make keys with `rowhouse keygen` and give --key_dir, or on a trusted network give "
+        "--allow_insecure or set ROWHOUSE_ALLOW_INSECURE=1",
         address.ToString());
   }
   return address;

@@ -6,6 +6,7 @@
 
 #include "ps/client/options.h"
 #include "ps/server/options.h"
+#include "ps/wire/keys.h"
 #include "tools/cli/command.h"
 
 DECLARE_int32(trainers);
@@ -17,7 +18,7 @@ namespace rowhouse {
 // Who and where a process is, which `launch` decides for each: all but --trainers.
 FlagNames PlacementFlags();
 
-// Threads and timeouts, which `launch` passes on to every process.
+// Threads, timeouts and keys, which `launch` passes on to every process.
 FlagNames ProcessFlags();
 void CheckProcessFlags();
 
@@ -29,7 +30,12 @@ Role RoleFromFlags();
 SessionOptions TrainerSessionFromFlags();
 ShardOptions ShardOptionsFromFlags();
 
-// Resolved. Refuses an address beyond loopback, unless the user has allowed that.
+// Empty, and nothing, without --key_dir.
+Path KeyDirFromFlags();
+std::optional<ClientKeys> ClientKeysFromFlags();
+std::optional<ServerKeys> ServerKeysFromFlags();
+
+// Resolved. Refuses an address beyond loopback, unless there are keys or the user has allowed it.
 Endpoint ListeningAddressFromFlags();
 
 }  // namespace rowhouse

@@ -12,6 +12,7 @@ Command PrepareCommand();
 Command InferCommand();
 Command PredictCommand();
 Command ServeCommand();
+Command KeygenCommand();
 Command InspectCommand();
 Command BenchCommand();
 Command DemoCommand();

@@ -32,7 +32,7 @@ Json DescribeTable(const ServerReport::Table& table) {
 Json DescribeServer(const Endpoint& endpoint) {
   constexpr double kUsualWaitSeconds = 3;
   const double wait = FlagGiven("timeout_secs") ? FLAGS_timeout_secs : kUsualWaitSeconds;
-  const ServerReport report = InspectServer(endpoint, FromSeconds(wait));
+  const ServerReport report = InspectServer(endpoint, FromSeconds(wait), ClientKeysFromFlags());
   Json tables = Json::array();
   for (const ServerReport::Table& table : report.tables) tables.push_back(DescribeTable(table));
   return {{"type", "server"},
@@ -133,7 +133,7 @@ Command InspectCommand() {
           .summary = "Describe a live server, or describe and verify saved models",
           .usage = "PATH_OR_ENDPOINT [FLAGS]",
           .example = "127.0.0.1:6000 --json",
-          .flags = {"json", "timeout_secs"},
+          .flags = {"json", "timeout_secs", "key_dir"},
           .most_operands = 1,
           .run = Inspect};
 }

@@ -15,7 +15,7 @@ void ServeUntilStopped(const Operands& /*operands*/) {
   ShardOptions options = ShardOptionsFromFlags();
   options.trainers = 0;
   const Endpoint address = ListeningAddressFromFlags();
-  const std::unique_ptr<Transport> transport = Listen(address);
+  const std::unique_ptr<Transport> transport = Listen(address, ServerKeysFromFlags());
   // `bench` waits for this line, and reads its last word.
   LOG(INFO) << "listening on " << address.ToString() << " as process " << getpid();
   try {
@@ -32,7 +32,7 @@ Command ServeCommand() {
           .summary = "Hold tables for any client, until stopped",
           .usage = "[FLAGS]",
           .example = "--endpoints=127.0.0.1:6000,127.0.0.1:6001 --current_endpoint=127.0.0.1:6001",
-          .flags = {"endpoints", "current_endpoint", "bind", "allow_insecure", "threads",
+          .flags = {"endpoints", "current_endpoint", "bind", "key_dir", "allow_insecure", "threads",
                     "timeout_secs"},
           .run = ServeUntilStopped};
 }

@@ -12,7 +12,8 @@ namespace {
 void RunServer() {
   ShardOptions options = ShardOptionsFromFlags();
   options.job = GivenTableSettings();
-  const std::unique_ptr<Transport> transport = Listen(ListeningAddressFromFlags());
+  const Endpoint address = ListeningAddressFromFlags();
+  const std::unique_ptr<Transport> transport = Listen(address, ServerKeysFromFlags());
   PrintLine("run distribute training\nrun pserver");
   Serve(options, *transport);
 }

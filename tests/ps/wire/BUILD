@@ -39,3 +39,15 @@ rowhouse_test(
         "//ps/base",
     ],
 )
+
+rowhouse_test(
+    name = "keys_test",
+    srcs = ["keys_test.cc"],
+    deps = [
+        "//ps/client",
+        "//ps/client:inspect",
+        "//ps/wire:keys",
+        "//tests/support",
+        "//tests/support:server_thread",
+    ],
+)

@@ -1,0 +1,204 @@
+#include "ps/wire/keys.h"
+
+#include <sys/stat.h>
+#include <zmq.h>
+
+#include <algorithm>
+#include <array>
+#include <sstream>
+
+#include "ps/base/fail.h"
+#include "ps/base/hash.h"
+
+namespace rowhouse {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t kKeyBytes = 32;
+constexpr size_t kKeyCharacters = 40;
+using KeyText = std::array<char, kKeyCharacters + 1>;
+
+constexpr std::string_view kMagic = "rowhouse-key";
+constexpr std::string_view kVersion = "1";
+
+// The kinds of key. The first three are also the names of their files.
+constexpr std::string_view kServerSecret = "server.secret";
+constexpr std::string_view kServerPublic = "server.public";
+constexpr std::string_view kClientSecret = "client.secret";
+constexpr std::string_view kClientPublic = "client.public";
+
+constexpr std::string_view kServerFolder = "server";
+constexpr std::string_view kAllowedFolder = "allowed";
+constexpr std::string_view kAllowedExtension = ".public";
+
+bool Exists(const Path& path) {
+  std::error_code ignored;
+  return fs::exists(fs::symlink_status(path, ignored));
+}
+
+std::string Checksum(std::string_view key) { return fmt::format("{:016x}", HashBytes(key)); }
+
+std::string KeyLine(std::string_view kind, std::string_view key) {
+  return fmt::format("{} {} {} {} {}\n", kMagic, kVersion, kind, key, Checksum(key));
+}
+
+bool IsKey(const std::string& text) {
+  std::array<uint8_t, kKeyBytes> bytes;
+  return text.size() == kKeyCharacters && zmq_z85_decode(bytes.data(), text.c_str()) != nullptr;
+}
+
+// No message quotes the file, which may hold a secret.
+std::string ReadKey(const Path& file, std::string_view wanted_kind) {
+  constexpr size_t kLongestFile = 1024;
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  std::string text = ReadFile(file, kLongestFile);
+  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  std::array<std::string, 6> words;
+  std::istringstream line(text);
+  for (std::string& word : words) line >> word;
+  const auto& [magic, version, kind, key, checksum, surplus] = words;
+  const auto refuse = [&](std::string_view problem) {
+    Fail<InputError>("{}: {}", file.string(), problem);
+  };
+  if (magic != kMagic) refuse("not a key file; `rowhouse keygen` makes them");
+  if (version.size() == 1 && version != kVersion) {
+    refuse(fmt::format("a key file of version {}; use a newer Rowhouse", Quote(version)));
+  }
+  if (version != kVersion || !IsKey(key) || checksum != Checksum(key) || !surplus.empty()) {
+    refuse("the key is damaged; copy the file again");
+  }
+  if (kind != wanted_kind) {
+    refuse(fmt::format("holds another kind of key than a {}; copy the right file", wanted_kind));
+  }
+  return key;
+}
+
+std::string NewSecretKey() {
+  KeyText public_key;
+  KeyText secret_key;
+  if (zmq_curve_keypair(public_key.data(), secret_key.data()) != 0) {
+    Fail("ZeroMQ cannot make a key: {}", LastSystemError());
+  }
+  return secret_key.data();
+}
+
+std::string PublicKeyOf(const std::string& secret_key) {
+  KeyText public_key;
+  if (zmq_curve_public(public_key.data(), secret_key.c_str()) != 0) {
+    Fail("ZeroMQ cannot use a key: {}", LastSystemError());
+  }
+  return public_key.data();
+}
+
+// The folder that holds `secret_file`: `key_dir` itself, or the `usual` one within it.
+Path OwnFolder(const Path& key_dir, std::string_view usual, std::string_view secret_file) {
+  for (const Path& folder : {key_dir, key_dir / usual}) {
+    if (Exists(folder / secret_file)) return folder;
+  }
+  Fail<InputError>("{0}: found no {1} or {2}/{1}; give a {2}'s folder from `rowhouse keygen`",
+                   key_dir.string(), secret_file, usual);
+}
+
+Path AllowedFile(const Path& key_dir, const std::string& client) {
+  return key_dir / kServerFolder / kAllowedFolder / fmt::format("{}{}", client, kAllowedExtension);
+}
+
+void CheckNewClient(const Path& key_dir, const std::string& name) {
+  constexpr size_t kLongestName = 64;
+  const auto is_plain = [](unsigned char c) { return std::isalnum(c) || c == '_' || c == '-'; };
+  if (name.empty() || name.size() > kLongestName || !std::ranges::all_of(name, is_plain) ||
+      name == kServerFolder) {
+    Fail<InputError>("{} cannot name a client; use 1 to {} letters, digits, _ or -, and not \"{}\"",
+                     Quote(name), kLongestName, kServerFolder);
+  }
+  for (const Path& path : {key_dir / name, AllowedFile(key_dir, name)}) {
+    if (!Exists(path)) continue;
+    Fail<InputError>("{} exists, and keys are never overwritten; name a new client with --clients",
+                     path.string());
+  }
+}
+
+void MakePrivateFolder(const Path& folder, const Path& known_as) {
+  if (mkdir(folder.c_str(), S_IRWXU) == 0) return;
+  Fail<InputError>("{}: cannot make the folder: {}", known_as.string(), LastSystemError());
+}
+
+// The folder appears whole or not at all, and at no moment can another user read its secret.
+void PublishOwnFolder(const Path& folder, std::string_view secret_kind,
+                      const std::string& secret_key, const std::string& server_key) {
+  Staged staged(SystemDisk(), folder);
+  MakePrivateFolder(staged.path(), folder);
+  WriteFile(SystemDisk(), staged.path() / kServerPublic, KeyLine(kServerPublic, server_key));
+  WriteFile(SystemDisk(), staged.path() / secret_kind, KeyLine(secret_kind, secret_key));
+  fs::permissions(staged.path() / secret_kind, fs::perms::owner_read | fs::perms::owner_write);
+  // Claims the name, since publishing would replace what another process has just put there.
+  MakePrivateFolder(folder, folder);
+  staged.Publish();
+}
+
+}  // namespace
+
+ServerKeys ReadServerKeys(const Path& key_dir) {
+  const Path folder = OwnFolder(key_dir, kServerFolder, kServerSecret);
+  ServerKeys keys{ReadKey(folder / kServerSecret, kServerSecret), {}};
+  if (ReadKey(folder / kServerPublic, kServerPublic) != PublicKeyOf(keys.secret_key)) {
+    Fail<InputError>("{}: {} and {} are not a pair; copy both from the same `rowhouse keygen`",
+                     folder.string(), kServerSecret, kServerPublic);
+  }
+  std::error_code as_if_empty;
+  for (const Path& file : fs::directory_iterator(folder / kAllowedFolder, as_if_empty)) {
+    if (file.extension() != kAllowedExtension || file.filename().native().starts_with('.'))
+      continue;
+    keys.allowed.insert(ReadKey(file, kClientPublic));
+  }
+  if (keys.allowed.empty()) {
+    Fail<InputError>("{}: found no client's key, so none could connect; `rowhouse keygen` adds one",
+                     (folder / kAllowedFolder).string());
+  }
+  return keys;
+}
+
+ClientKeys ReadClientKeys(const Path& key_dir) {
+  const Path folder = OwnFolder(key_dir, kUsualClient, kClientSecret);
+  const std::string secret_key = ReadKey(folder / kClientSecret, kClientSecret);
+  return {.folder = folder,
+          .secret_key = secret_key,
+          .public_key = PublicKeyOf(secret_key),
+          .server_key = ReadKey(folder / kServerPublic, kServerPublic)};
+}
+
+std::vector<Path> MakeKeys(const Path& key_dir, std::span<const std::string> clients) {
+  if (Exists(key_dir / kServerPublic)) {
+    Fail<InputError>("{} is one process's folder; give the folder above it", key_dir.string());
+  }
+  for (const std::string& name : clients) {
+    CheckNewClient(key_dir, name);
+    if (std::ranges::count(clients, name) > 1) Fail<InputError>("{} is named twice", Quote(name));
+  }
+  std::vector<Path> made;
+  const Path servers = key_dir / kServerFolder;
+  if (!Exists(servers)) {
+    SystemDisk().MakeFolder(key_dir);
+    const std::string secret_key = NewSecretKey();
+    PublishOwnFolder(servers, kServerSecret, secret_key, PublicKeyOf(secret_key));
+    made.push_back(servers);
+  }
+  const std::string server_key = ReadKey(servers / kServerPublic, kServerPublic);
+  SystemDisk().MakeFolder(servers / kAllowedFolder);
+  for (const std::string& name : clients) {
+    const std::string secret_key = NewSecretKey();
+    PublishOwnFolder(made.emplace_back(key_dir / name), kClientSecret, secret_key, server_key);
+    PublishFile(SystemDisk(), AllowedFile(key_dir, name),
+                KeyLine(kClientPublic, PublicKeyOf(secret_key)));
+  }
+  return made;
+}
+
+std::string KeyToText(std::string_view bytes) {
+  if (bytes.size() != kKeyBytes) return "";
+  KeyText text;
+  return zmq_z85_encode(text.data(), reinterpret_cast<const uint8_t*>(bytes.data()), kKeyBytes);
+}
+
+}  // namespace rowhouse
