@@ -10,6 +10,7 @@
 #include "worker/data/input_files.h"
 
 DEFINE_int32(pservers, 1, "the number of servers");
+DEFINE_int32(max_restarts, 10, "how many killed processes to restart, where the job can go on");
 
 namespace rowhouse {
 namespace {
@@ -39,9 +40,15 @@ void CheckOwnSplit(const TrainOptions& options) {
                   "all rows; --data_split=shared divides them";
 }
 
+bool HasSnapshots() {
+  std::string folder;
+  return gflags::GetCommandLineOption("snapshot_dir", &folder) && !folder.empty();
+}
+
 void Launch(const Operands& /*operands*/) {
   CheckFlagRange("pservers", 1, kMostProcesses);
   CheckFlagRange("trainers", 1, kMostProcesses);
+  CheckFlagRange("max_restarts", 0, INT32_MAX);
   const TrainOptions options = TrainOptionsFromFlags();
   if (FLAGS_trainers > 1) {
     RefusePipes(options);
@@ -51,10 +58,15 @@ void Launch(const Operands& /*operands*/) {
   if (!options.summary.empty()) SystemDisk().MakeFolder(options.model_dir);
   FlagNames passed_on = AllOf({TrainFlags(), ProcessFlags()});
   std::erase(passed_on, "summary");
-  RunLocalJob({.pservers = FLAGS_pservers,
-               .trainers = FLAGS_trainers,
-               .train_flags = GivenFlags(passed_on),
-               .summary = FLAGS_summary});
+  const StrategyKind strategy = options.trainer.strategy.kind;
+  RunLocalJob(
+      {.pservers = FLAGS_pservers,
+       .trainers = FLAGS_trainers,
+       .train_flags = GivenFlags(passed_on),
+       .summary = FLAGS_summary,
+       .has_snapshots = HasSnapshots(),
+       .trainers_rejoin = strategy == StrategyKind::kAsync || strategy == StrategyKind::kSsp,
+       .max_restarts = FLAGS_max_restarts});
 }
 
 }  // namespace
@@ -64,7 +76,7 @@ Command LaunchCommand() {
           .summary = "Train with servers and trainers as processes on this machine",
           .usage = "--pservers=N --trainers=M [TRAIN_FLAGS]",
           .example = "--pservers=2 --trainers=2 --train_dir=train_data --optimizer=adagrad",
-          .flags = AllOf({{"pservers", "trainers"}, TrainFlags(), ProcessFlags()}),
+          .flags = AllOf({{"pservers", "trainers", "max_restarts"}, TrainFlags(), ProcessFlags()}),
           .run = Launch};
 }
 

@@ -36,6 +36,7 @@ rowhouse_library(
     deps = [
         ":convention",
         "//ps/base",
+        "//third_party:glog",
     ],
 )
 

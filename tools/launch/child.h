@@ -23,6 +23,8 @@ struct ChildSpec {
   // Whether it writes to our stdout. If not, what it prints there is dropped.
   bool shares_stdout = false;
   Path program = ThisProgram();
+  // Whether the job can go on if it is killed and started again.
+  bool restartable = false;
 };
 
 struct Ending {
@@ -40,6 +42,8 @@ class Child {
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child();
+
+  pid_t pid() const { return pid_; }
 
   // Readable when ReadLines will not block; negative once the child has ended.
   int descriptor() const { return stderr_.get(); }

@@ -24,13 +24,22 @@ std::vector<ChildSpec> Processes(const LocalJob& job, const std::vector<Reserved
                                           fmt::format("--endpoints={}", fmt::join(endpoints, ",")),
                                           fmt::format("--trainers={}", job.trainers)};
     arguments.insert(arguments.end(), job.train_flags.begin(), job.train_flags.end());
-    processes.push_back({.name = fmt::format("{} {}", role, id), .arguments = arguments});
+    processes.push_back(
+        {.name = fmt::format("{} {}", role, id),
+         .arguments = arguments,
+         .restartable = job.has_snapshots || (job.trainers_rejoin && role == "trainer")});
   };
   for (int id = 0; id < job.pservers; ++id)
     add("pserver", id, "--current_endpoint=" + endpoints[id]);
   for (int id = 0; id < job.trainers; ++id) add("trainer", id, fmt::format("--trainer_id={}", id));
   processes[job.pservers].shares_stdout = job.shows_log;
   return processes;
+}
+
+Supervision SupervisionOf(const LocalJob& job) {
+  Supervision supervision{.max_restarts = job.max_restarts};
+  if (job.has_snapshots) supervision.coordinator = job.pservers;  // trainer 0
+  return supervision;
 }
 
 void SuperviseAndSummarize(std::vector<ChildSpec> processes, const LocalJob& job) {
@@ -41,7 +50,7 @@ void SuperviseAndSummarize(std::vector<ChildSpec> processes, const LocalJob& job
     parts.push_back(scratch / fmt::format("trainer_{}.json", id));
     processes[job.pservers + id].arguments.push_back("--summary=" + parts.back().string());
   }
-  const double children_cpu_seconds = Supervise(processes);
+  const double children_cpu_seconds = Supervise(processes, SupervisionOf(job));
   PublishFile(SystemDisk(), job.summary,
               MergeSummaries(parts, children_cpu_seconds + CpuSeconds()));
 }
@@ -51,7 +60,7 @@ void SuperviseAndSummarize(std::vector<ChildSpec> processes, const LocalJob& job
 void RunLocalJob(const LocalJob& job) {
   const std::vector<ReservedPort> ports(job.pservers);
   if (job.summary.empty()) {
-    Supervise(Processes(job, ports));
+    Supervise(Processes(job, ports), SupervisionOf(job));
   } else {
     SuperviseAndSummarize(Processes(job, ports), job);
   }

@@ -18,10 +18,15 @@ struct LocalJob {
   bool shows_log = true;
   // Where to write the summary of the whole job, if anywhere.
   Path summary = {};
+  // With snapshots, the job survives the restart of any process.
+  bool has_snapshots = false;
+  // Whether it survives that of a trainer even without them.
+  bool trainers_rejoin = false;
+  int max_restarts = 0;
 };
 
-// Runs each server and trainer as a process of this program, on free loopback ports. Fails as
-// Supervise does.
+// Runs each server and trainer as a process of this program, on free loopback ports. Restarts
+// and fails as Supervise does.
 void RunLocalJob(const LocalJob& job);
 
 }  // namespace rowhouse

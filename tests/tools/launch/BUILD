@@ -4,6 +4,7 @@ rowhouse_test(
     name = "supervisor_test",
     srcs = ["supervisor_test.cc"],
     deps = [
+        "//ps/base",
         "//tests/support",
         "//tools/launch:supervisor",
     ],
