@@ -60,3 +60,13 @@ rowhouse_library(
         "//third_party:glog",
     ],
 )
+
+rowhouse_library(
+    name = "gathered",
+    srcs = ["gathered.cc"],
+    hdrs = ["gathered.h"],
+    deps = [
+        ":format",
+        ":snapshot",
+    ],
+)

@@ -137,8 +137,7 @@ SstWriter::SstWriter(FileSystem files, Path file) : file_(std::move(file)) {
   rocksdb::EnvOptions writing;
   // The disk works while the file grows, rather than all at the final sync.
   writing.bytes_per_sync = 4 << 20;
-  writer_ = std::make_unique<rocksdb::SstFileWriter>(writing, TableOptions(files.env()), nullptr,
-                                                     /*invalidate_page_cache=*/false);
+  writer_ = std::make_unique<rocksdb::SstFileWriter>(writing, TableOptions(files.env()));
   Check(writer_->Open(file_), "write", file_);
 }
 

@@ -11,12 +11,16 @@ constexpr std::string_view kStepPrefix = "step_";
 constexpr std::string_view kReplacedPrefix = ".replaced_";
 constexpr std::string_view kDeleted = ".deleted";
 
-FoundSnapshot Examine(FileSystem files, const Path& path, uint64_t step) {
-  FoundSnapshot found{path, step};
+}  // namespace
+
+FoundSnapshot ExamineSnapshot(FileSystem files, const Path& path) {
+  const std::optional<uint64_t> named = NumberIn(path.filename().native(), kStepPrefix);
+  FoundSnapshot found{path, named.value_or(0)};
   try {
     Contents contents = ReadContents(files, path);
-    if (contents.label.step != step) Fail("{} holds step {}", path.native(), contents.label.step);
-    found.contents = std::move(contents);
+    const uint64_t step = contents.label.step;
+    if (named && step != named) Fail("{} holds step {}", path.native(), step);
+    found = {path, step, std::move(contents)};
   } catch (const InputError&) {
     throw;
   } catch (const std::exception& error) {
@@ -24,8 +28,6 @@ FoundSnapshot Examine(FileSystem files, const Path& path, uint64_t step) {
   }
   return found;
 }
-
-}  // namespace
 
 Path SnapshotPath(const Path& folder, uint64_t step) {
   return folder / fmt::format("{}{}", kStepPrefix, step);
@@ -38,13 +40,12 @@ bool LooksLikeSnapshot(FileSystem files, const Path& folder) {
 std::vector<FoundSnapshot> FindSnapshots(FileSystem files, const Path& folder) {
   std::vector<FoundSnapshot> found;
   for (const std::string& name : files.List(folder)) {
-    const std::optional<uint64_t> step = NumberIn(name, kStepPrefix);
-    if (!step) continue;
+    if (!NumberIn(name, kStepPrefix)) continue;
     const Path path = folder / name;
     const bool ours =
         LooksLikeSnapshot(files, path) || (files.IsFolder(path) && files.List(path).empty());
     if (ours) {
-      found.push_back(Examine(files, path, *step));
+      found.push_back(ExamineSnapshot(files, path));
     } else if (files.Exists(path)) {
       Fail<InputError>("{} is no snapshot; move it away, or give another --snapshot_dir",
                        path.native());

@@ -24,8 +24,11 @@ Path SnapshotPath(const Path& folder, uint64_t step);
 // Whether the folder has any of a snapshot's files.
 bool LooksLikeSnapshot(FileSystem files, const Path& folder);
 
-// Newest first. Reads only labels, and changes nothing. Throws InputError for a newer format, and
-// for anything else that has a snapshot's name.
+// Reads only the label, and changes nothing. Throws InputError for a newer format.
+FoundSnapshot ExamineSnapshot(FileSystem files, const Path& path);
+
+// The same for all in the folder, newest first. Also throws InputError for anything else that has a
+// snapshot's name.
 std::vector<FoundSnapshot> FindSnapshots(FileSystem files, const Path& folder);
 
 // The right to change the folder. Snapshots come and go by renaming, so that after a crash each is

@@ -50,6 +50,17 @@ rowhouse_library(
     ],
 )
 
+rowhouse_library(
+    name = "snapshot_bench",
+    srcs = ["snapshot_bench.cc"],
+    hdrs = ["snapshot_bench.h"],
+    deps = [
+        ":workload",
+        "//ps/snapshot",
+        "//tools/launch:scratch_folder",
+    ],
+)
+
 rowhouse_binary(
     name = "tagspace_bench",
     srcs = ["tagspace_bench.cc"],

@@ -8,6 +8,7 @@ rowhouse_library(
         ":bench_command",
         ":command",
         ":demo_command",
+        ":export_command",
         ":infer_command",
         ":inspect_command",
         ":keygen_command",
@@ -15,6 +16,7 @@ rowhouse_library(
         ":predict_command",
         ":prepare_command",
         ":program",
+        ":redeal_command",
         ":serve_command",
         ":train_command",
     ],
@@ -199,6 +201,33 @@ rowhouse_library(
         "//ps/table",
         "//ps/table:checks",
         "//tools/bench:server_bench",
+        "//tools/bench:snapshot_bench",
+    ],
+)
+
+rowhouse_library(
+    name = "snapshot_input",
+    srcs = ["snapshot_input.cc"],
+    hdrs = ["snapshot_input.h"],
+    deps = [
+        ":command",
+        "//ps/snapshot:gathered",
+        "//third_party:glog",
+    ],
+)
+
+rowhouse_library(
+    name = "redeal_command",
+    srcs = ["redeal_command.cc"],
+    deps = [":snapshot_input"],
+)
+
+rowhouse_library(
+    name = "export_command",
+    srcs = ["export_command.cc"],
+    deps = [
+        ":snapshot_input",
+        "//tools/export:snapshot_model",
     ],
 )
 
@@ -211,6 +240,7 @@ rowhouse_library(
         "//models/export",
         "//models/export:format",
         "//ps/client:inspect",
+        "//ps/snapshot:gathered",
         "//ps/table:checks",
         "//third_party:json",
     ],

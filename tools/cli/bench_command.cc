@@ -5,6 +5,7 @@
 #include "ps/table/spec_text.h"
 #include "ps/table/table_set.h"
 #include "tools/bench/server_bench.h"
+#include "tools/bench/snapshot_bench.h"
 #include "tools/cli/cluster_flags.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/flags.h"
@@ -69,8 +70,13 @@ Figures Measure(std::string_view benchmark, const BenchSetup& setup) {
     CheckFits("megabytes", 3 * bytes);
     return BenchDense(setup, bytes, FLAGS_seconds);
   }
+  if (benchmark == "snapshot") {
+    RefuseGiven({"megabytes", "wire_precision", "threads", "seconds"}, benchmark);
+    return BenchSnapshot(SparseWorkFromFlags(FLAGS_batch, setup.precision), setup.precision);
+  }
   if (benchmark != "sparse" && benchmark != "latency") {
-    Fail<InputError>("no benchmark is called {}; give sparse, dense or latency", Quote(benchmark));
+    Fail<InputError>("no benchmark is called {}; give sparse, dense, latency or snapshot",
+                     Quote(benchmark));
   }
   RefuseGiven({"megabytes"}, benchmark);
   if (benchmark == "latency") return BenchLatency(setup, SparseWorkFromFlags(1, setup.precision));
@@ -94,8 +100,8 @@ void Bench(const Operands& operands) {
 Command BenchCommand() {
   return {
       .name = "bench",
-      .summary = "Measure pulls and pushes between a client and a server on this machine",
-      .usage = "[sparse|dense|latency] [FLAGS]",
+      .summary = "Measure pulls and pushes, or snapshots, on this machine",
+      .usage = "[sparse|dense|latency|snapshot] [FLAGS]",
       .example = "sparse --dim=16 --keys=1000000 --batch=4096 --seconds=2 --json",
       .flags = AllOf({SparseFlags(),
                       {"megabytes", "wire_precision", "threads", "key_dir", "seconds", "json"}}),

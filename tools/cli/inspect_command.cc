@@ -9,6 +9,7 @@
 #include "models/export/weights_layout.h"
 #include "ps/base/fail.h"
 #include "ps/client/inspect.h"
+#include "ps/snapshot/gathered.h"
 #include "ps/table/spec_text.h"
 #include "tools/cli/cluster_flags.h"
 #include "tools/cli/commands.h"
@@ -69,15 +70,79 @@ Json DescribeModelDir(const Path& folder) {
   return {{"type", "model_dir"}, {"current", EpochOf(current).value_or(0)}, {"epochs", epochs}};
 }
 
+Json DescribeSavedTable(const SavedTable& table) {
+  Json json =
+      DescribeTable({.spec = ToSettings(table.spec), .rows = table.rows, .step = table.step});
+  json.erase("bytes");
+  return json;
+}
+
+// What an unreadable label would have said is null.
+Json DescribeSnapshot(const FoundSnapshot& found) {
+  const Contents contents = found.contents.value_or(Contents{});
+  const auto known = [&](const Json& value) { return found.contents ? value : Json(); };
+  uint64_t rows = 0;
+  uint64_t bytes = 0;
+  for (const SavedTable& table : contents.tables) rows += table.rows;
+  for (const Layer& layer : contents.layers) bytes += layer.bytes;
+  return {{"path", found.path},
+          {"step", found.step},
+          {"id", known(fmt::format("{:016x}", contents.label.id))},
+          {"shard", known(contents.shard.index)},
+          {"shards", known(contents.shard.count)},
+          {"rows", known(rows)},
+          {"layers", known(contents.layers.size())},
+          {"bytes", known(bytes)},
+          {"damage", found.damage.empty() ? Json() : Json(found.damage)}};
+}
+
+Json DescribeOneSnapshot(const FoundSnapshot& found) {
+  Json json = {{"type", "snapshot"}};
+  json.update(DescribeSnapshot(found));
+  if (!found.contents) return json;
+  json["job"] = json["tables"] = Json::array();
+  for (const auto& [name, value] : found.contents->label.job) {
+    json["job"].push_back({{"name", name}, {"value", value}});
+  }
+  for (const SavedTable& table : found.contents->tables) {
+    json["tables"].push_back(DescribeSavedTable(table));
+  }
+  return json;
+}
+
+Json DescribeSnapshots(const Path& folder, std::vector<FoundSnapshot> snapshots) {
+  std::ranges::for_each(snapshots, Verify);
+  // A running job may have deleted some meanwhile.
+  std::erase_if(snapshots, [](const FoundSnapshot& found) { return !exists(found.path); });
+  if (snapshots.size() == 1 && snapshots[0].path == folder)
+    return DescribeOneSnapshot(snapshots[0]);
+  Json list = Json::array();
+  for (const FoundSnapshot& found : snapshots) list.push_back(DescribeSnapshot(found));
+  return {{"type", "snapshot_dir"}, {"snapshots", list}};
+}
+
+Json DescribeFolder(const Path& folder) {
+  if (IsModel(folder)) return DescribeModel(folder);
+  std::vector<FoundSnapshot> snapshots = FindSnapshotsAt(folder);
+  if (snapshots.empty()) return DescribeModelDir(folder);
+  return DescribeSnapshots(folder, std::move(snapshots));
+}
+
+// Damaged snapshots are described beside the whole ones, and only then are they an error.
+void CheckNoDamage(const Json& description) {
+  for (const Json& entry : description.value("snapshots", Json::array({description}))) {
+    const Json damage = entry.value("damage", Json());
+    if (damage.is_string()) throw InputError(damage.get<std::string>());
+  }
+}
+
 Json Describe(const std::string& target) {
   std::error_code ignored;
-  if (std::filesystem::is_directory(target, ignored)) {
-    return IsModel(target) ? DescribeModel(target) : DescribeModelDir(target);
-  }
+  if (std::filesystem::is_directory(target, ignored)) return DescribeFolder(target);
   if (target.find(':') != std::string::npos && target.find('/') == std::string::npos) {
     return DescribeServer(ParseEndpoint(target));
   }
-  Fail<InputError>("{} is no folder; give a model's folder, or a server's host:port",
+  Fail<InputError>("{} is no folder; give a model's or snapshot's folder, or a server's host:port",
                    Quote(target));
 }
 
@@ -117,20 +182,22 @@ void PrintText(const Json& description) {
 
 void Inspect(const Operands& operands) {
   CheckProcessFlags();
-  if (operands.empty()) Fail<InputError>("give a model's folder, or a server's host:port");
+  if (operands.empty())
+    Fail<InputError>("give a model's or snapshot's folder, or a server's host:port");
   const Json description = Describe(operands[0]);
   if (FLAGS_json) {
     fmt::print("{}\n", Dump(description));
   } else {
     PrintText(description);
   }
+  CheckNoDamage(description);
 }
 
 }  // namespace
 
 Command InspectCommand() {
   return {.name = "inspect",
-          .summary = "Describe a live server, or describe and verify saved models",
+          .summary = "Describe a live server, or describe and verify models or snapshots",
           .usage = "PATH_OR_ENDPOINT [FLAGS]",
           .example = "127.0.0.1:6000 --json",
           .flags = {"json", "timeout_secs", "key_dir"},

@@ -4,12 +4,12 @@
 #include "tools/cli/cluster_flags.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/flags.h"
+#include "tools/cli/shared_flags.h"
 #include "tools/cli/train_flags.h"
 #include "tools/launch/local_job.h"
 #include "worker/data/dataset.h"
 #include "worker/data/input_files.h"
 
-DEFINE_int32(pservers, 1, "the number of servers");
 DEFINE_int32(max_restarts, 10, "how many killed processes to restart, where the job can go on");
 
 namespace rowhouse {

@@ -4,8 +4,11 @@
 
 DEFINE_string(model_dir, "model_", "the folder of saved models, one epoch_N for each pass");
 DEFINE_string(test_dir, "", "a folder of id files on which to measure accuracy");
+DEFINE_string(vocab_text_path, "vocab_text.txt", "the file that holds the number of words");
 DEFINE_string(vocab_tag_path, "vocab_tag.txt", "the file that holds the number of tags");
+DEFINE_string(snapshot_dir, "", "the folder of snapshots, with a folder in it for each process");
 DEFINE_string(out, "", "where to write the result");
+DEFINE_int32(pservers, 1, "the number of servers");
 DEFINE_int32(batch_size, 5, "examples in a batch");
 DEFINE_bool(use_cuda, false, "must be 0: this build computes on the CPU");
 DEFINE_bool(json, false, "print JSON");

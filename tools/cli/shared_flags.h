@@ -6,8 +6,11 @@
 
 DECLARE_string(model_dir);
 DECLARE_string(test_dir);
+DECLARE_string(vocab_text_path);
 DECLARE_string(vocab_tag_path);
+DECLARE_string(snapshot_dir);
 DECLARE_string(out);
+DECLARE_int32(pservers);
 DECLARE_int32(batch_size);
 DECLARE_bool(json);
 

@@ -13,7 +13,6 @@
 #include "tools/cli/text_flags.h"
 
 DEFINE_string(train_dir, "train_data", "a folder of id files, as `prepare` writes them");
-DEFINE_string(vocab_text_path, "vocab_text.txt", "the file that holds the number of words");
 DEFINE_string(data_split, "shared",
               "shared: trainers divide the same rows; own: each trains on all of its own");
 

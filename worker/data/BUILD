@@ -74,7 +74,10 @@ rowhouse_library(
         "id_files.h",
         "vocab_files.h",
     ],
-    visibility = ["//tests/worker/data:__pkg__"],
+    visibility = [
+        "//tests/worker/data:__pkg__",
+        "//tools/export:__pkg__",
+    ],
     deps = [
         ":input_files",
         ":line_reader",

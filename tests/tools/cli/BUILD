@@ -62,3 +62,15 @@ rowhouse_test(
         "//tests/support",
     ],
 )
+
+rowhouse_test(
+    name = "snapshot_commands_test",
+    srcs = ["snapshot_commands_test.cc"],
+    deps = [
+        "//models/export",
+        "//models/tagspace",
+        "//ps/snapshot",
+        "//tests/support",
+        "//tests/support:process",
+    ],
+)

@@ -1,0 +1,201 @@
+#include "ps/snapshot/gathered.h"
+
+#include <algorithm>
+#include <map>
+
+#include "ps/base/fail.h"
+#include "ps/base/interrupt.h"
+#include "ps/snapshot/layers.h"
+#include "ps/snapshot/snapshots.h"
+
+namespace rowhouse {
+namespace {
+
+constexpr std::string_view kServerPrefix = "server_";
+constexpr std::string_view kTrainerPrefix = "trainer_";
+
+Path ServerFolder(const Path& snapshot_dir, size_t server) {
+  return snapshot_dir / fmt::format("{}{}", kServerPrefix, server);
+}
+
+// The snapshots in the folders that have the prefix and a number.
+std::vector<FoundSnapshot> FindSnapshotsOf(std::string_view prefix, const Path& snapshot_dir) {
+  const FileSystem files;
+  std::vector<FoundSnapshot> all;
+  for (const std::string& name : files.List(snapshot_dir)) {
+    if (!NumberIn(name, prefix) || !files.IsFolder(snapshot_dir / name)) continue;
+    std::ranges::move(FindSnapshots(files, snapshot_dir / name), std::back_inserter(all));
+  }
+  return all;
+}
+
+void ForEachChunk(const FoundSnapshot& snapshot, const auto& visit) {
+  ChunkReader reader(FileSystem(), snapshot.path, snapshot.contents->layers);
+  while (const std::optional<TableChunk> chunk = reader.Next()) {
+    ThrowIfInterrupted();
+    visit(*chunk);
+  }
+}
+
+// Standalone servers save on their own, so any snapshot of one goes with any of another.
+bool GoTogether(const SnapshotLabel& a, const SnapshotLabel& b) {
+  return a.job.empty() ? b.job.empty() : a.step == b.step && a.id == b.id;
+}
+
+RowRange PartitionsOf(ShardId shard) {
+  const uint32_t first = FirstPartitionOf(shard);
+  return {first, FirstPartitionOf({shard.index + 1, shard.count}) - first};
+}
+
+bool Overlap(RowRange a, RowRange b) {
+  return std::max(a.first, b.first) < std::min(a.first + a.count, b.first + b.count);
+}
+
+bool HasRowsFor(const Contents& contents, ShardId shard) {
+  return Overlap(PartitionsOf(contents.shard), PartitionsOf(shard)) ||
+         std::ranges::any_of(contents.tables, [&](const SavedTable& table) {
+           return Overlap(BlockOf(table.spec, contents.shard), BlockOf(table.spec, shard));
+         });
+}
+
+void LoadPart(const FoundSnapshot& source, ShardId shard, TableSet& tables) {
+  const RowRange partitions = PartitionsOf(shard);
+  std::map<TableId, Intake> intakes;
+  for (const SavedTable& saved : source.contents->tables) {
+    intakes[IdOf(saved.spec)] = {
+        static_cast<uint32_t>(partitions.first),
+        static_cast<uint32_t>(partitions.first + partitions.count),
+        static_cast<uint32_t>(tables.Find(IdOf(saved.spec)).step() - saved.step)};
+  }
+  ForEachChunk(source,
+               [&](const TableChunk& chunk) { LoadChunk(chunk, intakes[chunk.table], tables); });
+}
+
+void CopySnapshot(const Path& from, const Path& to) {
+  const FileSystem files;
+  files.MakeLastingFolder(to);
+  for (const std::string& name : files.List(from)) files.Copy(from / name, to / name);
+  files.SyncFolder(to);
+}
+
+}  // namespace
+
+std::vector<FoundSnapshot> FindSnapshotsAt(const Path& path) {
+  const FileSystem files;
+  if (LooksLikeSnapshot(files, path)) return {ExamineSnapshot(files, path)};
+  std::vector<FoundSnapshot> all = FindSnapshotsOf(kServerPrefix, path);
+  std::ranges::move(FindSnapshotsOf(kTrainerPrefix, path), std::back_inserter(all));
+  return all.empty() ? FindSnapshots(files, path) : all;
+}
+
+void Verify(FoundSnapshot& snapshot) {
+  if (!snapshot.damage.empty()) return;
+  try {
+    ForEachChunk(snapshot, [](const TableChunk& /*chunk*/) {});
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const Error& error) {
+    snapshot.damage = error.what();
+  }
+}
+
+GatheredSnapshot::GatheredSnapshot(Path snapshot_dir) : folder_(std::move(snapshot_dir)) {
+  std::vector<Candidates> servers = ListServers();
+  const auto choose = [&](const FoundSnapshot& first) {
+    return first.contents && Choose(servers, first.contents->label);
+  };
+  const bool chosen = std::ranges::any_of(servers[0], choose);
+  for (size_t i = 0; i < servers.size(); ++i) {
+    for (const FoundSnapshot& found : servers[i]) {
+      const bool passed_over = !chosen || found.step > shards_[i].step;
+      if (passed_over && !found.damage.empty()) damage_.push_back(found.damage);
+    }
+  }
+  if (!chosen) {
+    Fail<InputError>("{}: no snapshot is whole on all of the {} servers{}", folder_.native(),
+                     servers.size(), damage_.empty() ? "" : "; " + damage_.front());
+  }
+  MakeLabel();
+}
+
+std::vector<GatheredSnapshot::Candidates> GatheredSnapshot::ListServers() const {
+  const FileSystem files;
+  std::vector<Candidates> servers;
+  // The labels say how many there are.
+  for (size_t count = 1; servers.size() < count;) {
+    const Path folder = ServerFolder(folder_, servers.size());
+    if (!files.IsFolder(folder)) {
+      Fail<InputError>("there is no folder {}; gather every server's folder in {}", folder.native(),
+                       folder_.native());
+    }
+    for (const FoundSnapshot& found : servers.emplace_back(FindSnapshots(files, folder))) {
+      if (!found.contents) continue;
+      const ShardId shard = found.contents->shard;
+      if (servers.size() == 1) count = shard.count;
+      if (shard.index + 1 == servers.size() && shard.count == count) continue;
+      Fail<InputError>("{} is of server {} of {}; gather the folders of one job, under their names",
+                       found.path.native(), shard.index, shard.count);
+    }
+  }
+  return servers;
+}
+
+bool GatheredSnapshot::Choose(std::vector<Candidates>& servers, const SnapshotLabel& wanted) {
+  const auto fits = [&](FoundSnapshot& found) {
+    if (!found.contents || !GoTogether(wanted, found.contents->label)) return false;
+    Verify(found);
+    return found.damage.empty();
+  };
+  shards_.clear();
+  for (Candidates& candidates : servers) {
+    const auto newest = std::ranges::find_if(candidates, fits);
+    if (newest == candidates.end()) return false;
+    shards_.push_back(*newest);
+  }
+  return true;
+}
+
+// A standalone server's state is about its own clients, and means nothing to another.
+void GatheredSnapshot::MakeLabel() {
+  label_ = shards_[0].contents->label;
+  if (!label_.job.empty()) return;
+  label_.state.clear();
+  for (const FoundSnapshot& shard : shards_) {
+    label_.step = std::max(label_.step, shard.step);
+    label_.id = Mix(label_.id, shard.contents->label.id);
+  }
+}
+
+// A table takes the highest of its steps on the old servers, and each row keeps its age.
+void GatheredSnapshot::Load(ShardId shard, TableSet& tables) const {
+  for (const FoundSnapshot& source : shards_) {
+    for (const SavedTable& saved : source.contents->tables) {
+      Table& table = tables.Declare(saved.spec, BlockOf(saved.spec, shard));
+      table.set_step(std::max(table.step(), saved.step));
+    }
+  }
+  for (const FoundSnapshot& source : shards_) {
+    if (HasRowsFor(*source.contents, shard)) LoadPart(source, shard, tables);
+  }
+}
+
+void GatheredSnapshot::Redeal(uint32_t servers, const Path& out) const {
+  SystemDisk().MakeFolder(std::filesystem::absolute(out).parent_path());
+  Staged staged(SystemDisk(), out);
+  SystemDisk().MakeFolder(staged.path());
+  for (ShardId shard{0, servers}; shard.index < servers; ++shard.index) {
+    ThrowIfInterrupted();
+    TableSet tables(TableMemoryLimit());
+    Load(shard, tables);
+    Snapshots snapshots({ServerFolder(staged.path(), shard.index)}, shard, tables);
+    snapshots.StartSave(label_);
+    snapshots.Finish();
+    if (const auto failure = snapshots.TakeFailure()) throw Error(*failure);
+  }
+  for (const FoundSnapshot& found : FindSnapshotsOf(kTrainerPrefix, folder_)) {
+    CopySnapshot(found.path, staged.path() / found.path.lexically_relative(folder_));
+  }
+  staged.Publish();
+}
+
+}  // namespace rowhouse

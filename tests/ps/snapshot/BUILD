@@ -1,0 +1,28 @@
+load("//:rules.bzl", "rowhouse_library", "rowhouse_test")
+
+rowhouse_library(
+    name = "workload",
+    testonly = True,
+    srcs = ["workload.cc"],
+    hdrs = ["workload.h"],
+    deps = ["//ps/plan"],
+)
+
+rowhouse_test(
+    name = "snapshot_test",
+    srcs = [
+        "format_test.cc",
+        "gathered_test.cc",
+        "snapshots_test.cc",
+    ],
+    data = glob(["format_1/**"]),
+    deps = [
+        ":workload",
+        "//ps/snapshot",
+        "//ps/snapshot:format",
+        "//ps/snapshot:gathered",
+        "//tests/support",
+        "//tests/support:faulty_disk",
+        "//third_party:rocksdb",
+    ],
+)

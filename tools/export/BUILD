@@ -1,0 +1,14 @@
+load("//:rules.bzl", "rowhouse_library")
+
+rowhouse_library(
+    name = "snapshot_model",
+    srcs = ["snapshot_model.cc"],
+    hdrs = ["snapshot_model.h"],
+    visibility = ["//tools/cli:__pkg__"],
+    deps = [
+        "//models/export",
+        "//models/tagspace",
+        "//ps/snapshot:gathered",
+        "//worker/data:id_files",
+    ],
+)

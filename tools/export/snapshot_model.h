@@ -1,0 +1,18 @@
+#ifndef TOOLS_EXPORT_SNAPSHOT_MODEL_H_
+#define TOOLS_EXPORT_SNAPSHOT_MODEL_H_
+
+#include <optional>
+
+#include "ps/snapshot/gathered.h"
+
+namespace rowhouse {
+
+// Publishes the snapshot's weights as an inference model, with the names that `prepare` left beside
+// the vocab file. Throws InputError if the tables are not
+// TagSpace's, or the vocabulary has another size.
+void WriteModelOf(const GatheredSnapshot& snapshot, const std::optional<Path>& vocab_file,
+                  const Path& out);
+
+}  // namespace rowhouse
+
+#endif  // TOOLS_EXPORT_SNAPSHOT_MODEL_H_
