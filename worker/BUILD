@@ -13,8 +13,14 @@ rowhouse_library(
 
 rowhouse_library(
     name = "trainer",
-    srcs = ["trainer.cc"],
+    srcs = [
+        "checkpoints.cc",
+        "checkpoints.h",
+        "progress.h",
+        "trainer.cc",
+    ],
     hdrs = [
+        "options.h",
         "run_schedule.h",
         "trainer.h",
     ],
@@ -22,6 +28,8 @@ rowhouse_library(
         "//models:model",
         "//ps/base",
         "//ps/table:checks",
+        "//ps/wire:transport",
+        "//third_party:glog",
         "//worker/data:pass",
         "//worker/data:row_cache",
         "//worker/strategy",

@@ -1,14 +1,14 @@
 #include "worker/trainer.h"
 
+#include <glog/logging.h>
+
 #include <algorithm>
 #include <cmath>
-#include <cstring>
-#include <numeric>
 
-#include "ps/base/bytes.h"
 #include "ps/base/fail.h"
 #include "ps/base/interrupt.h"
 #include "ps/table/checks.h"
+#include "worker/checkpoints.h"
 #include "worker/data/pass.h"
 
 namespace rowhouse {
@@ -31,7 +31,7 @@ struct Slot {
 
 class Trainer {
  public:
-  Trainer(const TrainerOptions& options, const Model& model, const RowCache& rows, Store& store,
+  Trainer(const TrainerOptions& options, const Model& model, const RowCache& rows, JobStore& store,
           Observer& observer)
       : options_(options),
         rows_(rows),
@@ -46,65 +46,91 @@ class Trainer {
   }
 
   Task Run() {
-    // Until every server has answered, a trainer can still be replaced by its restart.
-    co_await store_.Declare({});
-    co_await AgreeOnSteps();
+    co_await FindPlace();
+    for (TableSpec& table : tables_) {
+      table.optimizer.schedule = options_.schedule.InSteps(at_.table_steps * options_.passes);
+    }
     co_await strategy_->Declare(tables_);
-    for (uint32_t pass = 0; pass < options_.passes; ++pass) {
-      observer_.PassStarted(pass);
-      Score score;
+    for (; at_.pass < options_.passes; at_.BeginPass(at_.pass + 1)) {
       try {
-        co_await RunPass(pass, score);
+        if (at_.step <= at_.steps) co_await RunPass();
       } catch (const NotFiniteError& error) {
-        Fail("training diverged in pass {}, which is not saved ({}); lower --base_lr", pass + 1,
+        Fail("training diverged in pass {}, which is not saved ({}); lower --base_lr", at_.pass + 1,
              error.what());
       }
-      co_await EndPass(pass, score);
+      co_await EndPass();
     }
   }
 
  private:
-  // Tells all trainers `own`, and learns each one's.
-  template <typename Plain>
-  Task Gather(Plain own, std::vector<Plain>& all) {
-    Exchange exchange{.meeting = options_.team.Barrier()};
-    exchange.meeting->note = AsBytes(std::span(&own, 1));
-    Transfer transfer;
-    co_await store_.Run(exchange, transfer);
-    for (const std::string& note : transfer.notes) {
-      std::memcpy(&all.emplace_back(), note.data(), std::min(note.size(), sizeof(Plain)));
+  // Sets `at_`: to the start, to a snapshot, or to where this trainer was when it died.
+  Task FindPlace() {
+    // Until every server has answered, a trainer can still be replaced by its restart.
+    co_await store_.Declare({});
+    const Standing standing = store_.standing();
+    if (standing.durable) {
+      checkpoints_.emplace(options_, store_, strategy_->own_tables(), observer_);
+    } else if (options_.recovery.snapshots.enabled()) {
+      Fail<InputError>("the servers keep no snapshots; give them --snapshot_dir too");
     }
+    if (standing.rejoined) {
+      co_await Rejoin();
+      co_return;
+    }
+    co_await AgreeOnSteps();
+    if (checkpoints_) co_await checkpoints_->Resume(at_);
   }
 
-  // Settles the length of a pass, and with it the tables' schedule.
   Task AgreeOnSteps() {
-    std::vector<uint64_t> counts;
-    co_await Gather(DivideUp(rows_.rows(), options_.batch_size), counts);
-    const uint64_t most = *std::max_element(counts.begin(), counts.end());
-    if (most == 0) Fail<InputError>("no trainer has a row to train on; check --train_dir");
-    steps_ = DivideUp(most, shared() ? options_.team.size : 1);
-
-    const uint64_t batches = shared() ? most : std::reduce(counts.begin(), counts.end());
-    const uint64_t table_steps = strategy_->pace().counts_batches ? batches : steps_;
-    for (TableSpec& table : tables_) {
-      table.optimizer.schedule = options_.schedule.InSteps(table_steps * options_.passes);
+    std::vector<std::string> notes;
+    const std::string own = std::to_string(DivideUp(rows_.rows(), options_.batch_size));
+    co_await Gather(store_, options_.team.Council(), own, notes);
+    uint64_t most = 0;
+    uint64_t sum = 0;
+    for (const std::string& note : notes) {
+      most = std::max<uint64_t>(most, std::stoull(note));
+      sum += std::stoull(note);
     }
+    if (most == 0) Fail<InputError>("no trainer has a row to train on; check --train_dir");
+    at_.steps = DivideUp(most, shared() ? options_.team.size : 1);
+    const uint64_t batches = shared() ? most : sum;
+    at_.table_steps = strategy_->pace().counts_batches ? batches : at_.steps;
+    at_.data = rows_.fingerprint();
   }
 
-  Task RunPass(uint32_t number, Score& total) {
-    Pass pass(rows_, options_.seed, number);
+  Task Rejoin() {
+    Meeting peek = options_.team.Barrier();
+    peek.peeks = true;
+    std::vector<std::string> notes;
+    co_await Gather(store_, peek, std::string(), notes);
+    const std::vector<Progress> own = ItemsIn<Progress>(notes[options_.team.member]);
+    if (own.empty()) Fail<RolledBackError>("this trainer was restarted before its first step");
+    at_ = own[0];
+    if (at_.data != rows_.fingerprint())
+      Fail<InputError>("this trainer was restarted on other data");
+    LOG(INFO) << fmt::format("rejoining the job at step {}", at_.run_step());
+    if (checkpoints_) co_await checkpoints_->Rejoin(at_);
+  }
+
+  Task RunPass() {
+    observer_.PassStarted(at_.pass);
+    Pass pass(rows_, options_.seed, at_.pass);
     Round round{.pulls_of = [&](uint64_t step) { return TakeUp(pass, step, preview_); }};
-    for (; round.first < steps_; round.first = round.end) {
-      round.end = round.first + std::min(strategy_->pace().round_steps, steps_ - round.first);
+    for (;;) {
+      round.first = round.end = at_.step;
+      if (at_.step == at_.steps) break;
+      if (checkpoints_ && strategy_->own_tables() != nullptr) co_await ConsiderSnapshot(&round);
+      round.end += std::min(strategy_->pace().round_steps, at_.steps - at_.step);
       co_await strategy_->TurnTo(round);
-      co_await RunSteps(number, pass, round, total);
+      co_await RunSteps(pass, round);
     }
-    co_await strategy_->TurnTo(round);  // which now has no steps
+    co_await strategy_->TurnTo(round);  // which has no steps
   }
 
   // A slot's exchange pushes the gradient of one batch, and pulls for the slot's next.
-  Task RunSteps(uint32_t number, Pass& pass, const Round& round, Score& total) {
+  Task RunSteps(Pass& pass, const Round& round) {
     Store& store = strategy_->store();
+    const bool saves_between_steps = checkpoints_ && strategy_->own_tables() == nullptr;
     const auto slot_of = [&](uint64_t step) -> Slot& { return ring_[step % ring_.size()]; };
     const auto pulls_of = [&](uint64_t step) {
       return step < round.end ? TakeUp(pass, step, slot_of(step)) : std::vector<Pull>();
@@ -116,13 +142,45 @@ class Trainer {
       ThrowIfInterrupted();
       Slot& slot = slot_of(step);
       co_await store.Finish(slot.transfer);
+      if (saves_between_steps) {
+        checkpoints_->Hear(slot.transfer.notes);
+        co_await ConsiderSnapshot(nullptr);
+      }
       const bool had_batch = slot.has_batch();
-      if (had_batch) total += Compute(number, step, slot);
+      if (had_batch) at_.score += Compute(step, slot);
+      ++at_.step;
       Exchange exchange{.pushes = Pushes(slot), .pulls = pulls_of(step + ring_.size())};
       strategy_->Arrange(exchange, had_batch);
+      if (exchange.meeting && (checkpoints_ || options_.strategy.rejoins())) {
+        exchange.meeting = Placed(*exchange.meeting, at_.step);
+        exchange.meeting->note = Note();
+        exchange.meeting->listens = checkpoints_ && options_.team.member == 0;
+      }
       store.Start(std::move(exchange), slot.transfer);
     }
     for (Slot& slot : ring_) co_await store.Finish(slot.transfer);
+  }
+
+  // A strategy that keeps what it learns for a while gives it up by turning to the empty round.
+  Task ConsiderSnapshot(const Round* empty) {
+    bool due = false;
+    co_await checkpoints_->Consider(at_, due);
+    if (!due) co_return;
+    if (empty != nullptr) co_await strategy_->TurnTo(*empty);
+    co_await checkpoints_->Save(at_);
+  }
+
+  // A trainer that may be restarted alone says which meeting of the pass it has reached, since the
+  // shards may each have heard of a different number from its dead self.
+  Meeting Placed(Meeting meeting, uint64_t number) const {
+    if (options_.strategy.rejoins()) meeting.turn = at_.pass * (at_.steps + 2) + number;
+    return meeting;
+  }
+
+  std::string Note() const {
+    Progress own = at_;
+    own.stopping = checkpoints_ && checkpoints_->stop_requested() ? 1 : 0;
+    return own.ToNote();
   }
 
   // Loads a step's batch, if it has one, and returns what to pull for it.
@@ -139,10 +197,10 @@ class Trainer {
     return pulls;
   }
 
-  Score Compute(uint32_t pass, uint64_t step, Slot& slot) {
+  Score Compute(uint64_t step, Slot& slot) {
     const Score score = slot.computation->Run(slot.transfer.views, slot.gradients);
     if (!std::isfinite(score.loss)) Fail<NotFiniteError>("the loss is {}", score.loss);
-    observer_.BatchDone(pass, step, score);
+    observer_.BatchDone(at_.pass, step, score);
     return score;
   }
 
@@ -156,22 +214,29 @@ class Trainer {
     return pushes;
   }
 
-  Task EndPass(uint32_t pass, Score own) {
-    std::vector<Score> scores;
-    co_await Gather(own, scores);
-    Score total;
-    for (const Score& score : scores) total += score;
-    co_await observer_.PassDone(pass, total, store_, tables_);
-    Exchange barrier{.meeting = options_.team.Barrier()};
-    Transfer transfer;
-    co_await store_.Run(barrier, transfer);
+  // Two barriers, between which the tables stand still.
+  Task EndPass() {
+    std::vector<std::string> notes;
+    if (at_.step == at_.steps) {
+      co_await Gather(store_, Placed(options_.team.Barrier(), at_.steps + 1), Note(), notes);
+      Score total;
+      for (const std::string& note : notes) total += ItemsIn<Progress>(note).at(0).score;
+      co_await observer_.PassDone(at_.pass, total, store_, tables_);
+      if (checkpoints_) checkpoints_->Hear(notes);
+      if (at_.pass + 1 == options_.passes) {
+        if (checkpoints_) co_await checkpoints_->SaveLast(at_);
+        observer_.RunDone();
+      }
+      ++at_.step;
+    }
+    co_await Gather(store_, Placed(options_.team.Barrier(), at_.steps + 2), Note(), notes);
   }
 
   bool shared() const { return options_.split == DataSplit::kShared; }
 
   const TrainerOptions options_;
   const RowCache& rows_;
-  Store& store_;
+  JobStore& store_;
   Observer& observer_;
   std::vector<TableSpec> tables_;
   std::unique_ptr<Strategy> strategy_;
@@ -179,13 +244,14 @@ class Trainer {
   std::vector<Slot> ring_;
   // For a strategy that looks ahead.
   Slot preview_;
-  // In each pass.
-  uint64_t steps_ = 0;
+  Progress at_;
+  // With a durable store.
+  std::optional<Checkpoints> checkpoints_;
 };
 
 }  // namespace
 
-Task Train(TrainerOptions options, const Model& model, const RowCache& rows, Store& store,
+Task Train(TrainerOptions options, const Model& model, const RowCache& rows, JobStore& store,
            Observer& observer) {
   Trainer trainer(options, model, rows, store, observer);
   co_await trainer.Run();

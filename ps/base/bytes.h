@@ -2,10 +2,12 @@
 #ifndef PS_BASE_BYTES_H_
 #define PS_BASE_BYTES_H_
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <iterator>
 #include <string_view>
+#include <vector>
 
 namespace rowhouse {
 
@@ -24,6 +26,14 @@ Value FromBytes(const char* bytes) {
   Value value;
   std::memcpy(&value, bytes, sizeof value);
   return value;
+}
+
+// As many whole items as the bytes hold.
+template <typename Item>
+std::vector<Item> ItemsIn(std::string_view bytes) {
+  std::vector<Item> items(bytes.size() / sizeof(Item));
+  std::copy_n(bytes.data(), items.size() * sizeof(Item), reinterpret_cast<char*>(items.data()));
+  return items;
 }
 
 }  // namespace rowhouse

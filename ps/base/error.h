@@ -25,6 +25,13 @@ class TimeoutError : public Error {
   using Error::Error;
 };
 
+// A server was restarted, or a job went back to a snapshot: pushes that had been acknowledged are
+// undone.
+class RolledBackError : public Error {
+ public:
+  using Error::Error;
+};
+
 }  // namespace rowhouse
 
 #endif  // PS_BASE_ERROR_H_

@@ -7,10 +7,18 @@ namespace rowhouse {
 namespace {
 
 std::atomic<int> pending_signal = 0;
+std::atomic<bool> terminated = false;
+std::atomic<int> deferrals = 0;
 
 void Catch(int signal, int flags) {
   struct sigaction action {};
-  action.sa_handler = [](int caught) { pending_signal = caught; };
+  action.sa_handler = [](int caught) {
+    if (caught == SIGTERM) {
+      terminated = true;
+    } else {
+      pending_signal = caught;
+    }
+  };
   action.sa_flags = flags;
   sigaction(signal, &action, nullptr);
 }
@@ -29,7 +37,14 @@ void CatchInterrupts() {
   if (!IsIgnored(SIGHUP)) Catch(SIGHUP, 0);
 }
 
-int PendingInterrupt() { return pending_signal.load(std::memory_order_relaxed); }
+int PendingInterrupt() {
+  if (pending_signal != 0) return pending_signal;
+  return terminated && deferrals == 0 ? SIGTERM : 0;
+}
+
+DeferTermination::DeferTermination() { ++deferrals; }
+DeferTermination::~DeferTermination() { --deferrals; }
+bool DeferTermination::requested() const { return terminated; }
 
 void ThrowIfInterrupted() {
   if (PendingInterrupt() != 0) throw Interrupted();

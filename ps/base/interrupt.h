@@ -22,6 +22,18 @@ int PendingInterrupt();
 // Throws Interrupted if a signal was noted. Cheap: every long loop and wait calls it.
 void ThrowIfInterrupted();
 
+// While one exists, SIGTERM is no interrupt but a request, to be met after a snapshot. One that is
+// still unmet when the last of them goes becomes an interrupt.
+class DeferTermination {
+ public:
+  DeferTermination();
+  DeferTermination(const DeferTermination&) = delete;
+  DeferTermination& operator=(const DeferTermination&) = delete;
+  ~DeferTermination();
+
+  bool requested() const;
+};
+
 }  // namespace rowhouse
 
 #endif  // PS_BASE_INTERRUPT_H_

@@ -37,6 +37,8 @@ class Call {
 
   // The rest is for the Link, which encodes a request only when the window has room for it.
   virtual size_t Requests(uint32_t /*shard*/) const { return 1; }
+  // Whether a server that forgets the call has lost something.
+  virtual bool Changes() const { return false; }
   virtual Request Encode(uint32_t shard, size_t request, const RequestId& id) const = 0;
   virtual void Deliver(uint32_t /*shard*/, size_t /*request*/, const wire::Answer& /*answer*/) {}
 

@@ -36,8 +36,14 @@ struct Meeting {
   uint32_t slack = 0;
   // If set, the members' pushes are applied once, as a mean in which this one has this weight.
   std::optional<float> weight{};
-  // Given to all members.
+  // For the members that listen, who get each one's latest.
   std::string note{};
+  bool listens = false;
+  // Which of its meetings this is, from 1, for a member that may have been restarted; 0 for the
+  // next.
+  uint64_t turn = 0;
+  // Only takes the seat and listens, without arriving.
+  bool peeks = false;
 };
 
 struct Exchange {

@@ -143,18 +143,20 @@ Offset<wire::Push> ExchangeCall::EncodePush(Builder& builder, const Slice& slice
   return wire::CreatePush(builder, rows, values, static_cast<uint8_t>(push.action), slice.last);
 }
 
-Offset<wire::Meeting> ExchangeCall::EncodeMeeting(Builder& builder) const {
+Offset<wire::Meeting> ExchangeCall::EncodeMeeting(Builder& builder, uint32_t shard) const {
   const Meeting& meeting = *exchange_.meeting;
   const auto group = builder.CreateString(meeting.group);
-  const auto note = builder.CreateString(meeting.note);
+  // Notes go by way of the first shard alone.
+  const auto note = shard == 0 ? builder.CreateString(meeting.note) : 0;
   return wire::CreateMeeting(builder, group, meeting.size, meeting.member, meeting.slack,
-                             meeting.weight.value_or(0), ToMilliseconds(patience_), note);
+                             meeting.weight.value_or(0), ToMilliseconds(patience_), note,
+                             meeting.listens && shard == 0, meeting.turn, meeting.peeks);
 }
 
 Call::Request ExchangeCall::Encode(uint32_t shard, size_t request, const RequestId& id) const {
   const Part& part = parts_[shard][request];
   Builder builder(part.request_bytes + 512);
-  const auto meeting = part.meets ? EncodeMeeting(builder) : 0;
+  const auto meeting = part.meets ? EncodeMeeting(builder, shard) : 0;
   std::vector<Offset<wire::Push>> pushes;
   for (const Slice& slice : part.pushes) pushes.push_back(EncodePush(builder, slice));
   std::vector<Offset<wire::Rows>> pulls;

@@ -19,6 +19,7 @@ class ExchangeCall final : public Call {
   ExchangeCall(Exchange exchange, const SessionOptions& options);
 
   size_t Requests(uint32_t shard) const override { return parts_[shard].size(); }
+  bool Changes() const override { return !exchange_.pushes.empty() || exchange_.meeting; }
   Request Encode(uint32_t shard, size_t request, const RequestId& id) const override;
   void Deliver(uint32_t shard, size_t request, const wire::Answer& answer) override;
 
@@ -52,7 +53,7 @@ class ExchangeCall final : public Call {
   Offset<wire::Rows> EncodeRows(Builder& builder, const TableSpec& table, std::span<const Key> keys,
                                 const Slice& slice) const;
   Offset<wire::Push> EncodePush(Builder& builder, const Slice& slice) const;
-  Offset<wire::Meeting> EncodeMeeting(Builder& builder) const;
+  Offset<wire::Meeting> EncodeMeeting(Builder& builder, uint32_t shard) const;
 
   Exchange exchange_;
   Duration patience_;

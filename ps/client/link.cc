@@ -20,7 +20,8 @@ void Link::Knock() {
 Message Link::Ping(bool quiet) const {
   Builder builder;
   const uint64_t last_sent = first_in_flight_ + in_flight_.size() - 1;
-  return EncodeRequest(builder, Id(last_sent), wire::CreatePing(builder, quiet));
+  return EncodeRequest(builder, Id(last_sent),
+                       wire::CreatePing(builder, quiet, first_in_flight_ - 1, last_change_));
 }
 
 void Link::Submit(const std::shared_ptr<Call>& call) {
@@ -30,15 +31,21 @@ void Link::Submit(const std::shared_ptr<Call>& call) {
   FillWindow();
 }
 
+void Link::Open() {
+  open_ = true;
+  silence_ = {};
+  FillWindow();
+}
+
 void Link::FillWindow() {
-  if (incarnation_ == 0) return;
+  if (!open_) return;
   const size_t window = joined() ? kWindowRequests : 1;
   while (!queue_.empty() && in_flight_.size() < window && bytes_in_flight_ < kWindowBytes) {
     auto& [call, next] = queue_.front();
     Call::Request request = call->Encode(shard_, next, Id(first_in_flight_ + in_flight_.size()));
     outbox_.Send(shard_, request.message);
     const size_t bytes = request.message.bytes.size() + request.reply_bytes;
-    in_flight_.push_back({call, next, std::move(request.message), bytes});
+    in_flight_.push_back({call, next, std::move(request.message), bytes, call->Changes()});
     bytes_in_flight_ += bytes;
     if (++next == call->Requests(shard_)) queue_.pop_front();
   }
@@ -55,6 +62,7 @@ void Link::Handle(const wire::Reply& reply) {
   if (const wire::Ticket* ticket = reply.body_as_Ticket()) {
     if (incarnation_ != 0 || awaits_farewell_) return;
     incarnation_ = ticket->incarnation();
+    ticket_ = {ticket->durable(), ticket->generation(), ticket->under_way()};
     const std::chrono::milliseconds theirs(std::max(ticket->timeout_ms(), 100U));
     timeout_ = std::min<Duration>(timeout_, theirs);
   } else if (const wire::Pong* pong = reply.body_as_Pong()) {
@@ -76,8 +84,10 @@ void Link::Resend(uint64_t last_sent, const wire::Pong& pong) {
   const bool request_lost = pong.received() < last_sent;
   uint64_t sequence = first_in_flight_;
   for (const InFlight& request : in_flight_) {
-    const bool lost = sequence <= pong.answered() || (request_lost && sequence > pong.received());
-    if (request.call != nullptr && lost) outbox_.Send(shard_, request.message);
+    const bool answer_lost = request.call != nullptr && sequence <= pong.answered();
+    if (answer_lost || (request_lost && sequence > pong.received())) {
+      outbox_.Send(shard_, request.message);
+    }
     ++sequence;
   }
 }
@@ -88,6 +98,7 @@ void Link::Settle(const wire::Reply& reply) {
   InFlight& request = in_flight_[place];
   std::exception_ptr error;
   if (const wire::Answer* answer = reply.body_as_Answer()) {
+    stopping_ |= answer->stopping();
     request.call->Deliver(shard_, request.request, *answer);
   } else if (const wire::Refusal* refusal = reply.body_as_Refusal()) {
     error = ErrorOf(*refusal);
@@ -95,14 +106,16 @@ void Link::Settle(const wire::Reply& reply) {
     Fail("{} sent a reply of an unknown kind", Name());
   }
   request.call->Settle(1, error);
-  bytes_in_flight_ -= request.bytes;
-  request = {};
+  request.call = nullptr;
   for (; !in_flight_.empty() && in_flight_.front().call == nullptr; ++first_in_flight_) {
+    if (in_flight_.front().changes) last_change_ = first_in_flight_;
+    bytes_in_flight_ -= in_flight_.front().bytes;
     in_flight_.pop_front();
   }
 }
 
 void Link::Tick(Duration elapsed) {
+  if (ticket_ && !open_) return;  // the other links are the ones that wait
   if (incarnation_ == 0 && silence_ >= options_.startup_timeout) {
     Fail<TimeoutError>("{} did not answer within {} s of the start; is it running?", Name(),
                        ToSeconds(options_.startup_timeout));

@@ -16,8 +16,18 @@ namespace rowhouse {
 // the pong says what arrived, so a long wait at a meeting costs no traffic.
 class Link {
  public:
-  // Knocks at once. The first call submitted must be the Hello.
+  // What the server said when it was knocked at.
+  struct Ticket {
+    bool durable;
+    uint64_t generation;
+    bool under_way;
+  };
+
+  // Knocks at once. The first call submitted must be the Hello, which waits for Open.
   Link(const SessionOptions& options, uint32_t shard, Outbox& outbox);
+
+  const std::optional<Ticket>& ticket() const { return ticket_; }
+  void Open();
 
   void Submit(const std::shared_ptr<Call>& call);
 
@@ -31,6 +41,7 @@ class Link {
   void SayGoodbye(const std::optional<std::string>& failure);
   bool awaits_farewell() const { return awaits_farewell_; }
 
+  bool stopping() const { return stopping_; }
   bool joined() const { return first_in_flight_ > 1; }
   Message Heartbeat() const { return Ping(true); }
   // The shorter of ours and the server's.
@@ -42,11 +53,13 @@ class Link {
     size_t next_request = 0;
   };
   struct InFlight {
-    // Null once answered.
+    // Null once answered. The rest stays while an earlier request is open, as a server that is
+    // restarted may need it again.
     std::shared_ptr<Call> call;
     size_t request = 0;
     Message message;
     size_t bytes = 0;
+    bool changes = false;
   };
 
   RequestId Id(uint64_t sequence) const { return {options_.client, incarnation_, sequence}; }
@@ -63,11 +76,15 @@ class Link {
   Outbox& outbox_;
   Duration timeout_;
   uint64_t incarnation_ = 0;
+  std::optional<Ticket> ticket_;
+  bool open_ = false;
   std::deque<Queued> queue_;
   std::deque<InFlight> in_flight_;
   uint64_t first_in_flight_ = 1;
+  uint64_t last_change_ = 0;
   size_t bytes_in_flight_ = 0;
   Duration silence_{};
+  bool stopping_ = false;
   bool awaits_pong_ = false;
   bool awaits_farewell_ = false;
 };

@@ -19,6 +19,10 @@ struct SessionOptions {
   // The size of the training job, or 0, and the settings on which its trainers must agree.
   uint32_t trainers = 0;
   Settings job{};
+  // For a trainer that joins again after a rollback: more than the generation that it left.
+  uint64_t least_generation = 0;
+  // The trainer's strategy lets its restart take its place while the others go on.
+  bool may_rejoin = false;
   // The silence after which a server counts as dead.
   Duration timeout = std::chrono::seconds(60);
   // How long a server may take to answer at all, and a group's member to come.

@@ -15,17 +15,20 @@ namespace {
 
 class HelloCall final : public Call {
  public:
-  explicit HelloCall(const SessionOptions& options) : options_(options) {}
+  HelloCall(const SessionOptions& options, const Standing& standing)
+      : options_(options), standing_(standing) {}
 
   Request Encode(uint32_t shard, size_t /*request*/, const RequestId& id) const override {
     Builder builder;
     const auto hello = wire::CreateHello(builder, shard, options_.servers.size(), options_.trainers,
-                                         rowhouse::Encode(builder, options_.job));
+                                         rowhouse::Encode(builder, options_.job),
+                                         standing_.generation, standing_.rejoined);
     return {EncodeRequest(builder, id, hello)};
   }
 
  private:
   const SessionOptions& options_;
+  const Standing& standing_;
 };
 
 class DeclareCall final : public Call {
@@ -36,6 +39,8 @@ class DeclareCall final : public Call {
       tables_.push_back(ToSettings(table));
     }
   }
+
+  bool Changes() const override { return !tables_.empty(); }
 
   Request Encode(uint32_t /*shard*/, size_t /*request*/, const RequestId& id) const override {
     Builder builder;
@@ -68,7 +73,7 @@ Session::Session(SessionOptions options, Outbox& outbox) : options_(std::move(op
   }
   links_.reserve(servers);
   for (uint32_t shard = 0; shard < servers; ++shard) links_.emplace_back(options_, shard, outbox);
-  Start(std::make_shared<HelloCall>(options_));
+  Start(std::make_shared<HelloCall>(options_, standing_));
 }
 
 Session::~Session() = default;
@@ -98,11 +103,47 @@ std::shared_ptr<const ScanCall> Session::Scan(const TableSpec& table, ScanCursor
   return call;
 }
 
+std::shared_ptr<const OrderCall> Session::Order(SnapshotOrder order) {
+  const auto call = std::make_shared<OrderCall>(std::move(order), links_.size());
+  Start(call);
+  return call;
+}
+
+// A trainer must bring the same generation to every server, so it hears them all first. It joins
+// the newest generation if that is still gathering, and otherwise starts the next.
+void Session::OpenIfAllAnswered() {
+  if (!std::all_of(links_.begin(), links_.end(),
+                   [](const Link& link) { return link.ticket().has_value(); }))
+    return;
+  const Link::Ticket first = *links_[0].ticket();
+  Standing standing{first.durable, options_.least_generation,
+                    options_.may_rejoin && options_.least_generation == 0};
+  for (const Link& link : links_) {
+    const Link::Ticket& ticket = *link.ticket();
+    if (options_.trainers > 0 && ticket.durable != first.durable) {
+      Fail<InputError>(
+          "only some of the servers have a --snapshot_dir; give it to all, or to none");
+    }
+    standing.rejoined &= ticket.under_way && ticket.generation == first.generation;
+    const bool starts_next = ticket.under_way && ticket.durable;
+    standing.generation = std::max(standing.generation, ticket.generation + (starts_next ? 1 : 0));
+  }
+  if (standing.rejoined) standing.generation = first.generation;
+  standing_ = standing;
+  open_ = true;
+  for (Link& link : links_) link.Open();
+}
+
+bool Session::stopping() const {
+  return std::any_of(links_.begin(), links_.end(), std::mem_fn(&Link::stopping));
+}
+
 void Session::Handle(const Envelope& envelope) {
   const wire::Reply* reply = nullptr;
   try {
     reply = &DecodeReply(envelope.message);
     links_[envelope.peer].Handle(*reply);
+    if (!open_ && !ended_by_) OpenIfAllAnswered();
   } catch (const Error& error) {
     if (reply != nullptr) return End(std::current_exception());
     const std::string server = options_.servers[envelope.peer].ToString();
@@ -150,7 +191,7 @@ bool Session::joined() const {
 std::vector<Endpoint> Session::Unanswered() const {
   std::vector<Endpoint> servers;
   for (size_t shard = 0; shard < links_.size(); ++shard) {
-    if (!links_[shard].joined()) servers.push_back(options_.servers[shard]);
+    if (!links_[shard].ticket()) servers.push_back(options_.servers[shard]);
   }
   return servers;
 }

@@ -11,7 +11,9 @@
 #include "ps/client/call.h"
 #include "ps/client/exchange.h"
 #include "ps/client/options.h"
+#include "ps/client/order_call.h"
 #include "ps/client/scan_call.h"
+#include "ps/client/standing.h"
 
 namespace rowhouse {
 
@@ -29,6 +31,7 @@ class Session {
   std::shared_ptr<const Call> Declare(std::span<const TableSpec> tables);
   std::shared_ptr<const Call> Submit(Exchange exchange);
   std::shared_ptr<const ScanCall> Scan(const TableSpec& table, ScanCursor from);
+  std::shared_ptr<const OrderCall> Order(SnapshotOrder order);
 
   // These never throw. A lost or refusing server ends the session, and fails every call.
   void Handle(const Envelope& envelope);
@@ -43,6 +46,10 @@ class Session {
   void Leave(const std::optional<std::string>& failure);
   bool awaits_farewell() const;
 
+  const Standing& standing() const { return standing_; }
+  // A server was asked to end, and waits for a snapshot.
+  bool stopping() const;
+
   // Once every server has admitted the session, it lives while each is sent its heartbeat within
   // every timeout, even if the session itself gets no turn.
   bool joined() const;
@@ -53,7 +60,11 @@ class Session {
  private:
   std::shared_ptr<const Call> Start(std::shared_ptr<Call> call);
 
+  void OpenIfAllAnswered();
+
   const SessionOptions options_;
+  Standing standing_;
+  bool open_ = false;
   std::vector<Link> links_;
   std::exception_ptr ended_by_;
 };

@@ -14,6 +14,7 @@ rowhouse_library(
         "job.cc",
         "shard.cc",
         "shard_tables.cc",
+        "solo_snapshots.cc",
     ],
     hdrs = [
         "combiner.h",
@@ -24,16 +25,19 @@ rowhouse_library(
         "options.h",
         "shard.h",
         "shard_tables.h",
+        "solo_snapshots.h",
     ],
     deps = [
         "//ps/base",
         "//ps/base:settings",
         "//ps/plan",
+        "//ps/snapshot:keeper",
         "//ps/table",
         "//ps/table:checks",
         "//ps/table:vector_math",
         "//ps/wire:codec",
         "//ps/wire:transport",
+        "//third_party:glog",
     ],
 )
 

@@ -4,6 +4,7 @@
 
 #include "ps/base/fail.h"
 #include "ps/table/checks.h"
+#include "ps/wire/orders.h"
 
 namespace rowhouse {
 namespace {
@@ -17,6 +18,11 @@ const wire::Request& CurrentRequest(const KnownClient& client) {
   return *wire::GetRequest(client.sequence.Current()->bytes.data());
 }
 
+bool Listens(const wire::Request& request) {
+  const wire::Exchange* exchange = request.body_as_Exchange();
+  return exchange != nullptr && exchange->meeting() != nullptr && exchange->meeting()->listens();
+}
+
 }  // namespace
 
 void Refuse(Outbox& outbox, Peer peer, const RequestId& id, const Refusal& refusal, bool fatal) {
@@ -25,9 +31,16 @@ void Refuse(Outbox& outbox, Peer peer, const RequestId& id, const Refusal& refus
   outbox.Send(peer, EncodeReply(builder, id, body));
 }
 
+Executor::Executor(const ShardOptions& options, KnownClients& clients, Outbox& outbox)
+    : serves_job_(options.trainers > 0), clients_(clients), outbox_(outbox), tables_(options) {
+  if (!options.snapshots.enabled()) return;
+  keeper_ = std::make_unique<Keeper>(options.snapshots, options.shard, tables_.set());
+}
+
 void Executor::Accept(KnownClient& client, const wire::Request& request, const Message& message) {
   if (const Outcome* outcome = client.sequence.OutcomeOf(request.sequence())) {
-    return Answer(client.peer, request, *outcome);
+    if (!restoring()) Answer(client.peer, request, *outcome);
+    return;
   }
   client.sequence.Offer(request.sequence(), message);
   ready_.push_back(client.id);
@@ -37,17 +50,25 @@ void Executor::Accept(KnownClient& client, const wire::Request& request, const M
 void Executor::RunReadyClients() {
   for (; !ready_.empty(); ready_.pop_front()) {
     KnownClient& client = clients_.at(ready_.front());
-    while (!client.at_meeting && client.sequence.Current() != nullptr) Run(client);
+    while (!client.waiting && client.sequence.Current() != nullptr) Run(client);
   }
 }
 
 void Executor::Run(KnownClient& client) {
   const wire::Request& request = CurrentRequest(client);
+  const wire::Order* order = request.body_as_Order();
+  if (restoring() || (order != nullptr && keeper_ && keeper_->busy())) {
+    client.waiting = true;
+    awaiting_keeper_.push_back(client.id);
+    return;
+  }
   try {
+    if (order != nullptr) return Obey(client, *order);
     if (const wire::Exchange* exchange = request.body_as_Exchange()) {
       return Exchange(client, *exchange);
     }
     if (const wire::Declare* declare = request.body_as_Declare()) {
+      changes_ += declare->tables()->size() > 0 ? 1 : 0;
       tables_.Declare(*declare);
     } else if (request.body_as_NotFinite() != nullptr) {
       ++not_finite_pushes_;
@@ -67,6 +88,7 @@ void Executor::Exchange(KnownClient& client, const wire::Exchange& exchange) {
   // A request is refused whole, so its pulls are checked before its pushes are applied.
   if (exchange.pushes()->size() > 0) tables_.CheckPulls(exchange);
   std::vector<Piece> pieces = tables_.CheckPushes(exchange);
+  changes_ += pieces.empty() ? 0 : 1;
   if (exchange.combine()) {
     Hold(client, std::move(pieces));
   } else {
@@ -77,6 +99,34 @@ void Executor::Exchange(KnownClient& client, const wire::Exchange& exchange) {
   } else {
     Finish(client, {});
   }
+}
+
+void Executor::Obey(KnownClient& client, const wire::Order& request) {
+  const SnapshotOrder order = Decode(request);
+  const bool only_looks = order.kind == SnapshotOrder::Kind::kList && !order.keep;
+  if (!keeper_ || !serves_job_ || (client.id != 0 && !only_looks)) {
+    Fail<InputError>("only trainer 0 of a job with --snapshot_dir may give orders about snapshots");
+  }
+  if (order.kind == SnapshotOrder::Kind::kRestore) {
+    for (auto& [id, known] : clients_) known.held = {};  // they point to the tables that now go
+  }
+  Finish(client, {.shelf = std::make_shared<Shelf>(keeper_->CarryOut(order))});
+}
+
+bool Executor::Work() {
+  const bool progressed = keeper_->busy() && keeper_->Work();
+  if (keeper_->busy()) return progressed;
+  for (const uint64_t id : std::exchange(awaiting_keeper_, {})) {
+    clients_.at(id).waiting = false;
+    ready_.push_back(id);
+  }
+  RunReadyClients();
+  return true;
+}
+
+std::vector<Offset<wire::TableReport>> Executor::ReportTables(Builder& builder) const {
+  if (restoring()) return {};
+  return tables_.Report(builder);
 }
 
 void Executor::Hold(KnownClient& client, std::vector<Piece> pieces) {
@@ -90,10 +140,10 @@ void Executor::Hold(KnownClient& client, std::vector<Piece> pieces) {
   }
 }
 
-void Executor::Meet(KnownClient& client, const wire::Meeting& meeting) {
+Group& Executor::GroupOf(const wire::Meeting& meeting) {
   const std::string_view name = meeting.group()->string_view();
-  const std::string_view note = flatbuffers::GetStringView(meeting.note());
-  if (name.size() > kLongestName || note.size() > kLongestNote) {
+  if (name.size() > kLongestName ||
+      flatbuffers::GetStringView(meeting.note()).size() > kLongestNote) {
     Fail<InputError>("group {}: its name may have {} bytes, and a note {}", Quote(name),
                      kLongestName, kLongestNote);
   }
@@ -105,12 +155,21 @@ void Executor::Meet(KnownClient& client, const wire::Meeting& meeting) {
     Group::CheckSeat(name, meeting.size(), meeting.member());
     found = groups_.try_emplace(std::string(name), std::string(name), meeting.size()).first;
   }
-  const std::vector<Group::Arrival> released =
-      found->second.Arrive(meeting.size(), meeting.member(),
-                           {client.id, meeting.slack(), meeting.weight(), std::string(note),
-                            std::chrono::milliseconds(meeting.patience_ms())});
-  client.at_meeting = true;
-  if (!released.empty()) Release(found->second, released);
+  return found->second;
+}
+
+void Executor::Meet(KnownClient& client, const wire::Meeting& meeting) {
+  Group& group = GroupOf(meeting);
+  if (meeting.peeks()) {
+    group.Sit(meeting.size(), meeting.member(), client.id);
+    return Finish(client, {.notes = std::make_shared<std::vector<std::string>>(group.Notes())});
+  }
+  const std::vector<Group::Arrival> released = group.Arrive(
+      meeting.size(), meeting.member(),
+      {client.id, meeting.slack(), meeting.weight(), flatbuffers::GetString(meeting.note()),
+       std::chrono::milliseconds(meeting.patience_ms()), meeting.turn()});
+  client.waiting = true;
+  if (!released.empty()) Release(group, released);
 }
 
 void Executor::Release(const Group& group, std::span<const Group::Arrival> released) {
@@ -119,7 +178,7 @@ void Executor::Release(const Group& group, std::span<const Group::Arrival> relea
   for (const Group::Arrival& arrival : released) {
     contributions.push_back({arrival.weight, clients_.at(arrival.client).held.pieces});
   }
-  Outcome outcome{.notes = std::make_shared<std::vector<std::string>>(group.Notes())};
+  Outcome outcome;
   try {
     combiner_.Apply(contributions);
   } catch (const Error& error) {
@@ -128,6 +187,9 @@ void Executor::Release(const Group& group, std::span<const Group::Arrival> relea
   for (const Group::Arrival& arrival : released) {
     KnownClient& client = clients_.at(arrival.client);
     client.held = {};
+    if (!outcome.notes && Listens(CurrentRequest(client))) {
+      outcome.notes = std::make_shared<std::vector<std::string>>(group.Notes());
+    }
     Finish(client, outcome);
     ready_.push_back(client.id);
   }
@@ -136,7 +198,7 @@ void Executor::Release(const Group& group, std::span<const Group::Arrival> relea
 void Executor::Finish(KnownClient& client, Outcome outcome) {
   Answer(client.peer, CurrentRequest(client), outcome);
   client.sequence.Finish(std::move(outcome));
-  client.at_meeting = false;
+  client.waiting = false;
 }
 
 void Executor::Answer(Peer peer, const wire::Request& request, const Outcome& outcome) {
@@ -159,16 +221,26 @@ Message Executor::EncodeAnswer(const wire::Request& request, const Outcome& outc
   Builder builder(kFrameBytes + (exchange != nullptr ? tables_.CheckPulls(*exchange) : 0));
   Offset<flatbuffers::Vector<Offset<wire::Values>>> pulled;
   Offset<flatbuffers::Vector<Offset<flatbuffers::String>>> notes;
-  if (outcome.notes && !outcome.notes->empty()) {
+  if (outcome.notes && !outcome.notes->empty() && Listens(request)) {
     notes = builder.CreateVectorOfStrings(*outcome.notes);
   }
   if (exchange != nullptr) pulled = builder.CreateVector(tables_.Pull(*exchange, builder));
-  return EncodeReply(builder, IdOf(request), wire::CreateAnswer(builder, pulled, notes));
+  const auto shelf = outcome.shelf ? Encode(builder, *outcome.shelf) : 0;
+  return EncodeReply(builder, IdOf(request),
+                     wire::CreateAnswer(builder, pulled, notes, 0, 0, shelf, stopping_));
 }
 
 void Executor::Forget(const KnownClient& client) {
   for (auto& [name, group] : groups_) group.Leave(client.id);
-  std::erase_if(groups_, [](const auto& entry) { return entry.second.deserted(); });
+  std::erase(awaiting_keeper_, client.id);
+  // A job's groups remember where a trainer was, for its restart.
+  if (!serves_job_)
+    std::erase_if(groups_, [](const auto& entry) { return entry.second.deserted(); });
+}
+
+void Executor::Disband() {
+  groups_.clear();
+  has_met_ = false;
 }
 
 void Executor::Tick(Duration elapsed) {

@@ -4,22 +4,19 @@
 #include <deque>
 #include <map>
 #include <string>
-#include <unordered_map>
 
 #include "ps/server/group.h"
 #include "ps/server/known_client.h"
 #include "ps/server/options.h"
 #include "ps/server/shard_tables.h"
+#include "ps/snapshot/keeper.h"
 
 namespace rowhouse {
-
-using KnownClients = std::unordered_map<uint64_t, KnownClient>;
 
 // Carries out the requests of admitted clients, each client's in order, and answers them.
 class Executor {
  public:
-  Executor(const ShardOptions& options, KnownClients& clients, Outbox& outbox)
-      : clients_(clients), outbox_(outbox), tables_(options) {}
+  Executor(const ShardOptions& options, KnownClients& clients, Outbox& outbox);
 
   void Accept(KnownClient& client, const wire::Request& request, const Message& message);
 
@@ -29,16 +26,31 @@ class Executor {
   // Ends the waits for members that do not come.
   void Tick(Duration elapsed);
 
-  const ShardTables& tables() const { return tables_; }
-  uint64_t not_finite_pushes() const { return not_finite_pushes_; }
-
-  // Whether any group has ever been complete.
+  // Drops all groups, for a job that starts over. Its clients must have been forgotten.
+  void Disband();
+  // Whether any group has been complete since.
   bool has_met() const { return has_met_; }
+
+  // Null without snapshots.
+  Keeper* keeper() const { return keeper_.get(); }
+  // A slice of a save or restore. Returns false if it only waits for the disk.
+  bool Work();
+  // Asks the job, in every answer from now on, to take a snapshot and end.
+  void AnnounceStop() { stopping_ = true; }
+
+  // None while they are being restored.
+  std::vector<Offset<wire::TableReport>> ReportTables(Builder& builder) const;
+  uint64_t not_finite_pushes() const { return not_finite_pushes_; }
+  // The requests so far that have changed a table.
+  uint64_t changes() const { return changes_; }
 
  private:
   void RunReadyClients();
   void Run(KnownClient& client);
   void Exchange(KnownClient& client, const wire::Exchange& exchange);
+  void Obey(KnownClient& client, const wire::Order& request);
+  bool restoring() const { return keeper_ && keeper_->restoring(); }
+  Group& GroupOf(const wire::Meeting& meeting);
   void Hold(KnownClient& client, std::vector<Piece> pieces);
   void Meet(KnownClient& client, const wire::Meeting& meeting);
   void Release(const Group& group, std::span<const Group::Arrival> released);
@@ -46,13 +58,18 @@ class Executor {
   void Answer(Peer peer, const wire::Request& request, const Outcome& outcome);
   Message EncodeAnswer(const wire::Request& request, const Outcome& outcome) const;
 
+  const bool serves_job_;
   KnownClients& clients_;
   Outbox& outbox_;
   ShardTables tables_;
+  std::unique_ptr<Keeper> keeper_;
   Combiner combiner_;
   std::map<std::string, Group, std::less<>> groups_;
   std::deque<uint64_t> ready_;
+  std::vector<uint64_t> awaiting_keeper_;
   bool has_met_ = false;
+  bool stopping_ = false;
+  uint64_t changes_ = 0;
   uint64_t not_finite_pushes_ = 0;
 };
 

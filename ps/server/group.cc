@@ -14,23 +14,31 @@ void Group::CheckSeat(std::string_view name, uint32_t size, uint32_t member) {
                    Quote(name), member, size, kLargestGroup);
 }
 
-std::vector<Group::Arrival> Group::Arrive(uint32_t size, uint32_t member, Arrival arrival) {
+void Group::Sit(uint32_t size, uint32_t member, uint64_t client) {
   if (size != seats_.size() || member >= size) {
     Fail<InputError>("group {} has {} members, numbered from 0, so none is member {} of {}",
                      Quote(name_), seats_.size(), member, size);
   }
   Seat& own = seats_[member];
-  if (own.taken && own.latest.client != arrival.client) {
+  if (own.taken && own.latest.client != client) {
     Fail(
         "group {}: another client is member {}; give each its own number, or if that one died, "
         "try again after the server's timeout",
         Quote(name_), member);
   }
+  own.taken = true;
+  own.latest.client = client;
+}
+
+std::vector<Group::Arrival> Group::Arrive(uint32_t size, uint32_t member, Arrival arrival) {
   if (!std::isfinite(arrival.weight) || arrival.weight < 0) {
     Fail<InputError>("group {}: a weight of {} is not allowed", Quote(name_), arrival.weight);
   }
-  own = {
-      .taken = true, .waiting = true, .arrivals = own.arrivals + 1, .latest = std::move(arrival)};
+  Sit(size, member, arrival.client);
+  Seat& own = seats_[member];
+  own.waiting = true;
+  own.arrivals = arrival.turn != 0 ? arrival.turn : own.arrivals + 1;
+  own.latest = std::move(arrival);
 
   uint64_t slowest = UINT64_MAX;
   for (const Seat& seat : seats_) slowest = std::min(slowest, seat.arrivals);

@@ -24,6 +24,8 @@ class Group {
     std::string note;
     // For empty seats.
     Duration patience{};
+    // The member's count of arrivals with this one, if it keeps that itself; or 0.
+    uint64_t turn = 0;
   };
 
   // Throws InputError if no group can have such a seat.
@@ -34,6 +36,9 @@ class Group {
   // Returns the arrivals that are released now, in member order. Throws, and changes
   // nothing, if the size is not the group's or the seat is another client's.
   std::vector<Arrival> Arrive(uint32_t size, uint32_t member, Arrival arrival);
+
+  // Takes the seat without arriving. Throws as Arrive does.
+  void Sit(uint32_t size, uint32_t member, uint64_t client);
 
   // Frees the client's seats. Whoever takes one goes on from its count.
   void Leave(uint64_t client);

@@ -39,9 +39,13 @@ std::vector<uint32_t> Job::Awaited() const {
   return awaited;
 }
 
+void Job::StartGeneration(uint64_t generation) {
+  generation_ = generation;
+  std::fill(stages_.begin(), stages_.end(), Stage::kAwaited);
+}
+
 bool Job::finished() const {
-  return std::all_of(stages_.begin(), stages_.end(),
-                     [](Stage stage) { return stage == Stage::kFinished; });
+  return done_ && std::find(stages_.begin(), stages_.end(), Stage::kJoined) == stages_.end();
 }
 
 }  // namespace rowhouse

@@ -19,20 +19,31 @@ class Job {
   // that disagrees.
   void CheckAgreement(uint64_t trainer, uint32_t trainers, const Settings& settings) const;
   void Join(uint64_t trainer, const Settings& settings);
-  void Finish(uint64_t trainer) { stages_[trainer] = Stage::kFinished; }
+  // The trainer has left, having failed or not.
+  void Leave(uint64_t trainer) { stages_[trainer] = Stage::kGone; }
+
+  // A trainer finishes only after the last barrier, so from then on the work of all is done.
+  void MarkDone() { done_ = true; }
+  bool done() const { return done_; }
+  bool finished() const;
+
+  // Every rollback starts a new generation, for which all trainers join again.
+  uint64_t generation() const { return generation_; }
+  void StartGeneration(uint64_t generation);
 
   bool Awaits(uint64_t trainer) const {
     return trainer < stages_.size() && stages_[trainer] == Stage::kAwaited;
   }
   std::vector<uint32_t> Awaited() const;
-  bool finished() const;
 
  private:
-  enum class Stage : uint8_t { kAwaited, kJoined, kFinished };
+  enum class Stage : uint8_t { kAwaited, kJoined, kGone };
 
   std::vector<Stage> stages_;
   Settings required_;
   std::optional<Settings> settings_;
+  uint64_t generation_ = 0;
+  bool done_ = false;
 };
 
 }  // namespace rowhouse

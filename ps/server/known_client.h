@@ -2,12 +2,14 @@
 #define PS_SERVER_KNOWN_CLIENT_H_
 
 #include <deque>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "ps/server/combiner.h"
+#include "ps/snapshot/order.h"
 #include "ps/wire/codec.h"
 #include "ps/wire/limits.h"
 
@@ -17,6 +19,7 @@ namespace rowhouse {
 struct Outcome {
   std::optional<Refusal> refusal{};
   std::shared_ptr<const std::vector<std::string>> notes{};
+  std::shared_ptr<const Shelf> shelf{};
 };
 
 // The order of one client's requests. Each is carried out once and in turn: a repeat is answered
@@ -45,6 +48,16 @@ class Sequence {
     if (outcomes_.size() > kWindowRequests) outcomes_.pop_back();
   }
 
+  // Counts all requests up to `number` as carried out, as those of a restored client were.
+  void SkipTo(uint64_t number, const Outcome& outcome = {}) {
+    const uint64_t skipped = std::min<uint64_t>(number - answered_, kWindowRequests);
+    outcomes_.insert(outcomes_.begin(), skipped, outcome);
+    outcomes_.resize(std::min(outcomes_.size(), kWindowRequests));
+    answered_ = number;
+    backlog_.clear();
+    backlog_bytes_ = 0;
+  }
+
   // Null unless the request was answered so lately that the client may still be waiting.
   const Outcome* OutcomeOf(uint64_t number) const {
     if (number > answered_ || answered_ - number >= outcomes_.size()) return nullptr;
@@ -71,10 +84,12 @@ struct KnownClient {
   Peer peer = 0;
   Duration silence{};
   Sequence sequence{};
-  // The current request waits in a group.
-  bool at_meeting = false;
+  // The current request waits: in a group, or for a snapshot to end.
+  bool waiting = false;
   HeldPushes held{};
 };
+
+using KnownClients = std::map<uint64_t, KnownClient>;
 
 }  // namespace rowhouse
 

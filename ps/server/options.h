@@ -6,6 +6,7 @@
 #include "ps/base/clock.h"
 #include "ps/base/settings.h"
 #include "ps/plan/plan.h"
+#include "ps/snapshot/order.h"
 
 namespace rowhouse {
 
@@ -23,6 +24,8 @@ struct ShardOptions {
   uint64_t memory_limit = UINT64_MAX;
   // They share the rows of each large request, which changes no result.
   uint32_t threads = 1;
+  // In a job, trainer 0 says when; a server without one follows the pace by itself.
+  SnapshotPlan snapshots{};
 };
 
 }  // namespace rowhouse

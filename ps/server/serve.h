@@ -2,16 +2,23 @@
 #define PS_SERVER_SERVE_H_
 
 #include <atomic>
+#include <functional>
 
 #include "ps/server/options.h"
 #include "ps/wire/transport.h"
 
 namespace rowhouse {
 
-// Runs a shard until its job is over, or until `stop`, if given, is found set. Throws if the job
-// fails or the process is interrupted; the clients are told of both.
-void Serve(const ShardOptions& options, Transport& transport,
-           const std::atomic<bool>* stop = nullptr);
+struct ServeHooks {
+  // Called once the snapshots' folder is taken, and any snapshot restored that needs no job.
+  std::function<void()> on_ready{};
+  // Ends the service soon after it is set.
+  const std::atomic<bool>* stop = nullptr;
+};
+
+// Runs a shard until its job is over. Throws if the job fails or the process is interrupted.
+// SIGTERM, where there are snapshots, takes one first.
+void Serve(const ShardOptions& options, Transport& transport, const ServeHooks& hooks = {});
 
 }  // namespace rowhouse
 

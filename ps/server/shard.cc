@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "ps/base/fail.h"
+#include "ps/wire/job_done.h"
 #include "ps/wire/ticks.h"
 
 namespace rowhouse {
@@ -24,6 +25,24 @@ Shard::Shard(const ShardOptions& options, uint64_t first_incarnation, Outbox& ou
       next_incarnation_(first_incarnation),
       executor_(options, clients_, outbox) {
   if (options.trainers > 0) job_.emplace(options.trainers, options.job);
+  if (!job_ && durable()) solo_.emplace(*executor_.keeper(), clients_);
+}
+
+bool Shard::Work() {
+  const bool progressed = executor_.Work();
+  if (solo_) solo_->Consider(executor_.changes(), age_);
+  return progressed;
+}
+
+bool Shard::AskJobToStop() {
+  if (!job_ || !durable() || !executor_.has_met()) return false;
+  executor_.AnnounceStop();
+  return true;
+}
+
+void Shard::Stop() {
+  if (solo_) return solo_->SaveLast(executor_.changes());
+  FailJob({wire::Fault::Other, "the server was stopped"});
 }
 
 bool Shard::finished() const {
@@ -65,11 +84,24 @@ void Shard::Dispatch(Peer peer, const wire::Request& request, const Message& mes
   if (ping != nullptr && ping->quiet()) return;
   if (client == nullptr) FailStranger(id);
   client->peer = peer;
-  if (ping == nullptr) return executor_.Accept(*client, request, message);
+  if (ping != nullptr) return Pong(*client, id, *ping);
+  executor_.Accept(*client, request, message);
+  if (solo_) solo_->Consider(executor_.changes(), age_);
+}
+
+void Shard::Pong(KnownClient& client, const RequestId& id, const wire::Ping& ping) {
+  Sequence& sequence = client.sequence;
+  if (ping.acknowledged() > sequence.answered()) {
+    if (ping.last_change() > sequence.answered() || client.waiting) {
+      Fail<RolledBackError>(
+          "the server was restarted from a snapshot that lacks some of this "
+          "client's acknowledged pushes; connect again");
+    }
+    sequence.SkipTo(ping.acknowledged());  // only pulls were forgotten
+  }
   Builder builder;
-  const Sequence& sequence = client->sequence;
   const auto pong = wire::CreatePong(builder, sequence.received(), sequence.answered());
-  outbox_.Send(peer, EncodeReply(builder, id, pong));
+  outbox_.Send(client.peer, EncodeReply(builder, id, pong));
 }
 
 void Shard::GiveTicket(Peer peer, const RequestId& id) {
@@ -77,13 +109,14 @@ void Shard::GiveTicket(Peer peer, const RequestId& id) {
   unused_tickets_.insert(next_incarnation_);
   Builder builder;
   const auto ticket =
-      wire::CreateTicket(builder, next_incarnation_++, ToMilliseconds(options_.timeout));
+      wire::CreateTicket(builder, next_incarnation_++, ToMilliseconds(options_.timeout), durable(),
+                         job_ ? job_->generation() : 0, job_ && executor_.has_met());
   outbox_.Send(peer, EncodeReply(builder, id, ticket));
 }
 
 void Shard::Report(Peer peer, const RequestId& id) {
   Builder builder;
-  const auto tables = executor_.tables().Report(builder);
+  const auto tables = executor_.ReportTables(builder);
   const auto report =
       wire::CreateReportDirect(builder, options_.shard.index, options_.shard.count, clients_.size(),
                                executor_.not_finite_pushes(), &tables);
@@ -93,30 +126,55 @@ void Shard::Report(Peer peer, const RequestId& id) {
 void Shard::Admit(Peer peer, const RequestId& id, const wire::Hello& hello) {
   const auto earlier = clients_.find(id.client);
   if (earlier != clients_.end() && earlier->second.incarnation > id.incarnation) FailStranger(id);
-  const bool begun = job_ && executor_.has_met();
   try {
     CheckHello(id.client, hello);
   } catch (const InputError& error) {
     // Before the job has begun there is no telling who is wrong, so nobody is left waiting.
-    if (job_ && !begun && hello.trainers() > 0) FailJob(ToRefusal(error));
+    if (job_ && !begun() && hello.trainers() > 0) FailJob(ToRefusal(error));
     throw;
   }
-  if (begun) {
-    Fail<InputError>(
-        "the job is under way, and a trainer cannot rejoin it: trainer {} was "
-        "restarted, or {}",
-        id.client, SharedId(id.client));
+  if (job_) JoinJob(id.client, hello);
+  if (const auto replaced = clients_.find(id.client); replaced != clients_.end()) {
+    Tell(replaced->second, {wire::Fault::Input, SharedId(id.client)});
+    Drop(replaced->second);
   }
-  if (earlier != clients_.end()) {
-    Tell(earlier->second, {wire::Fault::Input, SharedId(id.client)});
-    Drop(earlier->second);
-  }
-  if (job_) job_->Join(id.client, Decode(*hello.job()));
   unused_tickets_.erase(id.incarnation);
   clients_[id.client] = {.id = id.client, .incarnation = id.incarnation, .peer = peer};
 }
 
-void Shard::CheckHello(uint64_t client, const wire::Hello& hello) const {
+void Shard::JoinJob(uint64_t trainer, const wire::Hello& hello) {
+  constexpr std::string_view kRollingBack = "the job is rolling back to a snapshot";
+  if (job_->done()) {
+    if (const auto dead = clients_.find(trainer); dead != clients_.end()) Drop(dead->second);
+    job_->Leave(trainer);
+    Fail<JobDoneError>("the job has finished");
+  }
+  if (hello.generation() > job_->generation() && durable()) {
+    for (const uint64_t other : ClientIds()) {
+      if (other == trainer) continue;
+      Tell(clients_.at(other), {wire::Fault::RolledBack, std::string(kRollingBack)});
+      Drop(clients_.at(other));
+    }
+    executor_.Disband();
+    job_->StartGeneration(hello.generation());
+    gathering_since_ = age_;
+  } else if (hello.generation() != job_->generation() || executor_.has_met() != hello.rejoins()) {
+    if (durable()) Fail<RolledBackError>("{}", kRollingBack);
+    Fail<InputError>(
+        "the job is under way, and without --snapshot_dir a trainer cannot rejoin it: "
+        "trainer {} was restarted, or {}",
+        trainer, SharedId(trainer));
+  }
+  job_->Join(trainer, Decode(*hello.job()));
+}
+
+std::vector<uint64_t> Shard::ClientIds() const {
+  std::vector<uint64_t> ids;
+  for (const auto& [id, client] : clients_) ids.push_back(id);
+  return ids;
+}
+
+void Shard::CheckHello(uint64_t client, const wire::Hello& hello) {
   const ShardId own = options_.shard;
   if (hello.shard() != own.index || hello.shards() != own.count) {
     Fail<InputError>(
@@ -130,6 +188,7 @@ void Shard::CheckHello(uint64_t client, const wire::Hello& hello) const {
                    : "this server runs no training job; start it with `train --role=pserver`");
   }
   if (job_) job_->CheckAgreement(client, hello.trainers(), Decode(*hello.job()));
+  if (job_ && durable()) executor_.keeper()->Adopt(Decode(*hello.job()));
   if (clients_.size() >= kMostClients) Fail("{} clients are connected, the limit", kMostClients);
 }
 
@@ -137,14 +196,17 @@ void Shard::Dismiss(const RequestId& id, const wire::Goodbye& goodbye) {
   KnownClient* client = Find(id);
   if (client != nullptr) Drop(*client);
   if (!job_) return;
-  if (client == nullptr && !job_->Awaits(id.client)) {
+  const bool never_joined = id.incarnation == 0 || unused_tickets_.contains(id.incarnation);
+  if (client == nullptr && !(never_joined && job_->Awaits(id.client))) {
     // A trainer that was replaced is still alive, so the other was not its restart.
-    const bool replaced = IssuedHere(id.incarnation) && clients_.contains(id.client);
-    if (replaced && !executor_.has_met()) FailJob({wire::Fault::Input, SharedId(id.client)});
+    const bool replaced =
+        !never_joined && IssuedHere(id.incarnation) && clients_.contains(id.client);
+    if (replaced && !begun()) FailJob({wire::Fault::Input, SharedId(id.client)});
     return;
   }
-  job_->Finish(id.client);
-  if (goodbye.failure() == nullptr) return;
+  job_->Leave(id.client);
+  if (goodbye.failure() == nullptr) job_->MarkDone();
+  if (job_->done()) return;
   const std::string_view failure = goodbye.failure()->string_view().substr(0, kLongestNote);
   FailJob({wire::Fault::Other, fmt::format("trainer {} failed: {}", id.client, failure)});
 }
@@ -160,7 +222,13 @@ bool Shard::IssuedHere(uint64_t incarnation) const {
 }
 
 void Shard::FailStranger(const RequestId& id) const {
-  if (!IssuedHere(id.incarnation)) Fail("the server was restarted, and its tables are lost");
+  if (!IssuedHere(id.incarnation)) {
+    Fail<RolledBackError>("the server was restarted, and {}",
+                          durable() ? "went back to a snapshot" : "its tables are lost");
+  }
+  if (job_ && durable() && !clients_.contains(id.client)) {
+    Fail<RolledBackError>("the job is rolling back to a snapshot");
+  }
   if (clients_.contains(id.client)) Fail<InputError>("{}", SharedId(id.client));
   Fail<TimeoutError>("the server gave this client up after {} s of silence; connect again",
                      ToSeconds(options_.timeout));
@@ -189,18 +257,22 @@ void Shard::Tick() {
   for (auto& [id, client] : clients_) {
     if ((client.silence += elapsed) > options_.timeout) silent.push_back(id);
   }
-  if (job_ && !silent.empty()) {
+  if (job_ && !job_->done() && !silent.empty()) {
     FailJob({wire::Fault::Timeout,
              fmt::format("trainer {} has been silent for {} s (--timeout_secs); see its log",
                          fmt::join(silent, ", "), ToSeconds(options_.timeout))});
   }
-  for (const uint64_t id : silent) Drop(clients_.at(id));
-  if (job_ && age_ >= options_.startup_timeout && !job_->Awaited().empty()) {
+  for (const uint64_t id : silent) {
+    Drop(clients_.at(id));
+    if (job_) job_->Leave(id);
+  }
+  if (job_ && age_ - gathering_since_ >= options_.startup_timeout && !job_->Awaited().empty()) {
     FailJob({wire::Fault::Timeout,
              fmt::format("trainer {} did not join within {} s (--startup_timeout_secs); start it",
                          fmt::join(job_->Awaited(), ", "), ToSeconds(options_.startup_timeout))});
   }
   executor_.Tick(elapsed);
+  if (solo_) solo_->Consider(executor_.changes(), age_);
 }
 
 }  // namespace rowhouse

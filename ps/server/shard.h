@@ -11,13 +11,14 @@
 #include "ps/server/executor.h"
 #include "ps/server/job.h"
 #include "ps/server/options.h"
+#include "ps/server/solo_snapshots.h"
 
 namespace rowhouse {
 
 class Shard {
  public:
   // `first_incarnation` must be far from that of any other run on this endpoint, so that nothing
-  // meant for a dead server is taken by this one.
+  // meant for a dead server is taken by this one. Throws InputError if its snapshots are unfit.
   Shard(const ShardOptions& options, uint64_t first_incarnation, Outbox& outbox);
 
   // No message, however malformed, makes it throw.
@@ -25,8 +26,16 @@ class Shard {
   void Tick();
   Duration tick_interval() const;
 
-  // Tells the clients that the server is going.
-  void Stop() { FailJob({wire::Fault::Other, "the server was stopped"}); }
+  // While a snapshot is being saved or restored, call Work between messages. It returns false if
+  // it only waits for the disk.
+  bool busy() const { return executor_.keeper() != nullptr && executor_.keeper()->busy(); }
+  bool Work();
+
+  // Asks a running job to take a snapshot and end. False if there is none that could.
+  bool AskJobToStop();
+  // Ends the server's service. Without a job, it takes a last snapshot if it keeps any, and its
+  // clients wait for its restart. Otherwise they are told.
+  void Stop();
 
   // Whether the job is over, and why if it failed. Its trainers have been told.
   bool finished() const;
@@ -40,8 +49,13 @@ class Shard {
   void GiveTicket(Peer peer, const RequestId& id);
   void Report(Peer peer, const RequestId& id);
   void Admit(Peer peer, const RequestId& id, const wire::Hello& hello);
-  void CheckHello(uint64_t client, const wire::Hello& hello) const;
+  void CheckHello(uint64_t client, const wire::Hello& hello);
+  void JoinJob(uint64_t trainer, const wire::Hello& hello);
+  void Pong(KnownClient& client, const RequestId& id, const wire::Ping& ping);
+  bool begun() const { return job_->generation() > 0 || executor_.has_met(); }
+  bool durable() const { return executor_.keeper() != nullptr; }
   void Dismiss(const RequestId& id, const wire::Goodbye& goodbye);
+  std::vector<uint64_t> ClientIds() const;
   KnownClient* Find(const RequestId& id);
   [[noreturn]] void FailStranger(const RequestId& id) const;
   bool IssuedHere(uint64_t incarnation) const;
@@ -57,8 +71,10 @@ class Shard {
   KnownClients clients_;
   Executor executor_;
   std::optional<Job> job_;
+  std::optional<SoloSnapshots> solo_;
   std::optional<Refusal> failure_;
   Duration failed_at_{};
+  Duration gathering_since_{};
   Duration age_{};
 };
 

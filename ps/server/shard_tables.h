@@ -34,6 +34,7 @@ class ShardTables {
   Offset<wire::Answer> Scan(const wire::Scan& request, Builder& builder) const;
   std::vector<Offset<wire::TableReport>> Report(Builder& builder) const;
 
+  TableSet& set() { return tables_; }
   uint64_t bytes() const { return tables_.bytes(); }
 
  private:

@@ -70,3 +70,19 @@ rowhouse_library(
         ":snapshot",
     ],
 )
+
+rowhouse_library(
+    name = "order",
+    hdrs = ["order.h"],
+    deps = [":label"],
+)
+
+rowhouse_library(
+    name = "keeper",
+    srcs = ["keeper.cc"],
+    hdrs = ["keeper.h"],
+    deps = [
+        ":order",
+        ":snapshot",
+    ],
+)

@@ -20,9 +20,13 @@ rowhouse_library(
 
 rowhouse_library(
     name = "codec",
-    srcs = ["codec.cc"],
+    srcs = [
+        "codec.cc",
+        "orders.cc",
+    ],
     hdrs = [
         "codec.h",
+        "orders.h",
         "values.h",
     ],
     deps = [
@@ -30,6 +34,7 @@ rowhouse_library(
         ":transport",
         "//ps/base",
         "//ps/base:settings",
+        "//ps/snapshot:order",
         "//ps/table:checks",
         "//ps/table:vector_math",
     ],
@@ -40,6 +45,7 @@ rowhouse_library(
     srcs = ["endpoint.cc"],
     hdrs = [
         "endpoint.h",
+        "job_done.h",
         "limits.h",
         "ticks.h",
         "transport.h",

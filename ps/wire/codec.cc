@@ -1,9 +1,11 @@
 #include "ps/wire/codec.h"
 
+#include <array>
 #include <vector>
 
 #include "ps/base/fail.h"
 #include "ps/table/checks.h"
+#include "ps/wire/job_done.h"
 #include "ps/wire/limits.h"
 
 namespace rowhouse {
@@ -30,6 +32,24 @@ const Root& Verified(const Message& message) {
   }
   return *flatbuffers::GetRoot<Root>(bytes.data());
 }
+
+struct FaultKind {
+  wire::Fault fault;
+  bool (*matches)(const std::exception&);
+  std::exception_ptr (*make)(const std::string&);
+};
+
+template <typename Kind>
+constexpr FaultKind KindOf(wire::Fault fault) {
+  return {fault,
+          [](const std::exception& error) { return dynamic_cast<const Kind*>(&error) != nullptr; },
+          [](const std::string& text) { return std::make_exception_ptr(Kind(text)); }};
+}
+
+constexpr std::array kFaultKinds = {
+    KindOf<InputError>(wire::Fault::Input), KindOf<TimeoutError>(wire::Fault::Timeout),
+    KindOf<NotFiniteError>(wire::Fault::NotFinite),
+    KindOf<RolledBackError>(wire::Fault::RolledBack), KindOf<JobDoneError>(wire::Fault::JobDone)};
 
 }  // namespace
 
@@ -68,25 +88,17 @@ Settings Decode(const wire::Settings& settings) {
 }
 
 Refusal ToRefusal(const std::exception& error) {
-  Refusal refusal{wire::Fault::Other, error.what()};
-  if (dynamic_cast<const InputError*>(&error) != nullptr) refusal.fault = wire::Fault::Input;
-  if (dynamic_cast<const TimeoutError*>(&error) != nullptr) refusal.fault = wire::Fault::Timeout;
-  if (dynamic_cast<const NotFiniteError*>(&error) != nullptr)
-    refusal.fault = wire::Fault::NotFinite;
-  return refusal;
+  for (const FaultKind& kind : kFaultKinds) {
+    if (kind.matches(error)) return {kind.fault, error.what()};
+  }
+  return {wire::Fault::Other, error.what()};
 }
 
 std::exception_ptr ToException(const Refusal& refusal) {
-  switch (refusal.fault) {
-    case wire::Fault::Input:
-      return std::make_exception_ptr(InputError(refusal.text));
-    case wire::Fault::Timeout:
-      return std::make_exception_ptr(TimeoutError(refusal.text));
-    case wire::Fault::NotFinite:
-      return std::make_exception_ptr(NotFiniteError(refusal.text));
-    default:
-      return std::make_exception_ptr(Error(refusal.text));
+  for (const FaultKind& kind : kFaultKinds) {
+    if (kind.fault == refusal.fault) return kind.make(refusal.text);
   }
+  return std::make_exception_ptr(Error(refusal.text));
 }
 
 void CheckAligned(const void* data, size_t alignment) {

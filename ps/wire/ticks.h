@@ -23,17 +23,21 @@ class Pump {
   Pump(Transport& transport, const Clock& clock)
       : transport_(transport), clock_(clock), last_tick_(clock.Now()) {}
 
-  // Gives it one message or one tick, sleeping until either is due.
+  // Gives it one message or one tick, sleeping until either is due, but no longer than `patience`.
+  // Returns whether there was either.
   template <typename Machine>
-  void Turn(Machine& machine) {
+  bool Turn(Machine& machine, Duration patience = Duration::max()) {
     const Time now = clock_.Now();
     const Time next_tick = last_tick_ + machine.tick_interval();
     if (now >= next_tick) {
       last_tick_ = now;
       machine.Tick();
-    } else if (const std::optional<Envelope> envelope = transport_.Receive(next_tick - now)) {
-      machine.Handle(*envelope);
+      return true;
     }
+    const std::optional<Envelope> envelope =
+        transport_.Receive(std::min(patience, next_tick - now));
+    if (envelope) machine.Handle(*envelope);
+    return envelope.has_value();
   }
 
   Time last_tick() const { return last_tick_; }

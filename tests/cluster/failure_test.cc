@@ -63,10 +63,10 @@ TEST(Start, EndsEveryoneWhenTwoTrainersShareAnId) {
 
 TEST(Start, NamesTheFieldOnWhichTrainersDisagree) {
   const std::vector<std::pair<std::string, std::string>> cases = {
-      {"--vocab_text_path=more_words.txt", "the vocabulary size in vocab_text is 40"},
+      {"--vocab_text_path=more_words.txt", "vocab_text size is 40"},
       {"--optimizer=adagrad", "optimizer is "},
       {"--batch_size=6", "batch_size is "},
-      {"--train_dir=test_data", "the training data"}};
+      {"--train_dir=test_data", "training data is"}};
   for (const auto& [flag, field] : cases) {
     const Cluster cluster(1, 2);
     cluster.folder().Write("more_words.txt", "401\n");
@@ -81,10 +81,10 @@ TEST(Start, RefusesAnotherOrderOfEndpointsOrNumberOfTrainers) {
   const Cluster cluster(2, 1);
   for (const std::string& flag : {"--endpoints=" + cluster.endpoint(1) + "," + cluster.endpoint(0),
                                   std::string("--trainers=2")}) {
-    const auto server = cluster.Server(0);
+    const auto servers = std::array{cluster.Server(0), cluster.Server(1)};
     const std::string field = flag.substr(0, flag.find('='));
     ExpectEnd(*cluster.Trainer(0, {flag}), 2, field);
-    ExpectEnd(*server, 1, field);
+    for (const auto& server : servers) ExpectEnd(*server, 1, field);
   }
 }
 

@@ -21,7 +21,7 @@ class ServerThreads {
       options.shard.index = endpoints_.size();
       const Endpoint& endpoint = endpoints_.emplace_back(ParseEndpoint(port.endpoint()));
       threads_.emplace_back([this, options, transport = Listen(endpoint, keys)] {
-        Serve(options, *transport, &stop_);
+        Serve(options, *transport, {.stop = &stop_});
       });
     }
   }

@@ -112,8 +112,14 @@ rowhouse_library(
 
 rowhouse_library(
     name = "cluster_flags",
-    srcs = ["cluster_flags.cc"],
-    hdrs = ["cluster_flags.h"],
+    srcs = [
+        "cluster_flags.cc",
+        "snapshot_flags.cc",
+    ],
+    hdrs = [
+        "cluster_flags.h",
+        "snapshot_flags.h",
+    ],
     deps = [
         ":command",
         "//ps/client:session",

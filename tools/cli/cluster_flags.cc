@@ -9,6 +9,7 @@
 #include "ps/table/table_set.h"
 #include "ps/wire/limits.h"
 #include "tools/cli/flags.h"
+#include "tools/cli/snapshot_flags.h"
 
 DEFINE_bool(is_local, true, "1 trains in this process alone; --role without it means 0");
 DEFINE_string(role, "pserver", "pserver or trainer");
@@ -104,13 +105,14 @@ ShardOptions ShardOptionsFromFlags() {
     RefuseFlag("current_endpoint",
                fmt::format("it is not in --endpoints={}; spell it as there", FLAGS_endpoints));
   }
-  return {.shard = {static_cast<uint32_t>(own - servers.begin()),
-                    static_cast<uint32_t>(servers.size())},
+  const auto index = static_cast<uint32_t>(own - servers.begin());
+  return {.shard = {index, static_cast<uint32_t>(servers.size())},
           .trainers = static_cast<uint32_t>(FLAGS_trainers),
           .timeout = FromSeconds(FLAGS_timeout_secs),
           .startup_timeout = FromSeconds(FLAGS_startup_timeout_secs),
           .memory_limit = TableMemoryLimit(),
-          .threads = static_cast<uint32_t>(FLAGS_threads)};
+          .threads = static_cast<uint32_t>(FLAGS_threads),
+          .snapshots = SnapshotPlanFromFlags("server", index)};
 }
 
 Path KeyDirFromFlags() {

@@ -40,11 +40,6 @@ void CheckOwnSplit(const TrainOptions& options) {
                   "all rows; --data_split=shared divides them";
 }
 
-bool HasSnapshots() {
-  std::string folder;
-  return gflags::GetCommandLineOption("snapshot_dir", &folder) && !folder.empty();
-}
-
 void Launch(const Operands& /*operands*/) {
   CheckFlagRange("pservers", 1, kMostProcesses);
   CheckFlagRange("trainers", 1, kMostProcesses);
@@ -58,15 +53,13 @@ void Launch(const Operands& /*operands*/) {
   if (!options.summary.empty()) SystemDisk().MakeFolder(options.model_dir);
   FlagNames passed_on = AllOf({TrainFlags(), ProcessFlags()});
   std::erase(passed_on, "summary");
-  const StrategyKind strategy = options.trainer.strategy.kind;
-  RunLocalJob(
-      {.pservers = FLAGS_pservers,
-       .trainers = FLAGS_trainers,
-       .train_flags = GivenFlags(passed_on),
-       .summary = FLAGS_summary,
-       .has_snapshots = HasSnapshots(),
-       .trainers_rejoin = strategy == StrategyKind::kAsync || strategy == StrategyKind::kSsp,
-       .max_restarts = FLAGS_max_restarts});
+  RunLocalJob({.pservers = FLAGS_pservers,
+               .trainers = FLAGS_trainers,
+               .train_flags = GivenFlags(passed_on),
+               .summary = FLAGS_summary,
+               .has_snapshots = options.local_snapshots.enabled(),
+               .trainers_rejoin = options.trainer.strategy.rejoins(),
+               .max_restarts = FLAGS_max_restarts});
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "ps/wire/zmq_transport.h"
 #include "tools/cli/cluster_flags.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/snapshot_flags.h"
 
 namespace rowhouse {
 namespace {
@@ -16,10 +17,12 @@ void ServeUntilStopped(const Operands& /*operands*/) {
   options.trainers = 0;
   const Endpoint address = ListeningAddressFromFlags();
   const std::unique_ptr<Transport> transport = Listen(address, ServerKeysFromFlags());
-  // `bench` waits for this line, and reads its last word.
-  LOG(INFO) << "listening on " << address.ToString() << " as process " << getpid();
+  const auto announce = [&] {
+    // `bench` waits for this line, and reads its last word.
+    LOG(INFO) << "listening on " << address.ToString() << " as process " << getpid();
+  };
   try {
-    Serve(options, *transport);
+    Serve(options, *transport, {.on_ready = announce});
   } catch (const Interrupted&) {
     return;  // The only way to end this server, so no failure.
   }
@@ -32,8 +35,9 @@ Command ServeCommand() {
           .summary = "Hold tables for any client, until stopped",
           .usage = "[FLAGS]",
           .example = "--endpoints=127.0.0.1:6000,127.0.0.1:6001 --current_endpoint=127.0.0.1:6001",
-          .flags = {"endpoints", "current_endpoint", "bind", "key_dir", "allow_insecure", "threads",
-                    "timeout_secs"},
+          .flags = AllOf({{"endpoints", "current_endpoint", "bind", "key_dir", "allow_insecure",
+                           "threads", "timeout_secs"},
+                          SnapshotFlags()}),
           .run = ServeUntilStopped};
 }
 

@@ -2,6 +2,7 @@
 #include "ps/wire/zmq_transport.h"
 #include "tools/cli/cluster_flags.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/snapshot_flags.h"
 #include "tools/cli/train_flags.h"
 #include "tools/train/benchmark_log.h"
 #include "tools/train/run_trainer.h"
@@ -14,8 +15,8 @@ void RunServer() {
   options.job = GivenTableSettings();
   const Endpoint address = ListeningAddressFromFlags();
   const std::unique_ptr<Transport> transport = Listen(address, ServerKeysFromFlags());
-  PrintLine("run distribute training\nrun pserver");
-  Serve(options, *transport);
+  Serve(options, *transport,
+        {.on_ready = [] { PrintLine("run distribute training\nrun pserver"); }});
 }
 
 void Train(const Operands& /*operands*/) {
@@ -29,6 +30,8 @@ void Train(const Operands& /*operands*/) {
       ids->is_part = options.trainer.split == DataSplit::kOwn && session.trainers > 1;
     }
   }
+  options.trainer.recovery.snapshots =
+      SnapshotPlanFromFlags("trainer", options.trainer.team.member);
   if (options.trainer.team.member == 0) WarnOfIdleFlags();
   PrintLine(options.servers ? "run distribute training\nrun trainer" : "run local training");
   RunTrainer(options);

@@ -10,6 +10,7 @@
 #include "ps/table/spec_text.h"
 #include "tools/cli/flags.h"
 #include "tools/cli/shared_flags.h"
+#include "tools/cli/snapshot_flags.h"
 #include "tools/cli/text_flags.h"
 
 DEFINE_string(train_dir, "train_data", "a folder of id files, as `prepare` writes them");
@@ -164,6 +165,7 @@ FlagNames TrainFlags() {
   return AllOf({{"train_dir", "test_dir", "vocab_text_path", "vocab_tag_path"},
                 TextFlags(),
                 ResultFlags(),
+                SnapshotFlags(),
                 {"model_dir", "print_batch", "summary", "use_cuda"}});
 }
 
@@ -175,6 +177,7 @@ TrainOptions TrainOptionsFromFlags() {
           .optimizer = OptimizerFromFlags(),
           .trainer = LoopFromFlags(),
           .settings = SettingsOf(ResultFlags()),
+          .local_snapshots = SnapshotPlanFromFlags("server", 0),
           .model_dir = FLAGS_model_dir,
           .summary = FLAGS_summary,
           .print_batch = static_cast<uint32_t>(FLAGS_print_batch),

@@ -33,9 +33,9 @@ void PrintBatch(uint32_t pass, uint64_t batch, uint32_t batch_size, const Score&
                         Decimal(static_cast<double>(score.correct) / examples)));
 }
 
-void PrintPassEnd(uint32_t pass, uint64_t last_batch, double seconds_so_far) {
-  PrintLine(fmt::format("epoch:{} num_steps:{} time_cost(s):{:f}", pass + 1, last_batch,
-                        seconds_so_far / (pass + 1)));
+void PrintPassEnd(uint32_t pass, uint64_t last_batch, double mean_seconds) {
+  PrintLine(
+      fmt::format("epoch:{} num_steps:{} time_cost(s):{:f}", pass + 1, last_batch, mean_seconds));
 }
 
 }  // namespace rowhouse

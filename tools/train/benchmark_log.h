@@ -15,7 +15,7 @@ void PrintLine(std::string_view line);
 // Passes and batches count from 0.
 void PrintPassStart(uint32_t pass);
 void PrintBatch(uint32_t pass, uint64_t batch, uint32_t batch_size, const Score& score);
-void PrintPassEnd(uint32_t pass, uint64_t last_batch, double seconds_so_far);
+void PrintPassEnd(uint32_t pass, uint64_t last_batch, double mean_seconds);
 
 }  // namespace rowhouse
 

@@ -23,6 +23,8 @@ struct TrainOptions {
   std::optional<SessionOptions> servers{};
   // The flags that shape the result: trainers must agree on them, and the summary lists them.
   Settings settings{};
+  // In a local run the trainer is its own server, and these are that server's.
+  SnapshotPlan local_snapshots{};
 
   Path model_dir{};
   // None if empty.

@@ -6,6 +6,7 @@
 #include "models/export/evaluation.h"
 #include "models/export/model_dir.h"
 #include "models/export/model_writer.h"
+#include "ps/base/bytes.h"
 #include "ps/base/fail.h"
 #include "tools/train/benchmark_log.h"
 #include "worker/save_model.h"
@@ -79,8 +80,10 @@ void Recorder::BatchDone(uint32_t pass, uint64_t batch, const Score& score) {
 Task Recorder::PassDone(uint32_t pass, Score score, Store& store,
                         std::span<const TableSpec> tables) {
   summary_.train_seconds += ToSeconds(SystemClock().Now() - pass_start_);
-  summary_.history.push_back({.loss = score.loss / static_cast<double>(score.examples)});
-  PrintPassEnd(pass, last_batch_, summary_.train_seconds);
+  // After a rollback, a pass may end a second time.
+  std::erase_if(summary_.history, [=](const Summary::Pass& done) { return done.index > pass; });
+  summary_.history.push_back({pass + 1, score.loss / static_cast<double>(score.examples)});
+  PrintPassEnd(pass, last_batch_, summary_.train_seconds / ++timed_passes_);
   if (!saves()) co_return;
 
   const Path folder = EpochFolder(options_.model_dir, pass + 1);
@@ -91,6 +94,21 @@ Task Recorder::PassDone(uint32_t pass, Score score, Store& store,
   const double accuracy = Test(folder);
   summary_.history.back().accuracy = accuracy;
   LOG(INFO) << fmt::format("epoch {}: test accuracy {:.4f}", pass + 1, accuracy);
+}
+
+void Recorder::RunDone() {
+  if (!options_.summary.empty()) PublishFile(SystemDisk(), options_.summary, summary_.ToJson());
+}
+
+std::string Recorder::SaveState() const {
+  // The latest, if there are more than a message could carry for every snapshot that is kept.
+  constexpr size_t kMostPasses = 4096;
+  const std::span history(summary_.history);
+  return std::string(AsBytes(history.last(std::min(history.size(), kMostPasses))));
+}
+
+void Recorder::RestoreState(std::string_view state) {
+  summary_.history = ItemsIn<Summary::Pass>(state);
 }
 
 double Recorder::Test(const Path& model) const {

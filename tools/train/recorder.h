@@ -16,6 +16,9 @@ class Recorder final : public Observer {
   void BatchDone(uint32_t pass, uint64_t batch, const Score& score) override;
   Task PassDone(uint32_t pass, Score score, Store& store,
                 std::span<const TableSpec> tables) override;
+  void RunDone() override;
+  std::string SaveState() const override;
+  void RestoreState(std::string_view state) override;
 
   const Summary& summary() const { return summary_; }
 
@@ -28,6 +31,7 @@ class Recorder final : public Observer {
   const TagSpaceConfig& network_;
   Summary summary_;
   Time pass_start_;
+  uint32_t timed_passes_ = 0;
   uint64_t last_batch_ = 0;
 };
 

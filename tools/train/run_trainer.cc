@@ -6,6 +6,7 @@
 #include "models/tagspace/tagspace.h"
 #include "ps/base/hash.h"
 #include "ps/client/connection.h"
+#include "ps/wire/job_done.h"
 #include "tools/train/benchmark_log.h"
 #include "tools/train/recorder.h"
 #include "worker/store/local_store.h"
@@ -19,21 +20,20 @@ Dataset Load(const TrainOptions& options) {
   return LoadTextDataset(std::get<TextOptions>(options.data));
 }
 
-// What every trainer of the job must have alike.
+// What every trainer of the job must have alike. Snapshots hold these names and values.
 Settings JobSettings(const TrainOptions& options, const Dataset& data) {
   Settings job = options.settings;
-  job.push_back({"the vocabulary size in vocab_text", std::to_string(data.words)});
-  job.push_back({"the vocabulary size in vocab_tag", std::to_string(data.tags)});
-  if (std::holds_alternative<TextOptions>(options.data)) {
+  job.push_back({"trainers", std::to_string(options.trainer.team.size)});
+  job.push_back({"vocab_text size", std::to_string(data.words)});
+  job.push_back({"vocab_tag size", std::to_string(data.tags)});
+  if (options.trainer.split == DataSplit::kShared) {
+    job.push_back({"training data", fmt::format("{} rows with checksum {:016x}", data.train.rows(),
+                                                data.train.fingerprint())});
+  } else if (data.names) {
     // Ids that were numbered apart mean different words.
     const uint64_t names =
         Mix(HashBytes(data.names->words.Serialize()), HashBytes(data.names->tags.Serialize()));
-    job.push_back({"the checksum of the words and tags", fmt::format("{:016x}", names)});
-  }
-  if (options.trainer.split == DataSplit::kShared) {
-    job.push_back({"the training data (under --data_split=shared)",
-                   fmt::format("{} rows with checksum {:016x}", data.train.rows(),
-                               data.train.fingerprint())});
+    job.push_back({"vocabulary checksum", fmt::format("{:016x}", names)});
   }
   return job;
 }
@@ -48,8 +48,36 @@ void AwaitServers(Connection& connection, const Call& first, Duration timeout) {
   }
 }
 
+// One session after another, for as long as the job can roll back.
+void TrainOnServers(SessionOptions session, TrainerOptions options, const Model& model,
+                    const RowCache& rows, Recorder& recorder,
+                    std::optional<Connection>& connection) {
+  session.job = options.recovery.job;
+  session.may_rejoin = options.strategy.rejoins();
+  for (;;) {
+    RemoteStore store(connection.emplace(session).session());
+    try {
+      const Task task = Train(options, model, rows, store, recorder);
+      AwaitServers(*connection, store.awaited(), session.startup_timeout);
+      while (!task.done()) {
+        connection->Wait(store.awaited());
+        store.Resume();
+      }
+      return task.ThrowIfFailed();
+    } catch (const JobDoneError&) {
+      return;
+    } catch (const RolledBackError& error) {
+      if (!store.standing().durable) throw;
+      LOG(INFO) << error.what();
+    }
+    session.least_generation = store.standing().generation + 1;
+    session.startup_timeout = std::min(session.startup_timeout, 2 * session.timeout);
+    options.recovery.has_trained = recorder.summary().examples > 0;
+  }
+}
+
 // `connection` is left for the caller to close.
-Summary LoadAndTrain(const TrainOptions& options, std::optional<Connection>& connection) {
+void LoadAndTrain(const TrainOptions& options, std::optional<Connection>& connection) {
   const Dataset data = Load(options);
   TagSpaceConfig network = options.network;
   network.words = data.words;
@@ -58,22 +86,15 @@ Summary LoadAndTrain(const TrainOptions& options, std::optional<Connection>& con
   Recorder recorder(options, data, network);
   if (!options.summary.empty()) CheckWritable(SystemDisk(), options.summary);
 
-  if (!options.servers) {
-    LocalStore store;
-    Train(options.trainer, model, data.train, store, recorder).ThrowIfFailed();
-    return recorder.summary();
+  TrainerOptions trainer = options.trainer;
+  trainer.recovery.job = JobSettings(options, data);
+  if (options.servers) {
+    return TrainOnServers(*options.servers, trainer, model, data.train, recorder, connection);
   }
-  SessionOptions session = *options.servers;
-  session.job = JobSettings(options, data);
-  RemoteStore store(connection.emplace(session).session());
-  const Task task = Train(options.trainer, model, data.train, store, recorder);
-  AwaitServers(*connection, store.awaited(), session.startup_timeout);
-  while (!task.done()) {
-    connection->Wait(store.awaited());
-    store.Resume();
-  }
-  task.ThrowIfFailed();
-  return recorder.summary();
+  LocalStore store;
+  if (options.local_snapshots.enabled())
+    store.KeepSnapshots(options.local_snapshots, trainer.recovery.job);
+  Train(trainer, model, data.train, store, recorder).ThrowIfFailed();
 }
 
 }  // namespace
@@ -81,8 +102,7 @@ Summary LoadAndTrain(const TrainOptions& options, std::optional<Connection>& con
 void RunTrainer(const TrainOptions& options) {
   std::optional<Connection> connection;
   try {
-    const Summary summary = LoadAndTrain(options, connection);
-    if (!options.summary.empty()) PublishFile(SystemDisk(), options.summary, summary.ToJson());
+    LoadAndTrain(options, connection);
   } catch (const std::exception& error) {
     // The servers hear of it even if the data never loaded, so that nobody waits for this trainer.
     if (options.servers && !connection) connection.emplace(*options.servers);

@@ -16,8 +16,8 @@ std::string Summary::ToJson() const {
     json["settings"][name] = value.is_number() || value.is_boolean() ? value : Json(text);
   }
   for (const Pass& pass : history) {
-    Json entry = {{"index", json["history"].size() + 1}, {"loss", pass.loss}};
-    if (pass.accuracy) entry["accuracy"] = *pass.accuracy;
+    Json entry = {{"index", pass.index}, {"loss", pass.loss}};
+    if (!std::isnan(pass.accuracy)) entry["accuracy"] = pass.accuracy;
     json["history"].push_back(entry);
   }
   return json.dump(2) + "\n";

@@ -2,8 +2,8 @@
 #ifndef TOOLS_TRAIN_SUMMARY_H_
 #define TOOLS_TRAIN_SUMMARY_H_
 
+#include <cmath>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,9 +12,12 @@
 namespace rowhouse {
 
 struct Summary {
+  // Snapshots hold these very bytes.
   struct Pass {
+    uint64_t index = 0;
     double loss = 0;
-    std::optional<double> accuracy{};
+    // NaN without test data.
+    double accuracy = NAN;
   };
 
   uint64_t examples = 0;

@@ -20,6 +20,7 @@ rowhouse_library(
     deps = [
         "//ps/client:exchange",
         "//ps/client:session",
+        "//ps/snapshot:keeper",
         "//ps/table",
         "//ps/table:checks",
         "//ps/table:vector_math",

@@ -26,6 +26,16 @@ Task LocalStore::Declare(std::span<const TableSpec> tables) {
   co_return;
 }
 
+void LocalStore::KeepSnapshots(const SnapshotPlan& plan, const Settings& job) {
+  keeper_.emplace(plan, ShardId(), tables_).Adopt(job);
+}
+
+Task LocalStore::Order(SnapshotOrder order, std::vector<Shelf>& shelves) {
+  keeper_->Finish();
+  shelves.assign(1, keeper_->CarryOut(order));
+  co_return;
+}
+
 void LocalStore::Apply(const Push& push) {
   if (push.values.empty()) return;
   Table& table = tables_.Find(IdOf(*push.table));
@@ -44,6 +54,7 @@ TableView LocalStore::Overwrite(const Pull& pull, const TableView& view, ViewScr
 }
 
 void LocalStore::Start(Exchange exchange, Transfer& transfer) {
+  if (keeper_ && keeper_->busy()) keeper_->Work();
   for (const Push& push : exchange.pushes) CheckFinite(*push.table, push.values);
   for (const Push& push : exchange.pushes) {
     Apply(push);

@@ -1,6 +1,7 @@
 #ifndef WORKER_STORE_LOCAL_STORE_H_
 #define WORKER_STORE_LOCAL_STORE_H_
 
+#include "ps/snapshot/keeper.h"
 #include "ps/table/table_set.h"
 #include "worker/store/store.h"
 
@@ -10,7 +11,7 @@ namespace rowhouse {
 std::span<const float> Flatten(const TableView& view, const TableSpec& table, Floats& room);
 
 // Tables in this process, for one trainer. Pulls copy nothing, and tasks never wait.
-class LocalStore final : public Store {
+class LocalStore final : public JobStore {
  public:
   LocalStore();
 
@@ -18,6 +19,12 @@ class LocalStore final : public Store {
   Task Declare(std::span<const TableSpec> tables) override;
   void Start(Exchange exchange, Transfer& transfer) override;
   Task Finish(Transfer& transfer) override;
+
+  // Makes it durable. Throws InputError if the folder is in use or is another job's.
+  void KeepSnapshots(const SnapshotPlan& plan, const Settings& job);
+  Standing standing() const override { return {.durable = keeper_.has_value()}; }
+  bool stopping() const override { return false; }
+  Task Order(SnapshotOrder order, std::vector<Shelf>& shelves) override;
 
   // Sets the rows that a pull names to what it found in another store. That is no step, and leaves
   // the optimiser's state alone. Returns their view here, which for 32-bit rows that are never
@@ -29,6 +36,7 @@ class LocalStore final : public Store {
   TableView View(const Pull& pull, ViewScratch& scratch) const;
 
   TableSet tables_;
+  std::optional<Keeper> keeper_;
 };
 
 }  // namespace rowhouse

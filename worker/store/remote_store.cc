@@ -37,6 +37,13 @@ Task RemoteStore::Declare(std::span<const TableSpec> tables) {
   co_await answer;
 }
 
+Task RemoteStore::Order(SnapshotOrder order, std::vector<Shelf>& shelves) {
+  const std::shared_ptr<const OrderCall> call = session_.Order(std::move(order));
+  Awaiter answer{*this, *call};
+  co_await answer;
+  shelves = call->shelves();
+}
+
 void RemoteStore::Start(Exchange exchange, Transfer& transfer) {
   transfer.views.clear();
   transfer.scratch.resize(std::max(transfer.scratch.size(), exchange.pulls.size()));

@@ -10,7 +10,7 @@ namespace rowhouse {
 
 // Tables on servers, for one task. Its driver feeds the session until the awaited call is done, and
 // then calls Resume.
-class RemoteStore final : public Store {
+class RemoteStore final : public JobStore {
  public:
   explicit RemoteStore(Session& session) : session_(session) {}
 
@@ -18,6 +18,9 @@ class RemoteStore final : public Store {
   Task Declare(std::span<const TableSpec> tables) override;
   void Start(Exchange exchange, Transfer& transfer) override;
   Task Finish(Transfer& transfer) override;
+  Standing standing() const override { return session_.standing(); }
+  bool stopping() const override { return session_.stopping(); }
+  Task Order(SnapshotOrder order, std::vector<Shelf>& shelves) override;
 
   // While the task is unfinished.
   const Call& awaited() const { return *awaited_; }

@@ -10,6 +10,8 @@
 
 #include "ps/client/call.h"
 #include "ps/client/exchange.h"
+#include "ps/client/standing.h"
+#include "ps/snapshot/order.h"
 #include "ps/table/table.h"
 #include "worker/task.h"
 
@@ -19,7 +21,7 @@ namespace rowhouse {
 struct Transfer {
   // One for each pull. They last until the transfer is reused; in a local store, until a push.
   std::vector<TableView> views;
-  // From the meeting, one for each member; nothing if all were empty.
+  // From a meeting that was listened to, one for each member; nothing if all were empty.
   std::vector<std::string> notes;
 
   // The store's own.
@@ -45,6 +47,18 @@ class Store {
     Start(std::move(exchange), transfer);
     return Finish(transfer);
   }
+};
+
+// A store whose tables can be saved in snapshots.
+class JobStore : public Store {
+ public:
+  // Known once any task has finished.
+  virtual Standing standing() const = 0;
+  // Whether a server was asked to end, and waits for a snapshot.
+  virtual bool stopping() const = 0;
+
+  // Only if it is durable. It comes in turn with the exchanges, and gives a shelf for each shard.
+  virtual Task Order(SnapshotOrder order, std::vector<Shelf>& shelves) = 0;
 };
 
 }  // namespace rowhouse

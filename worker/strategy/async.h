@@ -8,7 +8,7 @@ namespace rowhouse {
 // Each batch's gradient is applied when it arrives, and within a pass nobody waits for another.
 class Async : public Strategy {
  public:
-  explicit Async(Store& store) : store_(store) {}
+  Async(Store& store, Team team) : store_(store), team_(team) {}
 
   Pace pace() const override { return {.overlap = 1, .counts_batches = true}; }
   Store& store() override { return store_; }
@@ -16,10 +16,14 @@ class Async : public Strategy {
   void Arrange(Exchange& step, bool had_batch) override {
     // Even an empty push would move the schedule on.
     if (!had_batch) step.pushes.clear();
+    // It holds nobody up, but tells the servers how far this trainer has come.
+    step.meeting = team_.Barrier();
+    step.meeting->slack = UINT32_MAX;
   }
 
  private:
   Store& store_;
+  Team team_;
 };
 
 }  // namespace rowhouse

@@ -12,7 +12,7 @@ std::unique_ptr<Strategy> MakeStrategy(const StrategyChoice& choice, Store& stor
     case StrategyKind::kSync:
       return std::make_unique<Sync>(store, team);
     case StrategyKind::kAsync:
-      return std::make_unique<Async>(store);
+      return std::make_unique<Async>(store, team);
     case StrategyKind::kSsp:
       return std::make_unique<Ssp>(store, team, choice.staleness);
     case StrategyKind::kGeo:

@@ -22,6 +22,10 @@ struct StrategyChoice {
   uint32_t staleness = 0;
   // For geo; at least 1.
   uint32_t local_steps = 1;
+
+  // Whether a restarted trainer takes its place while the others go on, rather than all going back
+  // to a snapshot. The strategies that promise equal bytes cannot allow that.
+  bool rejoins() const { return kind == StrategyKind::kAsync || kind == StrategyKind::kSsp; }
 };
 
 // `store` has the job's tables, and must outlive the strategy.

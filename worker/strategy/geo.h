@@ -18,6 +18,7 @@ class Geo final : public Strategy {
 
   Pace pace() const override { return {.round_steps = local_steps_}; }
   Store& store() override { return replica_; }
+  LocalStore* own_tables() override { return &replica_.changed(); }
 
   Task Declare(std::span<const TableSpec> tables) override {
     // The job's tables only add, and so need no optimiser state.

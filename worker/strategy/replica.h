@@ -25,6 +25,7 @@ class Replica final : public Store {
   void Load(std::span<const TableView> views);
   // What has changed since, as additions: nothing if nothing was loaded. Valid until the next Load.
   std::vector<Push> Differences();
+  LocalStore& changed() { return changed_; }
 
   // Exchanges must point to the very specs that were declared, pull as was planned and in that
   // order, and push only rows that they pulled.

@@ -12,8 +12,7 @@ namespace rowhouse {
 // others compute n + staleness + 1.
 class Ssp final : public Async {
  public:
-  Ssp(Store& store, Team team, uint32_t staleness)
-      : Async(store), team_(team), staleness_(staleness) {}
+  Ssp(Store& store, Team team, uint32_t staleness) : Async(store, team), staleness_(staleness) {}
 
   Pace pace() const override {
     Pace pace = Async::pace();
@@ -23,13 +22,11 @@ class Ssp final : public Async {
 
   void Arrange(Exchange& step, bool had_batch) override {
     Async::Arrange(step, had_batch);
-    step.meeting = team_.Barrier();
     // What the pull ages on its way to its batch counts against the bound.
     step.meeting->slack = staleness_ - pace().overlap;
   }
 
  private:
-  Team team_;
   uint32_t staleness_;
 };
 

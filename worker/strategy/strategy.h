@@ -11,7 +11,7 @@
 #include <span>
 #include <vector>
 
-#include "worker/store/store.h"
+#include "worker/store/local_store.h"
 
 namespace rowhouse {
 
@@ -23,7 +23,10 @@ struct Team {
   // Waits for all trainers.
   Meeting Barrier() const { return {.group = "trainers", .size = size, .member = member}; }
 
-  // The same, and applies the mean of the pushes of those that take part.
+  // The same, in a group apart from that of the steps.
+  Meeting Council() const { return {.group = "council", .size = size, .member = member}; }
+
+  // Waits for all trainers, and applies the mean of the pushes of those that take part.
   Meeting Mean(bool takes_part) const {
     Meeting meeting = Barrier();
     meeting.weight = takes_part ? 1 : 0;
@@ -58,6 +61,10 @@ class Strategy {
 
   // Where each step's exchange goes.
   virtual Store& store() = 0;
+
+  // What the strategy keeps in the trainer, if anything. It is saved with each snapshot, between
+  // two rounds, and restored before Declare.
+  virtual LocalStore* own_tables() { return nullptr; }
 
   // The specs outlive the strategy.
   virtual Task Declare(std::span<const TableSpec> tables) { return store().Declare(tables); }

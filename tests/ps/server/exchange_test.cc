@@ -106,6 +106,7 @@ TEST(Meeting, WaitsForASlowMemberWithoutResendingAndSharesNotes) {
   const std::vector<float> gradient(30000, 1);
   Exchange step{.pushes = {{&kDense, {}, gradient}}, .meeting = Among(2, 0, 1)};
   step.meeting->note = "first";
+  step.meeting->listens = true;
   const auto call = quick.Submit(step);
   const uint64_t sent = network.bytes_sent();
   network.RunFor(2min);

@@ -1,0 +1,19 @@
+#ifndef PS_CLIENT_STANDING_H_
+#define PS_CLIENT_STANDING_H_
+
+#include <cstdint>
+
+namespace rowhouse {
+
+// How a session stands with its servers, once all have answered.
+struct Standing {
+  // They keep snapshots.
+  bool durable = false;
+  uint64_t generation = 0;
+  // The job was under way, and this trainer took the place of its dead self.
+  bool rejoined = false;
+};
+
+}  // namespace rowhouse
+
+#endif  // PS_CLIENT_STANDING_H_

@@ -1,0 +1,115 @@
+#include "ps/server/solo_snapshots.h"
+
+#include <glog/logging.h>
+
+#include "ps/base/bytes.h"
+#include "ps/base/fail.h"
+
+namespace rowhouse {
+namespace {
+
+using Kind = SnapshotOrder::Kind;
+
+// A label's state is one of these for each client.
+struct SavedClient {
+  uint64_t id;
+  uint64_t incarnation;
+  uint64_t answered;
+  // Bit i is set if request `answered - i` was refused.
+  uint64_t refused;
+};
+static_assert(kWindowRequests <= 64);
+
+std::string SaveClients(const KnownClients& clients) {
+  std::vector<SavedClient> saved;
+  for (const auto& [id, client] : clients) {
+    const uint64_t answered = client.sequence.answered();
+    uint64_t refused = 0;
+    for (uint64_t back = 0; back < kWindowRequests; ++back) {
+      const Outcome* outcome = client.sequence.OutcomeOf(answered - back);
+      if (outcome != nullptr && outcome->refusal) refused |= uint64_t{1} << back;
+    }
+    saved.push_back({id, client.incarnation, answered, refused});
+  }
+  return std::string(AsBytes(saved));
+}
+
+void RestoreClients(std::string_view state, KnownClients& clients) {
+  for (const SavedClient& saved : ItemsIn<SavedClient>(state)) {
+    KnownClient& client = clients[saved.id] = {.id = saved.id, .incarnation = saved.incarnation};
+    for (uint64_t back = std::min<uint64_t>(saved.answered, kWindowRequests); back-- > 0;) {
+      Outcome outcome;
+      if ((saved.refused >> back & 1) != 0) outcome.refusal = {.text = "refused before a restart"};
+      client.sequence.SkipTo(saved.answered - back, outcome);
+    }
+  }
+}
+
+}  // namespace
+
+SoloSnapshots::SoloSnapshots(Keeper& keeper, KnownClients& clients)
+    : keeper_(keeper), clients_(clients) {
+  keeper_.Adopt({});
+  Shelf shelf = keeper_.CarryOut({});
+  pace_ = shelf.pace.Or(kDefaultSnapshotPace);
+  for (const SnapshotLabel& label : std::vector(shelf.labels)) {
+    keeper_.CarryOut({Kind::kRestore, label});
+    keeper_.Finish();
+    shelf = keeper_.CarryOut({});
+    if (shelf.failure) continue;
+    for (const std::string& damage : shelf.damage) LOG(WARNING) << damage;
+    LOG(INFO) << "resuming from the snapshot of step " << label.step;
+    RestoreClients(label.state, clients);
+    first_step_ = saved_step_ = label.step;
+    return;
+  }
+  if (shelf.damage.empty()) return;
+  Fail<InputError>(
+      "no snapshot is usable: {}; nothing was deleted. To start afresh, give another "
+      "--snapshot_dir",
+      shelf.damage.front());
+}
+
+void SoloSnapshots::Consider(uint64_t changes, Duration now) {
+  if (keeper_.busy()) return;
+  if (const auto failure = Settle()) LOG(WARNING) << "a snapshot failed: " << *failure;
+  const uint64_t step = first_step_ + changes;
+  // After a failure, the timer tries again even if nothing has changed.
+  const bool retry = last_failed_ && now - saved_at_ >= kDefaultSnapshotPace.interval;
+  if (!retry && !pace_.Due(saved_step_, now - saved_at_, step)) return;
+  saved_at_ = now;
+  Save(step);
+}
+
+void SoloSnapshots::SaveLast(uint64_t changes) {
+  keeper_.Finish();
+  Settle();
+  const uint64_t step = first_step_ + changes;
+  // Even without a change there may be new clients, who should be able to go on.
+  Save(std::max(step, saved_step_ + 1));
+  keeper_.Finish();
+  if (const auto failure = Settle()) Fail("the last snapshot failed: {}", *failure);
+  LOG(INFO) << "saved the snapshot of step " << saved_step_;
+}
+
+void SoloSnapshots::Save(uint64_t step) {
+  keeper_.CarryOut({Kind::kSave, {.step = step, .state = SaveClients(clients_)}});
+  saved_step_ = step;
+  unsettled_ = true;
+}
+
+// Learns how the last save went and, if it went well, lets the oldest snapshots go.
+std::optional<std::string> SoloSnapshots::Settle() {
+  if (!std::exchange(unsettled_, false)) return std::nullopt;
+  const Shelf shelf = keeper_.CarryOut({});
+  last_failed_ = shelf.failure.has_value();
+  if (last_failed_) return shelf.failure;
+  std::vector<uint64_t> keep;
+  for (const SnapshotLabel& label : shelf.labels) {
+    if (keep.size() < pace_.keep) keep.push_back(label.step);
+  }
+  keeper_.CarryOut({.keep = keep});
+  return std::nullopt;
+}
+
+}  // namespace rowhouse

@@ -1,0 +1,65 @@
+// What the training loop is told, and whom it tells.
+#ifndef WORKER_OPTIONS_H_
+#define WORKER_OPTIONS_H_
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "models/model.h"
+#include "worker/run_schedule.h"
+#include "worker/strategy/choice.h"
+
+namespace rowhouse {
+
+enum class DataSplit : uint8_t {
+  kShared,  // all trainers have the same rows, and take a pass's batches in turn
+  kOwn,     // each trains on all of its own rows
+};
+
+struct RecoveryOptions {
+  // The folder is for what a strategy keeps in this trainer. Trainer 0's pace is the job's.
+  SnapshotPlan snapshots{};
+  // What tells this job's snapshots from another's.
+  Settings job{};
+  // This process has trained before the job rolled back, so it will not start afresh.
+  bool has_trained = false;
+  const Clock* clock = &SystemClock();
+};
+
+struct TrainerOptions {
+  Team team{};
+  DataSplit split = DataSplit::kShared;
+  uint32_t passes = 1;
+  uint32_t batch_size = 1;
+  uint64_t seed = 0;
+  StrategyChoice strategy{};
+  // Replaces the schedule of every table.
+  RunSchedule schedule{};
+  RecoveryOptions recovery{};
+};
+
+// What goes on around the training: logs and saved models. Passes and batches count from 0.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  virtual void PassStarted(uint32_t pass) = 0;
+  virtual void BatchDone(uint32_t pass, uint64_t batch, const Score& score) = 0;
+
+  // `score` is that of all trainers. No trainer goes on, so the tables stay as they are, until the
+  // task has finished on each.
+  virtual Task PassDone(uint32_t pass, Score score, Store& store,
+                        std::span<const TableSpec> tables) = 0;
+
+  // After the last pass, and before any trainer returns.
+  virtual void RunDone() {}
+
+  // What a snapshot is to hold of trainer 0's observer. On a resume, every observer is given it.
+  virtual std::string SaveState() const { return {}; }
+  virtual void RestoreState(std::string_view /*state*/) {}
+};
+
+}  // namespace rowhouse
+
+#endif  // WORKER_OPTIONS_H_
