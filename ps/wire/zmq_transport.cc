@@ -1,11 +1,14 @@
 #include "ps/wire/zmq_transport.h"
 
+#include <sys/eventfd.h>
+
 #include <array>
 #include <cerrno>
 #include <cstring>
 #include <vector>
 #include <zmq.hpp>
 
+#include "ps/base/descriptor.h"
 #include "ps/base/fail.h"
 #include "ps/wire/gatekeeper.h"
 #include "ps/wire/handshake_watch.h"
@@ -123,6 +126,16 @@ zmq::socket_t NewDealer(zmq::context_t& context, const Endpoint& server,
   return socket;
 }
 
+// ZeroMQ aborts the process if it cannot get descriptors for its own threads, so try them first.
+void CheckSpareDescriptors(size_t servers) {
+  std::vector<Descriptor> trial(16 + 4 * servers);
+  for (Descriptor& spare : trial) {
+    spare = Descriptor(eventfd(0, EFD_CLOEXEC));
+    if (spare.valid()) continue;
+    Fail("cannot open sockets to {} servers: {}; raise `ulimit -n`", servers, LastSystemError());
+  }
+}
+
 class Dialer : public Transport {
  public:
   Dialer(std::span<const Endpoint> servers, const std::optional<ClientKeys>& keys, bool watched) {
@@ -189,11 +202,13 @@ std::unique_ptr<Transport> Listen(const Endpoint& address, const std::optional<S
 
 std::unique_ptr<Transport> Dial(std::span<const Endpoint> servers,
                                 const std::optional<ClientKeys>& keys) {
+  CheckSpareDescriptors(servers.size());
   return std::make_unique<Dialer>(servers, keys, /*watched=*/true);
 }
 
 std::unique_ptr<Outbox> DialOneWay(std::span<const Endpoint> servers,
                                    const std::optional<ClientKeys>& keys) {
+  CheckSpareDescriptors(servers.size());
   return std::make_unique<Dialer>(servers, keys, /*watched=*/false);
 }
 

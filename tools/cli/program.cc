@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <glog/logging.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -58,6 +59,14 @@ void ReserveStandardDescriptors() {
   }
 }
 
+// A server needs two descriptors for each client, and the usual soft limit is 1,024.
+void AllowManyDescriptors() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = std::max(limit.rlim_cur, std::min<rlim_t>(limit.rlim_max, 1 << 16));
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 // When the reader of our output leaves, as `head` does, stop as for Ctrl-C: by unwinding.
 void CatchClosedPipe() {
   std::signal(SIGPIPE, [](int /*signal*/) {
@@ -109,6 +118,7 @@ Outcome Attempt(std::span<const Command> commands, std::span<const std::string_v
 
 int RunProgram(std::span<const Command> commands, std::span<const std::string_view> arguments) {
   ReserveStandardDescriptors();
+  AllowManyDescriptors();
   KeepFreedMemory();
   LogToStderr();
   CatchInterrupts();

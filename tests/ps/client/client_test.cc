@@ -3,6 +3,7 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <sys/resource.h>
 
 #include <cmath>
 #include <map>
@@ -237,9 +238,20 @@ TEST(Client, NamesAServerThatNeverAnswersOrIsLost) {
   const TableHandle table = client.CreateTable({.name = "t"});
   server.reset();
   for (int call = 0; call < 2; ++call) {
-    EXPECT_THAT(ErrorOf<TimeoutError>([&] { Pulled(client, table, {1}); }),
-                HasSubstr(endpoint + " has been silent"));
+    EXPECT_THAT(ErrorOf<Error>([&] { Pulled(client, table, {1}); }),
+                HasSubstr(endpoint + ": the server was stopped"));
   }
+}
+
+TEST(Client, ThrowsWhenDescriptorsRunOut) {
+  const ReservedPort nobody;
+  rlimit before{};
+  getrlimit(RLIMIT_NOFILE, &before);
+  const rlimit few{Descriptor(dup(0)).get() + rlim_t{3}, before.rlim_max};
+  setrlimit(RLIMIT_NOFILE, &few);
+  const std::string error = ErrorOf<Error>([&] { Client{nobody.endpoint()}; });
+  setrlimit(RLIMIT_NOFILE, &before);
+  EXPECT_THAT(error, HasSubstr("ulimit -n"));
 }
 
 }  // namespace
