@@ -5,11 +5,19 @@
 
 namespace rowhouse {
 
+enum class Encoder : uint8_t {
+  kConv,  // the benchmark's convolution
+  kBag,   // the mean of the embeddings of a text's words and n-grams
+};
+
+enum class Loss : uint8_t { kHardest, kWarp, kSoftmax };
+
 // The sizes of a TagSpace network and the settings of its loss. The defaults are the benchmark's.
 struct TagSpaceConfig {
   static constexpr uint32_t kMostEmbDim = 1024;
   static constexpr uint32_t kMostHidDim = 65536;
   static constexpr uint32_t kMostWinSize = 64;
+  static constexpr uint32_t kMostNgrams = 5;
   // Of win_size x emb_dim x hid_dim.
   static constexpr uint64_t kMostConvWeights = uint64_t{1} << 26;
 
@@ -21,6 +29,10 @@ struct TagSpaceConfig {
   uint32_t neg_size = 3;
   float margin = 0.1F;
   float word_dropout = 0;
+  Encoder encoder = Encoder::kConv;
+  Loss loss = Loss::kHardest;
+  // For the bag: the most words in a run that gets an embedding of its own.
+  uint32_t ngrams = 1;
 
   // Throws an InputError that names the flag at fault and its limits.
   void Validate() const;

@@ -28,6 +28,8 @@ class TagSpace : public Model {
     kFcW,      // [E, H]
     kFcB,      // [1, E]
     kTableCount,
+    // The bag has only the first two and, with ngrams > 1, this: sparse [any key, E].
+    kNgramEmb = kConvW,
   };
 
   // Throws what config.Validate() throws.

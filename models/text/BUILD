@@ -29,3 +29,13 @@ rowhouse_library(
         "//third_party:utf8proc",
     ],
 )
+
+rowhouse_library(
+    name = "ngram",
+    hdrs = ["ngram.h"],
+    visibility = [
+        "//models:__subpackages__",
+        "//tests:__subpackages__",
+    ],
+    deps = ["//ps/base"],
+)
