@@ -5,12 +5,14 @@
 #include <array>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "models/tagspace/config.h"
 #include "models/tagspace/tagspace.h"
 #include "models/text/text_names.h"
 #include "ps/base/disk.h"
 #include "ps/base/floats.h"
+#include "ps/table/spec.h"
 
 namespace rowhouse {
 
@@ -21,19 +23,23 @@ class InferenceModel {
   // file is missing, damaged, foreign or of a newer format.
   explicit InferenceModel(const Path& folder);
 
-  // Only the sizes are saved; the settings of the loss are the defaults.
+  // Only the encoder and its sizes are saved; the settings of the loss are the defaults.
   const TagSpaceConfig& config() const { return config_; }
 
   // Null for a model that knows only ids.
   const TextNames* names() const { return names_ ? &*names_ : nullptr; }
 
-  // Row after row, laid out as in training.
+  // Row after row, laid out as in training. Empty for a table that the network does not have.
   std::span<const float> table(TagSpace::Table table) const { return tables_[table]; }
+
+  // For a bag: the key of each row of table(kNgramEmb), ascending. There may be none.
+  std::span<const Key> ngram_keys() const { return ngram_keys_; }
 
  private:
   TagSpaceConfig config_;
   std::optional<TextNames> names_;
   std::array<Floats, TagSpace::kTableCount> tables_;
+  std::vector<Key> ngram_keys_;
 };
 
 }  // namespace rowhouse
