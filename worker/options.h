@@ -52,6 +52,9 @@ class Observer {
   virtual Task PassDone(uint32_t pass, Score score, Store& store,
                         std::span<const TableSpec> tables) = 0;
 
+  // Asked after each pass; no ends the run early. All trainers must answer alike.
+  virtual bool WantsMore() const { return true; }
+
   // After the last pass, and before any trainer returns.
   virtual void RunDone() {}
 

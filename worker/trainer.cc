@@ -59,6 +59,7 @@ class Trainer {
              error.what());
       }
       co_await EndPass();
+      if (!observer_.WantsMore()) break;
     }
   }
 
@@ -189,12 +190,7 @@ class Trainer {
     pass.Read(batch * options_.batch_size, options_.batch_size, slot.batch);
     if (!slot.has_batch()) return {};
     slot.computation->Prepare(slot.batch.examples());
-    std::vector<Pull> pulls(tables_.size());
-    for (size_t t = 0; t < tables_.size(); ++t) {
-      pulls[t].table = &tables_[t];
-      if (tables_[t].kind == TableKind::kSparse) pulls[t].keys = slot.computation->Keys(t);
-    }
-    return pulls;
+    return PullsFor(*slot.computation, tables_);
   }
 
   Score Compute(uint64_t step, Slot& slot) {
@@ -250,6 +246,15 @@ class Trainer {
 };
 
 }  // namespace
+
+std::vector<Pull> PullsFor(const Computation& computation, std::span<const TableSpec> tables) {
+  std::vector<Pull> pulls(tables.size());
+  for (size_t t = 0; t < tables.size(); ++t) {
+    pulls[t].table = &tables[t];
+    if (tables[t].kind == TableKind::kSparse) pulls[t].keys = computation.Keys(t);
+  }
+  return pulls;
+}
 
 Task Train(TrainerOptions options, const Model& model, const RowCache& rows, JobStore& store,
            Observer& observer) {

@@ -7,6 +7,9 @@
 
 namespace rowhouse {
 
+// What a prepared computation needs of each table.
+std::vector<Pull> PullsFor(const Computation& computation, std::span<const TableSpec> tables);
+
 // Goes on from the newest snapshot, if the store has any. After RolledBackError from a durable
 // store, call it again with a session of a later generation.
 //

@@ -8,16 +8,24 @@ package(default_visibility = [
 rowhouse_library(
     name = "tagspace",
     srcs = [
+        "bag_computation.cc",
+        "computations.h",
         "config.cc",
+        "conv_computation.cc",
         "conv_encoder.cc",
+        "pooled_loss.cc",
         "ranking_loss.cc",
+        "tag_loss.cc",
         "tagspace.cc",
+        "texts.h",
     ],
     hdrs = [
         "config.h",
         "conv_encoder.h",
+        "pooled_loss.h",
         "ranking_loss.h",
         "row_gradients.h",
+        "tag_loss.h",
         "tagspace.h",
     ],
     visibility = [
@@ -29,6 +37,7 @@ rowhouse_library(
     deps = [
         ":kernels",
         "//models:model",
+        "//models/text:ngram",
         "//ps/base",
         "//ps/table:spec",
     ],
@@ -37,11 +46,13 @@ rowhouse_library(
 rowhouse_library(
     name = "kernels",
     srcs = [
+        "bag_math.cc",
         "conv_backward.cc",
         "conv_max.cc",
         "dense_math.cc",
     ],
     hdrs = [
+        "bag_math.h",
         "conv_backward.h",
         "conv_max.h",
         "conv_shape.h",

@@ -26,6 +26,11 @@ void TagSpaceConfig::Validate() const {
     Fail<InputError>("--win_size={} --emb_dim={} --hid_dim={}: their product must be at most {}",
                      win_size, emb_dim, hid_dim, kMostConvWeights);
   }
+  CheckSize("ngrams", ngrams, kMostNgrams);
+  if (ngrams > 1 && encoder != Encoder::kBag) {
+    Fail<InputError>("--ngrams={}: that is for --encoder=bag; the convolution has --win_size",
+                     ngrams);
+  }
   if (neg_size < 1) Fail<InputError>("--neg_size={}: must be at least 1", neg_size);
   // Two cosines differ by 2 at most. NaN fails both of these tests.
   const bool margin_fits = margin >= 0 && margin <= 2;

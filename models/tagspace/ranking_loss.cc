@@ -8,24 +8,11 @@
 namespace rowhouse {
 namespace {
 
-struct Direction {
-  const float* vector;
-  float inverse_length;
-};
-
 // A tag, and its cosine with a text.
 struct Match {
   uint32_t slot;
   float cosine;
 };
-
-// Adds `factor` times the gradient of cos(a, b) for a.
-void AddCosineGradient(float factor, Direction a, Direction b, float cosine, size_t size,
-                       float* gradient) {
-  factor *= a.inverse_length;
-  AddScaled(factor * b.inverse_length, b.vector, size, gradient);
-  AddScaled(-factor * cosine * a.inverse_length, a.vector, size, gradient);
-}
 
 }  // namespace
 

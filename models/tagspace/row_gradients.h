@@ -1,6 +1,7 @@
 #ifndef MODELS_TAGSPACE_ROW_GRADIENTS_H_
 #define MODELS_TAGSPACE_ROW_GRADIENTS_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -26,12 +27,25 @@ class RowGradients {
 
   // The row to add to, which starts at zero. Valid until the next call.
   float* Row(uint32_t slot) {
-    if (row_of_slot_[slot] == kNone) {
-      row_of_slot_[slot] = gradient_->keys.size();
-      gradient_->keys.push_back(keys_[slot]);
-      gradient_->values.resize(gradient_->keys.size() * width_, 0);
+    const size_t place = Places({&slot, 1})[0];
+    return &gradient_->values[place * width_];
+  }
+
+  // The same for many slots, as numbers of rows in the gradient's values.
+  std::span<const uint32_t> Places(std::span<const uint32_t> slots) {
+    places_.clear();
+    for (const uint32_t slot : slots) {
+      if (row_of_slot_[slot] == kNone) {
+        row_of_slot_[slot] = gradient_->keys.size();
+        gradient_->keys.push_back(keys_[slot]);
+      }
+      places_.push_back(row_of_slot_[slot]);
     }
-    return &gradient_->values[row_of_slot_[slot] * width_];
+    Floats& values = gradient_->values;
+    const size_t before = values.size();
+    values.resize(gradient_->keys.size() * width_);
+    std::fill(values.data() + before, values.data() + values.size(), 0.0F);
+    return places_;
   }
 
  private:
@@ -41,6 +55,7 @@ class RowGradients {
   size_t width_ = 0;
   Gradient* gradient_ = nullptr;
   std::vector<uint32_t> row_of_slot_;
+  std::vector<uint32_t> places_;
 };
 
 }  // namespace rowhouse

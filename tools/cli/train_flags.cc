@@ -18,6 +18,12 @@ DEFINE_string(data_split, "shared",
               "shared: trainers divide the same rows; own: each trains on all of its own");
 
 DEFINE_string(network, "tagspace", "the model: tagspace");
+DEFINE_string(
+    preset, "",
+    "benchmark: the defaults shown here; auto: settings chosen for the data. auto with --input");
+DEFINE_string(encoder, "conv", "conv, or bag for the mean of the words' and n-grams' embeddings");
+DEFINE_int32(ngrams, 1, "for the bag: the most words in a run that gets an embedding of its own");
+DEFINE_string(loss, "hardest", "hardest (negative), warp or softmax");
 DEFINE_int32(emb_dim, 10, "components of a word's or tag's embedding");
 DEFINE_int32(hid_dim, 1000, "filters of the convolution");
 DEFINE_int32(win_size, 5, "words under a filter");
@@ -49,15 +55,15 @@ namespace {
 
 // The flags that shape the tables.
 FlagNames TableFlags() {
-  return {"network",  "emb_dim",      "hid_dim", "win_size", "optimizer", "base_lr",
-          "momentum", "weight_decay", "clip",    "warmup",   "lr_drops",  "lr_decay"};
+  return {"network",      "emb_dim", "hid_dim", "win_size", "optimizer", "base_lr", "momentum",
+          "weight_decay", "clip",    "warmup",  "lr_drops", "lr_decay",  "encoder", "ngrams"};
 }
 
 // Those, and the others that shape the result.
 FlagNames ResultFlags() {
   return AllOf({TableFlags(),
-                {"neg_size", "margin", "word_dropout", "pass_num", "batch_size", "num_devices",
-                 "seed", "data_split", "strategy", "staleness", "local_steps"}});
+                {"loss", "neg_size", "margin", "word_dropout", "pass_num", "batch_size",
+                 "num_devices", "seed", "data_split", "strategy", "staleness", "local_steps"}});
 }
 
 Settings SettingsOf(const FlagNames& names) {
@@ -98,12 +104,16 @@ TagSpaceConfig NetworkFromFlags() {
   CheckFlagRange("neg_size", 1, INT32_MAX);
   CheckFlagRange("margin", 0, 2);
   CheckFlagBelow("word_dropout", 0, 1);
+  CheckFlagRange("ngrams", 1, TagSpaceConfig::kMostNgrams);
   return {.emb_dim = static_cast<uint32_t>(FLAGS_emb_dim),
           .hid_dim = static_cast<uint32_t>(FLAGS_hid_dim),
           .win_size = static_cast<uint32_t>(FLAGS_win_size),
           .neg_size = static_cast<uint32_t>(FLAGS_neg_size),
           .margin = static_cast<float>(FLAGS_margin),
-          .word_dropout = static_cast<float>(FLAGS_word_dropout)};
+          .word_dropout = static_cast<float>(FLAGS_word_dropout),
+          .encoder = static_cast<Encoder>(CheckFlagChoice("encoder", {"conv", "bag"})),
+          .loss = static_cast<Loss>(CheckFlagChoice("loss", {"hardest", "warp", "softmax"})),
+          .ngrams = static_cast<uint32_t>(FLAGS_ngrams)};
 }
 
 Optimizer OptimizerFromFlags() {
@@ -165,6 +175,7 @@ FlagNames TrainFlags() {
   return AllOf({{"train_dir", "test_dir", "vocab_text_path", "vocab_tag_path"},
                 TextFlags(),
                 ResultFlags(),
+                {"preset"},
                 SnapshotFlags(),
                 {"model_dir", "print_batch", "summary", "use_cuda"}});
 }

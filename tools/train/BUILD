@@ -8,12 +8,14 @@ rowhouse_library(
         "recorder.h",
         "run_trainer.cc",
         "summary.cc",
+        "trial.cc",
     ],
     hdrs = [
         "benchmark_log.h",
         "options.h",
         "run_trainer.h",
         "summary.h",
+        "trial.h",
     ],
     visibility = ["//tools:__subpackages__"],
     deps = [

@@ -1,0 +1,101 @@
+#include "tools/train/trial.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "models/tagspace/tagspace.h"
+#include "ps/base/random.h"
+#include "worker/data/pass.h"
+#include "worker/store/local_store.h"
+
+namespace rowhouse {
+namespace {
+
+class Judge final : public Observer {
+ public:
+  Judge(const TagSpaceConfig& network, const RowCache& rows, bool may_stop)
+      : model_(Examining(network), {}, 0), rows_(rows), may_stop_(may_stop) {}
+
+  void PassStarted(uint32_t /*pass*/) override {}
+  void BatchDone(uint32_t /*pass*/, uint64_t /*batch*/, const Score& /*score*/) override {}
+
+  Task PassDone(uint32_t /*pass*/, Score /*score*/, Store& store,
+                std::span<const TableSpec> tables) override {
+    constexpr size_t kBatch = 256;
+    const std::unique_ptr<Computation> computation = model_.NewComputation();
+    std::vector<Gradient> unused(tables.size());
+    Pass pass(rows_, 0, 0);
+    Batch batch;
+    Transfer transfer;
+    Score total;
+    for (uint64_t first = 0; first < rows_.rows(); first += kBatch) {
+      pass.Read(first, kBatch, batch);
+      computation->Prepare(batch.examples());
+      Exchange exchange;
+      exchange.pulls = PullsFor(*computation, tables);
+      co_await store.Run(exchange, transfer);
+      total += computation->Run(transfer.views, unused);
+    }
+    scores_.push_back(static_cast<double>(total.correct) / static_cast<double>(total.examples));
+  }
+
+  // While the last third of the passes is better, on the whole, than the third before.
+  bool WantsMore() const override {
+    const auto third = static_cast<ptrdiff_t>(scores_.size() / 3);
+    if (!may_stop_ || third == 0) return true;
+    const auto last = scores_.end() - third;
+    const double gain = std::reduce(last, scores_.end()) - std::reduce(last - third, last);
+    constexpr double kWorthwhile = 0.002;
+    return gain > kWorthwhile * static_cast<double>(third);
+  }
+
+  const std::vector<double>& scores() const { return scores_; }
+
+ private:
+  // The same network with every word kept, against all tags or a large sample of them.
+  static TagSpaceConfig Examining(TagSpaceConfig network) {
+    network.neg_size = std::min(network.tags, 2000U);
+    network.loss = Loss::kWarp;
+    network.margin = 0;
+    network.word_dropout = 0;
+    return network;
+  }
+
+  TagSpace model_;
+  const RowCache& rows_;
+  bool may_stop_;
+  std::vector<double> scores_;
+};
+
+}  // namespace
+
+TrialData::TrialData(const RowCache& rows, uint64_t seed) {
+  constexpr uint64_t kMostTrained = 200'000;
+  constexpr uint64_t kMostHeldOut = 5'000;
+  uint64_t left = rows.rows();
+  uint64_t to_hold = std::min(left / 6, kMostHeldOut);
+  uint64_t to_train = std::min(left - to_hold, kMostTrained);
+  Random random(seed);
+  rows.Scan([&](const Example& row) {
+    const uint64_t lot = random.Below(left--);
+    if (lot >= to_hold + to_train) return;
+    const bool held = lot < to_hold;
+    --(held ? to_hold : to_train);
+    (held ? held_out : train).Add(row.tags, row.words);
+  });
+}
+
+std::vector<double> RunTrial(const TrainOptions& options, const TagSpaceConfig& network,
+                             const TrialData& data, bool may_stop) {
+  const TrainerOptions alone{.passes = options.trainer.passes,
+                             .batch_size = options.trainer.batch_size,
+                             .seed = options.trainer.seed,
+                             .schedule = options.trainer.schedule};
+  const TagSpace model(network, options.optimizer, alone.seed);
+  Judge judge(network, data.held_out, may_stop);
+  LocalStore store;
+  Train(alone, model, data.train, store, judge).ThrowIfFailed();
+  return judge.scores();
+}
+
+}  // namespace rowhouse
