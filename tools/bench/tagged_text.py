@@ -1,0 +1,97 @@
+"""The data sets of compare_fasttext.py: their files, and their rows as tags and text."""
+
+import csv
+import json
+import os
+import random
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+LABEL = "__label__"
+HELD_OUT_GLOSSES = 10_000
+
+Row = tuple[list[str], str]
+
+
+def csv_rows(lines: list[str]) -> Iterator[Row]:
+    for tag, *texts in csv.reader(lines):
+        yield [tag], " ".join(texts)
+
+
+def labelled_rows(lines: list[str]) -> Iterator[Row]:
+    for words in map(str.split, lines):
+        tags = [word.removeprefix(LABEL) for word in words if word.startswith(LABEL)]
+        yield tags, " ".join(word for word in words if not word.startswith(LABEL))
+
+
+def tnews_rows(lines: list[str]) -> Iterator[Row]:
+    for row in map(json.loads, lines):
+        yield [row["label_desc"]], row["sentence"]
+
+
+@dataclass(frozen=True)
+class DataSet:
+    train: Path  # a file or a folder
+    test: Path
+    parse: Callable[[list[str]], Iterator[Row]]
+    fasttext_flags: str
+    column_flags: tuple[str, ...] = ()
+    # What a user of fastText would put spaces between.
+    token: str = r"\w+|\S"
+
+    def rows(self, path: Path) -> Iterator[Row]:
+        for file in sorted(path.iterdir()) if path.is_dir() else [path]:
+            with file.open(encoding="utf-8", newline="") as lines:
+                for tags, text in self.parse(list(lines)):
+                    yield tags, " ".join(text.split())
+
+    def tokenised(self, text: str) -> str:
+        return " ".join(re.findall(self.token, text.lower()))
+
+    def fasttext_lines(self, path: Path) -> Iterator[str]:
+        for tags, text in self.rows(path):
+            yield " ".join([*(LABEL + tag for tag in tags), self.tokenised(text)])
+
+
+def data_sets(data: Path, wordnet: Path) -> dict[str, DataSet]:
+    """fastText's flags are the best of a few settings that were tried on each set."""
+    return {
+        "ag_news": DataSet(
+            data / "ag_news/train", data / "ag_news/test.csv", csv_rows, "-dim 10 -lr 0.1"
+        ),
+        "cooking": DataSet(
+            data / "cooking/train.txt",
+            data / "cooking/test.txt",
+            labelled_rows,
+            "-dim 50 -lr 1 -epoch 25 -wordNgrams 2 -bucket 200000",
+        ),
+        "tnews": DataSet(
+            data / "tnews/train.jsonl",
+            data / "tnews/test.jsonl",
+            tnews_rows,
+            "-dim 50 -lr 1 -epoch 25",
+            column_flags=("--text_column=sentence", "--tag_column=label_desc"),
+            token=r"\S",
+        ),
+        "wordnet": DataSet(
+            wordnet / "train.csv", wordnet / "test.csv", csv_rows, "-dim 50 -lr 0.5 -wordNgrams 2"
+        ),
+    }
+
+
+def write_wordnet_split(out: Path) -> None:
+    """Writes train.csv and test.csv: the number of a gloss's lexicographer file, then the gloss."""
+    database = Path(os.environ.get("WNSEARCHDIR") or "/usr/share/wordnet")
+    glosses = [
+        (line.split()[1], line.partition(" | ")[2].strip())
+        for part in ("noun", "verb", "adj", "adv")
+        for line in (database / f"data.{part}").read_text().splitlines()
+        if not line.startswith("  ")  # the licence
+    ]
+    random.Random(1).shuffle(glosses)
+    out.mkdir(parents=True, exist_ok=True)
+    for name, rows in ("test", glosses[:HELD_OUT_GLOSSES]), ("train", glosses[HELD_OUT_GLOSSES:]):
+        with (out / f"{name}.csv").open("w", newline="") as file:
+            csv.writer(file, lineterminator="\n").writerows(rows)
