@@ -6,25 +6,44 @@
 #include "ps/base/interrupt.h"
 
 namespace rowhouse {
+namespace {
 
-Task SaveModel(Store& store, std::span<const TableSpec> tables, ModelWriter& writer) {
+// Hands over the rows of `hashed_keys` if the table is hashed, and otherwise all.
+Task SaveTable(Store& store, size_t place, const TableSpec& table, std::span<const Key> hashed_keys,
+               ModelWriter& writer) {
   constexpr uint64_t kPieceFloats = 1 << 17;
+  const uint64_t sparse_rows = table.kind == TableKind::kSparse ? table.rows : 0;
+  const uint64_t rows = IsHashed(table) ? hashed_keys.size() : sparse_rows;
   Transfer transfer;
   std::vector<Key> keys;
-  for (size_t t = 0; t < tables.size(); ++t) {
-    const TableSpec& table = tables[t];
-    const uint64_t sparse_rows = table.kind == TableKind::kSparse ? table.rows : 0;
-    Key first = 0;
-    do {
-      ThrowIfInterrupted();
-      keys.resize(std::min(sparse_rows - first, kPieceFloats / table.width + 1));
+  uint64_t first = 0;
+  do {
+    ThrowIfInterrupted();
+    keys.resize(std::min(rows - first, kPieceFloats / table.width + 1));
+    if (IsHashed(table)) {
+      std::ranges::copy(hashed_keys.subspan(first, keys.size()), keys.begin());
+    } else {
       std::iota(keys.begin(), keys.end(), first);
-      Exchange pull;
-      pull.pulls.push_back({&table, keys});
-      co_await store.Run(pull, transfer);
-      writer.Append(t, transfer.views[0]);
-      first += keys.size();
-    } while (first < sparse_rows);
+    }
+    Exchange pull;
+    pull.pulls.push_back({&table, keys});
+    co_await store.Run(pull, transfer);
+    writer.Append(place, transfer.views[0]);
+    first += keys.size();
+  } while (first < rows);
+}
+
+}  // namespace
+
+Task SaveModel(Store& store, std::span<const TableSpec> tables, ModelWriter& writer) {
+  std::vector<Key> ngram_keys;
+  if (IsHashed(tables.back())) {
+    co_await store.Scan(tables.back(), ngram_keys);
+    std::ranges::sort(ngram_keys);
+    writer.SetNgramKeys(ngram_keys);
+  }
+  for (size_t t = 0; t < tables.size(); ++t) {
+    co_await SaveTable(store, t, tables[t], ngram_keys, writer);
   }
   writer.Publish();
 }

@@ -7,6 +7,8 @@ rowhouse_library(
         "inference_model.cc",
         "model_dir.cc",
         "model_writer.cc",
+        "ngram_index.cc",
+        "tag_directions.cc",
         "tag_ranker.cc",
     ],
     hdrs = [
@@ -14,6 +16,8 @@ rowhouse_library(
         "inference_model.h",
         "model_dir.h",
         "model_writer.h",
+        "ngram_index.h",
+        "tag_directions.h",
         "tag_ranker.h",
     ],
     visibility = [
@@ -23,14 +27,27 @@ rowhouse_library(
     ],
     deps = [
         ":format",
+        ":kernels",
         "//models:model",
         "//models/tagspace",
         "//models/tagspace:kernels",
         "//models/text",
+        "//models/text:ngram",
         "//ps/base",
+        "//ps/table",
         "//ps/table:spec",
         "//ps/table:vector_math",
         "//third_party:glog",
+    ],
+)
+
+rowhouse_library(
+    name = "kernels",
+    srcs = ["ranking_math.cc"],
+    hdrs = ["ranking_math.h"],
+    deps = [
+        "//ps/base:simd",
+        "//third_party:highway",
     ],
 )
 
@@ -51,6 +68,7 @@ rowhouse_library(
         "//models/tagspace",
         "//models/text",
         "//ps/base",
+        "//ps/table:spec",
         "//third_party:json",
     ],
 )

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <functional>
 #include <string>
 
 #include "models/export/json_file.h"
@@ -63,22 +64,31 @@ class CheckedFile {
   Hasher hasher_;
 };
 
-std::array<Floats, TagSpace::kTableCount> ReadTables(const Path& path, const Manifest& manifest) {
+struct Weights {
+  std::vector<Key> ngram_keys;
+  std::array<Floats, TagSpace::kTableCount> tables;
+};
+
+Weights ReadWeights(const Path& path, const Manifest& manifest) {
   CheckedFile file(path, manifest.weights);
-  const WeightsLayout layout(manifest.config);
+  const WeightsLayout layout(manifest.config, manifest.ngram_rows);
   if (manifest.weights.bytes != layout.file_bytes ||
       file.Read<std::string>(layout.header.size()) != layout.header) {
     FailDamaged(path, fmt::format("not the tensors of the network in {}", kManifestFile));
   }
-  std::array<Floats, TagSpace::kTableCount> tables;
-  for (size_t table = 0; table < tables.size(); ++table) {
+  Weights weights{file.Read<std::vector<Key>>(manifest.ngram_rows), {}};
+  for (size_t table = 0; table < layout.tensors.size(); ++table) {
     const Tensor& tensor = layout.tensors[table];
-    tables[table] = file.Read<Floats>(tensor.values());
-    if (tensor.transposed) tables[table] = Transposed(tables[table], tensor.width);
-    if (!AllFinite(tables[table])) FailDamaged(path, tensor.name + " is not finite");
+    Floats& values = weights.tables[table] = file.Read<Floats>(tensor.values());
+    if (tensor.transposed) values = Transposed(values, tensor.width);
+    if (!AllFinite(values)) FailDamaged(path, tensor.name + " is not finite");
   }
   file.CheckHash();
-  return tables;
+  const std::vector<Key>& keys = weights.ngram_keys;
+  if (std::ranges::adjacent_find(keys, std::greater_equal()) != keys.end()) {
+    FailDamaged(path, "the keys of its n-grams do not ascend");
+  }
+  return weights;
 }
 
 Vocabulary ReadNames(const Path& path, const FileDigest& digest, uint32_t count) {
@@ -97,7 +107,11 @@ Vocabulary ReadNames(const Path& path, const FileDigest& digest, uint32_t count)
 InferenceModel::InferenceModel(const Path& folder) {
   const Manifest manifest = Manifest::Read(folder / kManifestFile);
   config_ = manifest.config;
-  tables_ = ReadTables(folder / kWeightsFile, manifest);
+  Weights weights = ReadWeights(folder / kWeightsFile, manifest);
+  tables_ = std::move(weights.tables);
+  ngram_keys_ = std::move(weights.ngram_keys);
+  ngram_index_ = NgramIndex(ngram_keys_);
+  tag_directions_ = TagDirections(tables_[TagSpace::kTagEmb], config_.emb_dim);
   if (manifest.names) {
     names_ = TextNames{manifest.names->tokenizer,
                        ReadNames(folder / kWordsFile, manifest.names->words, config_.words),

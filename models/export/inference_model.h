@@ -7,6 +7,8 @@
 #include <span>
 #include <vector>
 
+#include "models/export/ngram_index.h"
+#include "models/export/tag_directions.h"
 #include "models/tagspace/config.h"
 #include "models/tagspace/tagspace.h"
 #include "models/text/text_names.h"
@@ -35,11 +37,17 @@ class InferenceModel {
   // For a bag: the key of each row of table(kNgramEmb), ascending. There may be none.
   std::span<const Key> ngram_keys() const { return ngram_keys_; }
 
+  // The same weights, arranged for ranking.
+  const NgramIndex& ngram_index() const { return ngram_index_; }
+  const TagDirections& tag_directions() const { return tag_directions_; }
+
  private:
   TagSpaceConfig config_;
   std::optional<TextNames> names_;
   std::array<Floats, TagSpace::kTableCount> tables_;
   std::vector<Key> ngram_keys_;
+  NgramIndex ngram_index_;
+  TagDirections tag_directions_;
 };
 
 }  // namespace rowhouse

@@ -1,8 +1,8 @@
 #include "models/export/manifest.h"
 
-#include <array>
 #include <charconv>
 #include <utility>
+#include <vector>
 
 #include "models/export/json_file.h"
 #include "ps/base/fail.h"
@@ -12,19 +12,24 @@ namespace {
 
 constexpr JsonFormat kFormat{"rowhouse-model", 1};
 
-// What this version can compute.
-constexpr std::array<std::pair<const char*, std::string_view>, 2> kKinds{{
-    {"/network/kind", "tagspace"},
-    {"/network/encoder", "conv"},
-}};
+constexpr std::string_view kKind = "tagspace";
+// ForEachNgram's.
+constexpr std::string_view kNgramHash = "polynomial64";
 
-constexpr std::array<std::pair<const char*, uint32_t TagSpaceConfig::*>, 5> kSizes{{
-    {"/network/words", &TagSpaceConfig::words},
-    {"/network/tags", &TagSpaceConfig::tags},
-    {"/network/emb_dim", &TagSpaceConfig::emb_dim},
-    {"/network/hid_dim", &TagSpaceConfig::hid_dim},
-    {"/network/win_size", &TagSpaceConfig::win_size},
-}};
+using Size = std::pair<const char*, uint32_t TagSpaceConfig::*>;
+
+std::vector<Size> SizesOf(Encoder encoder) {
+  std::vector<Size> sizes = {{"/network/words", &TagSpaceConfig::words},
+                             {"/network/tags", &TagSpaceConfig::tags},
+                             {"/network/emb_dim", &TagSpaceConfig::emb_dim}};
+  if (encoder == Encoder::kBag) {
+    sizes.emplace_back("/network/ngrams", &TagSpaceConfig::ngrams);
+  } else {
+    sizes.emplace_back("/network/hid_dim", &TagSpaceConfig::hid_dim);
+    sizes.emplace_back("/network/win_size", &TagSpaceConfig::win_size);
+  }
+  return sizes;
+}
 
 [[noreturn]] void FailUnknown(const Path& file, std::string_view field, std::string_view value) {
   Fail<InputError>("{}: {} is {}, which is not known here; update Rowhouse", file.string(), field,
@@ -48,12 +53,16 @@ FileDigest ReadDigest(const JsonFile& json, const Path& file, std::string_view n
   return digest;
 }
 
+void Expect(const JsonFile& json, const Path& file, const char* field, std::string_view known) {
+  if (json.Text(field) != known) FailUnknown(file, field, json.Text(field));
+}
+
 TagSpaceConfig ReadNetwork(const JsonFile& json, const Path& file) {
-  for (const auto& [field, kind] : kKinds) {
-    if (json.Text(field) != kind) FailUnknown(file, field, json.Text(field));
-  }
+  Expect(json, file, "/network/kind", kKind);
   TagSpaceConfig config;
-  for (const auto& [field, size] : kSizes) config.*size = json.Number(field);
+  if (json.Text("/network/encoder") == EncoderName(Encoder::kBag)) config.encoder = Encoder::kBag;
+  Expect(json, file, "/network/encoder", EncoderName(config.encoder));
+  for (const auto& [field, size] : SizesOf(config.encoder)) config.*size = json.Number(field);
   try {
     config.Validate();
   } catch (const InputError&) {
@@ -64,10 +73,17 @@ TagSpaceConfig ReadNetwork(const JsonFile& json, const Path& file) {
 
 }  // namespace
 
+std::string_view EncoderName(Encoder encoder) { return encoder == Encoder::kBag ? "bag" : "conv"; }
+
 std::string Manifest::Serialize() const {
   JsonFile json(kFormat);
-  for (const auto& [field, kind] : kKinds) json.Set(field, kind);
-  for (const auto& [field, size] : kSizes) json.Set(field, config.*size);
+  json.Set("/network/kind", kKind);
+  json.Set("/network/encoder", EncoderName(config.encoder));
+  for (const auto& [field, size] : SizesOf(config.encoder)) json.Set(field, config.*size);
+  if (HasNgrams(config)) {
+    json.Set("/network/ngram_hash", kNgramHash);
+    json.Set("/network/ngram_rows", ngram_rows);
+  }
   if (names) json.Set("/tokenizer/kind", TokenizerName(names->tokenizer));
   SetDigest(json, kWeightsFile, weights);
   if (names) {
@@ -80,6 +96,10 @@ std::string Manifest::Serialize() const {
 Manifest Manifest::Read(const Path& file) {
   const JsonFile json(kFormat, file);
   Manifest manifest{ReadNetwork(json, file), ReadDigest(json, file, kWeightsFile)};
+  if (HasNgrams(manifest.config)) {
+    Expect(json, file, "/network/ngram_hash", kNgramHash);
+    manifest.ngram_rows = json.Number("/network/ngram_rows");
+  }
   // Either is a sign of names, so that damage to one of them cannot pass for a model without.
   if (json.Has("/tokenizer") || json.Has(fmt::format("/files/{}", kWordsFile))) {
     const std::string name = json.Text("/tokenizer/kind");

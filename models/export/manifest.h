@@ -18,6 +18,12 @@ inline constexpr std::string_view kWeightsFile = "weights.safetensors";
 inline constexpr std::string_view kWordsFile = "words.txt";
 inline constexpr std::string_view kTagsFile = "tags.txt";
 
+std::string_view EncoderName(Encoder encoder);
+
+inline bool HasNgrams(const TagSpaceConfig& config) {
+  return config.encoder == Encoder::kBag && config.ngrams > 1;
+}
+
 struct FileDigest {
   uint64_t bytes = 0;
   uint64_t hash = 0;  // HashBytes
@@ -30,10 +36,12 @@ struct Manifest {
     FileDigest tags{};
   };
 
-  // Only the sizes are saved.
+  // Only the encoder and its sizes are saved.
   TagSpaceConfig config{};
   FileDigest weights{};
   std::optional<Names> names{};
+  // The n-grams that have a row.
+  uint32_t ngram_rows = 0;
 
   std::string Serialize() const;
 

@@ -41,7 +41,16 @@ ModelWriter::ModelWriter(Disk& disk, Path folder, const TagSpaceConfig& config,
                        WriteNames(disk, path / kTagsFile, names->tags, config.tags)};
   }
   weights_ = disk.Create(path / kWeightsFile);
+  if (!HasNgrams(config)) AppendBytes(layout_.header);
+}
+
+void ModelWriter::SetNgramKeys(std::span<const Key> keys) {
+  CHECK(HasNgrams(manifest_.config) && table_ == 0 && values_ == 0);
+  CHECK_LE(keys.size(), UINT32_MAX);
+  manifest_.ngram_rows = keys.size();
+  layout_ = WeightsLayout(manifest_.config, keys.size());
   AppendBytes(layout_.header);
+  AppendBytes(AsBytes(keys));
 }
 
 void ModelWriter::Append(size_t table, const TableView& view) {
@@ -55,7 +64,8 @@ void ModelWriter::Append(size_t table, const TableView& view) {
     AppendValues(tensor.transposed ? Transposed(view.dense, tensor.rows) : view.dense);
   }
   CHECK_LE(values_, tensor.values());
-  if (values_ == tensor.values()) {
+  // A table of n-grams may be complete without a row.
+  while (table_ < layout_.tensors.size() && values_ == layout_.tensors[table_].values()) {
     ++table_;
     values_ = 0;
   }

@@ -19,7 +19,8 @@
 
 namespace rowhouse {
 
-// The size of the weights, which are nearly all of a large model.
+// The size of the weights, which are nearly all of a large model. It leaves out the rows of
+// n-grams, whose number depends on training.
 uint64_t WeightsBytes(const TagSpaceConfig& config);
 
 // Until Publish has returned, `folder` is as it was: a writer that throws or is destroyed leaves
@@ -30,8 +31,12 @@ class ModelWriter {
   // must be the config's.
   ModelWriter(Disk& disk, Path folder, const TagSpaceConfig& config, const TextNames* names);
 
+  // Before any table, for a network with n-grams: the keys that have rows, ascending.
+  void SetNgramKeys(std::span<const Key> keys);
+
   // Takes the tables in the order of TagSpace::Tables: a dense one whole, and a sparse one in
-  // consecutive runs of rows from key 0. Throws Error if a weight is not finite.
+  // consecutive runs of rows, from key 0 or from the first n-gram. Throws Error if a weight is not
+  // finite.
   void Append(size_t table, const TableView& view);
 
   // Once every table is complete, replaces whatever was at `folder`.

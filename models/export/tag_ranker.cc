@@ -3,34 +3,27 @@
 #include <algorithm>
 #include <cmath>
 
-#include "models/tagspace/dense_math.h"
+#include "models/export/ranking_math.h"
+#include "models/text/ngram.h"
 #include "ps/base/interrupt.h"
 
 namespace rowhouse {
 
-TagRanker::TagRanker(const InferenceModel& model)
-    : model_(model),
-      encoder_(model.config()),
-      word_rows_(model.config().words),
-      tag_directions_(model.table(TagSpace::kTagEmb).size()),
-      cosines_(model.config().tags),
-      scored_(model.config().tags) {
-  const size_t emb_dim = model.config().emb_dim;
-  for (size_t word = 0; word < word_rows_.size(); ++word) {
-    word_rows_[word] = &model.table(TagSpace::kTextEmb)[word * emb_dim];
-  }
-  const size_t tags = model.config().tags;
-  for (size_t tag = 0; tag < tags; ++tag) {
-    const float* const row = &model.table(TagSpace::kTagEmb)[tag * emb_dim];
-    const float scale = InverseLength(row, emb_dim);
-    for (size_t i = 0; i < emb_dim; ++i) tag_directions_[i * tags + tag] = scale * row[i];
+TagRanker::TagRanker(const InferenceModel& model) : model_(model) {
+  const TagSpaceConfig& config = model.config();
+  if (config.encoder != Encoder::kConv) return;
+  convolution_.emplace(config);
+  for (size_t word = 0; word < config.words; ++word) {
+    word_rows_.push_back(&model.table(TagSpace::kTextEmb)[word * config.emb_dim]);
   }
 }
 
 void TagRanker::Rank(const IdLists& texts, size_t k, const Visitor& visit) {
-  const auto table = [this](TagSpace::Table table) { return model_.table(table).data(); };
-  const ConvEncoder::Weights weights{word_rows_, table(TagSpace::kConvW), table(TagSpace::kConvB),
-                                     table(TagSpace::kFcW), table(TagSpace::kFcB)};
+  Score(texts, [&](size_t text, std::span<const float> cosines) { visit(text, Best(cosines, k)); });
+}
+
+void TagRanker::Score(const IdLists& texts, const CosineVisitor& visit) {
+  const TagDirections& directions = model_.tag_directions();
   for (size_t first = 0; first < texts.size(); first += kBatch) {
     ThrowIfInterrupted();
     const size_t end = std::min(first + kBatch, texts.size());
@@ -38,30 +31,64 @@ void TagRanker::Rank(const IdLists& texts, size_t k, const Visitor& visit) {
     for (size_t text = first; text < end; ++text) {
       if (!texts[text].empty()) group_.push_back(texts[text]);
     }
-    encoder_.Forward(weights, group_);
-    size_t encoded = 0;
+    vectors_.assign(group_.size() * model_.config().emb_dim, 0);
+    convolution_ ? EncodeByConvolution() : EncodeAsBags();
+    directions.Cosines(vectors_, cosines_);
+    const float* cosines = cosines_.data();
     for (size_t text = first; text < end; ++text) {
-      visit(text, texts[text].empty() ? std::span<const ScoredTag>()
-                                      : Best(encoder_.vector(encoded++), k));
+      const bool encoded = !texts[text].empty();
+      visit(text, {cosines, encoded ? model_.config().tags : 0});
+      if (encoded) cosines += directions.stride();
     }
   }
 }
 
-std::span<const ScoredTag> TagRanker::Best(const float* vector, size_t k) {
+void TagRanker::EncodeByConvolution() {
+  const auto table = [this](TagSpace::Table table) { return model_.table(table).data(); };
+  const ConvEncoder::Weights weights{word_rows_, table(TagSpace::kConvW), table(TagSpace::kConvB),
+                                     table(TagSpace::kFcW), table(TagSpace::kFcB)};
+  convolution_->Forward(weights, group_);
   const size_t emb_dim = model_.config().emb_dim;
-  CombineRows(tag_directions_.data(), emb_dim, cosines_.size(), vector, cosines_.data());
-  const float scale = InverseLength(vector, emb_dim);
-  for (uint32_t tag = 0; tag < scored_.size(); ++tag) {
-    // Rounding may pass 1, and weights so large that a length overflows give NaN.
-    const float cosine = scale * cosines_[tag];
-    scored_[tag] = {tag, std::isnan(cosine) ? 0 : std::clamp(cosine, -1.0F, 1.0F)};
+  for (size_t i = 0; i < group_.size(); ++i) {
+    std::copy_n(convolution_->vector(i), emb_dim, &vectors_[i * emb_dim]);
   }
-  const auto best = std::span(scored_).first(std::min(k, scored_.size()));
-  std::partial_sort(scored_.begin(), scored_.begin() + std::ssize(best), scored_.end(),
-                    [](const ScoredTag& a, const ScoredTag& b) {
-                      return a.cosine != b.cosine ? a.cosine > b.cosine : a.tag < b.tag;
-                    });
-  return best;
+}
+
+// A sum has the cosines of the mean.
+void TagRanker::EncodeAsBags() {
+  const size_t emb_dim = model_.config().emb_dim;
+  for (size_t i = 0; i < group_.size(); ++i) {
+    float* const sum = &vectors_[i * emb_dim];
+    AddRows(model_.table(TagSpace::kTextEmb).data(), emb_dim, group_[i], sum);
+    if (model_.ngram_keys().empty()) continue;
+    ngrams_.clear();
+    ForEachNgram(group_[i], model_.config().ngrams, [&](Key key) { ngrams_.push_back(key); });
+    model_.ngram_index().Find(ngrams_, ngram_rows_);
+    AddRows(model_.table(TagSpace::kNgramEmb).data(), emb_dim, ngram_rows_, sum);
+  }
+}
+
+std::span<const ScoredTag> TagRanker::Best(std::span<const float> cosines, size_t k) {
+  best_.clear();
+  k = std::min(k, cosines.size());
+  if (k == 0) return best_;
+  const auto better = [](const ScoredTag& a, const ScoredTag& b) {
+    return a.cosine != b.cosine ? a.cosine > b.cosine : a.tag < b.tag;
+  };
+  // Only tags above the bar are candidates. Each of k stretches of tags has one that passes it.
+  float least = 1;
+  const size_t stretch = cosines.size() / k;
+  for (size_t i = 0; i < k; ++i) {
+    least = std::min(least, Largest(cosines.subspan(i * stretch, stretch)));
+  }
+  const float bar = std::nextafter(least, -2.0F);
+  for (size_t tag = 0; (tag = FindAbove(cosines, tag, bar)) < cosines.size(); ++tag) {
+    best_.push_back({static_cast<uint32_t>(tag), cosines[tag]});
+  }
+  std::ranges::nth_element(best_, best_.begin() + static_cast<ptrdiff_t>(k - 1), better);
+  best_.resize(k);
+  std::ranges::sort(best_, better);
+  return best_;
 }
 
 }  // namespace rowhouse

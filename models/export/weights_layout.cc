@@ -16,22 +16,36 @@ std::string Shape(size_t table, const Tensor& tensor) {
                            : fmt::format("{},{}", tensor.rows, tensor.width);
 }
 
+Tensor TensorOf(size_t table, const TableSpec& spec, uint64_t ngram_rows) {
+  const bool transposed =
+      spec.kind == TableKind::kDense && (table == TagSpace::kConvW || table == TagSpace::kFcW);
+  return {spec.name, IsHashed(spec) ? ngram_rows : spec.rows, spec.width, transposed,
+          IsHashed(spec)};
+}
+
 }  // namespace
 
-WeightsLayout::WeightsLayout(const TagSpaceConfig& config) {
+WeightsLayout::WeightsLayout(const TagSpaceConfig& config, uint64_t ngram_rows) {
   const TagSpace model(config, Optimizer(), /*seed=*/0);
+  for (const TableSpec& spec : model.Tables()) {
+    tensors.push_back(TensorOf(tensors.size(), spec, ngram_rows));
+  }
   std::string json;
   uint64_t data_bytes = 0;
-  for (size_t table = 0; table < TagSpace::kTableCount; ++table) {
-    const TableSpec& spec = model.Tables()[table];
-    const bool transposed = table == TagSpace::kConvW || table == TagSpace::kFcW;
-    const Tensor tensor{spec.name, spec.rows, spec.width, transposed};
-    const uint64_t start = data_bytes;
-    data_bytes += tensor.values() * sizeof(float);
-    json += table == 0 ? '{' : ',';
-    json += fmt::format(R"("{}":{{"dtype":"F32","shape":[{}],"data_offsets":[{},{}]}})", spec.name,
-                        Shape(table, tensor), start, data_bytes);
-    tensors.push_back(tensor);
+  const auto describe = [&](std::string_view name, std::string_view type, std::string_view shape,
+                            uint64_t bytes) {
+    json += json.empty() ? '{' : ',';
+    json += fmt::format(R"("{}":{{"dtype":"{}","shape":[{}],"data_offsets":[{},{}]}})", name, type,
+                        shape, data_bytes, data_bytes + bytes);
+    data_bytes += bytes;
+  };
+  // First, where 8-byte values are aligned.
+  if (const Tensor& last = tensors.back(); last.hashed) {
+    describe(last.name + ".keys", "U64", std::to_string(last.rows), last.rows * sizeof(Key));
+  }
+  for (size_t table = 0; table < tensors.size(); ++table) {
+    const Tensor& tensor = tensors[table];
+    describe(tensor.name, "F32", Shape(table, tensor), tensor.values() * sizeof(float));
   }
   json += '}';
   // Spaces align the weights, for readers that map the file.

@@ -1,6 +1,6 @@
-// weights.safetensors: a header, and then TagSpace's tables in their order. The sizes of the
-// network fix every byte but the weights, so the file can be written as a stream and read without
-// parsing.
+// weights.safetensors: a header, the keys of any n-grams, and TagSpace's tables in their order. The
+// sizes of the network fix every byte but the weights, so the file can be written as a stream and
+// read without parsing.
 #ifndef MODELS_EXPORT_WEIGHTS_LAYOUT_H_
 #define MODELS_EXPORT_WEIGHTS_LAYOUT_H_
 
@@ -12,8 +12,12 @@
 
 #include "models/tagspace/config.h"
 #include "ps/base/floats.h"
+#include "ps/table/spec.h"
 
 namespace rowhouse {
+
+// Whether a table allows every 64-bit key, so that a model must list those that have rows.
+inline bool IsHashed(const TableSpec& table) { return table.rows == 0; }
 
 struct Tensor {
   std::string name;
@@ -22,15 +26,17 @@ struct Tensor {
   uint64_t width;
   // Whether the file holds it as [width, rows].
   bool transposed;
+  // Whether its rows are those of the listed keys, and not of every key from 0.
+  bool hashed;
 
   uint64_t values() const { return rows * width; }
 };
 
 struct WeightsLayout {
-  explicit WeightsLayout(const TagSpaceConfig& config);
+  explicit WeightsLayout(const TagSpaceConfig& config, uint64_t ngram_rows = 0);
 
   std::vector<Tensor> tensors;
-  // All that comes before the first weight.
+  // All that comes before the first key or weight.
   std::string header;
   uint64_t file_bytes = 0;
 };

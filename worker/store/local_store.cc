@@ -1,6 +1,7 @@
 #include "worker/store/local_store.h"
 
 #include "ps/table/checks.h"
+#include "ps/table/sparse_table.h"
 #include "ps/table/vector_math.h"
 
 namespace rowhouse {
@@ -74,5 +75,11 @@ void LocalStore::Start(Exchange exchange, Transfer& transfer) {
 }
 
 Task LocalStore::Finish(Transfer& /*transfer*/) { co_return; }
+
+Task LocalStore::Scan(const TableSpec& table, std::vector<Key>& keys) {
+  keys.clear();
+  dynamic_cast<const SparseTable&>(tables_.Find(IdOf(table))).Scan({}, SIZE_MAX, keys);
+  co_return;
+}
 
 }  // namespace rowhouse

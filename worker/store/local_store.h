@@ -19,6 +19,7 @@ class LocalStore final : public JobStore {
   Task Declare(std::span<const TableSpec> tables) override;
   void Start(Exchange exchange, Transfer& transfer) override;
   Task Finish(Transfer& transfer) override;
+  Task Scan(const TableSpec& table, std::vector<Key>& keys) override;
 
   // Makes it durable. Throws InputError if the folder is in use or is another job's.
   void KeepSnapshots(const SnapshotPlan& plan, const Settings& job);

@@ -37,6 +37,17 @@ Task RemoteStore::Declare(std::span<const TableSpec> tables) {
   co_await answer;
 }
 
+Task RemoteStore::Scan(const TableSpec& table, std::vector<Key>& keys) {
+  keys.clear();
+  for (std::optional<ScanCursor> from = ScanCursor(); from;) {
+    const std::shared_ptr<const ScanCall> call = session_.Scan(table, *from);
+    Awaiter answer{*this, *call};
+    co_await answer;
+    keys.insert(keys.end(), call->keys().begin(), call->keys().end());
+    from = call->rest();
+  }
+}
+
 Task RemoteStore::Order(SnapshotOrder order, std::vector<Shelf>& shelves) {
   const std::shared_ptr<const OrderCall> call = session_.Order(std::move(order));
   Awaiter answer{*this, *call};

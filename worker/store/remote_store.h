@@ -18,6 +18,7 @@ class RemoteStore final : public JobStore {
   Task Declare(std::span<const TableSpec> tables) override;
   void Start(Exchange exchange, Transfer& transfer) override;
   Task Finish(Transfer& transfer) override;
+  Task Scan(const TableSpec& table, std::vector<Key>& keys) override;
   Standing standing() const override { return session_.standing(); }
   bool stopping() const override { return session_.stopping(); }
   Task Order(SnapshotOrder order, std::vector<Shelf>& shelves) override;

@@ -43,6 +43,9 @@ class Store {
   virtual void Start(Exchange exchange, Transfer& transfer) = 0;
   virtual Task Finish(Transfer& transfer) = 0;
 
+  // The keys of a sparse table that have rows, in no particular order.
+  virtual Task Scan(const TableSpec& table, std::vector<Key>& keys) = 0;
+
   Task Run(Exchange& exchange, Transfer& transfer) {
     Start(std::move(exchange), transfer);
     return Finish(transfer);

@@ -33,6 +33,9 @@ class Replica final : public Store {
   Task Declare(std::span<const TableSpec> tables) override;
   void Start(Exchange exchange, Transfer& transfer) override;
   Task Finish(Transfer& /*transfer*/) override { co_return; }
+  Task Scan(const TableSpec& table, std::vector<Key>& keys) override {
+    return changed_.Scan(table, keys);
+  }
 
  private:
   class Copy;

@@ -1,0 +1,40 @@
+#include "models/export/ngram_index.h"
+
+#include <utility>
+
+#include "ps/base/hash.h"
+#include "ps/table/key_index.h"
+
+namespace rowhouse {
+
+struct NgramIndex::Buckets {
+  PackedBlocks memory{1};
+  KeyIndex index;
+};
+
+NgramIndex::NgramIndex(std::span<const Key> keys) {
+  constexpr size_t kAhead = 16;
+  auto buckets = std::make_shared<Buckets>();
+  KeyIndex& index = buckets->index;
+  index.Reserve(keys.size(), buckets->memory);
+  for (size_t row = 0; row < keys.size(); ++row) {
+    if (row + kAhead < keys.size()) __builtin_prefetch(index.Home(Mix(keys[row + kAhead])));
+    index.Insert(keys[row], row, buckets->memory);
+  }
+  buckets_ = std::move(buckets);
+}
+
+void NgramIndex::Find(std::span<const Key> keys, std::vector<uint32_t>& rows) const {
+  const KeyIndex& index = buckets_->index;
+  for (const Key key : keys) __builtin_prefetch(index.Home(Mix(key)));
+  rows.resize(keys.size());
+  size_t found = 0;
+  // Without a branch, as no processor can guess which n-grams are known.
+  for (const Key key : keys) {
+    rows[found] = index.Find(key, index.Home(Mix(key)));
+    found += rows[found] != kNoRow ? 1 : 0;
+  }
+  rows.resize(found);
+}
+
+}  // namespace rowhouse
