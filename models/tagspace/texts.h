@@ -31,7 +31,7 @@ struct Texts {
   // N-grams are of the whole text, and are dropped as often as words are.
   void TakeNgrams(std::span<const Example> batch, const TagSpaceConfig& config) {
     constexpr uint64_t kNgramStream = 3;
-    Reset(CountWords(batch) * (config.ngrams - 1));
+    Reset((CountWords(batch) + batch.size()) * (config.ngrams - 1));
     for (const Example& example : batch) {
       Random random(Mix(example.seed, kNgramStream));
       ngrams_.clear();

@@ -10,14 +10,21 @@
 
 namespace rowhouse {
 
-// Calls visit(key) for each run of 2 to `longest` word ids. The key is a polynomial in the ids plus
-// one, modulo 2^64, which other runtimes can work out with a multiplication and an addition.
+// A text counts as having this id before its first word and after its last, since how a text starts
+// and ends says much about it. No word has it.
+inline constexpr uint64_t kEdgeId = uint64_t{1} << 32;
+
+// Calls visit(key) for each run of 2 to `longest` ids, the edges included. The key is a polynomial
+// in the ids plus one, modulo 2^64, which other runtimes can work out by multiplying and adding.
 template <typename Visitor>
 void ForEachNgram(std::span<const uint32_t> words, size_t longest, const Visitor& visit) {
-  for (size_t first = 0; first < words.size(); ++first) {
-    uint64_t key = uint64_t{words[first]} + 1;
-    for (size_t last = first + 1; last < std::min(first + longest, words.size()); ++last) {
-      key = key * kGoldenGamma + words[last] + 1;
+  if (words.empty()) return;
+  const size_t size = words.size() + 2;
+  const auto id = [&](size_t i) { return i == 0 || i + 1 == size ? kEdgeId : words[i - 1]; };
+  for (size_t first = 0; first < size; ++first) {
+    uint64_t key = id(first) + 1;
+    for (size_t last = first + 1; last < std::min(first + longest, size); ++last) {
+      key = key * kGoldenGamma + id(last) + 1;
       visit(key);
     }
   }
