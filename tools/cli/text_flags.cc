@@ -6,13 +6,15 @@
 #include "models/text/unicode.h"
 #include "tools/cli/flags.h"
 
-DEFINE_string(input, "", "a CSV or TSV file of labelled text, or a folder of them");
-DEFINE_string(test_input, "", "labelled text on which to measure accuracy: a file or a folder");
-DEFINE_string(input_format, "auto", "auto, csv (commas, semicolons or bars) or tsv");
+DEFINE_string(input, "", "labelled text: a file, a folder or a pattern such as 'part-*.csv'");
+DEFINE_string(test_input, "", "labelled text on which to measure accuracy, named in the same way");
+DEFINE_string(input_format, "auto",
+              "auto, csv (commas, semicolons or bars), tsv, fasttext or jsonl");
 DEFINE_string(text_column, "",
               "the text's columns, by name or number from 1, with commas; recognised if not given");
 DEFINE_string(tag_column, "",
               "the tag's column, by name or number from 1; recognised if not given");
+DEFINE_string(tag_separator, "", "what stands between several tags in one cell, such as '|'");
 DEFINE_string(tokenizer, "unicode",
               "unicode, or benchmark for the tokens and columns (1 and 3) of text2paddle.py");
 
@@ -37,13 +39,23 @@ std::vector<std::string> TextColumns() {
 
 }  // namespace
 
-FlagNames TextFormatFlags() { return {"input_format", "text_column", "tag_column"}; }
+FlagNames TextFormatFlags() {
+  return {"input_format", "text_column", "tag_column", "tag_separator"};
+}
 
 TextFormat TextFormatFromFlags() {
-  constexpr std::array kFormats = {InputFormat::kAuto, InputFormat::kCsv, InputFormat::kTsv};
-  return {.input_format = kFormats[CheckFlagChoice("input_format", {"auto", "csv", "tsv"})],
-          .tag_column = std::string(Strip(FLAGS_tag_column)),
-          .text_columns = TextColumns()};
+  constexpr std::array kFormats = {InputFormat::kAuto, InputFormat::kCsv, InputFormat::kTsv,
+                                   InputFormat::kFastText, InputFormat::kJsonLines};
+  const size_t choice =
+      CheckFlagChoice("input_format", {"auto", "csv", "tsv", "fasttext", "jsonl"});
+  TextFormat format{.input_format = kFormats[choice],
+                    .tag_column = std::string(Strip(FLAGS_tag_column)),
+                    .text_columns = TextColumns(),
+                    .tag_separator = FLAGS_tag_separator};
+  if (format.input_format == InputFormat::kFastText && format.NamesColumns()) {
+    RefuseFlag("input_format", "that format has no columns; leave out the flags that name them");
+  }
+  return format;
 }
 
 FlagNames TextFlags() { return AllOf({{"input", "test_input"}, TextFormatFlags(), {"tokenizer"}}); }

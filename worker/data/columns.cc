@@ -170,6 +170,11 @@ class Chooser {
     return text;
   }
 
+  Indices Text(std::optional<size_t> tag) const {
+    const Indices named = TextByName(tag);
+    return named.empty() ? TextByValues(tag) : named;
+  }
+
   static bool Has(const Indices& columns, size_t column) {
     return std::ranges::find(columns, column) != columns.end();
   }
@@ -235,17 +240,18 @@ bool SharesAValue(const Record& record, std::span<const Record> below) {
 }
 
 bool FirstRowStandsOut(const TableSample& table, const Columns& columns) {
-  if (table.rows.size() < 3) return false;
+  if (table.rows.size() < 3 || !columns.tag) return false;
+  const size_t tag_column = *columns.tag;
   const auto stands_out = [&](const Record& row) {
-    const std::string& tag = row.fields[columns.tag];
-    const auto has_tag = [&](const Record& other) { return other.fields[columns.tag] == tag; };
+    const std::string& tag = row.fields[tag_column];
+    const auto has_tag = [&](const Record& other) { return other.fields[tag_column] == tag; };
     const auto is_short = [&](size_t column) { return IsShort(row.fields[column]); };
     return !tag.empty() && !IsNumber(tag) && std::ranges::count_if(table.rows, has_tag) == 1 &&
            std::ranges::all_of(columns.text, is_short);
   };
   if (!stands_out(table.rows[0])) return false;
   const std::span<const Record> others = table.rows.subspan(1);
-  const Profile tags = ProfileOf(columns.tag, others);
+  const Profile tags = ProfileOf(tag_column, others);
   if (tags.numbers == tags.values) return true;
   // A row of data would have company among enough others.
   constexpr size_t kOneIn = 50;
@@ -258,6 +264,7 @@ Columns ChooseColumns(const TableSample& table, const TextFormat& format) {
   for (const std::string& given : format.text_columns) {
     text.push_back(chooser.Find("text_column", given));
   }
+  if (!format.has_tags) return {.text = text.empty() ? chooser.Text(std::nullopt) : text};
   const std::optional<size_t> tag = format.tag_column.empty()
                                         ? chooser.TagByName(text)
                                         : chooser.Find("tag_column", format.tag_column);
@@ -265,8 +272,7 @@ Columns ChooseColumns(const TableSample& table, const TextFormat& format) {
     Fail<InputError>("{}: column {} cannot be both; change --tag_column or --text_column",
                      table.file, *tag + 1);
   }
-  if (text.empty()) text = chooser.TextByName(tag);
-  if (text.empty()) text = chooser.TextByValues(tag);
+  if (text.empty()) text = chooser.Text(tag);
   return {.tag = tag ? *tag : chooser.TagByValues(text), .text = text};
 }
 

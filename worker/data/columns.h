@@ -3,6 +3,7 @@
 #define WORKER_DATA_COLUMNS_H_
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,9 +14,12 @@
 
 namespace rowhouse {
 
+inline constexpr size_t kMostColumns = 16384;
+
 // Numbered from 0.
 struct Columns {
-  size_t tag = 0;
+  // None in text that is yet to be tagged.
+  std::optional<size_t> tag{};
   std::vector<size_t> text{};
 };
 

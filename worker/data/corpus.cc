@@ -8,6 +8,7 @@
 
 #include "models/text/unicode.h"
 #include "ps/base/fail.h"
+#include "worker/data/id_files.h"
 
 namespace rowhouse {
 namespace {
@@ -15,11 +16,15 @@ namespace {
 // Counts names under provisional ids, since the final ones depend on the counts.
 class Census {
  public:
-  uint32_t Add(std::string_view name) {
-    const uint32_t id = names_.Add(name);
-    if (id == counts_.size()) counts_.push_back(0);
-    ++counts_[id];
-    return id;
+  // Overwrites `ids` with those of the names.
+  void Number(const auto& names, std::vector<uint32_t>& ids) {
+    ids.clear();
+    for (const std::string_view name : names) ids.push_back(names_.Add(name));
+    counts_.resize(names_.size());
+  }
+
+  void Count(std::span<const uint32_t> ids) {
+    for (const uint32_t id : ids) ++counts_[id];
   }
 
   // Adds the names to `ranked` in their final order, and returns each provisional id's final one.
@@ -40,6 +45,12 @@ class Census {
   Vocabulary names_;
   std::vector<uint64_t> counts_;
 };
+
+void Translate(std::span<const uint32_t> ids, std::span<const uint32_t> final_ids,
+               std::vector<uint32_t>& translated) {
+  translated.resize(ids.size());
+  std::ranges::transform(ids, translated.begin(), [&](uint32_t id) { return final_ids[id]; });
+}
 
 // Reads each file, and notes how many rows `visit` added to `rows` for it.
 std::vector<Source> ReadFiles(const std::vector<Path>& files, TextReader& reader,
@@ -107,12 +118,13 @@ class CorpusReader {
  private:
   std::vector<Source> ReadAndCount(const std::vector<Path>& files, RowCache& rows) {
     return ReadFiles(files, reader_, rows, [&](const TextRow& row) {
-      ids_.clear();
-      for (const std::string_view word : tokenizer_.Split(row.text))
-        ids_.push_back(words_.Add(word));
-      if (ids_.empty()) return wordless_.Add(row.place);
-      const uint32_t tag = tags_.Add(row.tag);
-      rows.Add({&tag, 1}, ids_);
+      words_.Number(tokenizer_.Split(row.text), word_ids_);
+      if (word_ids_.empty()) return wordless_.Add(row.place);
+      tags_.Number(row.tags, tag_ids_);
+      SortDistinct(tag_ids_);
+      words_.Count(word_ids_);
+      tags_.Count(tag_ids_);
+      rows.Add(tag_ids_, word_ids_);
     });
   }
 
@@ -122,17 +134,17 @@ class CorpusReader {
       const Example example = coder.Code(row);
       rows.Add(example.tags, example.words);
     });
-    coder.Report();
+    corpus_.dataset.unknown_tags = std::move(coder).Finish();
     return sources;
   }
 
   void CheckTrainingRows() const {
     if (tags_.names().size() == 0) {
       if (reader_.untagged_rows() == 0 && wordless_.count() == 0) FailAtNoRows(options_.input);
-      const bool no_tags = wordless_.count() == 0;
-      Fail<InputError>("{}: no {}: that column is blank in every row; check --{}_column",
-                       options_.input.string(), no_tags ? "labels" : "words",
-                       no_tags ? "tag" : "text");
+      Fail<InputError>("{}: {}", options_.input.string(),
+                       wordless_.count() == 0
+                           ? "no labels: no row has a tag; check --tag_column and --input_format"
+                           : "no words: no row has any text; check --text_column");
     }
     if (tags_.names().size() == 1) {
       Fail<InputError>("{}: one tag only, {}; training needs two, so add rows or set --tag_column",
@@ -143,15 +155,16 @@ class CorpusReader {
   void Renumber() {
     Dataset& dataset = corpus_.dataset;
     TextNames& names = dataset.names.emplace(TextNames{.tokenizer = options_.tokenizer});
-    const std::vector<uint32_t> word_ids = std::exchange(words_, {}).Rank(names.words);
-    const std::vector<uint32_t> tag_ids = std::exchange(tags_, {}).Rank(names.tags);
+    const std::vector<uint32_t> final_words = std::exchange(words_, {}).Rank(names.words);
+    const std::vector<uint32_t> final_tags = std::exchange(tags_, {}).Rank(names.tags);
     dataset.words = names.words.size();
     dataset.tags = names.tags.size();
     const auto renumber = [&](RowCache& rows) {
       std::exchange(rows, {}).Scan([&](const Example& row) {
-        ids_.resize(row.words.size());
-        std::ranges::transform(row.words, ids_.begin(), [&](uint32_t id) { return word_ids[id]; });
-        rows.Add({&tag_ids[row.tags[0]], 1}, ids_);
+        Translate(row.words, final_words, word_ids_);
+        Translate(row.tags, final_tags, tag_ids_);
+        std::ranges::sort(tag_ids_);
+        rows.Add(tag_ids_, word_ids_);
       });
     };
     renumber(dataset.train);
@@ -164,7 +177,8 @@ class CorpusReader {
   Census words_;
   Census tags_;
   RowTally wordless_;
-  std::vector<uint32_t> ids_;
+  std::vector<uint32_t> word_ids_;
+  std::vector<uint32_t> tag_ids_;
   Corpus corpus_;
 };
 
@@ -173,15 +187,19 @@ class CorpusReader {
 Corpus ReadCorpus(const TextOptions& options) { return CorpusReader(options).Read(); }
 
 Example TestRowCoder::Code(const TextRow& row) {
-  const std::optional<uint32_t> tag = tags_.Find(row.tag);
-  tag_ = tag.value_or(0);
-  if (tag) return {.tags = {&tag_, 1}, .words = words_.Find(row.text)};
-  unknown_tags_.Add(row.place);
-  return {.tags = {&tag_, 1}};
+  tag_ids_.clear();
+  for (const std::string& tag : row.tags) {
+    const std::optional<uint32_t> id = tags_.Find(tag);
+    tag_ids_.push_back(id ? *id : tags_.size() + unknown_tags_.Add(tag));
+  }
+  SortDistinct(tag_ids_);
+  if (tag_ids_.back() >= tags_.size()) rows_with_unknown_tags_.Add(row.place);
+  return {.tags = tag_ids_, .words = words_.Find(row.text)};
 }
 
-void TestRowCoder::Report() const {
-  unknown_tags_.Warn("a tag that no training row has; scored as wrong");
+Vocabulary TestRowCoder::Finish() && {
+  rows_with_unknown_tags_.Warn("a tag that no training row has, which counts as missed");
+  return std::move(unknown_tags_);
 }
 
 }  // namespace rowhouse

@@ -33,17 +33,19 @@ class TestRowCoder {
  public:
   explicit TestRowCoder(const TextNames& names) : tags_(names.tags), words_(names) {}
 
-  // Valid until the next call. A row with an unknown tag gets tag 0 and no words: a miss.
+  // Valid until the next call. Unknown words are dropped, and unknown tags are numbered on from the
+  // known ones.
   Example Code(const TextRow& row);
 
-  // Warns of those rows.
-  void Report() const;
+  // Warns of the rows with unknown tags, and returns those tags.
+  Vocabulary Finish() &&;
 
  private:
   const Vocabulary& tags_;
   WordFinder words_;
-  uint32_t tag_ = 0;
-  RowTally unknown_tags_;
+  std::vector<uint32_t> tag_ids_;
+  Vocabulary unknown_tags_;
+  RowTally rows_with_unknown_tags_;
 };
 
 }  // namespace rowhouse

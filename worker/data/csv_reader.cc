@@ -4,15 +4,9 @@
 #include <utility>
 
 #include "models/text/unicode.h"
-#include "ps/base/fail.h"
 
 namespace rowhouse {
 namespace {
-
-constexpr size_t kPeekRecords = 200;
-constexpr size_t kPeekBytes = 1 << 20;
-// Bounds the memory that blank lines take.
-constexpr size_t kPeekLines = 1 << 16;
 
 constexpr size_t kNowhere = std::string_view::npos;
 
@@ -114,35 +108,22 @@ size_t Record::FilledFields() const {
   return fields.size() - std::ranges::count_if(fields, &std::string::empty);
 }
 
-std::optional<std::string_view> CsvReader::Line(size_t index) {
-  while (index >= ahead_.size()) {
-    const std::optional<std::string_view> line = lines_.Next();
-    if (!line) return std::nullopt;
-    if (line->size() > kLongestRecord) {
-      Fail<InputError>("{}:{}: the row is over {} MiB, the most that one may have; shorten it",
-                       name(), lines_.line_number(), kLongestRecord >> 20);
-    }
-    ahead_.emplace_back(*line);
-  }
-  return ahead_[index];
-}
-
 // Returns the number of lines that the record has: none at the end of the file.
 size_t CsvReader::Parse(size_t first_line, const Dialect& dialect, Record& record) {
   using State = RecordParser::State;
-  const std::optional<std::string_view> first = Line(first_line);
+  const std::optional<std::string_view> first = lines_.Peek(first_line);
   if (!first) return 0;
-  record.line = consumed_ + first_line + 1;
+  record.line = lines_.line_number() + first_line + 1;
   record.unclosed_quote = false;
 
   RecordParser parser(dialect.separator, record);
   State state = parser.Feed(*first);
   size_t lines = 1;
   for (size_t bytes = first->size(); state == State::kInQuotes; ++lines) {
-    const std::optional<std::string_view> next = Line(first_line + lines);
+    const std::optional<std::string_view> next = lines_.Peek(first_line + lines);
     if (!next || (IsWholeTsvRow(*first, dialect) && IsWholeTsvRow(*next, dialect))) break;
     bytes += next->size() + 1;
-    if (bytes > kLongestRecord) break;
+    if (bytes > LineQueue::kLongestRow) break;
     state = parser.Feed(*next);
   }
   const bool lost_a_tab = record.fields.size() != dialect.width && IsWholeTsvRow(*first, dialect);
@@ -153,23 +134,20 @@ size_t CsvReader::Parse(size_t first_line, const Dialect& dialect, Record& recor
 }
 
 bool CsvReader::Next(const Dialect& dialect, Record& record) {
-  while (const size_t lines = Parse(0, dialect, record)) {
-    for (size_t i = 0; i < lines; ++i) ahead_.pop_front();
-    consumed_ += lines;
-    if (record.FilledFields() > 0) return true;
-  }
-  return false;
+  const size_t lines = Parse(0, dialect, record);
+  for (size_t i = 0; i < lines; ++i) lines_.Next();
+  return lines > 0;
 }
 
 std::vector<Record> CsvReader::Peek(const Dialect& dialect) {
   std::vector<Record> records;
   size_t line = 0;
   size_t bytes = 0;
-  while (records.size() < kPeekRecords && bytes < kPeekBytes && line < kPeekLines) {
+  while (!IsFullSample(records.size(), line, bytes)) {
     Record record;
     const size_t end = line + Parse(line, dialect, record);
     if (end == line) break;
-    for (; line < end; ++line) bytes += ahead_[line].size();
+    for (; line < end; ++line) bytes += lines_.Peek(line).value_or("").size();
     if (record.FilledFields() > 0) records.push_back(std::move(record));
   }
   return records;

@@ -3,14 +3,10 @@
 #define WORKER_DATA_CSV_READER_H_
 
 #include <cstdint>
-#include <deque>
-#include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "ps/base/disk.h"
-#include "worker/data/line_reader.h"
+#include "worker/data/line_queue.h"
 
 namespace rowhouse {
 
@@ -32,30 +28,23 @@ struct Record {
   size_t FilledFields() const;
 };
 
-// Reads a file once, so it may be a pipe, but can look ahead to let its dialect be recognised.
+// Takes records from `lines`, which must outlive it.
 class CsvReader {
  public:
-  // Throws InputError past it.
-  static constexpr size_t kLongestRecord = 1 << 20;
+  explicit CsvReader(LineQueue& lines) : lines_(lines) {}
 
-  explicit CsvReader(const Path& file) : lines_(file) {}
-
-  // Overwrites `record` with the next one that has something in it. False at the end.
+  // Overwrites `record` with the next one, which may be blank. False at the end.
   bool Next(const Dialect& dialect, Record& record);
 
-  // The first records that Next would give, which it will give again.
+  // The first records that have something in them, which Next will give again.
   std::vector<Record> Peek(const Dialect& dialect);
 
   const std::string& name() const { return lines_.name(); }
 
  private:
-  std::optional<std::string_view> Line(size_t index);
   size_t Parse(size_t first_line, const Dialect& dialect, Record& record);
 
-  LineReader lines_;
-  // The lines that are read but not yet consumed, and the count of those before them.
-  std::deque<std::string> ahead_;
-  uint64_t consumed_ = 0;
+  LineQueue& lines_;
 };
 
 }  // namespace rowhouse

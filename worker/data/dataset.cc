@@ -63,8 +63,8 @@ RowTally ScanTrainingRows(const IdOptions& options, const Numbering& numbering,
   uint32_t highest_tag = 0;
   ReadIdRows(path, numbering.words, numbering.tags, [&](const Example& row, const Place& place) {
     if (row.words.empty()) return wordless.Add(place);
-    lowest_tag = std::min(lowest_tag, row.tags[0]);
-    highest_tag = std::max(highest_tag, row.tags[0]);
+    lowest_tag = std::min(lowest_tag, row.tags.front());
+    highest_tag = std::max(highest_tag, row.tags.back());
     visit(row);
   });
   if (options.is_part) return wordless;
@@ -114,8 +114,8 @@ void ScanIdFiles(const Path& path, const Numbering& numbering, const ExampleVisi
   if (!any_row) FailAtNoRows(path);
 }
 
-void ScanTextFiles(const Path& path, const TextFormat& format, const TextNames& names,
-                   const ExampleVisitor& visit) {
+Vocabulary ScanTextFiles(const Path& path, const TextFormat& format, const TextNames& names,
+                         const ExampleVisitor& visit) {
   TextReader reader(format, names.tokenizer);
   TestRowCoder coder(names);
   bool any_row = false;
@@ -127,7 +127,7 @@ void ScanTextFiles(const Path& path, const TextFormat& format, const TextNames& 
   }
   if (!any_row) FailAtNoRows(path);
   reader.Report();
-  coder.Report();
+  return std::move(coder).Finish();
 }
 
 }  // namespace rowhouse

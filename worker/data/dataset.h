@@ -20,12 +20,14 @@ struct Dataset {
   RowCache train{};
   // At least one row. A row without words is a miss.
   std::optional<RowCache> test{};
-  // Every id is below these.
+  // Every id is below these, but for those of `unknown_tags`.
   uint32_t words = 0;
   uint32_t tags = 0;
   // Training rows that were left out for lack of words or of a tag.
   uint64_t rows_skipped = 0;
   std::optional<TextNames> names{};
+  // The tags that only test rows have. In those rows, the i-th of them has the id `tags` + i.
+  Vocabulary unknown_tags{};
 };
 
 struct IdOptions {
@@ -71,9 +73,9 @@ struct Numbering {
 void ScanIdFiles(const Path& path, const Numbering& numbering, const ExampleVisitor& visit);
 
 // Visits the rows of labelled text as test data for a model with these names. There is at least
-// one. Unknown words are dropped. A row with an unknown tag comes with tag 0 and no words: a miss.
-void ScanTextFiles(const Path& path, const TextFormat& format, const TextNames& names,
-                   const ExampleVisitor& visit);
+// one. Unknown words are dropped. Returns the tags that the model lacks, as Dataset::unknown_tags.
+Vocabulary ScanTextFiles(const Path& path, const TextFormat& format, const TextNames& names,
+                         const ExampleVisitor& visit);
 
 }  // namespace rowhouse
 

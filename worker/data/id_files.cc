@@ -26,16 +26,20 @@ class IdLine {
 
   bool Done() const { return at_ >= ids_end_; }
 
-  uint32_t TakeTag(uint32_t tags) {
+  // Overwrites `ids`.
+  void TakeTags(uint32_t tags, std::vector<uint32_t>& ids) {
+    const bool has_separator = line_.find_first_of(kSeparators) != std::string_view::npos;
+    ids.clear();
     Skip(' ', '"');
-    const uint32_t tag = TakeId("tag", tags);
-    Skip(' ', '"');
+    do {
+      ids.push_back(TakeId("tag", tags));
+      Skip(' ', '"');
+    } while (has_separator && at_ != line_.end() && *at_ >= '0' && *at_ <= '9');
     if (at_ == line_.end() || kSeparators.find(*at_) == std::string_view::npos) {
       FailAtMalformed("a comma after the tag");
     }
     ++at_;
     Skip(' ', '"');
-    return tag;
   }
 
   uint32_t TakeWord(uint32_t words) {
@@ -83,32 +87,40 @@ class IdLine {
 
 }  // namespace
 
+void SortDistinct(std::vector<uint32_t>& tags) {
+  std::ranges::sort(tags);
+  tags.erase(std::ranges::unique(tags).begin(), tags.end());
+}
+
 void ReadIdRows(const Path& path, uint32_t words, uint32_t tags,
                 const std::function<void(const Example&, const Place&)>& visit) {
-  std::vector<uint32_t> ids;
+  std::vector<uint32_t> tag_ids;
+  std::vector<uint32_t> word_ids;
   for (const Path& file : InputFiles(path)) {
     LineReader lines(file);
     while (const std::optional<std::string_view> text = lines.Next()) {
       const Place place{.file = lines.name(), .line = lines.line_number()};
       IdLine line(*text, place);
       if (line.Done()) continue;
-      const uint32_t tag = line.TakeTag(tags);
-      ids.clear();
-      while (!line.Done()) ids.push_back(line.TakeWord(words));
-      visit({.tags = {&tag, 1}, .words = ids}, place);
+      line.TakeTags(tags, tag_ids);
+      SortDistinct(tag_ids);
+      word_ids.clear();
+      while (!line.Done()) word_ids.push_back(line.TakeWord(words));
+      visit({.tags = tag_ids, .words = word_ids}, place);
     }
   }
 }
 
 void FormatIdRow(const Example& row, std::string& line) {
   constexpr size_t kMostDigits = std::numeric_limits<uint32_t>::digits10 + 1;
-  line.resize((1 + row.words.size()) * (kMostDigits + 1) + 1);
+  line.resize((row.tags.size() + row.words.size()) * (kMostDigits + 1) + 1);
   char* at = line.data();
   const auto put = [&at](uint32_t id, char after) {
     at = std::to_chars(at, at + kMostDigits, id).ptr;
     *at++ = after;
   };
-  put(row.tags[0], ',');
+  for (const uint32_t tag : row.tags) put(tag, ' ');
+  at[-1] = ',';
   for (const uint32_t word : row.words) put(word, ' ');
   *at++ = '\n';
   line.resize(at - line.data());

@@ -12,7 +12,6 @@ namespace {
 
 // How far down a header is looked for.
 constexpr size_t kMostTitles = 20;
-constexpr size_t kMostColumns = 16384;
 
 // On a tie the first wins, being the rarer in prose.
 std::string_view SeparatorsOf(InputFormat format) {
@@ -62,16 +61,6 @@ Fit FitOf(CsvReader& reader, char separator) {
   return fit;
 }
 
-// Other formats of labelled text have commas too, and would be misread.
-void RefuseOtherFormats(std::string_view file, const Record& first) {
-  const std::string_view start = first.fields[0];
-  const bool is_json = start.starts_with("{\"") || start.starts_with("[{\"");
-  if (is_json || (start.starts_with("__label__") && start.find(' ') != std::string_view::npos)) {
-    Fail<InputError>("{}:{}: this looks like {}; convert it to CSV or TSV", file, first.line,
-                     is_json ? "JSON" : "fastText's format");
-  }
-}
-
 [[noreturn]] void FailAtNoTable(std::string_view file, const Record& first, InputFormat format) {
   Fail<InputError>("{}:{}: no labels: each row needs a tag and a text, with {}", file, first.line,
                    format == InputFormat::kAuto ? "a comma, semicolon or tab between them"
@@ -119,7 +108,6 @@ std::optional<TableLayout> RecognizeTable(CsvReader& reader, const TextFormat& f
   std::vector<Record> records = reader.Peek(Dialect());
   if (records.empty()) return std::nullopt;
   const Record first = records[0];
-  RefuseOtherFormats(reader.name(), first);
 
   TableLayout layout{.dialect = RecognizeDialect(reader, format.input_format, first)};
   records = reader.Peek(layout.dialect);
@@ -149,11 +137,13 @@ bool TableLayout::IsHeader(const Record& record) const {
 }
 
 std::string TableLayout::Describe() const {
-  return fmt::format(
-      "{} columns separated by {}, {}{}; the tag is column {}, the text {}", dialect.width,
-      SeparatorName(dialect.separator), header.empty() ? "no header" : "a header",
-      titles == 0 ? "" : fmt::format(", {} title row(s) left out", titles),
-      DescribeColumns({&columns.tag, 1}, header), DescribeColumns(columns.text, header));
+  const std::string tag = columns.tag ? fmt::format("the tag is column {}, ",
+                                                    DescribeColumns({&*columns.tag, 1}, header))
+                                      : "";
+  return fmt::format("{} columns separated by {}, {}{}; {}the text {}", dialect.width,
+                     SeparatorName(dialect.separator), header.empty() ? "no header" : "a header",
+                     titles == 0 ? "" : fmt::format(", {} title row(s) left out", titles), tag,
+                     DescribeColumns(columns.text, header));
 }
 
 }  // namespace rowhouse

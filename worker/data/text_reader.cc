@@ -6,81 +6,76 @@
 #include <utility>
 
 #include "models/text/unicode.h"
-#include "ps/base/fail.h"
-#include "worker/data/csv_reader.h"
-#include "worker/data/table_layout.h"
+#include "worker/data/fasttext_rows.h"
+#include "worker/data/formats.h"
 
 namespace rowhouse {
 namespace {
 
-void CheckShape(const Record& record, const TableLayout& layout, std::string_view file) {
-  if (record.unclosed_quote) {
-    Fail<InputError>(
-        "{}:{}: a quote opens a field and none closes it within {} MiB, the most that a row may "
-        "have; close it, and double each quote inside",
-        file, record.line, CsvReader::kLongestRecord >> 20);
+// What is known of one file.
+TextFormat FormatOf(LineQueue& lines, TextFormat format, TokenizerKind tokenizer) {
+  format.input_format = RecognizeFormat(lines, format);
+  if (tokenizer == TokenizerKind::kBenchmark && !format.NamesColumns() &&
+      format.input_format != InputFormat::kJsonLines) {
+    format.tag_column = '1';
+    format.text_columns = {"3"};
   }
-  const std::vector<std::string>& fields = record.fields;
-  const size_t width = layout.dialect.width;
-  if (fields.size() == width) return;
-  const size_t last_needed = std::max(layout.columns.tag, std::ranges::max(layout.columns.text));
-  const auto extra = std::span(fields).subspan(std::min(width, fields.size()));
-  if (fields.size() <= last_needed || !std::ranges::all_of(extra, &std::string::empty)) {
-    Fail<InputError>(
-        "{}:{}: the row has {} field(s) where the table has {}; {}put text that has separators or "
-        "line ends in quotes",
-        file, record.line, fields.size(), width, extra.empty() ? "add the missing ones, or " : "");
-  }
+  return format;
 }
 
-std::string_view TextOf(const Record& record, const Columns& columns, std::string& joined) {
-  if (columns.text.size() == 1) return record.fields[columns.text[0]];
-  joined.clear();
-  for (const size_t column : columns.text) {
-    if (!joined.empty()) joined += ' ';
-    joined += record.fields[column];
-  }
-  return joined;
+bool HasTableSeparator(std::string_view tag) {
+  return std::ranges::any_of(tag, [](char c) { return c == ',' || c == ';' || c == '|'; });
 }
 
 }  // namespace
 
-TextReader::TextReader(TextFormat format, TokenizerKind tokenizer) : format_(std::move(format)) {
-  if (tokenizer == TokenizerKind::kBenchmark && format_.tag_column.empty() &&
-      format_.text_columns.empty()) {
-    format_.tag_column = '1';
-    format_.text_columns = {"3"};
+TextReader::TextReader(TextFormat format, TokenizerKind tokenizer)
+    : format_(std::move(format)), tokenizer_(tokenizer) {}
+
+void TextReader::Read(const Path& file, const std::function<void(const TextRow&)>& visit) {
+  LineQueue lines{LineReader(file)};
+  const TextFormat format = FormatOf(lines, format_, tokenizer_);
+  const std::unique_ptr<RowSource> rows = OpenRows(lines, format);
+  if (!rows) return;
+  if (std::string text = rows->Describe(); std::ranges::count(notes_, text, &Note::layout) == 0) {
+    notes_.push_back({.layout = std::move(text), .first_file = lines.name()});
+  }
+
+  for (RawRow row; rows->Next(row);) {
+    if (row.blank) continue;
+    const Place place{.file = lines.name(), .line = row.line};
+    TakeTags(row);
+    if (format.input_format == InputFormat::kFastText &&
+        std::ranges::any_of(tags_, HasTableSeparator)) {
+      badly_separated_.Add(place);
+    }
+    tags_.empty() ? untagged_.Add(place) : visit({.tags = tags_, .text = row.text, .place = place});
   }
 }
 
-void TextReader::Read(const Path& file, const std::function<void(const TextRow&)>& visit) {
-  CsvReader reader(file);
-  const std::optional<TableLayout> layout = RecognizeTable(reader, format_);
-  if (!layout) return;
-  if (std::string text = layout->Describe(); std::ranges::count(notes_, text, &Note::layout) == 0) {
-    notes_.push_back({.layout = std::move(text), .first_file = reader.name()});
-  }
-
-  Record record;
-  std::string tag;
-  std::string joined;
-  for (size_t i = 0; i < layout->titles; ++i) reader.Next(layout->dialect, record);
-  while (reader.Next(layout->dialect, record)) {
-    // Files that were joined have the header more than once.
-    if (layout->IsHeader(record)) continue;
-    CheckShape(record, *layout, reader.name());
-    const Place place{.file = reader.name(), .line = record.line};
-    Compose(record.fields[layout->columns.tag], tag);
-    if (tag.empty()) {
-      untagged_.Add(place);
-    } else {
-      visit({.tag = tag, .text = TextOf(record, layout->columns, joined), .place = place});
+void TextReader::TakeTags(const RawRow& row) {
+  const std::string& separator = format_.tag_separator;
+  tags_.clear();
+  for (std::string_view cell : row.tags) {
+    for (size_t end = 0; !separator.empty() && (end = cell.find(separator)) < cell.size();) {
+      AddTag(cell.substr(0, end));
+      cell.remove_prefix(end + separator.size());
     }
+    AddTag(cell);
   }
+}
+
+void TextReader::AddTag(std::string_view tag) {
+  tag = Strip(tag);
+  if (tag.starts_with(kLabelPrefix)) tag.remove_prefix(kLabelPrefix.size());
+  if (!tag.empty()) Compose(tag, tags_.emplace_back());
 }
 
 void TextReader::Report() const {
   for (const Note& note : notes_) LOG(INFO) << note.first_file << ": " << note.layout;
+  badly_separated_.Warn(
+      "a tag has a comma, semicolon or bar, so the separator looks wrong; put a space after each "
+      "tag, or give --input_format=csv");
   untagged_.Warn("no tag; left out");
 }
 

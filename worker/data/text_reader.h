@@ -3,6 +3,7 @@
 #define WORKER_DATA_TEXT_READER_H_
 
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,14 +11,16 @@
 #include "models/text/tokenizer.h"
 #include "ps/base/disk.h"
 #include "worker/data/input_files.h"
+#include "worker/data/row_source.h"
 #include "worker/data/text_format.h"
 
 namespace rowhouse {
 
 // Valid during the visit only.
 struct TextRow {
-  // Not empty, and in NFC, so that tags which look the same are.
-  std::string_view tag;
+  // At least one, though one may come twice. None is empty or has fastText's prefix, and each is in
+  // NFC, so that tags which look the same are.
+  std::span<const std::string> tags;
   // The text columns, with spaces between them.
   std::string_view text;
   Place place;
@@ -26,7 +29,7 @@ struct TextRow {
 // Reads one file after another, recognising each by itself.
 class TextReader {
  public:
-  // The benchmark's tokeniser brings its columns, where the format names none.
+  // The benchmark's tokeniser brings its columns to tables, where the format names none.
   TextReader(TextFormat format, TokenizerKind tokenizer);
 
   // Visits the rows that have a tag, and counts the others. Throws InputError at a malformed row.
@@ -44,9 +47,15 @@ class TextReader {
     std::string first_file;
   };
 
+  void TakeTags(const RawRow& row);
+  void AddTag(std::string_view tag);
+
   TextFormat format_;
+  TokenizerKind tokenizer_;
+  std::vector<std::string> tags_;
   std::vector<Note> notes_;
   RowTally untagged_;
+  RowTally badly_separated_;
 };
 
 }  // namespace rowhouse

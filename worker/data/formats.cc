@@ -1,0 +1,29 @@
+#include "worker/data/formats.h"
+
+#include "ps/base/fail.h"
+#include "worker/data/fasttext_rows.h"
+#include "worker/data/json_rows.h"
+#include "worker/data/table_rows.h"
+
+namespace rowhouse {
+
+InputFormat RecognizeFormat(LineQueue& lines, const TextFormat& format) {
+  if (format.input_format != InputFormat::kAuto) return format.input_format;
+  if (LooksLikeJson(lines)) return InputFormat::kJsonLines;
+  // The tags of a table may have fastText's prefix too.
+  const bool has_tab = LineSample(lines).Next().value_or("").find('\t') != std::string_view::npos;
+  if (format.NamesColumns() && (has_tab || !format.has_tags)) return InputFormat::kAuto;
+  return LooksLikeFastText(lines) ? InputFormat::kFastText : InputFormat::kAuto;
+}
+
+std::unique_ptr<RowSource> OpenRows(LineQueue& lines, const TextFormat& format) {
+  if (format.input_format == InputFormat::kFastText) return FastTextRows(lines);
+  if (!LineSample(lines).Next()) {
+    if (!lines.Peek(kMostSampleLines)) return nullptr;
+    Fail<InputError>("{}: the file starts with too many blank lines; remove them", lines.name());
+  }
+  return format.input_format == InputFormat::kJsonLines ? JsonRows(lines, format)
+                                                        : TableRows(lines, format);
+}
+
+}  // namespace rowhouse

@@ -1,0 +1,128 @@
+#include "worker/data/json_rows.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "models/text/unicode.h"
+#include "models/text/vocabulary.h"
+#include "ps/base/fail.h"
+#include "worker/data/columns.h"
+#include "worker/data/json_fields.h"
+
+namespace rowhouse {
+namespace {
+
+void AppendWithSpace(std::string_view value, std::string& text) {
+  if (!text.empty() && !value.empty()) text += ' ';
+  text += value;
+}
+
+// The first objects as a table, with a column for each name.
+struct ObjectSample {
+  std::vector<std::string> names;
+  std::vector<Record> rows;
+};
+
+// Someone who feeds a pipe may wait for each answer, so we wait for no more lines than we need.
+bool HasAllThatIsNeeded(const Vocabulary& names, const TextFormat& format) {
+  const auto is_there = [&](const std::string& name) { return names.Find(name).has_value(); };
+  return !format.has_tags && !format.text_columns.empty() &&
+         std::ranges::all_of(format.text_columns, is_there);
+}
+
+ObjectSample SampleObjects(LineQueue& lines, const TextFormat& format) {
+  ObjectSample objects;
+  Vocabulary names;
+  for (LineSample sample(lines); const std::optional<std::string_view> line = sample.Next();) {
+    std::vector<std::string>& fields = objects.rows.emplace_back().fields;
+    const Place place{.file = lines.name(), .line = sample.line_number()};
+    VisitJsonFields(*line, place, [&](std::string_view name, std::string_view value) {
+      if (names.size() == kMostColumns && !names.Find(name)) return;
+      const size_t column = names.Add(name);
+      fields.resize(names.size());
+      AppendWithSpace(Strip(value), fields[column]);
+    });
+    if (HasAllThatIsNeeded(names, format)) break;
+  }
+  for (uint32_t id = 0; id < names.size(); ++id) objects.names.emplace_back(names.Name(id));
+  for (Record& row : objects.rows) row.fields.resize(names.size());
+  return objects;
+}
+
+class JsonSource : public RowSource {
+ public:
+  JsonSource(LineQueue& lines, std::span<const std::string> names, const Columns& columns)
+      : lines_(lines), texts_(columns.text.size()) {
+    if (columns.tag) tag_name_ = names[*columns.tag];
+    for (const size_t column : columns.text) text_names_.push_back(names[column]);
+  }
+
+  bool Next(RawRow& row) override {
+    const std::optional<std::string_view> line = lines_.Next();
+    if (!line) return false;
+    row.Reset(lines_.line_number());
+    const std::string_view object = Strip(*line);
+    if (object.empty()) return true;
+
+    tags_.clear();
+    for (std::string& text : texts_) text.clear();
+    VisitJsonFields(object, {.file = lines_.name(), .line = row.line},
+                    [this](std::string_view name, std::string_view value) { Keep(name, value); });
+    for (size_t i = 1; i < texts_.size(); ++i) AppendWithSpace(texts_[i], texts_[0]);
+    row.tags.assign(tags_.begin(), tags_.end());
+    row.text = texts_[0];
+    row.blank = false;
+    return true;
+  }
+
+  std::string Describe() const override {
+    std::string text;
+    for (const std::string& name : text_names_) text += (text.empty() ? "" : ", ") + Quote(name);
+    return fmt::format("JSON Lines; {}the text is {}",
+                       tag_name_ ? fmt::format("the tag is {}, ", Quote(*tag_name_)) : "", text);
+  }
+
+ private:
+  void Keep(std::string_view name, std::string_view value) {
+    if (name == tag_name_) tags_.emplace_back(value);
+    for (size_t i = 0; i < texts_.size(); ++i) {
+      if (name == text_names_[i]) AppendWithSpace(Strip(value), texts_[i]);
+    }
+  }
+
+  LineQueue& lines_;
+  std::optional<std::string> tag_name_;
+  std::vector<std::string> text_names_;
+  std::vector<std::string> tags_;
+  std::vector<std::string> texts_;
+};
+
+}  // namespace
+
+bool LooksLikeJson(LineQueue& lines) {
+  std::string_view start = LineSample(lines).Next().value_or("");
+  if (start == "[") return true;
+  if (start.starts_with('[')) start = Strip(start.substr(1));
+  if (!start.starts_with('{')) return false;
+  start = Strip(start.substr(1));
+  // Single quotes are Python's way to print an object.
+  return start.empty() || start == "}" || start.starts_with('"') || start.starts_with('\'');
+}
+
+std::unique_ptr<RowSource> JsonRows(LineQueue& lines, const TextFormat& format) {
+  const ObjectSample objects = SampleObjects(lines, format);
+  if (objects.names.size() < format.LeastColumns()) {
+    Fail<InputError>("{}: {}", lines.name(),
+                     format.has_tags ? "no labels: each object needs a tag and a text"
+                                     : "no text: each object needs a field that holds it");
+  }
+  const TableSample table{.file = lines.name(),
+                          .width = objects.names.size(),
+                          .header = objects.names,
+                          .rows = objects.rows};
+  return std::make_unique<JsonSource>(lines, objects.names, ChooseColumns(table, format));
+}
+
+}  // namespace rowhouse

@@ -1,0 +1,83 @@
+#include "worker/data/table_rows.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "ps/base/fail.h"
+#include "worker/data/csv_reader.h"
+#include "worker/data/table_layout.h"
+
+namespace rowhouse {
+namespace {
+
+void CheckShape(const Record& record, const TableLayout& layout, std::string_view file) {
+  if (record.unclosed_quote) {
+    Fail<InputError>(
+        "{}:{}: a quote opens a field and none closes it within {} MiB, the most that a row may "
+        "have; close it, and double each quote inside",
+        file, record.line, LineQueue::kLongestRow >> 20);
+  }
+  const std::vector<std::string>& fields = record.fields;
+  const size_t width = layout.dialect.width;
+  if (fields.size() == width) return;
+  const size_t last_needed =
+      std::max(layout.columns.tag.value_or(0), std::ranges::max(layout.columns.text));
+  const auto extra = std::span(fields).subspan(std::min(width, fields.size()));
+  if (fields.size() <= last_needed || !std::ranges::all_of(extra, &std::string::empty)) {
+    Fail<InputError>(
+        "{}:{}: the row has {} field(s) where the table has {}; {}put text that has separators or "
+        "line ends in quotes",
+        file, record.line, fields.size(), width, extra.empty() ? "add the missing ones, or " : "");
+  }
+}
+
+std::string_view TextOf(const Record& record, const Columns& columns, std::string& joined) {
+  if (columns.text.size() == 1) return record.fields[columns.text[0]];
+  joined.clear();
+  for (const size_t column : columns.text) {
+    if (!joined.empty()) joined += ' ';
+    joined += record.fields[column];
+  }
+  return joined;
+}
+
+class TableSource : public RowSource {
+ public:
+  TableSource(LineQueue& lines, TableLayout layout) : reader_(lines), layout_(std::move(layout)) {
+    size_t above_rows = layout_.titles + !layout_.header.empty();
+    while (above_rows > 0 && reader_.Next(layout_.dialect, record_)) {
+      above_rows -= record_.FilledFields() > 0;
+    }
+  }
+
+  bool Next(RawRow& row) override {
+    if (!reader_.Next(layout_.dialect, record_)) return false;
+    row.Reset(record_.line);
+    // Files that were joined have the header more than once.
+    if (record_.FilledFields() == 0 || layout_.IsHeader(record_)) return true;
+    CheckShape(record_, layout_, reader_.name());
+    if (layout_.columns.tag) row.tags.emplace_back(record_.fields[*layout_.columns.tag]);
+    row.text = TextOf(record_, layout_.columns, joined_);
+    row.blank = false;
+    return true;
+  }
+
+  std::string Describe() const override { return layout_.Describe(); }
+
+ private:
+  CsvReader reader_;
+  TableLayout layout_;
+  Record record_;
+  std::string joined_;
+};
+
+}  // namespace
+
+std::unique_ptr<RowSource> TableRows(LineQueue& lines, const TextFormat& format) {
+  CsvReader reader(lines);
+  std::optional<TableLayout> layout = RecognizeTable(reader, format);
+  if (!layout) return nullptr;
+  return std::make_unique<TableSource>(lines, std::move(*layout));
+}
+
+}  // namespace rowhouse
