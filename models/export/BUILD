@@ -10,6 +10,7 @@ rowhouse_library(
         "ngram_index.cc",
         "tag_directions.cc",
         "tag_ranker.cc",
+        "text_model.cc",
     ],
     hdrs = [
         "evaluation.h",
@@ -19,6 +20,7 @@ rowhouse_library(
         "ngram_index.h",
         "tag_directions.h",
         "tag_ranker.h",
+        "text_model.h",
     ],
     visibility = [
         "//tests:__subpackages__",
@@ -38,6 +40,17 @@ rowhouse_library(
         "//ps/table:spec",
         "//ps/table:vector_math",
         "//third_party:glog",
+    ],
+)
+
+rowhouse_library(
+    name = "tagger",
+    srcs = ["tagger.cc"],
+    hdrs = ["tagger.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":export",
+        "//ps/base",
     ],
 )
 

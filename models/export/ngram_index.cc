@@ -1,5 +1,6 @@
 #include "models/export/ngram_index.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "ps/base/hash.h"
@@ -16,7 +17,8 @@ NgramIndex::NgramIndex(std::span<const Key> keys) {
   constexpr size_t kAhead = 16;
   auto buckets = std::make_shared<Buckets>();
   KeyIndex& index = buckets->index;
-  index.Reserve(keys.size(), buckets->memory);
+  // Most n-grams of new text are unknown, and spare room ends such a search at its first bucket.
+  index.Reserve(std::min<size_t>(2 * keys.size(), UINT32_MAX), buckets->memory);
   for (size_t row = 0; row < keys.size(); ++row) {
     if (row + kAhead < keys.size()) __builtin_prefetch(index.Home(Mix(keys[row + kAhead])));
     index.Insert(keys[row], row, buckets->memory);

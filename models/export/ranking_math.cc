@@ -15,11 +15,29 @@ namespace rowhouse::HWY_NAMESPACE {
 constexpr hn::CappedTag<float, 16> kFloats;
 using Vector = hn::Vec<decltype(kFloats)>;
 
-void AddRows(const float* matrix, size_t width, std::span<const uint32_t> rows, float* sum) {
-  ForEachVector(width, [=](auto d, size_t i) HWY_ATTR {
-    auto total = hn::LoadU(d, sum + i);
-    for (const uint32_t row : rows) total = hn::Add(total, hn::LoadU(d, matrix + row * width + i));
-    hn::StoreU(total, d, sum + i);
+void AddMatrixRows(const float* matrix, size_t width, std::span<const uint32_t> rows, float* sum) {
+  // Four vectors at a time, so that neither the sums nor the cache misses wait for each other.
+  const size_t lanes = hn::Lanes(kFloats);
+  size_t done = 0;
+  for (; done + 4 * lanes <= width; done += 4 * lanes) {
+    Vector totals[4];
+    HWY_UNROLL(4)
+    for (size_t v = 0; v < 4; ++v) totals[v] = hn::LoadU(kFloats, sum + done + v * lanes);
+    for (const uint32_t row : rows) {
+      HWY_UNROLL(4)
+      for (size_t v = 0; v < 4; ++v) {
+        totals[v] = hn::Add(totals[v], hn::LoadU(kFloats, matrix + row * width + done + v * lanes));
+      }
+    }
+    HWY_UNROLL(4)
+    for (size_t v = 0; v < 4; ++v) hn::StoreU(totals[v], kFloats, sum + done + v * lanes);
+  }
+  ForEachVector(width - done, [=](auto d, size_t i) HWY_ATTR {
+    auto total = hn::LoadU(d, sum + done + i);
+    for (const uint32_t row : rows) {
+      total = hn::Add(total, hn::LoadU(d, matrix + row * width + done + i));
+    }
+    hn::StoreU(total, d, sum + done + i);
   });
 }
 
@@ -90,13 +108,13 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace rowhouse {
 
-HWY_EXPORT(AddRows);
+HWY_EXPORT(AddMatrixRows);
 HWY_EXPORT(PanelCosines);
 HWY_EXPORT(Largest);
 HWY_EXPORT(FindAbove);
 
-void AddRows(const float* matrix, size_t width, std::span<const uint32_t> rows, float* sum) {
-  HWY_DYNAMIC_DISPATCH(AddRows)(matrix, width, rows, sum);
+void AddMatrixRows(const float* matrix, size_t width, std::span<const uint32_t> rows, float* sum) {
+  HWY_DYNAMIC_DISPATCH(AddMatrixRows)(matrix, width, rows, sum);
 }
 
 void PanelCosines(const PanelProduct& product) { HWY_DYNAMIC_DISPATCH(PanelCosines)(product); }

@@ -10,7 +10,7 @@
 namespace rowhouse {
 
 // sum += each of those rows of a matrix.
-void AddRows(const float* matrix, size_t width, std::span<const uint32_t> rows, float* sum);
+void AddMatrixRows(const float* matrix, size_t width, std::span<const uint32_t> rows, float* sum);
 
 // Few enough to stay in the nearest cache while the texts go by, and a whole number of triples of
 // vectors.

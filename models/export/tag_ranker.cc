@@ -59,12 +59,12 @@ void TagRanker::EncodeAsBags() {
   const size_t emb_dim = model_.config().emb_dim;
   for (size_t i = 0; i < group_.size(); ++i) {
     float* const sum = &vectors_[i * emb_dim];
-    AddRows(model_.table(TagSpace::kTextEmb).data(), emb_dim, group_[i], sum);
+    AddMatrixRows(model_.table(TagSpace::kTextEmb).data(), emb_dim, group_[i], sum);
     if (model_.ngram_keys().empty()) continue;
     ngrams_.clear();
     ForEachNgram(group_[i], model_.config().ngrams, [&](Key key) { ngrams_.push_back(key); });
     model_.ngram_index().Find(ngrams_, ngram_rows_);
-    AddRows(model_.table(TagSpace::kNgramEmb).data(), emb_dim, ngram_rows_, sum);
+    AddMatrixRows(model_.table(TagSpace::kNgramEmb).data(), emb_dim, ngram_rows_, sum);
   }
 }
 

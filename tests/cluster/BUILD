@@ -41,3 +41,9 @@ rowhouse_test(
     srcs = ["keys_test.cc"],
     deps = [":cluster"],
 )
+
+rowhouse_test(
+    name = "saved_bag_test",
+    srcs = ["saved_bag_test.cc"],
+    deps = [":cluster"],
+)

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "models/export/inference_model.h"
+#include "models/export/manifest.h"
 #include "models/export/model_dir.h"
 #include "models/export/weights_layout.h"
 #include "ps/base/fail.h"
@@ -49,14 +50,21 @@ Json DescribeModel(const Path& folder) {
   const InferenceModel model(folder);
   const TagSpaceConfig& config = model.config();
   const TextNames* names = model.names();
+  // Null, and not absent, as the epochs of a model_dir share their columns.
+  const auto only = [&](Encoder encoder, uint64_t size) {
+    return config.encoder == encoder ? Json(size) : Json();
+  };
   return {{"type", "model"},
+          {"encoder", EncoderName(config.encoder)},
           {"words", config.words},
           {"tags", config.tags},
           {"emb_dim", config.emb_dim},
-          {"hid_dim", config.hid_dim},
-          {"win_size", config.win_size},
+          {"hid_dim", only(Encoder::kConv, config.hid_dim)},
+          {"win_size", only(Encoder::kConv, config.win_size)},
+          {"ngrams", only(Encoder::kBag, config.ngrams)},
+          {"ngram_rows", only(Encoder::kBag, model.ngram_keys().size())},
           {"tokenizer", names != nullptr ? Json(TokenizerName(names->tokenizer)) : Json()},
-          {"bytes", WeightsLayout(config).file_bytes}};
+          {"bytes", WeightsLayout(config, model.ngram_keys().size()).file_bytes}};
 }
 
 Json DescribeModelDir(const Path& folder) {

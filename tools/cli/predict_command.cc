@@ -1,15 +1,15 @@
 #include <fmt/format.h>
 
+#include <array>
+#include <charconv>
 #include <cstdio>
-#include <iterator>
 #include <string>
 #include <vector>
 
 #include "models/export/inference_model.h"
 #include "models/export/json_file.h"
-#include "models/export/model_dir.h"
 #include "models/export/tag_ranker.h"
-#include "ps/base/fail.h"
+#include "models/export/text_model.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/flags.h"
 #include "tools/cli/shared_flags.h"
@@ -25,10 +25,8 @@ namespace {
 class AnswerPrinter {
  public:
   explicit AnswerPrinter(const Vocabulary& tags) : openings_(tags.size()) {
-    constexpr std::string_view kLabelPrefix = "__label__";
     for (uint32_t tag = 0; tag < tags.size(); ++tag) {
-      std::string_view name = tags.Name(tag);
-      if (name.starts_with(kLabelPrefix)) name.remove_prefix(kLabelPrefix.size());
+      const std::string_view name = BareTag(tags.Name(tag));
       if (FLAGS_json) {
         openings_[tag] = fmt::format(R"({{"tag":{},"score":)", JsonString(name));
       } else {
@@ -43,7 +41,8 @@ class AnswerPrinter {
     if (FLAGS_json) line_ += '[';
     for (size_t i = 0; i < best.size() && best[i].cosine >= FLAGS_threshold; ++i) {
       if (i > 0) line_ += FLAGS_json ? ',' : '\t';
-      fmt::format_to(std::back_inserter(line_), "{}{:.6f}", openings_[best[i].tag], best[i].cosine);
+      line_ += openings_[best[i].tag];
+      AppendScore(best[i].cosine);
       if (FLAGS_json) line_ += '}';
     }
     line_ += FLAGS_json ? "]\n" : "\n";
@@ -51,6 +50,13 @@ class AnswerPrinter {
   }
 
  private:
+  void AppendScore(float cosine) {
+    std::array<char, 16> digits;
+    line_.append(
+        digits.data(),
+        std::to_chars(digits.begin(), digits.end(), cosine, std::chars_format::fixed, 6).ptr);
+  }
+
   std::vector<std::string> openings_;  // by tag, all that comes before its score
   std::string line_;
 };
@@ -74,14 +80,7 @@ void TagLines(const InferenceModel& model, LineReader& input) {
 void Predict(const Operands& operands) {
   if (FLAGS_k < 1 && FLAGS_k != -1) RefuseFlag("k", "must be at least 1, or -1 for all tags");
   CheckFlagRange("threshold", -1, 1);
-  const Path folder = ResolveModel(FLAGS_model_dir);
-  const InferenceModel model(folder);
-  if (model.names() == nullptr) {
-    Fail<InputError>(
-        "{}: the model knows ids but no words, so it cannot read text; train it on files that "
-        "`rowhouse prepare` wrote, or score id files with `rowhouse infer`",
-        folder.string());
-  }
+  const InferenceModel model = OpenTextModel(FLAGS_model_dir);
   const bool from_file = !operands.empty() && operands[0] != "-";
   LineReader input = from_file ? LineReader(operands[0]) : LineReader::StandardInput();
   TagLines(model, input);

@@ -9,6 +9,7 @@ rowhouse_library(
         "//models/export",
         "//models/tagspace",
         "//ps/snapshot:gathered",
+        "//ps/table",
         "//worker/data:id_files",
     ],
 )

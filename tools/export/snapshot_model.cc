@@ -1,11 +1,14 @@
 #include "tools/export/snapshot_model.h"
 
 #include <algorithm>
+#include <charconv>
+#include <numeric>
 
 #include "models/export/model_writer.h"
 #include "models/tagspace/tagspace.h"
 #include "ps/base/fail.h"
 #include "ps/base/interrupt.h"
+#include "ps/table/sparse_table.h"
 #include "worker/data/vocab_files.h"
 
 namespace rowhouse {
@@ -20,20 +23,40 @@ std::vector<TableSpec> TablesOf(const TagSpaceConfig& config) {
                    Quote(wanted.name));
 }
 
-TagSpaceConfig ConfigOf(const TableSet& tables) {
-  std::vector<TableSpec> saved;
-  for (const TableSpec& named : TablesOf({.words = 2, .tags = 2})) {
-    if (!tables.all().contains(IdOf(named))) FailAsOtherModel(named);
-    saved.push_back(tables.Find(IdOf(named)).spec());
+const TableSpec& SavedSpec(const TableSet& tables, const TableSpec& wanted) {
+  if (!tables.all().contains(IdOf(wanted))) FailAsOtherModel(wanted);
+  return tables.Find(IdOf(wanted)).spec();
+}
+
+// Keys do not tell how long their n-grams were.
+uint32_t NgramsOf(const Settings& job) {
+  uint32_t ngrams = 0;
+  if (const std::string* text = FindSetting(job, "ngrams")) {
+    std::from_chars(text->data(), text->data() + text->size(), ngrams);
   }
-  const uint32_t emb_dim = saved[TagSpace::kTextEmb].width;
-  const TagSpaceConfig config{.words = static_cast<uint32_t>(saved[TagSpace::kTextEmb].rows),
-                              .tags = static_cast<uint32_t>(saved[TagSpace::kTagEmb].rows),
-                              .emb_dim = emb_dim,
-                              .hid_dim = saved[TagSpace::kConvB].width,
-                              .win_size = saved[TagSpace::kConvW].width / emb_dim};
+  if (ngrams < 2) Fail<InputError>("the snapshot has n-grams, but not from `train --ngrams`");
+  return ngrams;
+}
+
+TagSpaceConfig ConfigOf(const TableSet& tables, const Settings& job) {
+  const std::vector<TableSpec> conv = TablesOf({.words = 2, .tags = 2});
+  const std::vector<TableSpec> bag =
+      TablesOf({.words = 2, .tags = 2, .encoder = Encoder::kBag, .ngrams = 2});
+  const TableSpec& words = SavedSpec(tables, conv[TagSpace::kTextEmb]);
+  TagSpaceConfig config{
+      .words = static_cast<uint32_t>(words.rows),
+      .tags = static_cast<uint32_t>(SavedSpec(tables, conv[TagSpace::kTagEmb]).rows),
+      .emb_dim = words.width,
+      .encoder = Encoder::kBag};
+  if (tables.all().contains(IdOf(bag[TagSpace::kNgramEmb]))) {
+    config.ngrams = NgramsOf(job);
+  } else if (tables.all().size() > TablesOf(config).size()) {
+    config.encoder = Encoder::kConv;
+    config.hid_dim = SavedSpec(tables, conv[TagSpace::kConvB]).width;
+    config.win_size = SavedSpec(tables, conv[TagSpace::kConvW]).width / config.emb_dim;
+  }
   for (const TableSpec& wanted : TablesOf(config)) {
-    const TableSpec& found = tables.Find(IdOf(wanted)).spec();
+    const TableSpec& found = SavedSpec(tables, wanted);
     if (found.kind != wanted.kind || found.rows != wanted.rows || found.width != wanted.width) {
       FailAsOtherModel(wanted);
     }
@@ -55,18 +78,28 @@ TextNames ReadNames(const Path& vocab_file, const TagSpaceConfig& config) {
   return std::move(*names);
 }
 
+// Those that a model holds of a sparse table, ascending.
+std::vector<Key> KeysOf(const Table& table) {
+  std::vector<Key> keys(table.spec().rows);
+  std::iota(keys.begin(), keys.end(), 0);
+  if (IsHashed(table.spec())) {
+    dynamic_cast<const SparseTable&>(table).Scan({}, SIZE_MAX, keys);
+    std::ranges::sort(keys);
+  }
+  return keys;
+}
+
 void AppendTable(size_t place, const Table& table, ModelWriter& writer) {
   constexpr size_t kPieceRows = 4096;
-  const uint64_t rows = table.spec().rows;
   ViewScratch scratch;
   if (table.spec().kind == TableKind::kDense) {
-    return writer.Append(place, table.View({.range = {0, rows}}, scratch));
+    return writer.Append(place, table.View({.range = {0, table.spec().rows}}, scratch));
   }
-  std::vector<Key> keys;
-  for (Key key = 0; key < rows; keys.clear()) {
+  const std::vector<Key> keys = KeysOf(table);
+  for (size_t first = 0; first < keys.size(); first += kPieceRows) {
     ThrowIfInterrupted();
-    while (key < rows && keys.size() < kPieceRows) keys.push_back(key++);
-    writer.Append(place, table.View({keys}, scratch));
+    const auto piece = std::span(keys).subspan(first, std::min(kPieceRows, keys.size() - first));
+    writer.Append(place, table.View({piece}, scratch));
   }
 }
 
@@ -76,11 +109,12 @@ void WriteModelOf(const GatheredSnapshot& snapshot, const std::optional<Path>& v
                   const Path& out) {
   TableSet tables(TableMemoryLimit());
   snapshot.Load({}, tables);
-  const TagSpaceConfig config = ConfigOf(tables);
+  const TagSpaceConfig config = ConfigOf(tables, snapshot.label().job);
   std::optional<TextNames> names;
   if (vocab_file) names = ReadNames(*vocab_file, config);
   ModelWriter writer(SystemDisk(), out, config, names ? &*names : nullptr);
   const std::vector<TableSpec> specs = TablesOf(config);
+  if (HasNgrams(config)) writer.SetNgramKeys(KeysOf(tables.Find(IdOf(specs.back()))));
   for (size_t i = 0; i < specs.size(); ++i) AppendTable(i, tables.Find(IdOf(specs[i])), writer);
   writer.Publish();
 }

@@ -22,3 +22,17 @@ rowhouse_test(
         "//tests/support",
     ],
 )
+
+rowhouse_test(
+    name = "tagger_test",
+    srcs = ["tagger_test.cc"],
+    data = glob(["version_1_bag/**"]),
+    deps = [
+        ":saving",
+        "//models/export",
+        "//models/export:tagger",
+        "//models/text:ngram",
+        "//ps/base",
+        "//tests/support",
+    ],
+)

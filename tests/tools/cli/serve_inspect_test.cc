@@ -109,11 +109,11 @@ TEST(Inspect, DescribesSavedModelsAndFindsDamageInAnyEpoch) {
   std::string weights = folder.Read("epoch_1/weights.safetensors");
 
   EXPECT_EQ(Inspect({folder / "epoch_2", "--json"}),
-            R"({"type":"model","words":4,"tags":3,"emb_dim":3,"hid_dim":3,"win_size":1,)"
-            R"("tokenizer":"unicode","bytes":)" +
+            R"({"type":"model","encoder":"conv","words":4,"tags":3,"emb_dim":3,"hid_dim":3,)"
+            R"("win_size":1,"ngrams":null,"ngram_rows":null,"tokenizer":"unicode","bytes":)" +
                 std::to_string(weights.size()) + "}\n");
   EXPECT_THAT(Inspect({folder.path()}),
-              ContainsRegex("current: 2\nepochs: 2\n.*\n +1 +4 +3 .* none .*\n +2 .* unicode "));
+              ContainsRegex("current: 2\nepochs: 2\n.*\n +1 +conv +4 .* none .*\n +2 .* unicode "));
 
   weights[weights.size() - 4] ^= 1;
   folder.Write("epoch_1/weights.safetensors", weights);
