@@ -9,17 +9,9 @@ for file; do files+=("$(realpath -e -- "$file")"); done
 # shellcheck source=tools/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-readonly CACHE=$HOME/.cache/rowhouse
 readonly VENV=$CACHE/linters
 # Highway kernels are checked once, not once for each instruction set.
 readonly COMPILE_FLAGS=(-std=c++20 -iquote . -isystem bazel-bin -DHWY_COMPILE_ONLY_STATIC)
-
-install_python_linters() {
-  cmp -s tools/lint_requirements.txt "$VENV/installed.txt" && return
-  /usr/bin/python3 -m venv --clear "$VENV"
-  "$VENV/bin/pip" install --quiet --requirement tools/lint_requirements.txt
-  cp tools/lint_requirements.txt "$VENV/installed.txt"
-}
 
 generate_headers() {
   local schema
@@ -66,15 +58,16 @@ check_file() {
     *.py)
       check "$VENV/bin/ruff" format --no-cache --diff "$1"
       check "$VENV/bin/ruff" check --no-cache "$1"
-      check "$VENV/bin/mypy" --strict --cache-dir="$CACHE/mypy/$1" "$1"
+      check "$VENV/bin/mypy" --strict --cache-dir="$CACHE/mypy/$1" \
+        --python-executable="$CACHE/interop/bin/python" "$1"
       ;;
   esac
 }
 
 set_up
-provide clang-format=clang-format clang-tidy=clang-tidy git=git shellcheck=shellcheck \
-  python3-venv=/usr/lib/python3.11/ensurepip/__init__.py
-install_python_linters
+provide clang-format=clang-format clang-tidy=clang-tidy git=git shellcheck=shellcheck
+provide_venv linters tools/lint_requirements.txt
+provide_venv interop tests/interop/requirements.txt
 generate_headers
 mkdir -p "$CACHE/tidy"
 TIDY_VERSION=$(clang-tidy --version | grep version)

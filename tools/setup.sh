@@ -3,6 +3,8 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
+readonly CACHE=$HOME/.cache/rowhouse
+
 # All that building, running and testing need, as DEBIAN_PACKAGE=SIGN. The sign that it is there is a
 # header, a file or a program, so that a copy installed in any other way counts too.
 readonly BUILD_NEEDS=(
@@ -20,6 +22,8 @@ readonly BUILD_NEEDS=(
   'libbenchmark-dev=<benchmark/benchmark.h>'
   'libhiredis-dev=<hiredis/hiredis.h>'
   'libhwy-dev=<hwy/highway.h>'
+  'libonnx-dev=<onnx/onnx_pb.h>'
+  'libprotobuf-dev=<google/protobuf/message.h>'
   'librocksdb-dev=<rocksdb/db.h>'
   'libutf8proc-dev=<utf8proc.h>'
   'libxxhash-dev=<xxhash.h>'
@@ -82,6 +86,16 @@ provide() {
     is_present "${need#*=}" || missing+=("${need%%=*}")
   done
   ((${#missing[@]} == 0)) || install_packages "${missing[@]}"
+}
+
+# Makes the virtual environment $CACHE/$1 hold the packages that the file $2 pins.
+provide_venv() {
+  local venv=$CACHE/$1
+  cmp -s "$2" "$venv/installed.txt" && return
+  provide python3-venv=/usr/lib/python3.11/ensurepip/__init__.py
+  /usr/bin/python3 -m venv --clear "$venv"
+  "$venv/bin/pip" install --quiet --requirement "$2"
+  cp "$2" "$venv/installed.txt"
 }
 
 set_up() { provide "${BUILD_NEEDS[@]}"; }

@@ -85,3 +85,61 @@ rowhouse_library(
         "//third_party:json",
     ],
 )
+
+rowhouse_library(
+    name = "tag_name",
+    hdrs = ["tag_name.h"],
+    visibility = ["//tools:__subpackages__"],
+    deps = [
+        ":export",
+        "//models/text",
+    ],
+)
+
+rowhouse_library(
+    name = "evaluation_report",
+    srcs = ["evaluation_report.cc"],
+    hdrs = ["evaluation_report.h"],
+    visibility = ["//tools/cli:__pkg__"],
+    deps = [
+        ":export",
+        ":format",
+        ":tag_name",
+        "//third_party:fmt",
+    ],
+)
+
+rowhouse_library(
+    name = "onnx",
+    srcs = [
+        "onnx.cc",
+        "onnx_graph.cc",
+        "onnx_graph.h",
+    ],
+    hdrs = ["onnx.h"],
+    visibility = [
+        "//tests:__subpackages__",
+        "//tools/cli:__pkg__",
+    ],
+    deps = [
+        ":export",
+        "//models/tagspace:kernels",
+        "//models/text:ngram",
+        "//ps/base",
+        "//third_party:onnx",
+    ],
+)
+
+rowhouse_library(
+    name = "vec",
+    srcs = ["vec.cc"],
+    hdrs = ["vec.h"],
+    visibility = ["//tools/cli:__pkg__"],
+    deps = [
+        ":export",
+        ":tag_name",
+        "//ps/base",
+        "//third_party:fmt",
+        "//third_party:utf8proc",
+    ],
+)

@@ -1,30 +1,93 @@
 #include "models/export/evaluation.h"
 
-#include <glog/logging.h>
-
 #include <algorithm>
+#include <cmath>
 
 namespace rowhouse {
+namespace {
+
+double Ratio(uint64_t part, uint64_t whole) {
+  return whole == 0 ? NAN : static_cast<double>(part) / static_cast<double>(whole);
+}
+
+// In TagRanker's order, where the lower id wins a tie.
+size_t RankOf(uint32_t tag, std::span<const float> cosines) {
+  const float own = cosines[tag];
+  return 1 + std::ranges::count_if(cosines.first(tag), [=](float other) { return other >= own; }) +
+         std::ranges::count_if(cosines.subspan(tag), [=](float other) { return other > own; });
+}
+
+}  // namespace
+
+double TagCounts::precision() const { return Ratio(hits, predicted); }
+double TagCounts::recall() const { return Ratio(hits, own); }
+double TagCounts::f1() const { return Ratio(2 * hits, predicted + own); }
+
+double Scores::PrecisionAtOne() const { return Ratio(best_hits, examples); }
+
+TagCounts Scores::Total() const {
+  // An example that got no answer is charged k wrong ones, so that silence cannot raise P@k.
+  TagCounts total{.own = unknown_tags, .predicted = k * examples};
+  for (const TagCounts& tag : tags) {
+    total.own += tag.own;
+    total.hits += tag.hits;
+  }
+  return total;
+}
+
+double Scores::MeanRank() const { return Ratio(rank_sum, Total().own - unknown_tags); }
+
+uint32_t Scores::CommonestTag() const {
+  return std::ranges::max_element(tags, {}, &TagCounts::own) - tags.begin();
+}
+
+double Scores::ShareOf(uint32_t tag) const { return Ratio(tags[tag].own, examples); }
+
+Evaluation::Evaluation(const InferenceModel& model, const Options& options)
+    : ranker_(model),
+      ranks_(options.ranks),
+      scores_{.k = std::min<size_t>(options.k, model.config().tags),
+              .tags = std::vector<TagCounts>(model.config().tags)} {}
 
 void Evaluation::Add(const Example& example) {
-  ++examples_;
+  ++scores_.examples;
   waiting_words_.Add(example.words);
   waiting_tags_.Add(example.tags);
   if (waiting_words_.size() == TagRanker::kBatch) ScoreWaiting();
 }
 
-double Evaluation::PrecisionAtOne() {
-  CHECK_GT(examples_, 0U);
+const Scores& Evaluation::Result() {
   ScoreWaiting();
-  return static_cast<double>(hits_) / static_cast<double>(examples_);
+  return scores_;
 }
 
 void Evaluation::ScoreWaiting() {
-  ranker_.Rank(waiting_words_, 1, [this](size_t text, std::span<const ScoredTag> best) {
-    if (!best.empty()) hits_ += std::ranges::count(waiting_tags_[text], best.front().tag);
-  });
+  ranker_.Rank(waiting_words_, scores_.k,
+               [this](size_t text, auto best) { CountHits(waiting_tags_[text], best); });
+  if (ranks_) {
+    ranker_.Score(waiting_words_,
+                  [this](size_t text, auto cosines) { AddRanks(waiting_tags_[text], cosines); });
+  }
   waiting_words_.Clear();
   waiting_tags_.Clear();
+}
+
+void Evaluation::CountHits(Ids own, std::span<const ScoredTag> best) {
+  for (const uint32_t tag : own) {
+    ++(tag < scores_.tags.size() ? scores_.tags[tag].own : scores_.unknown_tags);
+  }
+  for (const ScoredTag& answer : best) {
+    ++scores_.tags[answer.tag].predicted;
+    scores_.tags[answer.tag].hits += std::ranges::count(own, answer.tag);
+  }
+  if (!best.empty()) scores_.best_hits += std::ranges::count(own, best.front().tag);
+}
+
+void Evaluation::AddRanks(Ids own, std::span<const float> cosines) {
+  for (const uint32_t tag : own) {
+    if (tag >= scores_.tags.size()) continue;
+    scores_.rank_sum += cosines.empty() ? scores_.tags.size() : RankOf(tag, cosines);
+  }
 }
 
 }  // namespace rowhouse

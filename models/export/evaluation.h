@@ -1,7 +1,10 @@
+// Scores on test data. docs/scoring.md defines them.
 #ifndef MODELS_EXPORT_EVALUATION_H_
 #define MODELS_EXPORT_EVALUATION_H_
 
+#include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "models/export/inference_model.h"
 #include "models/export/tag_ranker.h"
@@ -10,29 +13,72 @@
 
 namespace rowhouse {
 
+// Of one tag or of all, over the examples. A share of nothing is NaN.
+struct TagCounts {
+  uint64_t own = 0;        // times that an example has the tag
+  uint64_t predicted = 0;  // times that it is among the best k
+  uint64_t hits = 0;       // times that both hold
+
+  double precision() const;
+  double recall() const;
+  double f1() const;
+};
+
+struct Scores {
+  size_t k = 1;
+  uint64_t examples = 0;
+  // Examples whose best tag is one of their own.
+  uint64_t best_hits = 0;
+  // Own tags that the model lacks.
+  uint64_t unknown_tags = 0;
+  // Of the other own tags: their places among all tags, from 1.
+  uint64_t rank_sum = 0;
+  // By id.
+  std::vector<TagCounts> tags{};
+
+  double PrecisionAtOne() const;
+  // Its precision is P@k and its recall R@k.
+  TagCounts Total() const;
+  double MeanRank() const;
+  // Of the model's tags, the one that most examples have.
+  uint32_t CommonestTag() const;
+  // The P@1 of always answering with this tag.
+  double ShareOf(uint32_t tag) const;
+};
+
 // Scores a model on test examples, in bounded memory. The model must outlive it.
 class Evaluation {
  public:
-  explicit Evaluation(const InferenceModel& model) : ranker_(model) {}
+  struct Options {
+    // More than there are tags means all of them.
+    size_t k = 1;
+    // Whether to fill in rank_sum, which doubles the work.
+    bool ranks = false;
+  };
 
-  // Copies what it needs. Word ids must be below the model's count; a tag that the model lacks is
-  // merely never found.
+  explicit Evaluation(const InferenceModel& model) : Evaluation(model, Options()) {}
+  Evaluation(const InferenceModel& model, const Options& options);
+
+  // Copies what it needs. Word ids must be below the model's count. A tag that the model lacks is
+  // never found, and an example without words misses all its tags, which rank last.
   void Add(const Example& example);
 
-  uint64_t examples() const { return examples_; }
+  uint64_t examples() const { return scores_.examples; }
 
-  // The share of the examples so far whose best tag, of all tags, is one of their own. One without
-  // words is a miss. There must be an example.
-  double PrecisionAtOne();
+  // Of the examples so far.
+  const Scores& Result();
+  double PrecisionAtOne() { return Result().PrecisionAtOne(); }
 
  private:
   void ScoreWaiting();
+  void CountHits(Ids own, std::span<const ScoredTag> best);
+  void AddRanks(Ids own, std::span<const float> cosines);
 
   TagRanker ranker_;
+  bool ranks_;
   IdLists waiting_words_;
   IdLists waiting_tags_;
-  uint64_t examples_ = 0;
-  uint64_t hits_ = 0;
+  Scores scores_;
 };
 
 }  // namespace rowhouse

@@ -93,6 +93,7 @@ rowhouse_library(
         ":command",
         ":text_flags",
         "//models/export",
+        "//models/export:evaluation_report",
         "//ps/base",
         "//worker/data:dataset",
     ],
@@ -233,6 +234,9 @@ rowhouse_library(
     srcs = ["export_command.cc"],
     deps = [
         ":snapshot_input",
+        "//models/export",
+        "//models/export:onnx",
+        "//models/export:vec",
         "//tools/export:snapshot_model",
     ],
 )

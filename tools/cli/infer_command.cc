@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "models/export/evaluation.h"
+#include "models/export/evaluation_report.h"
 #include "models/export/inference_model.h"
 #include "models/export/model_dir.h"
 #include "ps/base/fail.h"
@@ -15,6 +16,7 @@
 
 DEFINE_uint32(start_index, 1, "the first epoch to score");
 DEFINE_uint32(last_index, 0, "the last epoch to score; 0 for the last that is saved");
+DEFINE_bool(per_tag, false, "print a table of precision, recall and F1 for each tag");
 
 namespace rowhouse {
 namespace {
@@ -64,10 +66,9 @@ void CheckTagCount(const InferenceModel& model, const Path& folder) {
   }
 }
 
-double Accuracy(const Path& folder) {
-  const InferenceModel model(folder);
+Scores Evaluate(const InferenceModel& model, const Path& folder, bool ranks) {
   if (FlagGiven("vocab_tag_path")) CheckTagCount(model, folder);
-  Evaluation evaluation(model);
+  Evaluation evaluation(model, {.k = MostTagsFromFlags(), .ranks = ranks});
   const auto add = [&](const Example& example) { evaluation.Add(example); };
   if (!FLAGS_test_dir.empty()) {
     ScanIdFiles(FLAGS_test_dir, {folder, model.config().words, model.config().tags, model.names()},
@@ -78,13 +79,25 @@ double Accuracy(const Path& folder) {
     Fail<InputError>("{}: the model knows ids but no words; give id files with --test_dir",
                      folder.string());
   }
-  return evaluation.PrecisionAtOne();
+  return evaluation.Result();
+}
+
+std::string Report(const Epoch& epoch) {
+  const InferenceModel model(epoch.folder);
+  const bool all_scores = FlagGiven("k") || FLAGS_json;
+  const Scores scores = Evaluate(model, epoch.folder, /*ranks=*/all_scores);
+  if (FLAGS_json) return ScoresAsJson(epoch.number, scores, model.names(), FLAGS_per_tag) + '\n';
+  std::string text = fmt::format("epoch:{}\tacc:{:.6f}", epoch.number, scores.PrecisionAtOne());
+  if (all_scores) text += '\t' + ScoresAsFields(scores);
+  text += '\n';
+  if (FLAGS_per_tag) text += TagTable(scores, model.names());
+  return text;
 }
 
 void Infer(const Operands& /*operands*/) {
   CheckInferFlags();
-  for (const auto& [number, folder] : ChosenEpochs(FLAGS_model_dir)) {
-    fmt::print("epoch:{}\tacc:{:.6f}\n", number, Accuracy(folder));
+  for (const Epoch& epoch : ChosenEpochs(FLAGS_model_dir)) {
+    fmt::print("{}", Report(epoch));
     std::fflush(stdout);
   }
 }
@@ -93,10 +106,11 @@ void Infer(const Operands& /*operands*/) {
 
 Command InferCommand() {
   return {.name = "infer",
-          .summary = "Print the accuracy of each saved epoch on test data",
+          .summary = "Score each saved epoch on test data",
           .usage = "--model_dir=DIR (--test_dir=DIR | --test_input=PATH) [FLAGS]",
           .example = "--model_dir=model_ --test_dir=test_data --start_index=5",
           .flags = AllOf({{"model_dir", "test_dir", "test_input", "start_index", "last_index"},
+                          {"k", "per_tag", "json"},
                           TextFormatFlags(),
                           {"vocab_tag_path", "batch_size", "use_cuda"}}),
           .run = Infer};

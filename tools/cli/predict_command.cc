@@ -15,7 +15,6 @@
 #include "tools/cli/shared_flags.h"
 #include "worker/data/line_reader.h"
 
-DEFINE_int32(k, 1, "the most tags for a line; -1 for all");
 DEFINE_double(threshold, -1, "leave out tags whose cosine is below this");
 
 namespace rowhouse {
@@ -65,7 +64,7 @@ void TagLines(const InferenceModel& model, LineReader& input) {
   WordFinder finder(*model.names());
   TagRanker ranker(model);
   AnswerPrinter printer(model.names()->tags);
-  const size_t k = FLAGS_k < 0 ? model.config().tags : FLAGS_k;
+  const size_t k = MostTagsFromFlags();
   IdLists texts;
   while (const std::optional<std::string_view> line = input.Next()) {
     texts.Add(finder.Find(*line));
@@ -78,7 +77,6 @@ void TagLines(const InferenceModel& model, LineReader& input) {
 }
 
 void Predict(const Operands& operands) {
-  if (FLAGS_k < 1 && FLAGS_k != -1) RefuseFlag("k", "must be at least 1, or -1 for all tags");
   CheckFlagRange("threshold", -1, 1);
   const InferenceModel model = OpenTextModel(FLAGS_model_dir);
   const bool from_file = !operands.empty() && operands[0] != "-";

@@ -10,6 +10,7 @@ DEFINE_string(snapshot_dir, "", "the folder of snapshots, with a folder in it fo
 DEFINE_string(out, "", "where to write the result");
 DEFINE_int32(pservers, 1, "the number of servers");
 DEFINE_int32(batch_size, 5, "examples in a batch");
+DEFINE_int32(k, 1, "how many of the best tags to take for a text; -1 for all");
 DEFINE_bool(use_cuda, false, "must be 0: this build computes on the CPU");
 DEFINE_bool(json, false, "print JSON");
 
@@ -20,6 +21,9 @@ void CheckSharedFlags() {
   CheckFlagNotEmpty("vocab_tag_path");
   CheckFlagRange("batch_size", 1, kLargestBatch);
   if (FLAGS_use_cuda) RefuseFlag("use_cuda", "this build computes on the CPU; leave the flag out");
+  if (FLAGS_k < 1 && FLAGS_k != -1) RefuseFlag("k", "must be at least 1, or -1 for all tags");
 }
+
+size_t MostTagsFromFlags() { return FLAGS_k < 0 ? SIZE_MAX : FLAGS_k; }
 
 }  // namespace rowhouse

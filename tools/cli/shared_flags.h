@@ -4,6 +4,8 @@
 
 #include <gflags/gflags_declare.h>
 
+#include <cstddef>
+
 DECLARE_string(model_dir);
 DECLARE_string(test_dir);
 DECLARE_string(vocab_text_path);
@@ -21,6 +23,9 @@ inline constexpr int kLargestBatch = 1'000'000;
 // Refuses a senseless value of any of these flags, and --use_cuda=1. `main` calls it before every
 // command.
 void CheckSharedFlags();
+
+// What --k asks for, which may be more than a model has.
+size_t MostTagsFromFlags();
 
 }  // namespace rowhouse
 

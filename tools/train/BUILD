@@ -4,6 +4,8 @@ rowhouse_library(
     name = "train",
     srcs = [
         "benchmark_log.cc",
+        "progress_bar.cc",
+        "progress_bar.h",
         "recorder.cc",
         "recorder.h",
         "run_trainer.cc",
@@ -19,7 +21,9 @@ rowhouse_library(
     ],
     visibility = ["//tools:__subpackages__"],
     deps = [
+        "//models:model",
         "//models/export",
+        "//models/export:tag_name",
         "//models/tagspace",
         "//ps/base",
         "//ps/base:settings",

@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 #include <glog/logging.h>
 
+#include <algorithm>
+
 #include "models/export/evaluation.h"
 #include "models/export/model_dir.h"
 #include "models/export/model_writer.h"
+#include "models/export/tag_name.h"
 #include "ps/base/bytes.h"
 #include "ps/base/fail.h"
 #include "tools/train/benchmark_log.h"
@@ -48,13 +51,43 @@ void CheckRoom(const TrainOptions& options, const TagSpaceConfig& network) {
                               options.trainer.passes);
 }
 
+// Trainers that share the data take a pass's rows in turn.
+uint64_t RowsInPass(const TrainerOptions& trainer, const Dataset& data) {
+  return data.train.rows() / (trainer.split == DataSplit::kShared ? trainer.team.size : 1);
+}
+
+uint32_t CommonestTag(const Dataset& data) {
+  std::vector<uint64_t> counts(data.tags);
+  data.train.Scan([&](const Example& example) {
+    for (const uint32_t tag : example.tags) ++counts[tag];
+  });
+  return std::ranges::max_element(counts) - counts.begin();
+}
+
+// Sets a test accuracy beside that of always answering with the commonest training tag.
+void LogBaseline(const Dataset& data, const RowCache& test, double accuracy) {
+  const uint32_t tag = CommonestTag(data);
+  uint64_t hits = 0;
+  test.Scan([&](const Example& example) { hits += std::ranges::count(example.tags, tag); });
+  const double baseline = static_cast<double>(hits) / static_cast<double>(test.rows());
+  LOG(INFO) << fmt::format(
+      "the model scores {:.4f}; always answering \"{}\", the commonest tag, "
+      "scores {:.4f}",
+      accuracy, TagName(data.names ? &*data.names : nullptr, tag), baseline);
+  if (accuracy > baseline) return;
+  LOG(WARNING) << "the model is no better than the commonest tag; check the text and tag columns, "
+                  "and that the test rows are like the training rows; then try more rows, "
+                  "--preset=auto, or --optimizer=adagrad with a larger --pass_num";
+}
+
 }  // namespace
 
 Recorder::Recorder(const TrainOptions& options, const Dataset& data, const TagSpaceConfig& network)
     : options_(options),
       data_(data),
       network_(network),
-      summary_{.rows_skipped = data.rows_skipped, .settings = options.settings} {
+      summary_{.rows_skipped = data.rows_skipped, .settings = options.settings},
+      bar_(ProgressBar::OnTerminal(options.trainer.passes, RowsInPass(options.trainer, data))) {
   if (!saves()) return;
   SystemDisk().MakeFolder(options.model_dir);
   CheckWritable(SystemDisk(), EpochFolder(options.model_dir, 1));
@@ -67,6 +100,7 @@ Recorder::Recorder(const TrainOptions& options, const Dataset& data, const TagSp
 }
 
 void Recorder::PassStarted(uint32_t pass) {
+  if (bar_) bar_->StartPass(pass);
   PrintPassStart(pass);
   pass_start_ = SystemClock().Now();
 }
@@ -74,7 +108,11 @@ void Recorder::PassStarted(uint32_t pass) {
 void Recorder::BatchDone(uint32_t pass, uint64_t batch, const Score& score) {
   summary_.examples += score.examples;
   last_batch_ = batch;
-  if (batch % options_.print_batch == 0) PrintBatch(pass, batch, options_.logged_batch_size, score);
+  if (batch % options_.print_batch == 0) {
+    if (bar_) bar_->MakeWayForOutput();
+    PrintBatch(pass, batch, options_.logged_batch_size, score);
+  }
+  if (bar_) bar_->Advance(score);
 }
 
 Task Recorder::PassDone(uint32_t pass, Score score, Store& store,
@@ -83,6 +121,7 @@ Task Recorder::PassDone(uint32_t pass, Score score, Store& store,
   // After a rollback, a pass may end a second time.
   std::erase_if(summary_.history, [=](const Summary::Pass& done) { return done.index > pass; });
   summary_.history.push_back({pass + 1, score.loss / static_cast<double>(score.examples)});
+  if (bar_) bar_->Erase();
   PrintPassEnd(pass, last_batch_, summary_.train_seconds / ++timed_passes_);
   if (!saves()) co_return;
 
@@ -97,6 +136,10 @@ Task Recorder::PassDone(uint32_t pass, Score score, Store& store,
 }
 
 void Recorder::RunDone() {
+  if (saves() && data_.test && !summary_.history.empty() &&
+      !std::isnan(summary_.history.back().accuracy)) {
+    LogBaseline(data_, *data_.test, summary_.history.back().accuracy);
+  }
   if (!options_.summary.empty()) PublishFile(SystemDisk(), options_.summary, summary_.ToJson());
 }
 

@@ -1,7 +1,10 @@
 #ifndef TOOLS_TRAIN_RECORDER_H_
 #define TOOLS_TRAIN_RECORDER_H_
 
+#include <memory>
+
 #include "tools/train/options.h"
+#include "tools/train/progress_bar.h"
 #include "tools/train/summary.h"
 
 namespace rowhouse {
@@ -30,6 +33,8 @@ class Recorder final : public Observer {
   const Dataset& data_;
   const TagSpaceConfig& network_;
   Summary summary_;
+  // Null without a terminal.
+  std::unique_ptr<ProgressBar> bar_;
   Time pass_start_;
   uint32_t timed_passes_ = 0;
   uint64_t last_batch_ = 0;

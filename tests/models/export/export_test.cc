@@ -243,6 +243,25 @@ TEST_F(ExportTest, PrecisionCountsAnyOwnTagAsAHitAndNoWordsAsAMiss) {
   EXPECT_DOUBLE_EQ(evaluation.PrecisionAtOne(), 0.4);
 }
 
+TEST_F(ExportTest, ScoresAtKPoolAllOwnTagsAndRankOnlyTheKnownOnes) {
+  Save(colours_.network, folder_ / "m", nullptr);
+  const InferenceModel model(folder_ / "m");
+  Evaluation evaluation(model, {.k = 2, .ranks = true});
+  const auto add = [&](const std::vector<uint32_t>& tags, const std::vector<uint32_t>& words) {
+    evaluation.Add({tags, words});
+  };
+  add({2, 0}, {0});  // ranks 3 and 1
+  add({0, 7}, {1});  // rank 2, and none
+  add({1}, {});      // rank 3
+  const Scores& scores = evaluation.Result();
+  EXPECT_DOUBLE_EQ(scores.PrecisionAtOne(), 1.0 / 3);
+  EXPECT_DOUBLE_EQ(scores.Total().precision(), 2.0 / 6);
+  EXPECT_DOUBLE_EQ(scores.Total().recall(), 2.0 / 5);
+  EXPECT_DOUBLE_EQ(scores.MeanRank(), 9.0 / 4);
+  EXPECT_DOUBLE_EQ(scores.ShareOf(scores.CommonestTag()), 2.0 / 3);
+  EXPECT_THAT(scores.tags, ElementsAre(FieldsAre(2, 2, 2), FieldsAre(1, 2, 0), FieldsAre(1, 0, 0)));
+}
+
 TEST_F(ExportTest, FindsEpochsAndTheCurrentOne) {
   const Path dir = folder_ / "dir";
   const auto error = [&] { return ErrorOf([&] { ResolveModel(dir); }); };

@@ -16,6 +16,7 @@ rowhouse_test(
     srcs = ["infer_predict_test.cc"],
     deps = [
         "//models/export",
+        "//models/export:onnx",
         "//ps/base",
         "//tests/models/export:saving",
         "//tests/support",

@@ -6,7 +6,9 @@
 #include <csignal>
 
 #include "models/export/model_dir.h"
+#include "models/export/onnx.h"
 #include "ps/base/descriptor.h"
+#include "ps/base/error.h"
 #include "tests/models/export/saving.h"
 #include "tests/support/files.h"
 #include "tests/support/process.h"
@@ -53,6 +55,7 @@ class SavedModelTest : public testing::Test {
   TempFolder folder_;
 };
 
+using ExportTest = SavedModelTest;
 using InferTest = SavedModelTest;
 using PredictTest = SavedModelTest;
 
@@ -75,6 +78,32 @@ TEST_F(InferTest, ScoresLabelledTextWithUnknownWordsAndTagsAsMisses) {
                     "--text_column=text"}),
             "epoch:2\tacc:0.400000\n");
   ExpectRefusal({"infer", "--model_dir=ids", "--test_input=test.csv"}, "knows ids but no words");
+}
+
+TEST_F(InferTest, GivesScoresAtKAndATableOfTags) {
+  // The last row's tag ties with "leafy", at a cosine of 0, and ranks before it.
+  EXPECT_EQ(Output({"infer", "--model_dir=m/epoch_2", "--test_dir=test", "--k=2", "--per_tag"}),
+            "epoch:2\tacc:0.750000\tP@2:0.500000\tR@2:1.000000\tmean_rank:1.250000\t"
+            "commonest_acc:0.500000\n"
+            "     rows predicted precision    recall        F1  tag\n"
+            "        2         4  0.500000  1.000000  0.666667  warm\n"
+            "        1         2  0.500000  1.000000  0.666667  leafy\n"
+            "        1         2  0.500000  1.000000  0.666667  cold\\t\"wet\"\n");
+  EXPECT_THAT(Output({"infer", "--model_dir=ids", "--test_dir=test", "--k=-1"}),
+              testing::HasSubstr("\tP@3:0.333333\tR@3:1.000000\t"));
+  ExpectRefusal({"infer", "--model_dir=m", "--test_dir=test", "--k=0"}, "--k=0");
+}
+
+TEST_F(InferTest, GivesJsonWithNullForAShareOfNothing) {
+  folder_.Write("one/a.txt", "1,0 \n");
+  EXPECT_EQ(
+      Output({"infer", "--model_dir=ids", "--test_dir=one", "--json", "--per_tag"}),
+      R"({"epoch":0,"rows":1,"acc":0.000000,"k":1,"precision":0.000000,"recall":0.000000,)"
+      R"("mean_rank":2.000000,"unknown_tags":0,"commonest_tag":"1","commonest_acc":1.000000,)"
+      R"("tags":[)"
+      R"({"tag":"1","rows":1,"predicted":0,"precision":null,"recall":0.000000,"f1":0.000000},)"
+      R"({"tag":"0","rows":0,"predicted":1,"precision":0.000000,"recall":null,"f1":0.000000})"
+      "]}\n");
 }
 
 TEST_F(InferTest, RefusesIdsOfAnotherVocabularyThanTheModels) {
@@ -161,6 +190,40 @@ TEST_F(PredictTest, RefusesWrongFlagsFilesAndModels) {
   ExpectRefusal({"predict", "--model_dir=ids"}, "knows ids but no words");
   std::filesystem::resize_file(folder_ / "m/epoch_2/weights.safetensors", 100);
   ExpectRefusal({"predict", "--model_dir=m"}, "m/epoch_2/weights.safetensors: 100 bytes");
+}
+
+TEST_F(ExportTest, WritesEachNameAsOneDistinctToken) {
+  Colours colours;
+  colours.names.words = {};
+  for (const char* word : {"", "é\u3000\xff", "5%", "__label__warm"}) colours.names.words.Add(word);
+  Save(colours.network, folder_ / "odd", &colours.names);
+  Output({"export", "--model_dir=odd", "--format=vec", "--out=v"});
+  EXPECT_EQ(folder_.Read("v"),
+            "7 3\n% 1 0 0\né%E3%80%80%FF 0 1 0\n5%25 0 0 1\n%5F_label__warm 0 0 2\n"
+            "__label__warm 1 0 0\n__label__leafy 0 1 0\n__label__cold%09\"wet\" 0 0 1\n");
+  Output({"export", "--model_dir=ids", "--format=vec", "--out=v"});
+  EXPECT_THAT(folder_.Read("v"), testing::HasSubstr("\n3 0 0 2\n__label__0 1 0 0\n"));
+}
+
+// tools/interop.sh checks what the graph computes.
+TEST_F(ExportTest, WritesTheCurrentEpochAsOnnxIfItFits) {
+  Output({"export", "--model_dir=m", "--format=onnx", "--out=m.onnx"});
+  const InferenceModel model(folder_ / "m/epoch_2");
+  const std::string bytes = folder_.Read("m.onnx");
+  EXPECT_TRUE(ToOnnx(model, bytes.size()) == bytes);
+  EXPECT_THROW(ToOnnx(model, bytes.size() - 1), InputError);
+  EXPECT_THROW(ToOnnx(model, 1), InputError);
+}
+
+TEST_F(ExportTest, RefusesWrongFlagsAndWritesNothing) {
+  ExpectRefusal({"export", "--out=x"}, "either --model_dir");
+  ExpectRefusal({"export", "--model_dir=m", "--snapshot_dir=s", "--out=x"}, "either --model_dir");
+  ExpectRefusal({"export", "--snapshot_dir=s", "--format=vec", "--out=x"}, "--format=vec");
+  ExpectRefusal({"export", "--model_dir=m", "--format=pdf", "--out=x"}, "--format=pdf");
+  ExpectRefusal({"export", "--model_dir=test", "--out=x"}, "neither model.json");
+  ExpectRefusal({"export", "--model_dir=m", "--out=test"}, "--out=test");
+  ExpectRefusal({"export", "--model_dir=m"}, "--out");
+  EXPECT_FALSE(std::filesystem::exists(folder_ / "x"));
 }
 
 }  // namespace

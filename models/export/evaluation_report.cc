@@ -1,0 +1,84 @@
+#include "models/export/evaluation_report.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <vector>
+
+#include "models/export/json_file.h"
+#include "models/export/tag_name.h"
+
+namespace rowhouse {
+namespace {
+
+std::string Shown(double score, std::string_view undefined = "-") {
+  return std::isnan(score) ? std::string(undefined) : fmt::format("{:.6f}", score);
+}
+
+std::string JsonNumber(double score) { return Shown(score, "null"); }
+
+std::vector<uint32_t> ListedTags(const Scores& scores) {
+  std::vector<uint32_t> tags;
+  for (uint32_t tag = 0; tag < scores.tags.size(); ++tag) {
+    if (scores.tags[tag].own + scores.tags[tag].predicted > 0) tags.push_back(tag);
+  }
+  std::ranges::stable_sort(tags, std::greater(),
+                           [&](uint32_t tag) { return scores.tags[tag].own; });
+  return tags;
+}
+
+std::string TagsAsJson(const Scores& scores, const TextNames* names) {
+  std::string json;
+  for (const uint32_t tag : ListedTags(scores)) {
+    const TagCounts& counts = scores.tags[tag];
+    json += fmt::format(
+        R"({}{{"tag":{},"rows":{},"predicted":{},"precision":{},"recall":{},"f1":{}}})",
+        json.empty() ? "" : ",", JsonString(TagName(names, tag)), counts.own, counts.predicted,
+        JsonNumber(counts.precision()), JsonNumber(counts.recall()), JsonNumber(counts.f1()));
+  }
+  return '[' + json + ']';
+}
+
+}  // namespace
+
+std::string ScoresAsFields(const Scores& scores) {
+  const TagCounts total = scores.Total();
+  return fmt::format("P@{0}:{1}\tR@{0}:{2}\tmean_rank:{3}\tcommonest_acc:{4}", scores.k,
+                     Shown(total.precision()), Shown(total.recall()), Shown(scores.MeanRank()),
+                     Shown(scores.ShareOf(scores.CommonestTag())));
+}
+
+std::string TagTable(const Scores& scores, const TextNames* names) {
+  std::string table;
+  const auto add_columns = [&](const auto&... cells) {
+    table += fmt::format("{:>9} {:>9} {:>9} {:>9} {:>9}  ", cells...);
+  };
+  add_columns("rows", "predicted", "precision", "recall", "F1");
+  table += "tag\n";
+  for (const uint32_t tag : ListedTags(scores)) {
+    const TagCounts& counts = scores.tags[tag];
+    add_columns(counts.own, counts.predicted, Shown(counts.precision()), Shown(counts.recall()),
+                Shown(counts.f1()));
+    AppendEscaped(TagName(names, tag), table);
+    table += '\n';
+  }
+  return table;
+}
+
+std::string ScoresAsJson(uint32_t epoch, const Scores& scores, const TextNames* names,
+                         bool per_tag) {
+  const TagCounts total = scores.Total();
+  const uint32_t commonest = scores.CommonestTag();
+  return fmt::format(
+      R"({{"epoch":{},"rows":{},"acc":{},"k":{},"precision":{},"recall":{},"mean_rank":{},)"
+      R"("unknown_tags":{},"commonest_tag":{},"commonest_acc":{}{}}})",
+      epoch, scores.examples, JsonNumber(scores.PrecisionAtOne()), scores.k,
+      JsonNumber(total.precision()), JsonNumber(total.recall()), JsonNumber(scores.MeanRank()),
+      scores.unknown_tags, JsonString(TagName(names, commonest)),
+      JsonNumber(scores.ShareOf(commonest)),
+      per_tag ? R"(,"tags":)" + TagsAsJson(scores, names) : "");
+}
+
+}  // namespace rowhouse
