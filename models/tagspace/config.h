@@ -33,8 +33,6 @@ struct TagSpaceConfig {
   Loss loss = Loss::kHardest;
   // For the bag: the most words in a run that gets an embedding of its own.
   uint32_t ngrams = 1;
-  // An n-gram gets its row in the step of this number that has a gradient for it.
-  uint32_t ngram_sightings = 3;
 
   // Throws an InputError that names the flag at fault and its limits.
   void Validate() const;

@@ -26,10 +26,12 @@ TagSpace::TagSpace(const TagSpaceConfig& config, const Optimizer& optimizer, uin
          matrix("fc_w", TableKind::kDense, config.emb_dim, config.hid_dim),
          bias("fc_b", config.emb_dim)});
   } else if (config.ngrams > 1) {
+    // Most n-grams come once, and a row for each would only learn its text by heart.
+    constexpr uint32_t kNgramSightings = 2;
     tables_.push_back({.name = "ngram_emb",
                        .width = config.emb_dim,
                        .optimizer = optimizer,
-                       .retention = {.admit_after = config.ngram_sightings}});
+                       .retention = {.admit_after = kNgramSightings}});
   }
 }
 

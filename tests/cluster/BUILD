@@ -47,3 +47,12 @@ rowhouse_test(
     srcs = ["saved_bag_test.cc"],
     deps = [":cluster"],
 )
+
+rowhouse_test(
+    name = "auto_test",
+    srcs = ["auto_test.cc"],
+    deps = [
+        ":cluster",
+        "//third_party:json",
+    ],
+)

@@ -19,10 +19,8 @@ void RunServer() {
         {.on_ready = [] { PrintLine("run distribute training\nrun pserver"); }});
 }
 
-void Train(const Operands& /*operands*/) {
-  const Role role = RoleFromFlags();
+TrainOptions OptionsFor(Role role) {
   TrainOptions options = TrainOptionsFromFlags();
-  if (role == Role::kServer) return RunServer();
   if (role == Role::kTrainer) {
     const SessionOptions& session = options.servers.emplace(TrainerSessionFromFlags());
     options.trainer.team = {session.trainers, static_cast<uint32_t>(session.client)};
@@ -32,6 +30,19 @@ void Train(const Operands& /*operands*/) {
   }
   options.trainer.recovery.snapshots =
       SnapshotPlanFromFlags("trainer", options.trainer.team.member);
+  return options;
+}
+
+void Train(const Operands& /*operands*/) {
+  const Role role = RoleFromFlags();
+  TrainOptions options = OptionsFor(role);
+  if (role == Role::kServer) return RunServer();
+  if (PresetIsAuto()) {
+    options.with_defaults = [role](const Settings& defaults) {
+      SetFlagDefaults(defaults);
+      return OptionsFor(role);
+    };
+  }
   if (options.trainer.team.member == 0) WarnOfIdleFlags();
   PrintLine(options.servers ? "run distribute training\nrun trainer" : "run local training");
   RunTrainer(options);

@@ -206,6 +206,17 @@ void WarnOfIdleFlags() {
               "--optimizer=momentum or adam");
 }
 
+bool PresetIsAuto() {
+  if (!FlagGiven("preset")) return FlagGiven("input");
+  return CheckFlagChoice("preset", {"benchmark", "auto"}) == 1;
+}
+
+void SetFlagDefaults(const Settings& defaults) {
+  for (const auto& [name, value] : defaults) {
+    gflags::SetCommandLineOptionWithMode(name.c_str(), value.c_str(), gflags::SET_FLAGS_DEFAULT);
+  }
+}
+
 Settings GivenTableSettings() {
   FlagNames given = TableFlags();
   std::erase_if(given, std::not_fn(FlagGiven));

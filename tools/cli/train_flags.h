@@ -20,6 +20,11 @@ TrainOptions TrainOptionsFromFlags();
 // Names the given flags that the chosen strategy and optimiser do not use.
 void WarnOfIdleFlags();
 
+bool PresetIsAuto();
+
+// Flags that were given keep their values.
+void SetFlagDefaults(const Settings& defaults);
+
 // What a server was told about the tables, if anything. It needs none of it, but must not seem to
 // obey a flag that the trainers lack.
 Settings GivenTableSettings();

@@ -11,7 +11,6 @@
 #include "tools/launch/job_summary.h"
 #include "tools/launch/local_job.h"
 #include "tools/launch/scratch_folder.h"
-#include "tools/launch/supervisor.h"
 
 namespace rowhouse {
 namespace {
@@ -30,34 +29,18 @@ void Announce(std::string_view stage) {
   std::fflush(stdout);
 }
 
-void Prepare(std::span<const Gloss> train, std::span<const Gloss> test,
+// Returns the accuracy on the test data.
+double Train(std::span<const Gloss> train, std::span<const Gloss> test,
              const ScratchFolder& scratch) {
   WriteFile(SystemDisk(), scratch / "train.csv", ToCsv(train));
   WriteFile(SystemDisk(), scratch / "test.csv", ToCsv(test));
-  const std::vector<ChildSpec> prepare = {
-      {.name = "prepare",
-       .arguments = {"prepare", PathFlag("input", scratch / "train.csv"),
-                     PathFlag("test_input", scratch / "test.csv"),
-                     PathFlag("out", scratch / "data"), "--tag_column=1", "--text_column=2"}}};
-  Supervise(prepare);
-}
-
-// Returns the accuracy on the test data.
-double Train(const ScratchFolder& scratch) {
-  const Path data = scratch / "data";
-  const LocalJob job = {
-      .pservers = kServers,
-      .trainers = kTrainers,
-      .train_flags = {PathFlag("train_dir", data / "train_data"),
-                      PathFlag("test_dir", data / "test_data"),
-                      PathFlag("vocab_text_path", data / "vocab_text.txt"),
-                      PathFlag("vocab_tag_path", data / "vocab_tag.txt"),
-                      PathFlag("model_dir", scratch / "model"), "--optimizer=adagrad",
-                      "--base_lr=0.02", "--emb_dim=32", "--hid_dim=200", "--win_size=3",
-                      "--batch_size=32", "--neg_size=20", "--margin=0.4", "--word_dropout=0.1",
-                      "--pass_num=5"},
-      .shows_log = false,
-      .summary = scratch / "summary.json"};
+  const LocalJob job = {.pservers = kServers,
+                        .trainers = kTrainers,
+                        .train_flags = {PathFlag("input", scratch / "train.csv"),
+                                        PathFlag("test_input", scratch / "test.csv"),
+                                        PathFlag("model_dir", scratch / "model")},
+                        .shows_log = false,
+                        .summary = scratch / "summary.json"};
   RunLocalJob(job);
   return FinalAccuracy(job.summary);
 }
@@ -95,17 +78,15 @@ void RunDemo() {
   const auto train = std::span(glosses).subspan(kHeldOut);
 
   const ScratchFolder scratch;
-  Announce(fmt::format("Preparing WordNet's {} glosses, of which {} are held out", glosses.size(),
-                       test.size()));
-  Prepare(train, test, scratch);
-  Announce(fmt::format("Training TagSpace on {} servers and {} trainers", kServers, kTrainers));
-  const double accuracy = Train(scratch);
+  Announce(fmt::format("Training on {} of WordNet's glosses, with {} servers and {} trainers",
+                       train.size(), kServers, kTrainers));
+  const double accuracy = Train(train, test, scratch);
 
   const InferenceModel model(ResolveModel(scratch / "model"));
   fmt::print("\nHeld-out accuracy: {:.1f}% over {} tags, after {:.0f} s\n\n", 100 * accuracy,
              model.config().tags, ToSeconds(SystemClock().Now() - start));
   PrintTagged(test.first(kShown), model);
-  fmt::print("\nTo train on your own text, start with `rowhouse help prepare`.\n");
+  fmt::print("\nTo train on your own text, run `rowhouse train --input=FILE --model_dir=DIR`.\n");
 }
 
 }  // namespace rowhouse

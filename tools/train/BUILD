@@ -3,6 +3,8 @@ load("//:rules.bzl", "rowhouse_library")
 rowhouse_library(
     name = "train",
     srcs = [
+        "auto_preset.cc",
+        "auto_preset.h",
         "benchmark_log.cc",
         "progress_bar.cc",
         "progress_bar.h",

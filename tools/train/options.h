@@ -2,6 +2,7 @@
 #ifndef TOOLS_TRAIN_OPTIONS_H_
 #define TOOLS_TRAIN_OPTIONS_H_
 
+#include <functional>
 #include <optional>
 #include <variant>
 
@@ -32,6 +33,16 @@ struct TrainOptions {
   uint32_t print_batch = 1;
   // The batch size as the log counts it, which --num_devices does not multiply.
   uint32_t logged_batch_size = 1;
+
+  // Only under the auto preset: these options again, with other defaults for some flags.
+  std::function<TrainOptions(const Settings& defaults)> with_defaults{};
+
+  TagSpaceConfig NetworkFor(const Dataset& rows) const {
+    TagSpaceConfig sized = network;
+    sized.words = rows.words;
+    sized.tags = rows.tags;
+    return sized;
+  }
 };
 
 }  // namespace rowhouse

@@ -7,6 +7,7 @@
 #include "ps/base/hash.h"
 #include "ps/client/connection.h"
 #include "ps/wire/job_done.h"
+#include "tools/train/auto_preset.h"
 #include "tools/train/benchmark_log.h"
 #include "tools/train/recorder.h"
 #include "worker/store/local_store.h"
@@ -77,11 +78,10 @@ void TrainOnServers(SessionOptions session, TrainerOptions options, const Model&
 }
 
 // `connection` is left for the caller to close.
-void LoadAndTrain(const TrainOptions& options, std::optional<Connection>& connection) {
-  const Dataset data = Load(options);
-  TagSpaceConfig network = options.network;
-  network.words = data.words;
-  network.tags = data.tags;
+void LoadAndTrain(const TrainOptions& given, std::optional<Connection>& connection) {
+  const Dataset data = Load(given);
+  const TrainOptions options = given.with_defaults ? ChooseSettings(given, data) : given;
+  const TagSpaceConfig network = options.NetworkFor(data);
   const TagSpace model(network, options.optimizer, options.trainer.seed);
   Recorder recorder(options, data, network);
   if (!options.summary.empty()) CheckWritable(SystemDisk(), options.summary);

@@ -1,7 +1,6 @@
 #include "tools/train/trial.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "models/tagspace/tagspace.h"
 #include "ps/base/random.h"
@@ -13,8 +12,8 @@ namespace {
 
 class Judge final : public Observer {
  public:
-  Judge(const TagSpaceConfig& network, const RowCache& rows, bool may_stop)
-      : model_(Examining(network), {}, 0), rows_(rows), may_stop_(may_stop) {}
+  Judge(const TagSpaceConfig& network, const RowCache& rows, const Verdict& wants_more)
+      : model_(Examining(network), {}, 0), rows_(rows), wants_more_(wants_more) {}
 
   void PassStarted(uint32_t /*pass*/) override {}
   void BatchDone(uint32_t /*pass*/, uint64_t /*batch*/, const Score& /*score*/) override {}
@@ -39,15 +38,7 @@ class Judge final : public Observer {
     scores_.push_back(static_cast<double>(total.correct) / static_cast<double>(total.examples));
   }
 
-  // While the last third of the passes is better, on the whole, than the third before.
-  bool WantsMore() const override {
-    const auto third = static_cast<ptrdiff_t>(scores_.size() / 3);
-    if (!may_stop_ || third == 0) return true;
-    const auto last = scores_.end() - third;
-    const double gain = std::reduce(last, scores_.end()) - std::reduce(last - third, last);
-    constexpr double kWorthwhile = 0.002;
-    return gain > kWorthwhile * static_cast<double>(third);
-  }
+  bool WantsMore() const override { return wants_more_(scores_); }
 
   const std::vector<double>& scores() const { return scores_; }
 
@@ -63,14 +54,14 @@ class Judge final : public Observer {
 
   TagSpace model_;
   const RowCache& rows_;
-  bool may_stop_;
+  const Verdict& wants_more_;
   std::vector<double> scores_;
 };
 
 }  // namespace
 
 TrialData::TrialData(const RowCache& rows, uint64_t seed) {
-  constexpr uint64_t kMostTrained = 200'000;
+  constexpr uint64_t kMostTrained = 100'000;
   constexpr uint64_t kMostHeldOut = 5'000;
   uint64_t left = rows.rows();
   uint64_t to_hold = std::min(left / 6, kMostHeldOut);
@@ -85,16 +76,17 @@ TrialData::TrialData(const RowCache& rows, uint64_t seed) {
   });
 }
 
-std::vector<double> RunTrial(const TrainOptions& options, const TagSpaceConfig& network,
-                             const TrialData& data, bool may_stop) {
+std::vector<double> RunTrial(const TrainOptions& options, const Dataset& data,
+                             const TrialData& sample, const Verdict& wants_more) {
+  const TagSpaceConfig network = options.NetworkFor(data);
   const TrainerOptions alone{.passes = options.trainer.passes,
                              .batch_size = options.trainer.batch_size,
                              .seed = options.trainer.seed,
                              .schedule = options.trainer.schedule};
   const TagSpace model(network, options.optimizer, alone.seed);
-  Judge judge(network, data.held_out, may_stop);
+  Judge judge(network, sample.held_out, wants_more);
   LocalStore store;
-  Train(alone, model, data.train, store, judge).ThrowIfFailed();
+  Train(alone, model, sample.train, store, judge).ThrowIfFailed();
   return judge.scores();
 }
 

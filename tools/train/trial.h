@@ -2,6 +2,8 @@
 #ifndef TOOLS_TRAIN_TRIAL_H_
 #define TOOLS_TRAIN_TRIAL_H_
 
+#include <functional>
+#include <span>
 #include <vector>
 
 #include "tools/train/options.h"
@@ -16,10 +18,12 @@ struct TrialData {
   RowCache held_out;
 };
 
-// P@1 on the held-out rows after each pass. It ends at options.trainer.passes or, if `may_stop`,
-// once the score has stopped rising. `network` has the numbers of words and tags.
-std::vector<double> RunTrial(const TrainOptions& options, const TagSpaceConfig& network,
-                             const TrialData& data, bool may_stop);
+// Is shown P@1 on the held-out rows after each pass so far.
+using Verdict = std::function<bool(std::span<const double> scores)>;
+
+// Returns those scores. It ends after options.trainer.passes, or when no more are wanted.
+std::vector<double> RunTrial(const TrainOptions& options, const Dataset& data,
+                             const TrialData& sample, const Verdict& wants_more);
 
 }  // namespace rowhouse
 

@@ -18,7 +18,10 @@ rowhouse_library(
 
 rowhouse_test(
     name = "tagspace_test",
-    srcs = ["tagspace_test.cc"],
+    srcs = [
+        "bag_test.cc",
+        "tagspace_test.cc",
+    ],
     deps = [
         ":network",
         "//models/tagspace",

@@ -1,0 +1,145 @@
+#include "tools/train/auto_preset.h"
+
+#include <fmt/core.h>
+#include <glog/logging.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "tools/train/trial.h"
+
+namespace rowhouse {
+namespace {
+
+// With fewer held-out rows, a trial's score is mostly chance.
+constexpr uint64_t kLeastHeldOut = 800;
+constexpr size_t kLeastPasses = 5;
+constexpr uint32_t kMostPasses = 40;
+// A gain in P@1 that is worth more time.
+constexpr double kWorthwhile = 0.003;
+
+Settings Rules(Encoder encoder, uint32_t tags) {
+  if (encoder == Encoder::kConv) {
+    return {{"optimizer", "adagrad"}, {"base_lr", "0.02"}, {"emb_dim", "32"},
+            {"hid_dim", "200"},       {"win_size", "3"},   {"batch_size", "32"},
+            {"neg_size", "20"},       {"margin", "0.4"},   {"word_dropout", "0.1"}};
+  }
+  // More tags need more room to lie apart.
+  const char* emb_dim = tags <= 8 ? "16" : tags <= 24 ? "32" : "64";
+  return {{"optimizer", "adagrad"}, {"base_lr", "0.03"}, {"emb_dim", emb_dim},
+          {"batch_size", "32"},     {"neg_size", "200"}, {"margin", "0.6"},
+          {"word_dropout", "0.3"}};
+}
+
+// While the last third of the passes is better, on the whole, than the third before.
+bool IsRising(std::span<const double> scores) {
+  if (scores.size() < kLeastPasses) return true;
+  const size_t third = scores.size() / 3;
+  const auto mean = [third](std::span<const double> part) {
+    return std::reduce(part.begin(), part.end()) / static_cast<double>(third);
+  };
+  return mean(scores.last(third)) > mean(scores.last(2 * third).first(third)) + kWorthwhile / 2;
+}
+
+double Best(std::span<const double> scores) {
+  return *std::max_element(scores.begin(), scores.end());
+}
+
+// The last pass that is as good as the best, give or take chance.
+size_t BestPasses(std::span<const double> scores) {
+  const double good = Best(scores) - kWorthwhile;
+  while (scores.back() < good) scores = scores.first(scores.size() - 1);
+  return scores.size();
+}
+
+class Chooser {
+ public:
+  Chooser(const TrainOptions& options, const Dataset& data) : options_(options), data_(data) {
+    const Encoder encoder = Set("encoder", "bag").network.encoder;
+    for (const auto& [name, value] : Rules(encoder, data.tags)) Set(name, value);
+  }
+
+  TrainOptions Choose() {
+    // Trainers with data of their own would each choose otherwise.
+    const bool alike =
+        options_.trainer.split == DataSplit::kShared || options_.trainer.team.size == 1;
+    const TrialData sample(data_.train, options_.trainer.seed);
+    if (alike && sample.held_out.rows() >= kLeastHeldOut) {
+      Search(sample);
+    } else {
+      if (Now().network.encoder == Encoder::kBag) Set("ngrams", "2");
+      Set("pass_num", "12");
+    }
+    return Now();
+  }
+
+  // What was chosen, or given in its place.
+  std::string AsFlags(const TrainOptions& chosen) const {
+    std::string flags;
+    for (const Setting& setting : chosen.settings) {
+      if (FindSetting(defaults_, setting.name) == nullptr) continue;
+      flags += fmt::format(" --{}={}", setting.name, setting.value);
+    }
+    return flags;
+  }
+
+ private:
+  TrainOptions Now() const { return options_.with_defaults(defaults_); }
+
+  TrainOptions Set(const std::string& name, const std::string& value) {
+    std::erase_if(defaults_, [&](const Setting& setting) { return setting.name == name; });
+    defaults_.push_back({name, value});
+    return Now();
+  }
+
+  void Search(const TrialData& sample) {
+    const uint32_t one_pass = Set("pass_num", "1").trainer.passes;
+    const bool passes_are_free =
+        Set("pass_num", std::to_string(kMostPasses)).trainer.passes != one_pass;
+    const bool bag = Now().network.encoder == Encoder::kBag;
+    const TrainOptions pairs = bag ? Set("ngrams", "2") : Now();
+    const TrainOptions words = bag ? Set("ngrams", "1") : Now();
+    const bool ngrams_are_free = pairs.network.ngrams != words.network.ngrams;
+    if (!passes_are_free && !ngrams_are_free) return;
+
+    std::vector<double> scores = RunTrial(words, data_, sample, IsRising);
+    if (ngrams_are_free) {
+      // Bigrams cost more than twice as much, so they are given up unless they lead early.
+      const auto promising = [&](std::span<const double> so_far) {
+        const size_t passes = so_far.size();
+        if (passes == 2 && scores.size() >= 2 && so_far[1] < scores[1] + kWorthwhile) return false;
+        return IsRising(so_far);
+      };
+      const std::vector<double> with_pairs = RunTrial(pairs, data_, sample, promising);
+      if (Best(with_pairs) > Best(scores) + kWorthwhile) {
+        scores = with_pairs;
+        Set("ngrams", "2");
+      }
+    }
+    // A pass over all rows is worth more than one over a sample, though not in proportion.
+    const double sampled = static_cast<double>(sample.train.rows() + sample.held_out.rows()) /
+                           static_cast<double>(data_.train.rows());
+    const double passes = static_cast<double>(BestPasses(scores)) * std::sqrt(sampled);
+    Set("pass_num", std::to_string(std::max(2L, std::lround(passes))));
+    LOG_IF(INFO, options_.trainer.team.member == 0)
+        << fmt::format("auto: the best trial has P@1 {:.4f} on {} held-out training rows",
+                       Best(scores), sample.held_out.rows());
+  }
+
+  const TrainOptions& options_;
+  const Dataset& data_;
+  Settings defaults_;
+};
+
+}  // namespace
+
+TrainOptions ChooseSettings(const TrainOptions& options, const Dataset& data) {
+  Chooser chooser(options, data);
+  TrainOptions chosen = chooser.Choose();
+  LOG_IF(INFO, options.trainer.team.member == 0)
+      << "auto: training on all rows with --preset=benchmark" << chooser.AsFlags(chosen);
+  return chosen;
+}
+
+}  // namespace rowhouse
