@@ -91,8 +91,9 @@ void Executor::Exchange(KnownClient& client, const wire::Exchange& exchange) {
   changes_ += pieces.empty() ? 0 : 1;
   if (exchange.combine()) {
     Hold(client, std::move(pieces));
-  } else {
+  } else if (!client.pushed) {
     tables_.Apply(pieces);
+    client.pushed = true;
   }
   if (exchange.meeting() != nullptr) {
     Meet(client, *exchange.meeting());
@@ -198,7 +199,7 @@ void Executor::Release(const Group& group, std::span<const Group::Arrival> relea
 void Executor::Finish(KnownClient& client, Outcome outcome) {
   Answer(client.peer, CurrentRequest(client), outcome);
   client.sequence.Finish(std::move(outcome));
-  client.waiting = false;
+  client.waiting = client.pushed = false;
 }
 
 void Executor::Answer(Peer peer, const wire::Request& request, const Outcome& outcome) {

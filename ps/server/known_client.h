@@ -86,6 +86,9 @@ struct KnownClient {
   Sequence sequence{};
   // The current request waits: in a group, or for a snapshot to end.
   bool waiting = false;
+  // Its pushes are in the tables. A snapshot taken during its meeting has them, so a server that is
+  // restored from it must not apply them again.
+  bool pushed = false;
   HeldPushes held{};
 };
 

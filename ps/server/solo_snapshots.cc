@@ -16,20 +16,22 @@ struct SavedClient {
   uint64_t incarnation;
   uint64_t answered;
   // Bit i is set if request `answered - i` was refused.
-  uint64_t refused;
+  uint32_t refused;
+  // 1 if request `answered + 1` has had its pushes applied, and waits at a meeting.
+  uint32_t pushed;
 };
-static_assert(kWindowRequests <= 64);
+static_assert(kWindowRequests <= 32);
 
 std::string SaveClients(const KnownClients& clients) {
   std::vector<SavedClient> saved;
   for (const auto& [id, client] : clients) {
     const uint64_t answered = client.sequence.answered();
-    uint64_t refused = 0;
+    uint32_t refused = 0;
     for (uint64_t back = 0; back < kWindowRequests; ++back) {
       const Outcome* outcome = client.sequence.OutcomeOf(answered - back);
-      if (outcome != nullptr && outcome->refusal) refused |= uint64_t{1} << back;
+      if (outcome != nullptr && outcome->refusal) refused |= 1U << back;
     }
-    saved.push_back({id, client.incarnation, answered, refused});
+    saved.push_back({id, client.incarnation, answered, refused, client.pushed ? 1U : 0U});
   }
   return std::string(AsBytes(saved));
 }
@@ -37,6 +39,7 @@ std::string SaveClients(const KnownClients& clients) {
 void RestoreClients(std::string_view state, KnownClients& clients) {
   for (const SavedClient& saved : ItemsIn<SavedClient>(state)) {
     KnownClient& client = clients[saved.id] = {.id = saved.id, .incarnation = saved.incarnation};
+    client.pushed = saved.pushed != 0;
     for (uint64_t back = std::min<uint64_t>(saved.answered, kWindowRequests); back-- > 0;) {
       Outcome outcome;
       if ((saved.refused >> back & 1) != 0) outcome.refusal = {.text = "refused before a restart"};
