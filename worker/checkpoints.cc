@@ -6,7 +6,6 @@
 #include <array>
 
 #include "ps/base/fail.h"
-#include "ps/base/random.h"
 #include "ps/wire/limits.h"
 
 namespace rowhouse {
@@ -283,7 +282,7 @@ Task Checkpoints::Take(const Progress& own) {
   if (leads()) co_await Settle();
   // A step that is saved already is left alone: replacing it could lose it.
   if (leads() && (kept_.empty() || kept_[0] < label.step)) {
-    label.id = UniqueNumber() | 1;
+    label.id = options_.recovery.unique_number() | 1;
     label.state = State(own);
     co_await Give(store_, Kind::kSave, label, kept_);
     unsettled_ = true;

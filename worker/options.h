@@ -3,10 +3,12 @@
 #define WORKER_OPTIONS_H_
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 
 #include "models/model.h"
+#include "ps/base/random.h"
 #include "worker/run_schedule.h"
 #include "worker/strategy/choice.h"
 
@@ -25,6 +27,8 @@ struct RecoveryOptions {
   // This process has trained before the job rolled back, so it will not start afresh.
   bool has_trained = false;
   const Clock* clock = &SystemClock();
+  // Gives each snapshot its id.
+  std::function<uint64_t()> unique_number = UniqueNumber;
 };
 
 struct TrainerOptions {

@@ -8,12 +8,13 @@ struct Network::Node : Outbox {
   Node(Network& network, Peer address) : network(network), address(address) {}
 
   void Send(Peer to, const Message& message) override {
-    if (alive) network.Post(address, to, message);
+    if (alive && (!power || power())) network.Post(address, to, message);
   }
 
   Network& network;
   Peer address;
   bool alive = true;
+  Power power;
   std::unique_ptr<Shard> shard;
   std::unique_ptr<Session> session;
 };
@@ -28,18 +29,29 @@ Network::Network(const ShardOptions& options, uint64_t seed, Faults faults)
 
 Network::~Network() = default;
 
-void Network::RestartShard(uint32_t index) {
+void Network::KillShard(uint32_t index) {
+  nodes_[index]->alive = false;
+  nodes_[index]->shard.reset();
+}
+
+void Network::RestartShard(uint32_t index, const SnapshotPlan& snapshots, Power power) {
+  KillShard(index);
   options_.shard.index = index;
-  nodes_[index]->shard = std::make_unique<Shard>(options_, random_.Next() / 2 + 1, *nodes_[index]);
+  options_.snapshots = snapshots;
+  Node& node = *nodes_[index];
+  node.shard = std::make_unique<Shard>(options_, random_.Next() / 2 + 1, node);
+  node.power = std::move(power);
+  node.alive = true;
 }
 
 Shard& Network::shard(uint32_t index) { return *nodes_[index]->shard; }
 
-Session& Network::Connect(SessionOptions options) {
+Session& Network::Connect(SessionOptions options, Power power) {
   for (uint32_t index = 0; index < options_.shard.count; ++index) {
     options.servers.push_back({"shard", static_cast<uint16_t>(index + 1)});
   }
   Node& node = *nodes_.emplace_back(std::make_unique<Node>(*this, nodes_.size()));
+  node.power = std::move(power);
   node.session = std::make_unique<Session>(std::move(options), node);
   return *node.session;
 }
@@ -50,16 +62,35 @@ void Network::Kill(const Session& session) {
 
 void Network::Post(Peer from, Peer to, const Message& message) {
   bytes_sent_ += message.bytes.size();
-  if (random_.Unit() < faults_.drop) return;
-  do {
+  if (random_.Unit() < faults_.drop) {
+    ++mishaps_.dropped;
+    return;
+  }
+  for (;; ++mishaps_.repeated) {
     const uint64_t ticks = random_.Unit() < faults_.delay ? random_.Below(5) : 0;
     const Duration due = now_ + TickInterval(options_.timeout) * static_cast<int>(ticks);
     parcels_.insert({due, {to, {from, message}}});
-  } while (random_.Unit() < faults_.repeat);
+    mishaps_.delayed += ticks > 0 ? 1 : 0;
+    if (random_.Unit() >= faults_.repeat) return;
+  }
+}
+
+// Disks are slow, so that messages and now and then a tick come in the middle of a snapshot.
+bool Network::Work(bool messages_due) {
+  for (uint32_t index = 0; index < options_.shard.count; ++index) {
+    Shard* shard = nodes_[index]->shard.get();
+    if (shard == nullptr || !shard->busy()) continue;
+    if (random_.Unit() >= (messages_due ? 0.25F : 0.9F)) continue;
+    shard->Work();
+    return true;
+  }
+  return false;
 }
 
 void Network::Turn() {
-  if (!parcels_.empty() && parcels_.begin()->first <= now_) {
+  const bool messages_due = !parcels_.empty() && parcels_.begin()->first <= now_;
+  if (Work(messages_due)) return;
+  if (messages_due) {
     const Parcel parcel = parcels_.extract(parcels_.begin()).mapped();
     Node& node = *nodes_[parcel.to];
     if (!node.alive) return;

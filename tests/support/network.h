@@ -21,6 +21,16 @@ struct Faults {
   float delay = 0;
 };
 
+// The messages that each fault has struck.
+struct Mishaps {
+  uint64_t dropped = 0;
+  uint64_t repeated = 0;
+  uint64_t delayed = 0;
+};
+
+// Whether a process's machine still runs. What the process says after that goes nowhere.
+using Power = std::function<bool()>;
+
 class Network {
  public:
   // `options.shard.count` shards, numbered for you.
@@ -28,16 +38,18 @@ class Network {
   ~Network();
 
   // Fills in the endpoints, which are "shard:1", "shard:2" and so on.
-  Session& Connect(SessionOptions options);
+  Session& Connect(SessionOptions options, Power power = {});
 
   // From now on the session hears nothing, and says nothing.
   void Kill(const Session& session);
 
-  // An empty one takes its place.
-  void RestartShard(uint32_t index);
+  // Messages to it are lost until its restart.
+  void KillShard(uint32_t index);
+  // A new one takes its place, which has only what it finds in snapshots.
+  void RestartShard(uint32_t index, const SnapshotPlan& snapshots = {}, Power power = {});
   Shard& shard(uint32_t index);
 
-  // Delivers one message or, with none due, lets a tick pass.
+  // Gives a busy shard a slice of work, delivers one message or, with none due, lets a tick pass.
   void Turn();
   void RunFor(Duration duration);
   // Throws if that takes a day of made-up time.
@@ -47,6 +59,7 @@ class Network {
 
   Duration now() const { return now_; }
   uint64_t bytes_sent() const { return bytes_sent_; }
+  const Mishaps& mishaps() const { return mishaps_; }
 
  private:
   struct Node;
@@ -55,6 +68,7 @@ class Network {
     Envelope envelope;
   };
 
+  bool Work(bool messages_due);
   void Post(Peer from, Peer to, const Message& message);
 
   ShardOptions options_;
@@ -65,6 +79,7 @@ class Network {
   std::multimap<Duration, Parcel> parcels_;
   Duration now_{};
   uint64_t bytes_sent_ = 0;
+  Mishaps mishaps_;
 };
 
 }  // namespace rowhouse

@@ -1,0 +1,44 @@
+load("//:rules.bzl", "rowhouse_library", "rowhouse_test")
+
+package(default_testonly = True)
+
+rowhouse_library(
+    name = "world",
+    srcs = ["world.cc"],
+    hdrs = ["world.h"],
+    deps = [
+        "//tests/support:faulty_disk",
+        "//tests/support:network",
+        "//third_party:glog",
+    ],
+)
+
+rowhouse_library(
+    name = "job",
+    srcs = [
+        "job.cc",
+        "toy_model.h",
+    ],
+    hdrs = ["job.h"],
+    deps = [
+        ":world",
+        "//worker:trainer",
+        "//worker/store",
+    ],
+)
+
+rowhouse_library(
+    name = "standalone",
+    srcs = ["standalone.cc"],
+    hdrs = ["standalone.h"],
+    deps = [":world"],
+)
+
+rowhouse_test(
+    name = "simulation_test",
+    srcs = ["simulation_test.cc"],
+    deps = [
+        ":job",
+        ":standalone",
+    ],
+)
