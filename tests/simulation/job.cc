@@ -16,7 +16,7 @@ constexpr uint32_t kInFlight = 2;
 
 struct Recipe {
   static Recipe Draw(Random& random) {
-    const auto from_one_to = [&](uint32_t most) { return 1 + uint32_t(random.Below(most)); };
+    const auto from_one_to = [&](uint32_t most) { return FromOneTo(most, random); };
     const std::array<StrategyChoice, 4> strategies = {
         {{.kind = StrategyKind::kSync},
          {.kind = StrategyKind::kGeo, .local_steps = from_one_to(3)},

@@ -28,7 +28,7 @@ struct Script {
   };
 
   static Script Draw(Random& random) {
-    Script script{.clients = 1 + uint32_t(random.Below(3)), .window = 1 + random.Below(4)};
+    Script script{.clients = FromOneTo(3, random), .window = 1 + random.Below(4)};
     const bool sociable = random.Below(2) == 0;
     // Pushes come early, so that a server may die with only pulls to forget.
     const uint64_t pushing_calls = 1 + random.Below(kCalls);
@@ -216,7 +216,7 @@ void SimulateStandalone(uint64_t seed, Events& events) {
   const uint32_t shards = 1 + random.Below(3);
   const SnapshotPace pace{.steps = 1 + random.Below(8),
                           .interval = std::chrono::seconds(random.Below(3)),
-                          .keep = 1 + uint32_t(random.Below(3))};
+                          .keep = FromOneTo(3, random)};
   Luck luck = Luck::Draw(random, uint64_t{4} * kTeams * kCalls * shards);
   luck.spares_servers = false;
   World world({.shard = {.count = shards}}, luck, random.Next(), events);

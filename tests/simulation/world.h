@@ -26,6 +26,8 @@ void Require(bool holds, fmt::format_string<Args...> text, Args&&... args) {
   if (!holds) throw Violation(fmt::format(text, std::forward<Args>(args)...));
 }
 
+inline uint32_t FromOneTo(uint32_t most, Random& random) { return 1 + random.Below(most); }
+
 class World;
 
 // A program on a machine of its own, which is started again whenever it is killed.
