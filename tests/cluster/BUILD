@@ -41,3 +41,38 @@ rowhouse_test(
     srcs = ["keys_test.cc"],
     deps = [":cluster"],
 )
+
+rowhouse_library(
+    name = "durable_job",
+    testonly = True,
+    srcs = ["durable_job.cc"],
+    hdrs = ["durable_job.h"],
+    deps = [":cluster"],
+)
+
+rowhouse_test(
+    name = "kill_test",
+    srcs = ["kill_test.cc"],
+    deps = [":durable_job"],
+)
+
+rowhouse_test(
+    name = "resume_test",
+    srcs = ["resume_test.cc"],
+    data = glob(["format_1/**"]),
+    deps = [
+        ":durable_job",
+        "//third_party:json",
+    ],
+)
+
+rowhouse_test(
+    name = "serve_test",
+    srcs = ["serve_test.cc"],
+    data = glob(["format_1/serve/**"]),
+    deps = [
+        ":cluster",
+        "//ps/client",
+        "//tests/tools/cli:serve_process",
+    ],
+)

@@ -112,11 +112,10 @@ void Process::Signal(int signal) {
   if (Running()) kill(pid_, signal);
 }
 
+std::string Process::Output() const { return Contents(out_) + Contents(err_); }
+
 void Process::WaitForOutput(std::string_view text, Duration deadline) {
-  const auto printed = [&] {
-    return Contents(out_).find(text) != std::string::npos ||
-           Contents(err_).find(text) != std::string::npos;
-  };
+  const auto printed = [&] { return Output().find(text) != std::string::npos; };
   Eventually([&] { return printed() || !Running(); }, deadline);
   if (!printed()) FailWaiting(Quote(text));
 }

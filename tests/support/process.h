@@ -66,6 +66,8 @@ class Process {
   bool Running();
   void Signal(int signal);
 
+  // Its stdout so far, and then its stderr.
+  std::string Output() const;
   // Returns once stdout or stderr contains the text.
   void WaitForOutput(std::string_view text, Duration deadline = kTestDeadline);
   ProcessResult Wait(Duration deadline = kTestDeadline);
