@@ -18,7 +18,9 @@ struct SavedClient {
   // Bit i is set if request `answered - i` was refused.
   uint32_t refused;
   // 1 if request `answered + 1` has had its pushes applied, and waits at a meeting.
-  uint32_t pushed;
+  uint16_t pushed;
+  // 1 if one of those refusals was of a meeting that timed out, which must still end the session.
+  uint16_t timed_out;
 };
 static_assert(kWindowRequests <= 32);
 
@@ -26,12 +28,14 @@ std::string SaveClients(const KnownClients& clients) {
   std::vector<SavedClient> saved;
   for (const auto& [id, client] : clients) {
     const uint64_t answered = client.sequence.answered();
-    uint32_t refused = 0;
+    SavedClient& own = saved.emplace_back();
+    own = {id, client.incarnation, answered, 0, client.pushed, 0};
     for (uint64_t back = 0; back < kWindowRequests; ++back) {
       const Outcome* outcome = client.sequence.OutcomeOf(answered - back);
-      if (outcome != nullptr && outcome->refusal) refused |= 1U << back;
+      if (outcome == nullptr || !outcome->refusal) continue;
+      own.refused |= 1U << back;
+      if (outcome->refusal->fault == wire::Fault::Timeout) own.timed_out = 1;
     }
-    saved.push_back({id, client.incarnation, answered, refused, client.pushed ? 1U : 0U});
   }
   return std::string(AsBytes(saved));
 }
@@ -40,9 +44,10 @@ void RestoreClients(std::string_view state, KnownClients& clients) {
   for (const SavedClient& saved : ItemsIn<SavedClient>(state)) {
     KnownClient& client = clients[saved.id] = {.id = saved.id, .incarnation = saved.incarnation};
     client.pushed = saved.pushed != 0;
+    const wire::Fault fault = saved.timed_out != 0 ? wire::Fault::Timeout : wire::Fault::Other;
     for (uint64_t back = std::min<uint64_t>(saved.answered, kWindowRequests); back-- > 0;) {
       Outcome outcome;
-      if ((saved.refused >> back & 1) != 0) outcome.refusal = {.text = "refused before a restart"};
+      if ((saved.refused >> back & 1) != 0) outcome.refusal = {fault, "refused before a restart"};
       client.sequence.SkipTo(saved.answered - back, outcome);
     }
   }
