@@ -79,7 +79,7 @@ TEST(DemoTest, LearnsWordNetAndLeavesNothingBehind) {
   const ProcessResult result =
       RunProcess({"demo"}, {.folder = folder.path(), .environment = {{"TMPDIR", folder.path()}}});
   ASSERT_EQ(result.status, 0) << result;
-  EXPECT_THAT(result.out, HasSubstr("117659 glosses"));
+  EXPECT_THAT(result.out, HasSubstr("107659 of WordNet"));
   constexpr std::string_view kLabel = "Held-out accuracy: ";
   ASSERT_THAT(result.out, HasSubstr(kLabel));
   EXPECT_GE(std::stod(result.out.substr(result.out.find(kLabel) + kLabel.size())), 72);
