@@ -101,6 +101,9 @@ Task Checkpoints::Shelves(std::vector<Shelf>& shelves) {
   co_await store_.Order(list, shelves);
   std::vector<Shelf> own;
   if (own_tables_ != nullptr) co_await own_tables_->Order(list, own);
+  for (const Shelf& shelf : own) {
+    for (const std::string& damage : shelf.damage) LOG(WARNING) << damage;
+  }
   // Also a barrier, so that all trainers have seen the same before anything changes.
   std::vector<std::string> notes;
   const std::string note = own.empty() ? "" : ToNote(own[0]);
