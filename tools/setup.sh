@@ -30,6 +30,7 @@ readonly BUILD_NEEDS=(
   'libzmq3-dev=<zmq.h>'
   'nlohmann-json3-dev=<nlohmann/json.hpp>'
   "wordnet-base=${WNSEARCHDIR:-/usr/share/wordnet}/data.noun"
+  'zlib1g-dev=<zlib.h>'
 )
 
 die() {

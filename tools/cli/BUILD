@@ -104,10 +104,11 @@ rowhouse_library(
     srcs = ["predict_command.cc"],
     deps = [
         ":command",
+        ":text_flags",
         "//models/export",
         "//models/export:format",
         "//ps/base",
-        "//worker/data:line_reader",
+        "//worker/data:untagged_reader",
     ],
 )
 

@@ -13,7 +13,8 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/flags.h"
 #include "tools/cli/shared_flags.h"
-#include "worker/data/line_reader.h"
+#include "tools/cli/text_flags.h"
+#include "worker/data/untagged_reader.h"
 
 DEFINE_double(threshold, -1, "leave out tags whose cosine is below this");
 
@@ -60,7 +61,7 @@ class AnswerPrinter {
   std::string line_;
 };
 
-void TagLines(const InferenceModel& model, LineReader& input) {
+void TagLines(const InferenceModel& model, UntaggedReader& input) {
   WordFinder finder(*model.names());
   TagRanker ranker(model);
   AnswerPrinter printer(model.names()->tags);
@@ -68,11 +69,11 @@ void TagLines(const InferenceModel& model, LineReader& input) {
   IdLists texts;
   while (const std::optional<std::string_view> line = input.Next()) {
     texts.Add(finder.Find(*line));
-    if (texts.size() < TagRanker::kBatch && input.LineWaiting()) continue;
+    if (texts.size() < TagRanker::kBatch && input.RowWaiting()) continue;
     ranker.Rank(texts, k, [&](size_t /*text*/, auto best) { printer.Print(best); });
     texts.Clear();
     // `main` reports a failed write.
-    if (!input.LineWaiting() && std::fflush(stdout) != 0) return;
+    if (!input.RowWaiting() && std::fflush(stdout) != 0) return;
   }
 }
 
@@ -80,7 +81,8 @@ void Predict(const Operands& operands) {
   CheckFlagRange("threshold", -1, 1);
   const InferenceModel model = OpenTextModel(FLAGS_model_dir);
   const bool from_file = !operands.empty() && operands[0] != "-";
-  LineReader input = from_file ? LineReader(operands[0]) : LineReader::StandardInput();
+  UntaggedReader input(from_file ? std::optional<Path>(operands[0]) : std::nullopt,
+                       TextFormatFromFlags());
   TagLines(model, input);
 }
 
@@ -91,7 +93,7 @@ Command PredictCommand() {
           .summary = "Tag each line of a file, or of standard input",
           .usage = "--model_dir=DIR [FLAGS] [FILE]",
           .example = "--model_dir=model_ --k=3 headlines.txt",
-          .flags = {"model_dir", "k", "threshold", "json"},
+          .flags = AllOf({{"model_dir", "k", "threshold", "json"}, UntaggedTextFlags()}),
           .most_operands = 1,
           .run = Predict};
 }

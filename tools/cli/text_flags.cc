@@ -39,8 +39,10 @@ std::vector<std::string> TextColumns() {
 
 }  // namespace
 
+FlagNames UntaggedTextFlags() { return {"input_format", "text_column"}; }
+
 FlagNames TextFormatFlags() {
-  return {"input_format", "text_column", "tag_column", "tag_separator"};
+  return AllOf({UntaggedTextFlags(), {"tag_column", "tag_separator"}});
 }
 
 TextFormat TextFormatFromFlags() {

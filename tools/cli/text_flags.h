@@ -12,7 +12,10 @@ DECLARE_string(test_input);
 
 namespace rowhouse {
 
-// --input_format and the columns.
+// --input_format and --text_column.
+FlagNames UntaggedTextFlags();
+
+// Those, and where the tags are.
 FlagNames TextFormatFlags();
 TextFormat TextFormatFromFlags();
 

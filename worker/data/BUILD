@@ -36,10 +36,12 @@ rowhouse_library(
 rowhouse_library(
     name = "line_reader",
     srcs = [
+        "byte_reader.cc",
         "encoding.cc",
         "line_reader.cc",
     ],
     hdrs = [
+        "byte_reader.h",
         "encoding.h",
         "line_reader.h",
     ],
@@ -47,6 +49,7 @@ rowhouse_library(
         "//models/text",
         "//ps/base",
         "//third_party:glog",
+        "//third_party:zlib",
     ],
 )
 
@@ -89,7 +92,7 @@ rowhouse_library(
 )
 
 rowhouse_library(
-    name = "text_reader",
+    name = "formats",
     srcs = [
         "columns.cc",
         "csv_reader.cc",
@@ -100,7 +103,6 @@ rowhouse_library(
         "line_queue.cc",
         "table_layout.cc",
         "table_rows.cc",
-        "text_reader.cc",
     ],
     hdrs = [
         "columns.h",
@@ -114,7 +116,6 @@ rowhouse_library(
         "table_layout.h",
         "table_rows.h",
         "text_format.h",
-        "text_reader.h",
     ],
     visibility = ["//tests/worker/data:__pkg__"],
     deps = [
@@ -122,8 +123,33 @@ rowhouse_library(
         ":line_reader",
         "//models/text",
         "//ps/base",
-        "//third_party:glog",
         "//third_party:json",
+    ],
+)
+
+rowhouse_library(
+    name = "text_reader",
+    srcs = ["text_reader.cc"],
+    hdrs = ["text_reader.h"],
+    visibility = ["//tests/worker/data:__pkg__"],
+    deps = [
+        ":formats",
+        ":input_files",
+        "//models/text",
+        "//ps/base",
+        "//third_party:glog",
+    ],
+)
+
+rowhouse_library(
+    name = "untagged_reader",
+    srcs = ["untagged_reader.cc"],
+    hdrs = ["untagged_reader.h"],
+    deps = [
+        ":formats",
+        ":input_files",
+        "//ps/base",
+        "//third_party:glog",
     ],
 )
 
@@ -138,6 +164,7 @@ rowhouse_library(
         "dataset.h",
     ],
     deps = [
+        ":formats",
         ":id_files",
         ":input_files",
         ":row_cache",

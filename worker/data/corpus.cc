@@ -81,6 +81,21 @@ void WarnOfLookalikeTags(const Path& input, const Vocabulary& tags) {
   }
 }
 
+// A tag such as "a|b", beside the tags "a" and "b", is most likely two. The first is shown.
+void WarnOfJoinedTags(const Path& input, const Vocabulary& tags) {
+  for (uint32_t id = 0; id < tags.size(); ++id) {
+    const std::string_view tag = tags.Name(id);
+    const size_t at = tag.find_first_of("|,; ");
+    if (at == std::string_view::npos || !tags.Find(tag.substr(0, at)) ||
+        !tags.Find(Strip(tag.substr(at + 1)))) {
+      continue;
+    }
+    LOG(WARNING) << fmt::format("{}: {} counts as one tag; if it is two, give --tag_separator='{}'",
+                                input.string(), Quote(tag), tag[at]);
+    return;
+  }
+}
+
 class CorpusReader {
  public:
   explicit CorpusReader(const TextOptions& options)
@@ -111,6 +126,7 @@ class CorpusReader {
 
     reader_.Report();
     WarnOfLookalikeTags(options_.input, dataset.names->tags);
+    WarnOfJoinedTags(options_.input, dataset.names->tags);
     wordless_.Warn("no words; left out");
     return std::move(corpus_);
   }

@@ -2,6 +2,9 @@
 
 #include <glog/logging.h>
 
+#include <algorithm>
+#include <vector>
+
 #include "ps/base/fail.h"
 #include "worker/data/corpus.h"
 #include "worker/data/id_files.h"
@@ -20,6 +23,16 @@ void CheckNamesFit(const Vocabulary& names, uint32_t size, const Path& vocab_fil
       vocab_file.string(), size, (folder / kPreparedFile).string(), names.size());
 }
 
+// A pattern may match the id files of several.
+std::vector<Path> PreparedFoldersOf(const Path& ids) {
+  std::vector<Path> folders;
+  for (const Path& match : PathsMatching(ids)) {
+    const std::optional<Path> folder = PreparedFolderOf(match);
+    if (folder && std::ranges::count(folders, *folder) == 0) folders.push_back(*folder);
+  }
+  return folders;
+}
+
 // Sets the counts and names of `dataset`, to which the result refers.
 Numbering LoadVocabularies(const IdOptions& options, Dataset& dataset) {
   dataset.words = ReadVocabularySize(options.vocab_text_path);
@@ -27,28 +40,29 @@ Numbering LoadVocabularies(const IdOptions& options, Dataset& dataset) {
   if (dataset.tags == 1) {
     Fail<InputError>("{}:1: one tag only; training needs two", options.vocab_tag_path.string());
   }
-  for (const std::optional<Path>& folder : {std::optional(options.vocab_text_path.parent_path()),
-                                            PreparedFolderOf(options.train_dir)}) {
-    if (folder) dataset.names = ReadPreparedNames(*folder);
-    if (!folder || !dataset.names) continue;
-    CheckNamesFit(dataset.names->words, dataset.words, options.vocab_text_path, *folder);
-    CheckNamesFit(dataset.names->tags, dataset.tags, options.vocab_tag_path, *folder);
-    return {*folder / kPreparedFile, dataset.words, dataset.tags, &*dataset.names};
+  std::vector<Path> folders = PreparedFoldersOf(options.train_dir);
+  folders.insert(folders.begin(), options.vocab_text_path.parent_path());
+  for (const Path& folder : folders) {
+    dataset.names = ReadPreparedNames(folder);
+    if (!dataset.names) continue;
+    CheckNamesFit(dataset.names->words, dataset.words, options.vocab_text_path, folder);
+    CheckNamesFit(dataset.names->tags, dataset.tags, options.vocab_tag_path, folder);
+    return {folder / kPreparedFile, dataset.words, dataset.tags, &*dataset.names};
   }
   return {options.vocab_text_path, dataset.words, dataset.tags};
 }
 
 // Ids of another vocabulary are mostly in range, and would give a score that means nothing.
 void CheckNumbering(const Path& ids, const Numbering& numbering, std::string_view remedy) {
-  const std::optional<Path> folder = PreparedFolderOf(ids);
-  if (!folder) return;
-  const bool same = numbering.names != nullptr
-                        ? WasPreparedWith(*folder, *numbering.names)
-                        : ReadVocabularySize(*folder / kWordCountFile) == numbering.words &&
-                              ReadVocabularySize(*folder / kTagCountFile) == numbering.tags;
-  if (same) return;
-  Fail<InputError>("{}: prepared with another vocabulary ({}) than that of {}; {}", ids.string(),
-                   (*folder / kPreparedFile).string(), numbering.source.string(), remedy);
+  for (const Path& folder : PreparedFoldersOf(ids)) {
+    const bool same = numbering.names != nullptr
+                          ? WasPreparedWith(folder, *numbering.names)
+                          : ReadVocabularySize(folder / kWordCountFile) == numbering.words &&
+                                ReadVocabularySize(folder / kTagCountFile) == numbering.tags;
+    if (same) continue;
+    Fail<InputError>("{}: prepared with another vocabulary ({}) than that of {}; {}", ids.string(),
+                     (folder / kPreparedFile).string(), numbering.source.string(), remedy);
+  }
 }
 
 // Visits the rows that have words, and returns the others.
@@ -86,7 +100,7 @@ Dataset LoadIdDataset(const IdOptions& options) {
   const Numbering numbering = LoadVocabularies(options, dataset);
   const RowTally wordless = ScanTrainingRows(options, numbering, AddTo(dataset.train));
   if (!options.test_dir.empty()) {
-    ScanIdFiles(options.test_dir, numbering, AddTo(dataset.test.emplace()));
+    dataset.unknown_tags = ScanIdFiles(options.test_dir, numbering, AddTo(dataset.test.emplace()));
   }
   dataset.rows_skipped = wordless.count();
   if (dataset.train.rows() == 0) LOG(WARNING) << options.train_dir.string() << ": no rows";
@@ -101,17 +115,20 @@ void CheckTrainingIds(const IdOptions& options) {
 
 Dataset LoadTextDataset(const TextOptions& options) { return ReadCorpus(options).dataset; }
 
-void ScanIdFiles(const Path& path, const Numbering& numbering, const ExampleVisitor& visit) {
+Vocabulary ScanIdFiles(const Path& path, const Numbering& numbering, const ExampleVisitor& visit) {
   CheckNumbering(path, numbering,
                  "prepare the test rows together with the training rows, or score their text with "
                  "`rowhouse infer --test_input`");
+  const std::vector<Path> folders = PreparedFoldersOf(path);
+  Vocabulary unknown_tags = folders.empty() ? Vocabulary() : ReadPreparedUnknownTags(folders[0]);
   bool any_row = false;
-  ReadIdRows(path, numbering.words, numbering.tags,
+  ReadIdRows(path, numbering.words, numbering.tags + unknown_tags.size(),
              [&](const Example& row, const Place& /*place*/) {
                visit(row);
                any_row = true;
              });
   if (!any_row) FailAtNoRows(path);
+  return unknown_tags;
 }
 
 Vocabulary ScanTextFiles(const Path& path, const TextFormat& format, const TextNames& names,

@@ -1,6 +1,6 @@
-// Labelled rows from files: loaded for training, or streamed for scoring. A path names one file,
-// or a folder, whose files are read in the order of their names, the hidden ones left out. Bad
-// input is an InputError that names the file and line. docs/data.md has the formats.
+// Labelled rows from files: loaded for training, or streamed for scoring. A path names a file, a
+// folder or a pattern, as InputFiles reads it. Bad input is an InputError that names the file and
+// line. A row's tags are ascending and distinct. docs/data.md has the formats.
 #ifndef WORKER_DATA_DATASET_H_
 #define WORKER_DATA_DATASET_H_
 
@@ -68,9 +68,10 @@ struct Numbering {
   const TextNames* names = nullptr;
 };
 
-// Visits the rows of id files as test data. There is at least one, and every id is in range.
-// Refuses files that `prepare` numbered otherwise.
-void ScanIdFiles(const Path& path, const Numbering& numbering, const ExampleVisitor& visit);
+// Visits the rows of id files as test data. There is at least one. Refuses files that `prepare`
+// numbered otherwise. Returns the tags that it found in test rows only, as Dataset::unknown_tags;
+// every other id is in range.
+Vocabulary ScanIdFiles(const Path& path, const Numbering& numbering, const ExampleVisitor& visit);
 
 // Visits the rows of labelled text as test data for a model with these names. There is at least
 // one. Unknown words are dropped. Returns the tags that the model lacks, as Dataset::unknown_tags.

@@ -28,7 +28,7 @@ constexpr auto kByteOrderMarks = std::to_array<Signature>({
 });
 
 constexpr auto kBinaryFormats = std::to_array<Signature>({
-    {"\x1F\x8B", "a gzip file"},
+    {"\x1F\x8B", "a gzip file inside another"},
     {"\x28\xB5\x2F\xFD", "a Zstandard file"},
     {"\xFD\x37zXZ", "an xz file"},
     {"PK\x03\x04", "a zip file or a workbook"},
@@ -61,7 +61,14 @@ const char* WideEncodingOf(std::string_view start) {
   return zeros[1] > zeros[0] ? "UTF-16LE" : "UTF-16BE";
 }
 
-const char* BinaryFormatOf(std::string_view start) { return NameOf(start, kBinaryFormats); }
+const char* BinaryFormatOf(std::string_view start) {
+  const auto has = [start](size_t offset, std::string_view bytes) {
+    return start.substr(std::min(offset, start.size())).starts_with(bytes);
+  };
+  if (has(257, "ustar\0"sv) || has(257, "ustar  \0"sv)) return "a tar archive";
+  if (has(0, "BZh") && has(4, "1AY&SY")) return "a bzip2 file";
+  return NameOf(start, kBinaryFormats);
+}
 
 Transcoder::Transcoder(const char* encoding) : unit_bytes_(UnitBytes(encoding)) {
   iconv_t converter = iconv_open("UTF-8", encoding);

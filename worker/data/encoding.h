@@ -11,7 +11,7 @@ namespace rowhouse {
 // iconv's name for the UTF-16 or UTF-32 of a file that starts with these bytes, or null.
 const char* WideEncodingOf(std::string_view start);
 
-// What a file that starts with these bytes is instead of text, such as "a gzip file", or null.
+// What a file that starts with these bytes is instead of text, such as "an xz file", or null.
 const char* BinaryFormatOf(std::string_view start);
 
 class Transcoder {

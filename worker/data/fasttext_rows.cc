@@ -14,6 +14,7 @@ constexpr size_t kNowhere = std::string_view::npos;
 // ones.
 size_t SpaceAt(std::string_view text) {
   if (static_cast<uint8_t>(text[0]) <= ' ') return 1;
+  if (static_cast<uint8_t>(text[0]) < 0x80) return 0;
   for (const std::string_view space : {"\u00A0", "\u3000"}) {
     if (text.starts_with(space)) return space.size();
   }
@@ -81,6 +82,10 @@ class FastTextSource : public RowSource {
 
 }  // namespace
 
+bool HasTableSeparator(std::string_view tag) {
+  return std::ranges::any_of(tag, [](char c) { return c == ',' || c == ';' || c == '|'; });
+}
+
 bool LooksLikeFastText(LineQueue& lines) {
   size_t rows = 0;
   size_t tagged = 0;
@@ -93,9 +98,9 @@ bool LooksLikeFastText(LineQueue& lines) {
       first_is_tagged = at != kNowhere;
     }
     tagged += at != kNowhere;
-    tagged_at_start += at == 0;
+    tagged_at_start += at == 0 && !HasTableSeparator(FirstWord(*line));
   }
-  // A table's text may hold such words too, but its header does not.
+  // A table's cells may hold such words too, but its header does not.
   return 2 * (first_is_tagged ? tagged : tagged_at_start) > rows;
 }
 

@@ -12,6 +12,9 @@ namespace rowhouse {
 
 inline constexpr std::string_view kLabelPrefix = "__label__";
 
+// If so, the tag has probably run into the next cell of a table.
+bool HasTableSeparator(std::string_view tag);
+
 // Takes no line.
 bool LooksLikeFastText(LineQueue& lines);
 

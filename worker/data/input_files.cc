@@ -1,5 +1,6 @@
 #include "worker/data/input_files.h"
 
+#include <glob.h>
 #include <glog/logging.h>
 
 #include <algorithm>
@@ -7,13 +8,19 @@
 #include "ps/base/fail.h"
 
 namespace rowhouse {
+namespace {
 
-bool IsHidden(const Path& path) { return path.filename().string().starts_with('.'); }
+bool HasWildcards(const Path& path) {
+  return path.native().find_first_of("*?[") != std::string::npos;
+}
 
-std::vector<Path> InputFiles(const Path& path) {
+std::vector<Path> FilesOf(const Path& path) {
   std::error_code error;
   const std::filesystem::file_status status = std::filesystem::status(path, error);
-  if (error) Fail<InputError>("{}: {}; check the path", path.string(), error.message());
+  if (error) {
+    Fail<InputError>("{}: {}; check the path", path.string(),
+                     HasWildcards(path) ? "no file matches the pattern" : error.message());
+  }
   if (!is_directory(status)) return {path};
 
   std::vector<Path> files;
@@ -34,12 +41,42 @@ std::vector<Path> InputFiles(const Path& path) {
   return files;
 }
 
+}  // namespace
+
+bool IsHidden(const Path& path) { return path.filename().string().starts_with('.'); }
+
+Path UnpackedName(const Path& file) {
+  return file.extension() == ".gz" ? file.stem() : file.filename();
+}
+
+std::vector<Path> PathsMatching(const Path& pattern) {
+  std::error_code left_to_the_reader;
+  if (!HasWildcards(pattern) || exists(pattern, left_to_the_reader)) return {pattern};
+  glob_t found{};
+  std::vector<Path> paths = {pattern};
+  if (glob(pattern.c_str(), GLOB_NOSORT, nullptr, &found) == 0) {
+    paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  }
+  globfree(&found);
+  std::ranges::sort(paths);
+  return paths;
+}
+
+std::vector<Path> InputFiles(const Path& path) {
+  std::vector<Path> files;
+  for (const Path& match : PathsMatching(path))
+    std::ranges::copy(FilesOf(match), std::back_inserter(files));
+  return files;
+}
+
 std::optional<Path> FindPipe(const Path& path) {
   std::error_code left_to_the_reader;
   const auto is_pipe = [&](const Path& file) { return is_other(status(file, left_to_the_reader)); };
-  if (is_pipe(path)) return path;
-  for (const auto& entry : std::filesystem::directory_iterator(path, left_to_the_reader)) {
-    if (!IsHidden(entry) && is_pipe(entry)) return entry.path();
+  for (const Path& match : PathsMatching(path)) {
+    if (is_pipe(match)) return match;
+    for (const auto& entry : std::filesystem::directory_iterator(match, left_to_the_reader)) {
+      if (!IsHidden(entry) && is_pipe(entry)) return entry.path();
+    }
   }
   return std::nullopt;
 }

@@ -14,8 +14,15 @@ namespace rowhouse {
 
 bool IsHidden(const Path& path);
 
-// The file itself, or a folder's files in the order of their names, without the hidden ones.
-// Throws InputError if there is none.
+// The file's name, less any ".gz".
+Path UnpackedName(const Path& file);
+
+// What a pattern such as "part-*.csv" matches, in the order of the names. A path that exists, or
+// that matches nothing, stands for itself.
+std::vector<Path> PathsMatching(const Path& pattern);
+
+// Each file that the path or pattern names, and each such folder's files in the order of their
+// names, without the hidden ones. Throws InputError if there is none.
 std::vector<Path> InputFiles(const Path& path);
 
 // The first of those files that cannot be read twice, if there is one: a pipe or a terminal.

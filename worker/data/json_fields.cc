@@ -1,5 +1,6 @@
 #include "worker/data/json_fields.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
@@ -11,6 +12,35 @@ namespace {
 
 // Bounds the work on a line, as each value comes with its whole name.
 constexpr size_t kLongestName = 1024;
+constexpr std::string_view kNan = "NaN";
+
+// Python writes a missing value as NaN, which is not JSON.
+std::string WithNullForNan(std::string_view line) {
+  std::string mended;
+  bool in_string = false;
+  while (!line.empty()) {
+    const bool is_nan = !in_string && line.starts_with(kNan);
+    const std::string_view piece = line.substr(0, is_nan ? kNan.size() : 1 + (line[0] == '\\'));
+    in_string ^= piece == "\"";
+    mended += is_nan ? "null" : piece;
+    line.remove_prefix(piece.size());
+  }
+  return mended;
+}
+
+// 3.0 is 3: pandas writes a column of whole numbers so once a value is missing.
+std::string_view WithoutZeroFraction(std::string_view number) {
+  const size_t last = number.find_last_not_of('0');
+  return number[last] == '.' ? number.substr(0, last) : number;
+}
+
+// The last few characters.
+std::string_view EndOf(std::string_view text) {
+  constexpr size_t kShownBytes = 20;
+  size_t start = text.size() - std::min(text.size(), kShownBytes);
+  while (start > 0 && (text[start] & 0xC0) == 0x80) --start;
+  return text.substr(start);
+}
 
 class FieldFinder final : public nlohmann::json::json_sax_t {
  public:
@@ -21,7 +51,9 @@ class FieldFinder final : public nlohmann::json::json_sax_t {
   bool boolean(bool value) override { return Found(value ? "true" : "false"); }
   bool number_integer(number_integer_t value) override { return Found(std::to_string(value)); }
   bool number_unsigned(number_unsigned_t value) override { return Found(std::to_string(value)); }
-  bool number_float(number_float_t /*value*/, const string_t& text) override { return Found(text); }
+  bool number_float(number_float_t /*value*/, const string_t& text) override {
+    return Found(WithoutZeroFraction(text));
+  }
   bool string(string_t& value) override { return Found(value); }
   bool binary(binary_t& /*value*/) override { return true; }
   bool start_array(size_t /*items*/) override { return Found(""); }
@@ -52,13 +84,10 @@ class FieldFinder final : public nlohmann::json::json_sax_t {
   // `position` counts from 1.
   bool parse_error(size_t position, const std::string& /*token*/,
                    const nlohmann::json::exception& /*error*/) override {
-    constexpr size_t kShownBytes = 20;
-    const std::string cause =
-        position > line_.size()
-            ? "the line ends before its JSON object does"
-            : fmt::format("not valid JSON at byte {}, the end of {}", position,
-                          Quote(line_.substr(0, position)
-                                    .substr(position - std::min(position, kShownBytes))));
+    const std::string cause = position > line_.size()
+                                  ? "the line ends before its JSON object does"
+                                  : fmt::format("not valid JSON at byte {}, the end of {}",
+                                                position, Quote(EndOf(line_.substr(0, position))));
     Fail<InputError>("{}:{}: {}; write one whole object on each line, as `jq -c .` does",
                      place_.file, place_.line, cause);
   }
@@ -85,6 +114,8 @@ void VisitJsonFields(std::string_view line, const Place& place, const JsonFieldV
                      place.file, place.line, Quote(line),
                      line.starts_with('[') ? ", as `jq -c '.[]'` does with an array" : "");
   }
+  std::string mended;
+  if (line.find(kNan) != std::string_view::npos) line = mended = WithNullForNan(line);
   FieldFinder finder(line, place, visit);
   nlohmann::json::sax_parse(line, &finder);
 }

@@ -11,8 +11,8 @@ namespace rowhouse {
 
 using JsonFieldVisitor = std::function<void(std::string_view name, std::string_view value)>;
 
-// Visits each string, number and Boolean of an object as text, and each null and array as an empty
-// one. An array's items have its name, and a field of an inner object is named "outer.inner".
+// Visits each string, number and Boolean of an object as text, and each null, NaN and array as an
+// empty one. An array's items have its name, and a field of an inner object is named "outer.inner".
 // Throws InputError unless the line is one JSON object.
 void VisitJsonFields(std::string_view line, const Place& place, const JsonFieldVisitor& visit);
 

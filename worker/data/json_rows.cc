@@ -19,6 +19,15 @@ void AppendWithSpace(std::string_view value, std::string& text) {
   text += value;
 }
 
+bool OpensJson(std::string_view line) {
+  if (line == "[") return true;
+  if (line.starts_with('[')) line = Strip(line.substr(1));
+  if (!line.starts_with('{')) return false;
+  line = Strip(line.substr(1));
+  // Single quotes are Python's way to print an object.
+  return line.empty() || line == "}" || line.starts_with('"') || line.starts_with('\'');
+}
+
 // The first objects as a table, with a column for each name.
 struct ObjectSample {
   std::vector<std::string> names;
@@ -102,13 +111,14 @@ class JsonSource : public RowSource {
 }  // namespace
 
 bool LooksLikeJson(LineQueue& lines) {
-  std::string_view start = LineSample(lines).Next().value_or("");
-  if (start == "[") return true;
-  if (start.starts_with('[')) start = Strip(start.substr(1));
-  if (!start.starts_with('{')) return false;
-  start = Strip(start.substr(1));
-  // Single quotes are Python's way to print an object.
-  return start.empty() || start == "}" || start.starts_with('"') || start.starts_with('\'');
+  if (OpensJson(LineSample(lines).Next().value_or(""))) return true;
+  size_t rows = 0;
+  size_t objects = 0;
+  for (LineSample sample(lines); const std::optional<std::string_view> line = sample.Next();) {
+    ++rows;
+    objects += OpensJson(*line) && line->ends_with('}');
+  }
+  return 2 * objects > rows;
 }
 
 std::unique_ptr<RowSource> JsonRows(LineQueue& lines, const TextFormat& format) {

@@ -23,9 +23,9 @@ std::optional<std::string_view> LineQueue::Next() {
 
 std::optional<std::string_view> LineQueue::Read() {
   const std::optional<std::string_view> line = lines_.Next();
-  if (line && line->size() > kLongestRow) {
+  if (line && line->size() > longest_) {
     Fail<InputError>("{}:{}: the row is over {} MiB, the most that one may have; shorten it",
-                     name(), lines_.line_number(), kLongestRow >> 20);
+                     name(), lines_.line_number(), longest_ >> 20);
   }
   return line;
 }

@@ -15,10 +15,11 @@ namespace rowhouse {
 // Reads a file once, so it may be a pipe, but can look ahead to let its format be recognised.
 class LineQueue {
  public:
-  // Throws InputError at a longer line.
   static constexpr size_t kLongestRow = 1 << 20;
 
-  explicit LineQueue(LineReader lines) : lines_(std::move(lines)) {}
+  // A line of more than `longest` bytes is an InputError.
+  explicit LineQueue(LineReader lines, size_t longest = kLongestRow)
+      : lines_(std::move(lines)), longest_(longest) {}
 
   // The line that follows `index` others, valid until Next takes it. Nothing past the end.
   std::optional<std::string_view> Peek(size_t index);
@@ -37,6 +38,7 @@ class LineQueue {
   std::optional<std::string_view> Read();
 
   LineReader lines_;
+  size_t longest_;
   std::deque<std::string> ahead_;
   std::string taken_;
 };

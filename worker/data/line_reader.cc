@@ -5,8 +5,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
 #include <utility>
 
 #include "models/text/unicode.h"
@@ -16,7 +14,6 @@
 namespace rowhouse {
 namespace {
 
-constexpr size_t kReadBytes = 64 << 10;
 // Enough for any byte-order mark.
 constexpr size_t kStartBytes = 4;
 constexpr std::string_view kByteOrderMark = "\uFEFF";
@@ -58,7 +55,7 @@ bool IsMostlyUtf8(std::string_view line) {
 LineReader::LineReader(const Path& file) : LineReader(Open(file), file.string()) {}
 
 LineReader::LineReader(Descriptor file, std::string name)
-    : file_(std::move(file)), name_(std::move(name)) {}
+    : bytes_(std::move(file), std::move(name)) {}
 
 LineReader LineReader::StandardInput() {
   return {Descriptor(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)), "standard input"};
@@ -86,7 +83,7 @@ bool LineReader::Fill() {
     const std::string_view added = std::string_view{buffer_}.substr(from);
     if (from + std::min(added.find('\n'), added.size()) > kLongestLine) {
       Fail<InputError>("{}:{}: the line is over {} MiB, the most that one may have; split it",
-                       name_, line_number_ + 1, kLongestLine >> 20);
+                       name(), line_number_ + 1, kLongestLine >> 20);
     }
     if (const size_t last = added.rfind('\n'); last != std::string_view::npos) {
       whole_lines_end_ = from + last + 1;
@@ -101,17 +98,7 @@ bool LineReader::Fill() {
 
 // Appends what the file has ready. False at its end.
 bool LineReader::ReadMore(std::string& bytes) {
-  std::array<char, kReadBytes> piece;
-  ssize_t got = -1;
-  while (got < 0) {
-    ThrowIfInterrupted();
-    got = read(file_.get(), piece.data(), piece.size());
-    if (got < 0 && errno != EINTR) {
-      Fail<InputError>("{}: cannot read: {}; check the path", name_, LastSystemError());
-    }
-  }
-  bytes.append(piece.data(), got);
-  ended_ = got == 0;
+  ended_ = !bytes_.Append(bytes);
   return !ended_;
 }
 
@@ -120,10 +107,10 @@ void LineReader::ReadStart() {
   while (ReadMore(buffer_) && buffer_.size() < kStartBytes && !buffer_.ends_with('\n')) {
   }
   if (const char* format = BinaryFormatOf(buffer_)) {
-    Fail<InputError>("{}: this is {}, not text; unpack it, or save it as text", name_, format);
+    Fail<InputError>("{}: this is {}, not text; unpack it, or save it as text", name(), format);
   }
   if (const char* encoding = WideEncodingOf(buffer_)) {
-    LOG_FIRST_N(INFO, 1) << name_ << ": reading " << encoding;
+    LOG_FIRST_N(INFO, 1) << name() << ": reading " << encoding;
     undecoded_ = std::exchange(buffer_, {});
     undecoded_.erase(0, transcoder_.emplace(encoding).Append(undecoded_, buffer_));
   }
@@ -157,7 +144,7 @@ std::string_view LineReader::AsUtf8(std::string_view line) {
   if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
   if (IsAscii(line) || IsMostlyUtf8(line)) return line;
   if (!windows_1252_) {
-    LOG(WARNING) << name_ << ":" << line_number_
+    LOG(WARNING) << name() << ":" << line_number_
                  << ": not UTF-8; reading such lines as Windows-1252";
     windows_1252_.emplace("WINDOWS-1252");
   }

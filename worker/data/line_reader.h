@@ -9,13 +9,15 @@
 
 #include "ps/base/descriptor.h"
 #include "ps/base/disk.h"
+#include "worker/data/byte_reader.h"
 #include "worker/data/encoding.h"
 
 namespace rowhouse {
 
-// Takes UTF-8, UTF-16, UTF-32 and Windows-1252, with LF, CRLF or CR; the last line needs no end. It
-// never waits for more than the line asked for, so it suits pipes and terminals. Throws InputError
-// if the file cannot be read, is not text, or has a line of over kLongestLine bytes.
+// Takes UTF-8, UTF-16, UTF-32 and Windows-1252, with LF, CRLF or CR, plain or in gzip; the last
+// line needs no end. It never waits for more than the line asked for, so it suits pipes and
+// terminals. Throws InputError if the file cannot be read, is not text, or has a line of over
+// kLongestLine bytes.
 class LineReader {
  public:
   static constexpr size_t kLongestLine = 16 << 20;
@@ -29,7 +31,7 @@ class LineReader {
   // Whether Next has a line at hand. If not it may block, so first flush the answers so far.
   bool LineWaiting() const { return next_ < whole_lines_end_; }
 
-  const std::string& name() const { return name_; }
+  const std::string& name() const { return bytes_.name(); }
   // Of the line last returned, from 1.
   uint64_t line_number() const { return line_number_; }
 
@@ -45,8 +47,7 @@ class LineReader {
   void TurnReturnsIntoNewlines(size_t from);
   std::string_view AsUtf8(std::string_view line);
 
-  Descriptor file_;
-  std::string name_;
+  ByteReader bytes_;
   bool started_ = false;
   bool ended_ = false;
   // For UTF-16 and UTF-32, with the bytes that it has not yet taken.

@@ -18,8 +18,8 @@ using Names = std::vector<std::string>;
 
 constexpr std::string_view kTrainFolder = "train_data";
 constexpr std::string_view kTestFolder = "test_data";
-constexpr std::array kVocabFiles = {kPreparedFile, kWordNamesFile, kTagNamesFile, kTagCountFile,
-                                    kWordCountFile};
+constexpr std::array kVocabFiles = {kPreparedFile,        kWordNamesFile, kTagNamesFile,
+                                    kUnknownTagNamesFile, kTagCountFile,  kWordCountFile};
 
 [[noreturn]] void FailAtForeign(const Path& path) {
   Fail<InputError>("{}: in the way, and not from `rowhouse prepare`; move it, or change --out",
@@ -70,7 +70,9 @@ Names EarlierIdFiles(const Path& out, bool writes_test) {
 // back in the same order.
 Names IdFileNames(std::string_view folder, const std::vector<Source>& sources) {
   Names names;
-  for (const Source& source : sources) names.push_back(source.file.stem().string() + ".csv");
+  for (const Source& source : sources) {
+    names.push_back(UnpackedName(source.file).stem().string() + ".csv");
+  }
   const bool numbered = std::ranges::adjacent_find(names, std::greater_equal()) != names.end() ||
                         std::ranges::any_of(names, IsHidden);
   const size_t digits = std::to_string(names.size()).size();
@@ -133,7 +135,7 @@ Dataset Prepare(const TextOptions& options, const Path& out, Disk& disk) {
   if (dataset.test) {
     WriteIdFiles(disk, staged.path(), kTestFolder, *dataset.test, corpus.test_sources, id_files);
   }
-  WriteVocabFiles(disk, staged.path(), *dataset.names, id_files);
+  WriteVocabFiles(disk, staged.path(), *dataset.names, dataset.unknown_tags, id_files);
   is_new ? staged.Publish() : Publish(disk, staged.path(), id_files, out, earlier_id_files);
   return std::move(dataset);
 }

@@ -25,7 +25,9 @@ std::string_view SeparatorName(char separator) {
   return separator == ',' ? "commas" : "bars";
 }
 
-bool HasTagAndText(const Record& record) { return record.FilledFields() >= 2; }
+bool FillsEnough(const Record& record, const TextFormat& format) {
+  return record.FilledFields() >= format.LeastColumns();
+}
 
 // How well a separator makes a table of a file's first records.
 struct Fit {
@@ -67,12 +69,17 @@ Fit FitOf(CsvReader& reader, char separator) {
                                                 : "the separator that --input_format names");
 }
 
-Dialect RecognizeDialect(CsvReader& reader, InputFormat format, const Record& first) {
+Dialect RecognizeDialect(CsvReader& reader, const TextFormat& format, const Record& first) {
   // Below this it is prose with the odd comma.
   constexpr double kLeastSplit = 0.4;
   Fit best;
-  for (const char separator : SeparatorsOf(format)) best = std::max(best, FitOf(reader, separator));
-  if (best.split < kLeastSplit) FailAtNoTable(reader.name(), first, format);
+  for (const char separator : SeparatorsOf(format.input_format)) {
+    best = std::max(best, FitOf(reader, separator));
+  }
+  if (best.split < kLeastSplit) {
+    if (format.has_tags) FailAtNoTable(reader.name(), first, format.input_format);
+    return {.separator = format.input_format == InputFormat::kTsv ? '\t' : ',', .width = 1};
+  }
   if (best.dialect.width > kMostColumns) {
     Fail<InputError>("{}:{}: {} columns; a table may have {}, so put each row on its own line",
                      reader.name(), first.line, best.dialect.width, kMostColumns);
@@ -81,10 +88,10 @@ Dialect RecognizeDialect(CsvReader& reader, InputFormat format, const Record& fi
 }
 
 // Titles are told from rows by filling one cell, or by having fewer.
-size_t CountTitles(std::span<const Record> records, size_t width) {
+size_t CountTitles(std::span<const Record> records, size_t width, const TextFormat& format) {
   for (size_t i = 0; i < records.size(); ++i) {
     const Record& record = records[i];
-    const bool is_full = HasTagAndText(record) && record.fields.size() >= width;
+    const bool is_full = FillsEnough(record, format) && record.fields.size() >= width;
     if (is_full || record.unclosed_quote || SharesAValue(record, records.subspan(i + 1))) return i;
   }
   return records.size();
@@ -95,7 +102,7 @@ size_t CountTitles(std::span<const Record> records, size_t width) {
 std::optional<size_t> FindNamedHeader(std::span<const Record> records, size_t titles,
                                       const TextFormat& format) {
   for (size_t i = 0; i < std::min(records.size(), titles + kMostTitles); ++i) {
-    if (!HasTagAndText(records[i])) continue;
+    if (!FillsEnough(records[i], format)) continue;
     const HeaderSigns signs = HeaderSignsOf(records[i], records.subspan(i + 1), format);
     if (signs == HeaderSigns::kStrong || (signs == HeaderSigns::kWeak && i == titles)) return i;
   }
@@ -109,9 +116,9 @@ std::optional<TableLayout> RecognizeTable(CsvReader& reader, const TextFormat& f
   if (records.empty()) return std::nullopt;
   const Record first = records[0];
 
-  TableLayout layout{.dialect = RecognizeDialect(reader, format.input_format, first)};
+  TableLayout layout{.dialect = RecognizeDialect(reader, format, first)};
   records = reader.Peek(layout.dialect);
-  layout.titles = CountTitles(records, layout.dialect.width);
+  layout.titles = CountTitles(records, layout.dialect.width, format);
   const std::optional<size_t> header = FindNamedHeader(records, layout.titles, format);
   if (header) layout.titles = *header;
   if (layout.titles == records.size()) FailAtNoTable(reader.name(), first, format.input_format);
@@ -137,10 +144,10 @@ bool TableLayout::IsHeader(const Record& record) const {
 }
 
 std::string TableLayout::Describe() const {
-  const std::string tag = columns.tag ? fmt::format("the tag is column {}, ",
+  const std::string tag = columns.tag ? fmt::format("the tag is column {}, the text",
                                                     DescribeColumns({&*columns.tag, 1}, header))
-                                      : "";
-  return fmt::format("{} columns separated by {}, {}{}; {}the text {}", dialect.width,
+                                      : "the text is column";
+  return fmt::format("{} columns separated by {}, {}{}; {} {}", dialect.width,
                      SeparatorName(dialect.separator), header.empty() ? "no header" : "a header",
                      titles == 0 ? "" : fmt::format(", {} title row(s) left out", titles), tag,
                      DescribeColumns(columns.text, header));

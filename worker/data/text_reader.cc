@@ -23,10 +23,6 @@ TextFormat FormatOf(LineQueue& lines, TextFormat format, TokenizerKind tokenizer
   return format;
 }
 
-bool HasTableSeparator(std::string_view tag) {
-  return std::ranges::any_of(tag, [](char c) { return c == ',' || c == ';' || c == '|'; });
-}
-
 }  // namespace
 
 TextReader::TextReader(TextFormat format, TokenizerKind tokenizer)

@@ -19,6 +19,8 @@ struct Manifest {
   TokenizerKind tokenizer;
   std::string words_checksum;
   std::string tags_checksum;
+  // Empty if the folder has no such file.
+  std::string unknown_tags_checksum;
   std::vector<std::string> id_files;
 };
 
@@ -30,6 +32,7 @@ std::string Serialize(const Manifest& manifest) {
   json["tokenizer"] = TokenizerName(manifest.tokenizer);
   json["checksums"][std::string(kWordNamesFile)] = manifest.words_checksum;
   json["checksums"][std::string(kTagNamesFile)] = manifest.tags_checksum;
+  json["checksums"][std::string(kUnknownTagNamesFile)] = manifest.unknown_tags_checksum;
   json["id_files"] = manifest.id_files;
   return json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
@@ -50,10 +53,12 @@ std::optional<Manifest> ReadManifest(const Path& folder) {
     }
     if (const auto tokenizer = TokenizerNamed(json.at("tokenizer").get<std::string>())) {
       const nlohmann::json& checksums = json.at("checksums");
-      return Manifest{.tokenizer = *tokenizer,
-                      .words_checksum = checksums.at(std::string(kWordNamesFile)),
-                      .tags_checksum = checksums.at(std::string(kTagNamesFile)),
-                      .id_files = json.at("id_files")};
+      return Manifest{
+          .tokenizer = *tokenizer,
+          .words_checksum = checksums.at(std::string(kWordNamesFile)),
+          .tags_checksum = checksums.at(std::string(kTagNamesFile)),
+          .unknown_tags_checksum = checksums.value(std::string(kUnknownTagNamesFile), ""),
+          .id_files = json.at("id_files")};
     }
   } catch (const nlohmann::json::exception&) {
     // The remedy is the same whatever is wrong.
@@ -99,13 +104,15 @@ uint32_t ReadVocabularySize(const Path& file) {
 }
 
 void WriteVocabFiles(Disk& disk, const Path& folder, const TextNames& names,
-                     const std::vector<std::string>& id_files) {
+                     const Vocabulary& unknown_tags, const std::vector<std::string>& id_files) {
   WriteFile(disk, folder / kWordCountFile, fmt::format("{}\n", names.words.size()));
   WriteFile(disk, folder / kTagCountFile, fmt::format("{}\n", names.tags.size()));
-  const Manifest manifest{.tokenizer = names.tokenizer,
-                          .words_checksum = WriteNames(disk, folder / kWordNamesFile, names.words),
-                          .tags_checksum = WriteNames(disk, folder / kTagNamesFile, names.tags),
-                          .id_files = id_files};
+  const Manifest manifest{
+      .tokenizer = names.tokenizer,
+      .words_checksum = WriteNames(disk, folder / kWordNamesFile, names.words),
+      .tags_checksum = WriteNames(disk, folder / kTagNamesFile, names.tags),
+      .unknown_tags_checksum = WriteNames(disk, folder / kUnknownTagNamesFile, unknown_tags),
+      .id_files = id_files};
   WriteFile(disk, folder / kPreparedFile, Serialize(manifest));
 }
 
@@ -134,6 +141,12 @@ std::optional<TextNames> ReadPreparedNames(const Path& folder) {
   return TextNames{.tokenizer = manifest->tokenizer,
                    .words = ReadNames(folder / kWordNamesFile, manifest->words_checksum),
                    .tags = ReadNames(folder / kTagNamesFile, manifest->tags_checksum)};
+}
+
+Vocabulary ReadPreparedUnknownTags(const Path& folder) {
+  const std::optional<Manifest> manifest = ReadManifest(folder);
+  if (!manifest || manifest->unknown_tags_checksum.empty()) return {};
+  return ReadNames(folder / kUnknownTagNamesFile, manifest->unknown_tags_checksum);
 }
 
 std::optional<std::vector<std::string>> ReadPreparedIdFiles(const Path& folder) {

@@ -1,6 +1,6 @@
 #include "worker/data/dataset.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -12,17 +12,21 @@
 #include "tests/support/errors.h"
 #include "tests/support/files.h"
 #include "tests/support/process.h"
+#include "tests/worker/data/gzip.h"
 #include "worker/data/prepare.h"
 
 namespace rowhouse {
 namespace {
 
+using testing::AllOf;
+using testing::ContainsRegex;
 using testing::HasSubstr;
+using testing::Not;
 
-// Shows rows as "tag:word word|".
+// Shows rows as "tag+tag:word word|".
 ExampleVisitor ShowIn(std::string& shown) {
   return [&shown](const Example& row) {
-    shown += fmt::format("{}:", row.tags[0]);
+    shown += fmt::format("{}:", fmt::join(row.tags, "+"));
     for (const uint32_t word : row.words) shown += fmt::format("{} ", word);
     shown += "|";
   };
@@ -71,6 +75,19 @@ TEST_F(IdFiles, AreReadInNameOrderHoweverTheyWereSaved) {
   EXPECT_FALSE(dataset.names);
 }
 
+TEST_F(IdFiles, MayHaveSeveralTagsAndBePackedAndNamedByAPattern) {
+  folder_.Write("part-2.gz", Gzipped("2 0 2,7 \n"));
+  folder_.Write("part-1/a", "1,8\n");
+  folder_.Write("[part]", "0,1\n1,2\n");
+  IdOptions options = IdsIn(folder_.path());
+  options.train_dir = folder_ / "part-*";
+  EXPECT_EQ(Show(LoadIdDataset(options).train), "1:8 |0+2:7 |");
+  options.train_dir = folder_ / "[part]";
+  EXPECT_EQ(Show(LoadIdDataset(options).train), "0:1 |1:2 |");
+  options.train_dir = folder_ / "*.csv";
+  EXPECT_THAT(ErrorOf([&] { LoadIdDataset(options); }), HasSubstr("*.csv: no file matches"));
+}
+
 TEST_F(IdFiles, AreRefusedByLineAndCause) {
   for (const auto& [line, cause] : {
            std::pair{"1 2 3", "expected a comma after the tag"},
@@ -80,6 +97,7 @@ TEST_F(IdFiles, AreRefusedByLineAndCause) {
            {"1,2.5", "expected a word id"},
            {"1,2,3", "expected a word id"},
            {"3,1", "tag id 3 is outside"},
+           {"1 3,1", "tag id 3 is outside"},
            {"1,10", "word id 10 is outside"},
            {"1,4294967297", "word id 4294967297 is outside"},
        }) {
@@ -209,17 +227,67 @@ TEST_F(LabelledText, LoadsTheSameDirectlyAsThroughIdFiles) {
   }
 }
 
-TEST_F(LabelledText, KeepsTestRowsOutOfTheModelAndScoresWhatIsUnknownAsAMiss) {
+TEST_F(LabelledText, KeepsTestRowsOutOfTheModelAndNumbersUnknownTagsAfterItsOwn) {
   const TextOptions options = Options(TokenizerKind::kUnicode);
   const Dataset dataset = LoadTextDataset(options);
   EXPECT_EQ(dataset.names->words.Serialize(), "a\nb\nc\n");
   EXPECT_EQ(dataset.names->tags.Serialize(), "2\n1\n");
   EXPECT_EQ(Show(dataset.train), "0:1 0 1 |1:0 2 |0:0 |");
   EXPECT_EQ(dataset.rows_skipped, 2);
-  EXPECT_EQ(Show(*dataset.test), "1:2 |0:|");
+  EXPECT_EQ(Show(*dataset.test), "1:2 |2:0 |");
   std::string scanned;
   ScanTextFiles(options.test_input, options.format, *dataset.names, ShowIn(scanned));
-  EXPECT_EQ(scanned, "1:2 |0:|");
+  EXPECT_EQ(scanned, "1:2 |2:0 |");
+}
+
+TEST_F(LabelledText, KeepsEveryTagOfEveryRowThroughIdFiles) {
+  const TextOptions options{
+      .input = folder_.Write("train.txt.gz",
+                             Gzipped("__label__a __label__b __label__a one\n__label__b two\n")),
+      .test_input = folder_.Write("test.jsonl", R"({"tags": ["y", "a", "x", "y"], "text": "two"}
+                                                   {"tags": ["x"], "text": "new"}
+                                                   {"tags": ["b", "a"], "text": ""})")};
+  Prepare(options, out_, SystemDisk());
+  EXPECT_EQ(folder_.Read("out/train_data/train.csv"), "0 1,0 \n0,1 \n");
+  for (const Dataset& dataset : {LoadTextDataset(options), LoadIdDataset(IdsIn(out_, true))}) {
+    EXPECT_EQ(dataset.tags, 2);
+    EXPECT_EQ(Show(dataset.train), "0+1:0 |0:1 |");
+    EXPECT_EQ(Show(*dataset.test), "1+2+3:1 |3:|0+1:|");
+    EXPECT_EQ(dataset.unknown_tags.Serialize(), "y\nx\n");
+  }
+  for (const auto& [file, line] : {std::pair{"test_data/z", "4,0"}, {"train_data/z", "2,0"}}) {
+    folder_.Write(out_ / file, line);
+    EXPECT_THAT(ErrorOf([&] { LoadIdDataset(IdsIn(out_, true)); }),
+                HasSubstr(fmt::format("{}:1: tag id", file)));
+  }
+}
+
+TEST_F(LabelledText, IsReadByTheCommandWithAWordOnWhatLooksWrong) {
+  const auto log_of = [&](std::string_view bytes, const std::string& flag = "--input_format=auto") {
+    folder_.Write("in", bytes);
+    const ProcessResult result =
+        RunProcess({"prepare", "--input=in", "--out=out", flag}, {.folder = folder_.path()});
+    EXPECT_EQ(result.status, 0) << result;
+    return result.err;
+  };
+  EXPECT_THAT(log_of("__label__a,red shoes\n__label__b,blue hat\nno tag\n__label__c\n__label__\n"),
+              AllOf(HasSubstr("in: fastText's format"),
+                    ContainsRegex("in:1 and 1 more row: .*the separator looks wrong"),
+                    HasSubstr("in:3 and 1 more row: no tag"), HasSubstr("in:4: no words")));
+  const std::string_view joined = "tags,text\na,one\nb,two\na|b,three\n";
+  EXPECT_THAT(log_of(joined), HasSubstr("give --tag_separator='|'"));
+  EXPECT_THAT(log_of(joined, "--tag_separator=|"), Not(HasSubstr("--tag_separator")));
+  EXPECT_EQ(folder_.Read("out/tag_names.txt"), "a\nb\n");
+}
+
+TEST_F(LabelledText, HasWordsInScriptsWithoutSpacesAndAroundNulBytes) {
+  const Dataset dataset = LoadTextDataset(
+      {.input = folder_.Write(
+           "in",
+           std::string("__label__zh 今天\n__label__ja すしや\n__label__th ไทย\n__label__nul x") +
+               '\0' + "feature:infant nan")});
+  EXPECT_EQ(dataset.names->words.Serialize(),
+            "feature\ninfant\nnan\nx\nทย\nไท\nしや\nすし\n今\n天\n");
 }
 
 TEST_F(LabelledText, IsRefusedWhenThereIsNothingToLearnOrScore) {
@@ -266,7 +334,8 @@ TEST_F(LabelledText, HasItsIdsRefusedBesideThoseOfAnotherVocabulary) {
   const auto refusal = [&] { return ErrorOf([&] { LoadIdDataset(options); }); };
   for (const Path& vocab : {out_ / "vocab_text.txt", folder_.Write("copy.txt", "2")}) {
     options.vocab_text_path = vocab;
-    for (const std::string other : {"words/test_data/", "tags/test_data/in.csv", "link"}) {
+    for (const std::string other :
+         {"words/test_data/", "[sw]*/test_data/*.csv", "tags/test_data/in.csv", "link"}) {
       options.test_dir = folder_ / other;
       EXPECT_THAT(refusal(), HasSubstr(other + ": prepared with another vocabulary"));
     }
@@ -285,8 +354,8 @@ TEST_F(LabelledText, ReplacesItsOwnEarlierFilesAndNoOthers) {
   Prepare({.input = folder_.Write("c.csv", "label,text\na,one\nb,two\n")}, out_, SystemDisk());
   EXPECT_THAT(FilesOut(),
               testing::ElementsAre("notes.txt", "prepared.json", "tag_names.txt",
-                                   "train_data/.keep", "train_data/c.csv", "vocab_tag.txt",
-                                   "vocab_text.txt", "word_names.txt"));
+                                   "train_data/.keep", "train_data/c.csv", "unknown_tag_names.txt",
+                                   "vocab_tag.txt", "vocab_text.txt", "word_names.txt"));
   for (const char* file :
        {"out/train_data/mine", "out/test_data/test.csv", "out/vocab_tag.txt", "out"}) {
     std::filesystem::remove_all(out_);

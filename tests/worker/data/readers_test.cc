@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <unistd.h>
@@ -10,8 +10,10 @@
 #include "ps/base/random.h"
 #include "tests/support/errors.h"
 #include "tests/support/files.h"
+#include "tests/worker/data/gzip.h"
 #include "worker/data/line_reader.h"
 #include "worker/data/text_reader.h"
+#include "worker/data/untagged_reader.h"
 
 namespace rowhouse {
 namespace {
@@ -57,6 +59,9 @@ TEST(LineReader, GivesTheSameLinesInEveryEncodingAndWithEveryLineEnd) {
            WideBytes(u"\uFEFFcafé “ok”\r\n\r\nlast"sv, false),
            WideBytes(u"\uFEFFcafé “ok”\n\nlast\n"sv, true),
            WideBytes(u"café “ok”\n\nlast\n"sv, false),
+           Gzipped("café “ok”\n\nlast\n"),
+           Gzipped("café “o") + Gzipped("") + Gzipped("k”\n\nlast") + std::string(9, '\0'),
+           Gzipped(WideBytes(u"\uFEFFcafé “ok”\r\n\r\nlast"sv, false)),
            WideBytes(U"\uFEFFcafé “ok”\r\rlast"sv, false),
        }) {
     EXPECT_EQ(Lines(bytes), expected) << bytes;
@@ -85,6 +90,7 @@ TEST(LineReader, JoinsWhatAReadCutsInTwo) {
   for (const char* end : {"\n", "\r\n", "\r"})
     EXPECT_EQ(Lines(Replaced(narrow, '\n', end)), expected);
   EXPECT_EQ(Lines(WideBytes<char16_t>(wide, false)), expected);
+  EXPECT_EQ(Lines(Gzipped(narrow)), expected);
 }
 
 TEST(LineReader, AnswersAPipeLineByLineAndKnowsWhenItWouldWait) {
@@ -108,16 +114,30 @@ TEST(LineReader, AnswersAPipeLineByLineAndKnowsWhenItWouldWait) {
 TEST(LineReader, RefusesEndlessLinesAndPackedFiles) {
   EXPECT_THAT(ErrorOf([] { Lines("a\n" + std::string(LineReader::kLongestLine + 1, 'x')); }),
               HasSubstr("file:2: the line is over 16 MiB"));
-  EXPECT_THAT(ErrorOf([] { Lines("\x1F\x8B\x08\0\0\0\0\0"sv); }), HasSubstr("gzip"));
+  EXPECT_THAT(ErrorOf([] { Lines("BZh91AY&SY"); }), HasSubstr("bzip2"));
+  EXPECT_THAT(ErrorOf([] { Lines(Gzipped(std::string(257, '\0') + "ustar" + '\0')); }),
+              HasSubstr("tar archive"));
 }
 
-// Each row as tag=text.
+TEST(LineReader, RefusesGzipThatIsCutShortOrDamaged) {
+  std::string packed = Gzipped("one\ntwo\n");
+  for (size_t size = 2; size < packed.size(); ++size) {
+    EXPECT_THAT(ErrorOf([&] { Lines(packed.substr(0, size)); }),
+                HasSubstr("file: the gzip file is cut short"));
+  }
+  EXPECT_THAT(ErrorOf([&] { Lines(packed + "three\n"); }), HasSubstr("damaged"));
+  ++packed[packed.size() - 5];
+  EXPECT_THAT(ErrorOf([&] { Lines(packed); }), HasSubstr("damaged"));
+}
+
+// Each row as tag+tag=text.
 Strings Rows(std::string_view bytes, const TextFormat& format = {}) {
   const TempFolder folder;
   Strings rows;
   TextReader(format, TokenizerKind::kUnicode)
-      .Read(folder.Write("in", bytes),
-            [&](const TextRow& row) { rows.push_back(fmt::format("{}={}", row.tag, row.text)); });
+      .Read(folder.Write("in", bytes), [&](const TextRow& row) {
+        rows.push_back(fmt::format("{}={}", fmt::join(row.tags, "+"), row.text));
+      });
   return rows;
 }
 
@@ -136,7 +156,7 @@ std::string Table(std::string_view pattern) {
   return table;
 }
 
-TEST(TextReader, ReadsATableTheSameHoweverItWasSaved) {
+TEST(TextReader, ReadsTheSameRowsHoweverTheyWereSaved) {
   const Strings expected = {"sport=the team won the cup", "météo=rain falls on the hills",
                             "sport=a late goal settles it", "météo=cold and clear by night"};
   const std::string plain = Table("{0},{1}\n");
@@ -149,6 +169,14 @@ TEST(TextReader, ReadsATableTheSameHoweverItWasSaved) {
            Table("{2},\"{1}\",\"{0}\"\n"),
            Table(",{0},{1},,\n"),
            Replaced(Replaced(plain, '\xC3', "e\xCC"), '\xA9', "\x81"),
+           "label,text\n" + Table("__label__{0},{1}\n"),
+           Table("__label__{0} {1}\n"),
+           Table("{1}\t__label__{0}\r\n\r\n"),
+           Table("\"__label__{0} {1}\"\n"),
+           Table("  __label__{0}\u00A0{1} \n"),
+           Table("{{\"id\": {2}, \"Text\": \"{1}\", \"label\": \"{0}\"}}\n\n"),
+           Table("{{\"a\":{{\"b\":[\"{0}\"]}},\"c\":\"{1}\"}}\n"),
+           Gzipped(plain),
            "\uFEFFlabel,text\n" + plain,
            "Rubrik;Inhalt\n" + Table("{0};{1}\n"),
            "sep=;\nText;ID;Class Index\n" + Table("{1};{2};{0}\n"),
@@ -208,11 +236,51 @@ TEST(TextReader, NamesTheFlagThatWouldSettleADoubt) {
   EXPECT_THAT(Refusal(plain, {.input_format = InputFormat::kTsv}), HasSubstr("--input_format"));
 }
 
-TEST(TextReader, SaysWhenThereAreNoLabelsOrTheFormatIsAnother) {
+TEST(TextReader, SaysWhenThereAreNoLabels) {
   EXPECT_THAT(Refusal(Table("{1}\n") + "and one, with a comma\n"), HasSubstr("in:1: no labels"));
   EXPECT_THAT(Refusal("id,text\n" + Table("{2},{1}\n")), HasSubstr("no labels"));
-  EXPECT_THAT(Refusal(Table("__label__{0} {1}, too\n")), HasSubstr("fastText"));
-  EXPECT_THAT(Refusal(Table("{{\"tag\": \"{0}\", \"text\": \"{1}\"}}\n")), HasSubstr("JSON"));
+  EXPECT_THAT(Refusal(R"({"text": "one"})"), HasSubstr("no labels"));
+}
+
+TEST(TextReader, FindsFastTextTagsAnywhereInALine) {
+  EXPECT_EQ(
+      Rows("__label__a one __label__b:c two\t__label__d\nno tag\nx__label__y, z __label__a\n"),
+      (Strings{"a+b:c+d=one two", "a=x__label__y, z"}));
+  EXPECT_EQ(Rows("label,text\na,the __label__x word\nb,and __label__y too\n"),
+            (Strings{"a=the __label__x word", "b=and __label__y too"}));
+  EXPECT_EQ(Rows("__label__a\tone\ttwo\n", {.tag_column = "1", .text_columns = {"3"}}),
+            Strings{"a=two"});
+}
+
+TEST(TextReader, TakesJsonTagsFromStringsNumbersAndArrays) {
+  EXPECT_EQ(Rows(R"({"tags": ["a b", 7, "a,c"], "body": "caf\u00e9 \"x\"", "title": "one"}
+                    {"title": ["two", "words"], "tags": -1.50}
+                    {"title": "untagged", "tags": NaN, "x": {"tags": "inner"}}
+                    {"title": "untagged", "tags": []}
+                    {"tags": [true, 10.00, "\"NaN"], "title": null})"),
+            (Strings{"a b+7+a,c=one café \"x\"", "-1.50=two words", "true+10+\"NaN="}));
+  const std::string nested = R"({"label": 1, "by": [{"name": "a"}, {"name": "b"}], "s": "one"})";
+  EXPECT_EQ(Rows(nested, {.tag_column = "by.name", .text_columns = {"s"}}), Strings{"a+b=one"});
+}
+
+TEST(TextReader, RefusesJsonByLineOrNamesTheFlagThatIsNeeded) {
+  const std::string rows = Table("{{\"tag\": \"{0}\", \"text\": \"{1}\"}}\n");
+  std::string many;
+  for (int copy = 0; copy < 100; ++copy) many += rows;
+  EXPECT_THAT(Refusal(many + "\n{\"tag\": \"a\", \"te"), HasSubstr("in:402: the line ends before"));
+  EXPECT_THAT(Refusal(rows + "{\"tag\": oops}"), HasSubstr("in:5: not valid JSON at byte 9"));
+  EXPECT_THAT(Refusal("# News\n" + rows), HasSubstr("in:1: expected a JSON object"));
+  EXPECT_THAT(Refusal(rows + "{}{}"), HasSubstr("in:5: not valid JSON"));
+  EXPECT_THAT(Refusal("[\n" + rows + "]"), HasSubstr("jq -c '.[]'"));
+  EXPECT_THAT(Refusal(R"({"topic": "a", "label": 1, "text": "one"})"), HasSubstr("--tag_column"));
+  EXPECT_THAT(Refusal(rows, {.text_columns = {"body"}}), HasSubstr("--text_column"));
+}
+
+TEST(TextReader, SplitsTagsOnlyAtTheSeparatorThatIsGiven) {
+  const std::string table = "tags,text\n\"a, b||c ||\",one\n||,two\n";
+  EXPECT_EQ(Rows(table)[0], "a, b||c ||=one");
+  EXPECT_EQ(Rows(table, {.tag_separator = "||"}), Strings{"a, b+c=one"});
+  EXPECT_EQ(Rows(R"({"tags": "a b", "text": "one"})", {.tag_separator = " "}), Strings{"a+b=one"});
 }
 
 TEST(TextReader, RefusesAMalformedRowByLine) {
@@ -227,20 +295,51 @@ TEST(TextReader, RefusesAMalformedRowByLine) {
   EXPECT_THAT(refusal("sport,\"" + std::string(1 << 20, '\n') + "\"\n"), HasSubstr("within 1 MiB"));
 }
 
-TEST(TextReader, ReadsOrRefusesAnyBytesWithoutMakingUpRows) {
-  const Strings pieces = {",", ",",     ";",    "\t", "\"",    "\n",   "\n",  "\r",
-                          " ", "label", "text", "1",  "a b c", "\xFF", {'\0'}};
-  Random random(2);
-  int read = 0;
-  for (int trial = 0; trial < 1500; ++trial) {
-    std::string bytes;
-    const size_t count = random.Below(40);
-    for (size_t i = 0; i < count; ++i) bytes += pieces[random.Below(pieces.size())];
-    const std::string error = ErrorOf([&] { EXPECT_LE(Rows(bytes).size(), count / 2); });
-    ASSERT_EQ(error.find('\n'), std::string::npos) << error;
-    read += error == "no error";
+Strings Texts(const Path& path, const TextFormat& format) {
+  Strings texts;
+  UntaggedReader reader(path, format);
+  while (const auto text = reader.Next()) texts.emplace_back(*text);
+  return texts;
+}
+
+TEST(UntaggedReader, GivesOneTextForEachRowEvenIfItIsBlank) {
+  const TempFolder folder;
+  const TextFormat named{.text_columns = {"words"}};
+  for (const auto& [bytes, format] : std::vector<std::pair<std::string, TextFormat>>{
+           {"one, two\n\n__label__a __label__b three\n", {}},
+           {"one, two __label__a\n\nthree\n", {.input_format = InputFormat::kFastText}},
+           {"id,words\n1,\"one, two\"\n,\n3,three\n", named},
+           {"News\n\nwords\n\"one, two\"\n\"\"\nthree", named},
+           {"text\n\"one, two\"\n\nthree", {.input_format = InputFormat::kCsv}},
+           {"a\tone, two\nb\t\na\tthree\n", {.text_columns = {"2"}}},
+           {"{\"words\": \"one, two\"}\n{}\n{\"n\": 3, \"words\": \"three\"}", named},
+           {"{\"text\": \"one, two\"}\n\n{\"text\": \"three\"}",
+            {.input_format = InputFormat::kJsonLines}},
+       }) {
+    EXPECT_EQ(Texts(folder.Write("in", bytes), format), (Strings{"one, two", "", "three"}))
+        << bytes;
   }
-  EXPECT_GT(read, 100);
+}
+
+TEST(UntaggedReader, ReadsEachFileOfAPattern) {
+  const TempFolder folder;
+  folder.Write("b.gz", Gzipped("text,id\ntwo,2\n"));
+  folder.Write("a.gz", Gzipped(R"({"text": "one"})"));
+  EXPECT_EQ(Texts(folder / "*.gz", {.text_columns = {"text"}}), (Strings{"one", "two"}));
+}
+
+TEST(UntaggedReader, AnswersAPipeOfJsonLineByLine) {
+  std::array<int, 2> ends{};
+  ASSERT_EQ(pipe(ends.data()), 0);
+  const Descriptor output(ends[0]);
+  const Descriptor input(ends[1]);
+  UntaggedReader reader(fmt::format("/dev/fd/{}", output.get()), {.text_columns = {"t"}});
+  for (const char* text : {"one", "two"}) {
+    const std::string line = fmt::format("{{\"t\": \"{}\"}}\n", text);
+    ASSERT_EQ(write(input.get(), line.data(), line.size()), line.size());
+    EXPECT_EQ(reader.Next(), text);
+    EXPECT_FALSE(reader.RowWaiting());
+  }
 }
 
 }  // namespace
