@@ -218,10 +218,10 @@ TEST_F(ExportTest, WritesTheCurrentEpochAsOnnxIfItFits) {
 TEST_F(ExportTest, RefusesWrongFlagsAndWritesNothing) {
   ExpectRefusal({"export", "--out=x"}, "either --model_dir");
   ExpectRefusal({"export", "--model_dir=m", "--snapshot_dir=s", "--out=x"}, "either --model_dir");
-  ExpectRefusal({"export", "--snapshot_dir=s", "--format=vec", "--out=x"}, "--format=vec");
-  ExpectRefusal({"export", "--model_dir=m", "--format=pdf", "--out=x"}, "--format=pdf");
+  ExpectRefusal({"export", "--snapshot_dir=s", "--format=vec", "--out=x"}, "only for --model_dir");
+  ExpectRefusal({"export", "--model_dir=m", "--format=pdf", "--out=x"}, "one of onnx, vec");
   ExpectRefusal({"export", "--model_dir=test", "--out=x"}, "neither model.json");
-  ExpectRefusal({"export", "--model_dir=m", "--out=test"}, "--out=test");
+  ExpectRefusal({"export", "--model_dir=m", "--out=test"}, "name an ordinary file");
   ExpectRefusal({"export", "--model_dir=m"}, "--out");
   EXPECT_FALSE(std::filesystem::exists(folder_ / "x"));
 }
