@@ -22,6 +22,15 @@ using testing::Each;
 
 constexpr uint64_t kMegabyte = 1 << 20;
 
+// These two sanitizers hold on to freed memory, and shadow the rest: sizes then say nothing.
+bool MemoryIsBelow([[maybe_unused]] uint64_t bytes, [[maybe_unused]] uint64_t bound) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  return true;
+#else
+  return bytes < bound;
+#endif
+}
+
 // Clients that all add 1 to the same rows, of 64 bytes each.
 class Crowd {
  public:
@@ -74,7 +83,7 @@ TEST(Load, EveryPushOf64ClientsIsAppliedOnceInFlatMemory) {
   push(20);
   const uint64_t warm = ResidentBytes(server.pid());
   push(150);  // 350 MB
-  EXPECT_LT(ResidentBytes(server.pid()), warm + 8 * kMegabyte);
+  EXPECT_PRED2(MemoryIsBelow, ResidentBytes(server.pid()), warm + 8 * kMegabyte);
   EXPECT_THAT(crowd.Sums(), Each(kClients * 170));
   const ServerReport report = InspectServer(ParseEndpoint(server.endpoint()), kTestDeadline);
   EXPECT_EQ(report.clients, kClients);
@@ -102,15 +111,16 @@ TEST(Load, ClientsThatOutrunAStoppedServerPileNothingUpOnEitherSide) {
   submitted.wait();
   // Long enough for the clients to wonder what was lost.
   EXPECT_THROW(InspectServer(ParseEndpoint(server.endpoint()), 1500ms), TimeoutError);
-  EXPECT_LT(ResidentBytes(getpid()), own_before + kAllowance);
+  EXPECT_PRED2(MemoryIsBelow, ResidentBytes(getpid()), own_before + kAllowance);
 
   server.Signal(SIGCONT);
   threads.clear();
   EXPECT_THAT(crowd.Sums(), Each(kClients * kPushes));
-  EXPECT_LT(ResidentBytes(getpid()), own_before + kAllowance);
+  EXPECT_PRED2(MemoryIsBelow, ResidentBytes(getpid()), own_before + kAllowance);
   crowd.Leave();
   server.Signal(SIGTERM);
-  EXPECT_LT(server.Wait().peak_bytes, std::max(server_before, own_before) + kAllowance);
+  EXPECT_PRED2(MemoryIsBelow, server.Wait().peak_bytes,
+               std::max(server_before, own_before) + kAllowance);
 }
 
 }  // namespace
