@@ -209,9 +209,9 @@ TEST_P(KernelTest, GradientsAreTheFiniteDifferencesOfTheLoss) {
 TEST(TagSpaceTest, DeclaresTheBenchmarksTablesAndInitialRanges) {
   const TagSpace model({.words = 590, .tags = 14}, {.rate = 0.5F}, 9);
   const auto is = [](const char* name, TableKind kind, int rows, int width, float spread) {
-    return testing::FieldsAre(name, kind, rows, width,
-                              testing::Field(&Initializer::spread, testing::FloatEq(spread)),
-                              testing::Field(&Optimizer::rate, 0.5F));
+    return testing::FieldsAre(
+        name, kind, rows, width, testing::Field(&Initializer::spread, testing::FloatEq(spread)),
+        testing::Field(&Optimizer::rate, 0.5F), Precision::kFloat32, testing::_);
   };
   EXPECT_THAT(model.Tables(),
               ElementsAre(is("text_emb", TableKind::kSparse, 590, 10, 0.1F),
