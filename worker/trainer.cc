@@ -9,7 +9,6 @@
 #include "ps/base/interrupt.h"
 #include "ps/table/checks.h"
 #include "worker/checkpoints.h"
-#include "worker/data/pass.h"
 
 namespace rowhouse {
 namespace {
@@ -31,17 +30,17 @@ struct Slot {
 
 class Trainer {
  public:
-  Trainer(const TrainerOptions& options, const Model& model, const RowCache& rows, JobStore& store,
-          Observer& observer)
+  Trainer(const TrainerOptions& options, const Model& model, Feed& feed, JobStore& store,
+          Strategy& strategy, Observer& observer)
       : options_(options),
-        rows_(rows),
+        feed_(feed),
         store_(store),
         observer_(observer),
         tables_(model.Tables()),
-        strategy_(MakeStrategy(options.strategy, store, options.team)),
+        strategy_(strategy),
         preview_(model) {
     // A local store has nothing to overlap, and its views do not outlast a push.
-    const uint32_t overlap = strategy_->store().remote() ? strategy_->pace().overlap : 0;
+    const uint32_t overlap = strategy_.store().remote() ? strategy_.pace().overlap : 0;
     while (ring_.size() <= overlap) ring_.emplace_back(model);
   }
 
@@ -50,7 +49,7 @@ class Trainer {
     for (TableSpec& table : tables_) {
       table.optimizer.schedule = options_.schedule.InSteps(at_.table_steps * options_.passes);
     }
-    co_await strategy_->Declare(tables_);
+    co_await strategy_.Declare(tables_);
     for (; at_.pass < options_.passes; at_.BeginPass(at_.pass + 1)) {
       try {
         if (at_.step <= at_.steps) co_await RunPass();
@@ -70,7 +69,7 @@ class Trainer {
     co_await store_.Declare({});
     const Standing standing = store_.standing();
     if (standing.durable) {
-      checkpoints_.emplace(options_, store_, strategy_->own_tables(), observer_);
+      checkpoints_.emplace(options_, store_, strategy_.own_tables(), observer_);
     } else if (options_.recovery.snapshots.enabled()) {
       Fail<InputError>("the servers keep no snapshots; give them --snapshot_dir too");
     }
@@ -84,7 +83,7 @@ class Trainer {
 
   Task AgreeOnSteps() {
     std::vector<std::string> notes;
-    const std::string own = std::to_string(DivideUp(rows_.rows(), options_.batch_size));
+    const std::string own = std::to_string(feed_.batches());
     co_await Gather(store_, options_.team.Council(), own, notes);
     uint64_t most = 0;
     uint64_t sum = 0;
@@ -95,8 +94,8 @@ class Trainer {
     if (most == 0) Fail<InputError>("no trainer has a row to train on; check --train_dir");
     at_.steps = DivideUp(most, shared() ? options_.team.size : 1);
     const uint64_t batches = shared() ? most : sum;
-    at_.table_steps = strategy_->pace().counts_batches ? batches : at_.steps;
-    at_.data = rows_.fingerprint();
+    at_.table_steps = strategy_.pace().counts_batches ? batches : at_.steps;
+    at_.data = feed_.fingerprint();
   }
 
   Task Rejoin() {
@@ -107,7 +106,7 @@ class Trainer {
     const std::vector<Progress> own = ItemsIn<Progress>(notes[options_.team.member]);
     if (own.empty()) Fail<RolledBackError>("this trainer was restarted before its first step");
     at_ = own[0];
-    if (at_.data != rows_.fingerprint())
+    if (at_.data != feed_.fingerprint())
       Fail<InputError>("this trainer was restarted on other data");
     LOG(INFO) << fmt::format("rejoining the job at step {}", at_.run_step());
     if (checkpoints_) co_await checkpoints_->Rejoin(at_);
@@ -115,26 +114,25 @@ class Trainer {
 
   Task RunPass() {
     observer_.PassStarted(at_.pass);
-    Pass pass(rows_, options_.seed, at_.pass);
-    Round round{.pulls_of = [&](uint64_t step) { return TakeUp(pass, step, preview_); }};
+    Round round{.pulls_of = [&](uint64_t step) { return TakeUp(step, preview_); }};
     for (;;) {
       round.first = round.end = at_.step;
       if (at_.step == at_.steps) break;
-      if (checkpoints_ && strategy_->own_tables() != nullptr) co_await ConsiderSnapshot(&round);
-      round.end += std::min(strategy_->pace().round_steps, at_.steps - at_.step);
-      co_await strategy_->TurnTo(round);
-      co_await RunSteps(pass, round);
+      if (checkpoints_ && strategy_.own_tables() != nullptr) co_await ConsiderSnapshot(&round);
+      round.end += std::min(strategy_.pace().round_steps, at_.steps - at_.step);
+      co_await strategy_.TurnTo(round);
+      co_await RunSteps(round);
     }
-    co_await strategy_->TurnTo(round);  // which has no steps
+    co_await strategy_.TurnTo(round);  // which has no steps
   }
 
   // A slot's exchange pushes the gradient of one batch, and pulls for the slot's next.
-  Task RunSteps(Pass& pass, const Round& round) {
-    Store& store = strategy_->store();
-    const bool saves_between_steps = checkpoints_ && strategy_->own_tables() == nullptr;
+  Task RunSteps(const Round& round) {
+    Store& store = strategy_.store();
+    const bool saves_between_steps = checkpoints_ && strategy_.own_tables() == nullptr;
     const auto slot_of = [&](uint64_t step) -> Slot& { return ring_[step % ring_.size()]; };
     const auto pulls_of = [&](uint64_t step) {
-      return step < round.end ? TakeUp(pass, step, slot_of(step)) : std::vector<Pull>();
+      return step < round.end ? TakeUp(step, slot_of(step)) : std::vector<Pull>();
     };
     for (uint64_t step = round.first; step < round.first + ring_.size(); ++step) {
       store.Start({.pulls = pulls_of(step)}, slot_of(step).transfer);
@@ -151,7 +149,7 @@ class Trainer {
       if (had_batch) at_.score += Compute(step, slot);
       ++at_.step;
       Exchange exchange{.pushes = Pushes(slot), .pulls = pulls_of(step + ring_.size())};
-      strategy_->Arrange(exchange, had_batch);
+      strategy_.Arrange(exchange, had_batch);
       if (exchange.meeting && (checkpoints_ || options_.strategy.rejoins())) {
         exchange.meeting = Placed(*exchange.meeting, at_.step);
         exchange.meeting->note = Note();
@@ -167,7 +165,7 @@ class Trainer {
     bool due = false;
     co_await checkpoints_->Consider(at_, due);
     if (!due) co_return;
-    if (empty != nullptr) co_await strategy_->TurnTo(*empty);
+    if (empty != nullptr) co_await strategy_.TurnTo(*empty);
     co_await checkpoints_->Save(at_);
   }
 
@@ -185,9 +183,9 @@ class Trainer {
   }
 
   // Loads a step's batch, if it has one, and returns what to pull for it.
-  std::vector<Pull> TakeUp(Pass& pass, uint64_t step, Slot& slot) const {
+  std::vector<Pull> TakeUp(uint64_t step, Slot& slot) const {
     const uint64_t batch = shared() ? step * options_.team.size + options_.team.member : step;
-    pass.Read(batch * options_.batch_size, options_.batch_size, slot.batch);
+    feed_.Read(at_.pass, batch, slot.batch);
     if (!slot.has_batch()) return {};
     slot.computation->Prepare(slot.batch.examples());
     return PullsFor(*slot.computation, tables_);
@@ -231,11 +229,11 @@ class Trainer {
   bool shared() const { return options_.split == DataSplit::kShared; }
 
   const TrainerOptions options_;
-  const RowCache& rows_;
+  Feed& feed_;
   JobStore& store_;
   Observer& observer_;
   std::vector<TableSpec> tables_;
-  std::unique_ptr<Strategy> strategy_;
+  Strategy& strategy_;
   // Steps take these in turn: while one is computed, the exchanges of the others are under way.
   std::vector<Slot> ring_;
   // For a strategy that looks ahead.
@@ -256,10 +254,17 @@ std::vector<Pull> PullsFor(const Computation& computation, std::span<const Table
   return pulls;
 }
 
+Task Train(TrainerOptions options, const Model& model, Feed& feed, JobStore& store,
+           Strategy& strategy, Observer& observer) {
+  Trainer trainer(options, model, feed, store, strategy, observer);
+  co_await trainer.Run();
+}
+
 Task Train(TrainerOptions options, const Model& model, const RowCache& rows, JobStore& store,
            Observer& observer) {
-  Trainer trainer(options, model, rows, store, observer);
-  co_await trainer.Run();
+  ShuffledFeed feed(rows, options.seed, options.batch_size);
+  const std::unique_ptr<Strategy> strategy = MakeStrategy(options.strategy, store, options.team);
+  co_await Train(options, model, feed, store, *strategy, observer);
 }
 
 }  // namespace rowhouse

@@ -2,7 +2,7 @@
 #ifndef WORKER_TRAINER_H_
 #define WORKER_TRAINER_H_
 
-#include "worker/data/row_cache.h"
+#include "worker/data/feed.h"
 #include "worker/options.h"
 
 namespace rowhouse {
@@ -15,6 +15,10 @@ std::vector<Pull> PullsFor(const Computation& computation, std::span<const Table
 //
 // The references must outlive the task. If it fails, exchanges that borrow its memory may still be
 // under way: end the store's session before that handles another reply.
+Task Train(TrainerOptions options, const Model& model, Feed& feed, JobStore& store,
+           Strategy& strategy, Observer& observer);
+
+// With shuffled batches, and the strategy that the options name.
 Task Train(TrainerOptions options, const Model& model, const RowCache& rows, JobStore& store,
            Observer& observer);
 

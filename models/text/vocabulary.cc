@@ -60,6 +60,10 @@ size_t Vocabulary::SlotOf(std::string_view name, uint64_t key) const {
   }
 }
 
+void Vocabulary::Prefetch(std::string_view name) const {
+  __builtin_prefetch(&slots_[Mix(KeyOf(name)) & (slots_.size() - 1)]);
+}
+
 uint32_t Vocabulary::Add(std::string_view name) {
   const uint64_t key = KeyOf(name);
   Slot& slot = slots_[SlotOf(name, key)];

@@ -22,6 +22,9 @@ class Vocabulary {
     return id == kFree ? std::nullopt : std::optional(id);
   }
 
+  // Makes a look-up that follows soon quicker.
+  void Prefetch(std::string_view name) const;
+
   // Valid until the next Add.
   std::string_view Name(uint32_t id) const {
     return {names_.data() + starts_[id], starts_[id + 1] - starts_[id]};

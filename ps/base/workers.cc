@@ -17,9 +17,22 @@ void Workers::Run(size_t floats, const std::function<void(Share)>& work) {
   ++round_;
   lock.unlock();
   started_.notify_all();
-  work({0, helpers_.size() + 1});
+  work({0, size()});
   lock.lock();
   finished_.wait(lock, [this] { return busy_ == 0; });
+}
+
+void Workers::RunOnAll(const std::function<void(Share)>& work) {
+  std::exception_ptr first;
+  Run(SIZE_MAX, [&](Share share) {
+    try {
+      work(share);
+    } catch (...) {
+      const std::lock_guard lock(mutex_);
+      if (!first) first = std::current_exception();
+    }
+  });
+  if (first) std::rethrow_exception(first);
 }
 
 void Workers::Help(const std::stop_token& stop, Share share) {

@@ -31,6 +31,11 @@ class Workers {
   // waking anyone, and is done as one share. The work must not throw.
   void Run(size_t floats, const std::function<void(Share)>& work);
 
+  // Gives every thread a share, and then throws what the first of them threw.
+  void RunOnAll(const std::function<void(Share)>& work);
+
+  size_t size() const { return helpers_.size() + 1; }
+
  private:
   void Help(const std::stop_token& stop, Share share);
 

@@ -104,24 +104,32 @@ void SparseTable::FindPushed(std::span<const Key> keys) {
   });
 }
 
-void SparseTable::Apply(const Selection& rows, const float* values, Action action) {
-  const std::span<const Key> keys = rows.keys;
-  FindPushed(keys);
-  CheckBudget(keys);
-  rows_.journal().WillChange(keys, found_.data());
+bool SparseTable::Find(std::span<const Key> keys, std::vector<RowId>& found) const {
+  found.resize(keys.size());
+  rows_.Find(keys, found.data());
+  return std::ranges::find(found, kNoRow) == found.end();
+}
 
-  targets_.resize(keys.size());
+void SparseTable::Aim(std::span<const Key> keys, std::span<const RowId> found, Action action,
+                      std::vector<RowTarget>& targets) {
+  targets.resize(keys.size());
   size_t admitted = 0;
   for (uint32_t i = 0; i < keys.size(); ++i) {
-    const RowId row = found_[i] != kNoRow ? found_[i] : Admit(keys[i], action);
+    const RowId row = found[i] != kNoRow ? found[i] : Admit(keys[i], action);
     if (row == kNoRow) continue;
     if (evicts_) rows_.stamp(row) = step();
-    targets_[admitted++] = {rows_[row], i, static_cast<uint32_t>(keys[i] ^ (keys[i] >> 32))};
+    targets[admitted++] = {rows_[row], i, static_cast<uint32_t>(keys[i] ^ (keys[i] >> 32))};
   }
-  targets_.resize(admitted);
+  targets.resize(admitted);
+}
 
+void SparseTable::Apply(const Selection& rows, const float* values, Action action) {
+  FindPushed(rows.keys);
+  CheckBudget(rows.keys);
+  rows_.journal().WillChange(rows.keys, found_.data());
+  Aim(rows.keys, found_, action, targets_);
   const Update update(spec(), action, step());
-  workers_.Run(keys.size() * spec().width,
+  workers_.Run(rows.keys.size() * spec().width,
                [&](Share share) { UpdateShare(update, values, share); });
 }
 

@@ -76,17 +76,48 @@ TEST_F(Auto, ObeysEveryFlagThatIsGivenEvenAtItsDefault) {
   EXPECT_EQ(settings["encoder"], "bag");
 }
 
+TEST_F(Auto, SavesOnlyTheLastOfThePassesThatItChoseAndCannotScore) {
+  Write(10, false);
+  const Flags flags = {"--input=train.txt", "--model_dir=m"};
+  ASSERT_EQ(RunProcess(flags, {.folder = folder_.path()}).status, 0);
+  EXPECT_TRUE(exists(folder_.path() / "m/epoch_12"));
+  EXPECT_FALSE(exists(folder_.path() / "m/epoch_1"));
+  ASSERT_EQ(RunProcess(flags + Flags{"--pass_num=2"}, {.folder = folder_.path()}).status, 0);
+  EXPECT_TRUE(exists(folder_.path() / "m/epoch_1"));
+}
+
 TEST_F(Auto, TrainsOnTenRowsAndEnds) {
   Write(10, false);
   EXPECT_EQ(Train()["history"].size(), 12);
   EXPECT_THAT(result_.out, HasSubstr("finish training"));
 }
 
-TEST_F(Auto, LearnsBigramsOnServersUnderEveryStrategy) {
+TEST_F(Auto, ChoosesAndLearnsOnThreadsThatRace) {
+  Write(6000, true);
+  const nlohmann::json summary = Train({"--threads=3"});
+  EXPECT_EQ(summary["settings"]["ngrams"], 2);
+  EXPECT_EQ(summary["examples"], 6000 * summary["history"].size());
+  EXPECT_GT(summary["history"].back()["accuracy"], 0.95);
+}
+
+TEST_F(Auto, StaysFiniteWithThousandsOfTagsAtAHighRate) {
+  std::string text;
+  for (int row = 0; row < 3000; ++row)
+    text += fmt::format("__label__t{0} w{0} w{1}\n", row, row % 7);
+  folder_.Write("train.txt", text);
+  folder_.Write("test.txt", text);
+  for (const std::string loss : {"hardest", "warp", "softmax"}) {
+    const nlohmann::json summary =
+        Train({"--loss", loss, "--optimizer=sgd", "--base_lr=1000", "--pass_num=3"});
+    EXPECT_TRUE(summary["history"].back()["loss"].is_number()) << loss;
+  }
+}
+
+TEST_F(Auto, LearnsBigramsOnThreadsAndServersUnderEveryStrategy) {
   Write(3000, true);
   for (const std::string strategy : {"sync", "async", "ssp", "geo"}) {
     const nlohmann::json summary =
-        Train({"launch", "--pservers=2", "--trainers=2", "--strategy", strategy});
+        Train({"launch", "--pservers=2", "--trainers=2", "--threads=2", "--strategy", strategy});
     EXPECT_GT(summary["history"].back()["accuracy"], 0.95) << strategy;
   }
 }

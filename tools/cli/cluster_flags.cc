@@ -23,7 +23,7 @@ DEFINE_int32(trainer_id, 0, "this trainer's number, from 0");
 DEFINE_int32(trainers, 1, "the number of trainers");
 DEFINE_double(timeout_secs, 60, "the silence after which a process counts as dead (inspect: 3)");
 DEFINE_double(startup_timeout_secs, 600, "how long to wait for the other processes to start");
-DEFINE_int32(threads, 1, "the threads that a server computes on; a trainer uses one");
+DEFINE_int32(threads, 1, "the threads that each server or trainer computes on");
 
 namespace rowhouse {
 namespace {

@@ -21,6 +21,7 @@ void RunServer() {
 
 TrainOptions OptionsFor(Role role) {
   TrainOptions options = TrainOptionsFromFlags();
+  options.threads = FLAGS_threads;
   if (role == Role::kTrainer) {
     const SessionOptions& session = options.servers.emplace(TrainerSessionFromFlags());
     options.trainer.team = {session.trainers, static_cast<uint32_t>(session.client)};

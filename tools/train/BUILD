@@ -36,5 +36,6 @@ rowhouse_library(
         "//worker:trainer",
         "//worker/data:dataset",
         "//worker/store",
+        "//worker/threads",
     ],
 )

@@ -58,6 +58,8 @@ class Chooser {
   Chooser(const TrainOptions& options, const Dataset& data) : options_(options), data_(data) {
     const Encoder encoder = Set("encoder", "bag").network.encoder;
     for (const auto& [name, value] : Rules(encoder, data.tags)) Set(name, value);
+    const uint32_t one_pass = Set("pass_num", "1").trainer.passes;
+    passes_are_free_ = Set("pass_num", std::to_string(kMostPasses)).trainer.passes != one_pass;
   }
 
   TrainOptions Choose() {
@@ -71,7 +73,9 @@ class Chooser {
       if (Now().network.encoder == Encoder::kBag) Set("ngrams", "2");
       Set("pass_num", "12");
     }
-    return Now();
+    TrainOptions chosen = Now();
+    chosen.saves_each_pass = !passes_are_free_ || data_.test.has_value();
+    return chosen;
   }
 
   // What was chosen, or given in its place.
@@ -94,14 +98,11 @@ class Chooser {
   }
 
   void Search(const TrialData& sample) {
-    const uint32_t one_pass = Set("pass_num", "1").trainer.passes;
-    const bool passes_are_free =
-        Set("pass_num", std::to_string(kMostPasses)).trainer.passes != one_pass;
     const bool bag = Now().network.encoder == Encoder::kBag;
     const TrainOptions pairs = bag ? Set("ngrams", "2") : Now();
     const TrainOptions words = bag ? Set("ngrams", "1") : Now();
     const bool ngrams_are_free = pairs.network.ngrams != words.network.ngrams;
-    if (!passes_are_free && !ngrams_are_free) return;
+    if (!passes_are_free_ && !ngrams_are_free) return;
 
     std::vector<double> scores = RunTrial(words, data_, sample, IsRising);
     if (ngrams_are_free) {
@@ -130,6 +131,7 @@ class Chooser {
   const TrainOptions& options_;
   const Dataset& data_;
   Settings defaults_;
+  bool passes_are_free_;
 };
 
 }  // namespace

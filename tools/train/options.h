@@ -26,8 +26,11 @@ struct TrainOptions {
   Settings settings{};
   // In a local run the trainer is its own server, and these are that server's.
   SnapshotPlan local_snapshots{};
+  uint32_t threads = 1;
 
   Path model_dir{};
+  // Otherwise only the last pass is saved.
+  bool saves_each_pass = true;
   // None if empty.
   Path summary{};
   uint32_t print_batch = 1;
@@ -36,6 +39,10 @@ struct TrainOptions {
 
   // Only under the auto preset: these options again, with other defaults for some flags.
   std::function<TrainOptions(const Settings& defaults)> with_defaults{};
+
+  // Threads race on the tables where nobody else has to come to the same result: no other trainer,
+  // and no resumed run. Otherwise they share each batch.
+  bool races() const { return threads > 1 && !servers && !local_snapshots.enabled(); }
 
   TagSpaceConfig NetworkFor(const Dataset& rows) const {
     TagSpaceConfig sized = network;

@@ -40,7 +40,7 @@ void CheckRoom(const TrainOptions& options, const TagSpaceConfig& network) {
   if (error || space.capacity == 0) return;
   const uint64_t bytes = WeightsBytes(network);
   const uint64_t epochs = space.available / bytes;
-  if (epochs >= options.trainer.passes) return;
+  if (epochs >= (options.saves_each_pass ? options.trainer.passes : 1)) return;
   const std::string problem =
       fmt::format("{}: a model of {} takes {}, and {} is free", options.model_dir.string(),
                   ShowSizes(options, network), ShowBytes(static_cast<double>(bytes)),
@@ -123,7 +123,7 @@ Task Recorder::PassDone(uint32_t pass, Score score, Store& store,
   summary_.history.push_back({pass + 1, score.loss / static_cast<double>(score.examples)});
   if (bar_) bar_->Erase();
   PrintPassEnd(pass, last_batch_, summary_.train_seconds / ++timed_passes_);
-  if (!saves()) co_return;
+  if (!saves() || (!options_.saves_each_pass && pass + 1 < options_.trainer.passes)) co_return;
 
   const Path folder = EpochFolder(options_.model_dir, pass + 1);
   ModelWriter writer(SystemDisk(), folder, network_, data_.names ? &*data_.names : nullptr);

@@ -12,6 +12,8 @@
 #include "tools/train/recorder.h"
 #include "worker/store/local_store.h"
 #include "worker/store/remote_store.h"
+#include "worker/threads/race.h"
+#include "worker/threads/split_model.h"
 
 namespace rowhouse {
 namespace {
@@ -88,13 +90,15 @@ void LoadAndTrain(const TrainOptions& given, std::optional<Connection>& connecti
 
   TrainerOptions trainer = options.trainer;
   trainer.recovery.job = JobSettings(options, data);
+  if (options.races()) return TrainInRace(trainer, options.threads, model, data.train, recorder);
+  const SplitModel split(model, options.threads);
   if (options.servers) {
-    return TrainOnServers(*options.servers, trainer, model, data.train, recorder, connection);
+    return TrainOnServers(*options.servers, trainer, split, data.train, recorder, connection);
   }
   LocalStore store;
   if (options.local_snapshots.enabled())
     store.KeepSnapshots(options.local_snapshots, trainer.recovery.job);
-  Train(trainer, model, data.train, store, recorder).ThrowIfFailed();
+  Train(trainer, split, data.train, store, recorder).ThrowIfFailed();
 }
 
 }  // namespace

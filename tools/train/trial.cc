@@ -6,29 +6,35 @@
 #include "ps/base/random.h"
 #include "worker/data/pass.h"
 #include "worker/store/local_store.h"
+#include "worker/threads/race.h"
+#include "worker/threads/split_model.h"
 
 namespace rowhouse {
 namespace {
 
 class Judge final : public Observer {
  public:
-  Judge(const TagSpaceConfig& network, const RowCache& rows, const Verdict& wants_more)
-      : model_(Examining(network), {}, 0), rows_(rows), wants_more_(wants_more) {}
+  Judge(const TagSpaceConfig& network, const RowCache& rows, const Verdict& wants_more,
+        uint32_t threads)
+      : whole_(Examining(network), {}, 0),
+        model_(whole_, threads),
+        batch_size_(size_t{256} * threads),
+        rows_(rows),
+        wants_more_(wants_more) {}
 
   void PassStarted(uint32_t /*pass*/) override {}
   void BatchDone(uint32_t /*pass*/, uint64_t /*batch*/, const Score& /*score*/) override {}
 
   Task PassDone(uint32_t /*pass*/, Score /*score*/, Store& store,
                 std::span<const TableSpec> tables) override {
-    constexpr size_t kBatch = 256;
     const std::unique_ptr<Computation> computation = model_.NewComputation();
     std::vector<Gradient> unused(tables.size());
     Pass pass(rows_, 0, 0);
     Batch batch;
     Transfer transfer;
     Score total;
-    for (uint64_t first = 0; first < rows_.rows(); first += kBatch) {
-      pass.Read(first, kBatch, batch);
+    for (uint64_t first = 0; first < rows_.rows(); first += batch_size_) {
+      pass.Read(first, batch_size_, batch);
       computation->Prepare(batch.examples());
       Exchange exchange;
       exchange.pulls = PullsFor(*computation, tables);
@@ -52,7 +58,9 @@ class Judge final : public Observer {
     return network;
   }
 
-  TagSpace model_;
+  TagSpace whole_;
+  SplitModel model_;
+  size_t batch_size_;
   const RowCache& rows_;
   const Verdict& wants_more_;
   std::vector<double> scores_;
@@ -84,9 +92,13 @@ std::vector<double> RunTrial(const TrainOptions& options, const Dataset& data,
                              .seed = options.trainer.seed,
                              .schedule = options.trainer.schedule};
   const TagSpace model(network, options.optimizer, alone.seed);
-  Judge judge(network, sample.held_out, wants_more);
-  LocalStore store;
-  Train(alone, model, sample.train, store, judge).ThrowIfFailed();
+  Judge judge(network, sample.held_out, wants_more, options.races() ? options.threads : 1);
+  if (options.races()) {
+    TrainInRace(alone, options.threads, model, sample.train, judge);
+  } else {
+    LocalStore store;
+    Train(alone, model, sample.train, store, judge).ThrowIfFailed();
+  }
   return judge.scores();
 }
 

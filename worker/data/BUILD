@@ -24,6 +24,7 @@ rowhouse_library(
     ],
     hdrs = [
         "batch.h",
+        "feed.h",
         "pass.h",
     ],
     deps = [

@@ -19,6 +19,7 @@ class Census {
   // Overwrites `ids` with those of the names.
   void Number(const auto& names, std::vector<uint32_t>& ids) {
     ids.clear();
+    for (const std::string_view name : names) names_.Prefetch(name);
     for (const std::string_view name : names) ids.push_back(names_.Add(name));
     counts_.resize(names_.size());
   }

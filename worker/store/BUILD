@@ -10,10 +10,12 @@ rowhouse_library(
     name = "store",
     srcs = [
         "local_store.cc",
+        "racing_store.cc",
         "remote_store.cc",
     ],
     hdrs = [
         "local_store.h",
+        "racing_store.h",
         "remote_store.h",
         "store.h",
     ],

@@ -32,6 +32,8 @@ class LocalStore final : public JobStore {
   // evicted follows all later pushes.
   TableView Overwrite(const Pull& pull, const TableView& view, ViewScratch& scratch);
 
+  TableSet& tables() { return tables_; }
+
  private:
   void Apply(const Push& push);
   TableView View(const Pull& pull, ViewScratch& scratch) const;

@@ -1,0 +1,95 @@
+#include "worker/store/racing_store.h"
+
+#include "ps/base/fail.h"
+#include "ps/table/checks.h"
+#include "ps/table/sparse_table.h"
+
+namespace rowhouse {
+namespace {
+
+// The index is held for less time than it takes to fall asleep and wake.
+template <template <typename> typename Lock>
+Lock<std::shared_mutex> Spin(std::shared_mutex& mutex) {
+  constexpr int kSpins = 20'000;
+  Lock<std::shared_mutex> lock(mutex, std::defer_lock);
+  for (int spin = 0; spin < kSpins; ++spin) {
+    if (lock.try_lock()) return lock;
+  }
+  lock.lock();
+  return lock;
+}
+
+}  // namespace
+
+void RacingTables::Abandon(std::exception_ptr error) {
+  const std::lock_guard lock(meeting_mutex_);
+  if (!error_) error_ = std::move(error);
+  released_.notify_all();
+}
+
+std::vector<std::string> RacingTables::Meet(const Meeting& meeting) {
+  std::unique_lock lock(meeting_mutex_);
+  notes_.resize(meeting.size);
+  notes_[meeting.member] = meeting.note;
+  const uint64_t before = meetings_;
+  if (++arrived_ == meeting.size) {
+    last_notes_ = notes_;
+    arrived_ = 0;
+    ++meetings_;
+    released_.notify_all();
+  }
+  released_.wait(lock, [&] { return meetings_ > before || error_; });
+  if (error_) std::rethrow_exception(error_);
+  return last_notes_;
+}
+
+Task RacingStore::Declare(std::span<const TableSpec> tables) {
+  const std::lock_guard lock(shared_.index_mutex_);
+  return shared_.store_.Declare(tables);
+}
+
+Task RacingStore::Scan(const TableSpec& table, std::vector<Key>& keys) {
+  const std::lock_guard lock(shared_.index_mutex_);
+  return shared_.store_.Scan(table, keys);
+}
+
+Task RacingStore::Order(SnapshotOrder /*order*/, std::vector<Shelf>& /*shelves*/) {
+  Fail("threads that race keep no snapshots");
+}
+
+void RacingStore::Apply(const Push& push, uint64_t step) {
+  if (push.values.empty()) return;
+  CheckFinite(*push.table, push.values);
+  TableSet& tables = shared_.store_.tables();
+  auto reading = Spin<std::shared_lock>(shared_.index_mutex_);
+  Table& table = tables.Find(IdOf(*push.table));
+  auto* sparse = dynamic_cast<SparseTable*>(&table);
+  if (sparse == nullptr) {
+    reading.unlock();
+    const auto writing = Spin<std::unique_lock>(shared_.index_mutex_);
+    table.set_step(step);
+    return table.Apply({.range = {0, push.table->rows}}, push.values.data(), push.action);
+  }
+  if (sparse->Find(push.keys, found_)) {
+    sparse->Aim(push.keys, found_, push.action, targets_);
+    reading.unlock();
+  } else {
+    reading.unlock();
+    const auto writing = Spin<std::unique_lock>(shared_.index_mutex_);
+    tables.CheckRoom(table, {push.keys});
+    sparse->Aim(push.keys, found_, push.action, targets_);
+  }
+  UpdateRows(Update(table.spec(), push.action, step), targets_, push.values.data());
+}
+
+void RacingStore::Start(Exchange exchange, Transfer& transfer) {
+  const uint64_t step = exchange.pushes.empty() ? 0 : shared_.step_++;
+  for (const Push& push : exchange.pushes) Apply(push, step);
+  std::vector<std::string> notes;
+  if (exchange.meeting) notes = shared_.Meet(*exchange.meeting);
+  const auto lock = Spin<std::shared_lock>(shared_.index_mutex_);
+  shared_.store_.Start({.pulls = std::move(exchange.pulls)}, transfer);
+  transfer.notes = std::move(notes);
+}
+
+}  // namespace rowhouse
