@@ -20,7 +20,7 @@ namespace rowhouse {
 class TagSpace : public Model {
  public:
   // The order of Tables(). E is emb_dim and H is hid_dim.
-  enum Table : size_t {
+  enum Table : uint8_t {
     kTextEmb,  // sparse [words, E]
     kTagEmb,   // sparse [tags, E]
     kConvW,    // [H, window x E]: a filter to a row

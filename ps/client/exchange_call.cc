@@ -158,6 +158,7 @@ Call::Request ExchangeCall::Encode(uint32_t shard, size_t request, const Request
   Builder builder(part.request_bytes + 512);
   const auto meeting = part.meets ? EncodeMeeting(builder, shard) : 0;
   std::vector<Offset<wire::Push>> pushes;
+  pushes.reserve(part.pushes.size());
   for (const Slice& slice : part.pushes) pushes.push_back(EncodePush(builder, slice));
   std::vector<Offset<wire::Rows>> pulls;
   for (const Slice& slice : part.pulls) {

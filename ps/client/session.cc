@@ -45,6 +45,7 @@ class DeclareCall final : public Call {
   Request Encode(uint32_t /*shard*/, size_t /*request*/, const RequestId& id) const override {
     Builder builder;
     std::vector<Offset<wire::Settings>> tables;
+    tables.reserve(tables_.size());
     for (const Settings& table : tables_) tables.push_back(rowhouse::Encode(builder, table));
     return {EncodeRequest(builder, id, wire::CreateDeclareDirect(builder, &tables))};
   }

@@ -15,7 +15,18 @@ Gatekeeper::Gatekeeper(zmq::context_t& context, std::set<std::string> allowed)
 
 void Gatekeeper::AnswerOne() {
   // The frames of a request. The first four go back as they came.
-  enum Frame { kRoute, kGap, kVersion, kId, kDomain, kAddress, kPeer, kMechanism, kKey, kFrames };
+  enum Frame : uint8_t {
+    kRoute,
+    kGap,
+    kVersion,
+    kId,
+    kDomain,
+    kAddress,
+    kPeer,
+    kMechanism,
+    kKey,
+    kFrames
+  };
   zmq::multipart_t frames(socket_);
   if (frames.size() != kFrames) return;
   const bool admitted =

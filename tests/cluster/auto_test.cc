@@ -1,9 +1,10 @@
 // Training from a user's own file, with settings chosen for it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <nlohmann/json.hpp>
+#include <set>
 #include <sstream>
 
 #include "ps/base/random.h"
@@ -57,6 +58,39 @@ TEST_F(Auto, TakesBigramsOnlyWhereTheyHelpAndStopsEarly) {
   }
 }
 
+TEST_F(Auto, TakesBigramsForFewRowsOnlyWhereTheyClearlyWin) {
+  for (const bool by_order : {false, true}) {
+    Write(600, by_order);
+    EXPECT_EQ(Train()["settings"]["ngrams"], by_order ? 2 : 1);
+  }
+}
+
+TEST_F(Auto, ChoosesTheSameWhateverTheTestRowsAndTheOrderOfRows) {
+  Write(6000, true);
+  const nlohmann::json first = Train();
+  folder_.Write("test.txt", Lines(200, false, 3));
+  EXPECT_EQ(Train()["settings"], first["settings"]);
+
+  Write(6000, true);
+  std::istringstream text(folder_.Read("train.txt"));
+  std::multiset<std::string> sorted;
+  for (std::string line; std::getline(text, line);) sorted.insert(line + "\n");
+  folder_.Write("train.txt", fmt::format("{}", fmt::join(sorted, "")));
+  EXPECT_NEAR(Train()["history"].back()["accuracy"].get<double>(),
+              first["history"].back()["accuracy"].get<double>(), 0.01);
+}
+
+TEST_F(Auto, WarnsWithoutTestDataOfTagsThatCannotBeLearntEvenIfRowsRepeat) {
+  Random random(1);
+  std::string text;
+  for (int row = 0; row < 2000; ++row) {
+    text += fmt::format("__label__{} w{}\n", random.Below(5) == 0 ? "rare" : "usual", row);
+  }
+  folder_.Write("train.txt", text + text);
+  EXPECT_THAT(RunProcess({"--input=train.txt"}, {.folder = folder_.path()}).err,
+              HasSubstr("no better than the commonest tag"));
+}
+
 TEST_F(Auto, PrintsFlagsThatGiveTheSameRun) {
   Write(6000, true);
   const nlohmann::json chosen = Train();
@@ -80,15 +114,16 @@ TEST_F(Auto, SavesOnlyTheLastOfThePassesThatItChoseAndCannotScore) {
   Write(10, false);
   const Flags flags = {"--input=train.txt", "--model_dir=m"};
   ASSERT_EQ(RunProcess(flags, {.folder = folder_.path()}).status, 0);
-  EXPECT_TRUE(exists(folder_.path() / "m/epoch_12"));
+  EXPECT_TRUE(exists(folder_.path() / "m/epoch_20"));
   EXPECT_FALSE(exists(folder_.path() / "m/epoch_1"));
   ASSERT_EQ(RunProcess(flags + Flags{"--pass_num=2"}, {.folder = folder_.path()}).status, 0);
   EXPECT_TRUE(exists(folder_.path() / "m/epoch_1"));
+  EXPECT_THAT(RunProcess(flags, {.folder = folder_.path()}).err, HasSubstr("epoch 1, 2 will stay"));
 }
 
 TEST_F(Auto, TrainsOnTenRowsAndEnds) {
   Write(10, false);
-  EXPECT_EQ(Train()["history"].size(), 12);
+  EXPECT_EQ(Train()["history"].size(), 20);
   EXPECT_THAT(result_.out, HasSubstr("finish training"));
 }
 
@@ -114,7 +149,7 @@ TEST_F(Auto, StaysFiniteWithThousandsOfTagsAtAHighRate) {
 }
 
 TEST_F(Auto, LearnsBigramsOnThreadsAndServersUnderEveryStrategy) {
-  Write(3000, true);
+  Write(6000, true);
   for (const std::string strategy : {"sync", "async", "ssp", "geo"}) {
     const nlohmann::json summary =
         Train({"launch", "--pservers=2", "--trainers=2", "--threads=2", "--strategy", strategy});

@@ -8,8 +8,8 @@
 
 namespace rowhouse {
 
-enum Member { kServer0, kServer1, kTrainer0, kTrainer1, kMembers };
-enum Starter { kByHand, kByLaunch };
+enum Member : uint8_t { kServer0, kServer1, kTrainer0, kTrainer1, kMembers };
+enum Starter : uint8_t { kByHand, kByLaunch };
 
 class DurableJob {
  public:

@@ -77,11 +77,11 @@ class Race:
         model = f"--model_dir={self.our_model}"
         return self.execute(self.options.rowhouse, command, model, *flags, one_core=one_core)
 
-    def train_ours(self, *flags: str, one_core: bool = True) -> Run:
+    def train_ours(self, *flags: str, command: str = "train", one_core: bool = True) -> Run:
         shutil.rmtree(self.our_model, ignore_errors=True)
         columns = self.data.column_flags
         run = self.rowhouse(
-            "train", f"--input={self.data.train}", *columns, *flags, one_core=one_core
+            command, f"--input={self.data.train}", *columns, *flags, one_core=one_core
         )
         self.rowhouse("infer", f"--test_input={self.data.test}", *columns)
         # The epoch that `predict` uses, which need not be the last.
@@ -110,6 +110,9 @@ class Race:
             "predict": lambda: self.rowhouse("predict", self.our_texts),
             "1 thread": lambda: self.train_ours("--threads=1", one_core=False),
             "2 threads": lambda: self.train_ours("--threads=2", one_core=False),
+            "2 + 2": lambda: self.train_ours(
+                "--pservers=2", "--trainers=2", command="launch", one_core=False
+            ),
         }
         return measure(sides, self.options.rounds)
 
@@ -126,6 +129,7 @@ def figures(runs: Runs, lines: int) -> dict[str, str]:
 
     return {
         "P@1, Rowhouse": f"{100 * middle('train', 'precision'):.1f}",
+        "P@1, Rowhouse on 2 + 2": f"{100 * middle('2 + 2', 'precision'):.1f}",
         "P@1, fastText": f"{100 * middle('fastText train', 'precision'):.1f}",
         "CPU seconds to train, Rowhouse": f"{middle('train'):.2f}",
         "CPU seconds to train, fastText": f"{middle('fastText train'):.2f}",

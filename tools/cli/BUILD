@@ -96,6 +96,7 @@ rowhouse_library(
         "//models/export:evaluation_report",
         "//ps/base",
         "//worker/data:dataset",
+        "//worker/data:input_files",
     ],
 )
 

@@ -13,6 +13,7 @@
 #include "tools/cli/shared_flags.h"
 #include "tools/cli/text_flags.h"
 #include "worker/data/dataset.h"
+#include "worker/data/input_files.h"
 
 DEFINE_uint32(start_index, 1, "the first epoch to score");
 DEFINE_uint32(last_index, 0, "the last epoch to score; 0 for the last that is saved");
@@ -96,7 +97,14 @@ std::string Report(const Epoch& epoch) {
 
 void Infer(const Operands& /*operands*/) {
   CheckInferFlags();
-  for (const Epoch& epoch : ChosenEpochs(FLAGS_model_dir)) {
+  const std::vector<Epoch> epochs = ChosenEpochs(FLAGS_model_dir);
+  if (const auto pipe = FindPipe(FLAGS_test_dir + FLAGS_test_input); pipe && epochs.size() > 1) {
+    Fail<InputError>(
+        "{}: a pipe can be read for one epoch only; save it to a file, or give "
+        "--start_index={}",
+        pipe->string(), epochs.back().number);
+  }
+  for (const Epoch& epoch : epochs) {
     fmt::print("{}", Report(epoch));
     std::fflush(stdout);
   }

@@ -55,9 +55,7 @@ Command TrainCommand() {
   return {.name = "train",
           .summary = "Train a tagger, alone or as one server or trainer of a job",
           .usage = "[FLAGS]",
-          .example =
-              "--train_dir=data/train_data --vocab_text_path=data/vocab_text.txt "
-              "--vocab_tag_path=data/vocab_tag.txt --model_dir=model",
+          .example = "--input=train.csv --test_input=test.csv --model_dir=model",
           .flags = AllOf({TrainFlags(), PlacementFlags(), {"trainers"}, ProcessFlags()}),
           .run = Train};
 }

@@ -202,6 +202,9 @@ void WarnOfIdleFlags() {
   };
   warn_unless(FLAGS_strategy == "ssp", "staleness", "--strategy=ssp");
   warn_unless(FLAGS_strategy == "geo", "local_steps", "--strategy=geo");
+  const bool bag = FlagGiven("encoder") ? FLAGS_encoder == "bag" : PresetIsAuto();
+  warn_unless(!bag, "hid_dim", "--encoder=conv");
+  warn_unless(!bag, "win_size", "--encoder=conv");
   warn_unless(FLAGS_optimizer == "momentum" || FLAGS_optimizer == "adam", "momentum",
               "--optimizer=momentum or adam");
 }

@@ -17,7 +17,7 @@ FlagNames TrainFlags();
 // Checks them all, and reads no file. The options are those of a local run.
 TrainOptions TrainOptionsFromFlags();
 
-// Names the given flags that the chosen strategy and optimiser do not use.
+// Names the given flags that the chosen strategy, encoder and optimiser do not use.
 void WarnOfIdleFlags();
 
 bool PresetIsAuto();

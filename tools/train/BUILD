@@ -5,6 +5,8 @@ rowhouse_library(
     srcs = [
         "auto_preset.cc",
         "auto_preset.h",
+        "baseline.cc",
+        "baseline.h",
         "benchmark_log.cc",
         "progress_bar.cc",
         "progress_bar.h",

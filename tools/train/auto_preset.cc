@@ -7,13 +7,17 @@
 #include <cmath>
 #include <numeric>
 
+#include "tools/train/baseline.h"
 #include "tools/train/trial.h"
 
 namespace rowhouse {
 namespace {
 
-// With fewer held-out rows, a trial's score is mostly chance.
-constexpr uint64_t kLeastHeldOut = 800;
+// With fewer held-out rows, a trial can tell only a large difference; and with fewer still, none.
+constexpr uint64_t kEnoughHeldOut = 800;
+constexpr uint64_t kLeastHeldOut = 30;
+// For want of a trial that could say better.
+constexpr size_t kUsualPasses = 20;
 constexpr size_t kLeastPasses = 5;
 constexpr uint32_t kMostPasses = 40;
 // A gain in P@1 that is worth more time.
@@ -58,6 +62,8 @@ class Chooser {
   Chooser(const TrainOptions& options, const Dataset& data) : options_(options), data_(data) {
     const Encoder encoder = Set("encoder", "bag").network.encoder;
     for (const auto& [name, value] : Rules(encoder, data.tags)) Set(name, value);
+    // So that what was recognised and chosen stays on the screen.
+    Set("print_batch", "10000");
     const uint32_t one_pass = Set("pass_num", "1").trainer.passes;
     passes_are_free_ = Set("pass_num", std::to_string(kMostPasses)).trainer.passes != one_pass;
   }
@@ -67,11 +73,10 @@ class Chooser {
     const bool alike =
         options_.trainer.split == DataSplit::kShared || options_.trainer.team.size == 1;
     const TrialData sample(data_.train, options_.trainer.seed);
-    if (alike && sample.held_out.rows() >= kLeastHeldOut) {
-      Search(sample);
+    if (alike && sample.held_out.rows() >= kLeastHeldOut && sample.train.rows() > 0) {
+      sample.held_out.rows() >= kEnoughHeldOut ? Search(sample) : Compare(sample);
     } else {
-      if (Now().network.encoder == Encoder::kBag) Set("ngrams", "2");
-      Set("pass_num", "12");
+      Set("pass_num", std::to_string(kUsualPasses));
     }
     TrainOptions chosen = Now();
     chosen.saves_each_pass = !passes_are_free_ || data_.test.has_value();
@@ -97,10 +102,41 @@ class Chooser {
     return Now();
   }
 
+  TrainOptions WithNgrams(const std::string& length) {
+    return Now().network.encoder == Encoder::kBag ? Set("ngrams", length) : Now();
+  }
+
+  // For few rows: takes bigrams if they win by more than chance could.
+  void Compare(const TrialData& sample) {
+    Set("pass_num", std::to_string(kUsualPasses));
+    const TrainOptions pairs = WithNgrams("2");
+    const TrainOptions words = WithNgrams("1");
+    const auto score_of = [&](const TrainOptions& options) {
+      return RunTrial(options, data_, sample, [](auto /*scores*/) { return true; }).back();
+    };
+    double score = score_of(words);
+    if (pairs.network.ngrams != words.network.ngrams) {
+      const double chance = 0.5 / std::sqrt(static_cast<double>(sample.held_out.rows()));
+      if (const double with_pairs = score_of(pairs); with_pairs > score + chance) {
+        score = with_pairs;
+        Set("ngrams", "2");
+      }
+    }
+    Report(score, sample);
+  }
+
+  void Report(double score, const TrialData& sample) const {
+    if (options_.trainer.team.member != 0) return;
+    const std::string among =
+        data_.tags > kMostTrialTags ? fmt::format(", among {} tags,", kMostTrialTags) : "";
+    LogBaseline(fmt::format("auto: on {} held-out training rows{} the best trial",
+                            sample.held_out.rows(), among),
+                score, sample.held_out, data_);
+  }
+
   void Search(const TrialData& sample) {
-    const bool bag = Now().network.encoder == Encoder::kBag;
-    const TrainOptions pairs = bag ? Set("ngrams", "2") : Now();
-    const TrainOptions words = bag ? Set("ngrams", "1") : Now();
+    const TrainOptions pairs = WithNgrams("2");
+    const TrainOptions words = WithNgrams("1");
     const bool ngrams_are_free = pairs.network.ngrams != words.network.ngrams;
     if (!passes_are_free_ && !ngrams_are_free) return;
 
@@ -123,9 +159,7 @@ class Chooser {
                            static_cast<double>(data_.train.rows());
     const double passes = static_cast<double>(BestPasses(scores)) * std::sqrt(sampled);
     Set("pass_num", std::to_string(std::max(2L, std::lround(passes))));
-    LOG_IF(INFO, options_.trainer.team.member == 0)
-        << fmt::format("auto: the best trial has P@1 {:.4f} on {} held-out training rows",
-                       Best(scores), sample.held_out.rows());
+    Report(Best(scores), sample);
   }
 
   const TrainOptions& options_;

@@ -41,8 +41,16 @@ struct TrainOptions {
   std::function<TrainOptions(const Settings& defaults)> with_defaults{};
 
   // Threads race on the tables where nobody else has to come to the same result: no other trainer,
-  // and no resumed run. Otherwise they share each batch.
-  bool races() const { return threads > 1 && !servers && !local_snapshots.enabled(); }
+  // no resumed run, and no strategy with rounds. Otherwise they share each batch.
+  bool races() const {
+    return threads > 1 && !servers && !local_snapshots.enabled() &&
+           trainer.strategy.kind != StrategyKind::kGeo;
+  }
+
+  // Epochs count from 1.
+  bool Saves(uint32_t epoch) const {
+    return saves_each_pass ? epoch <= trainer.passes : epoch == trainer.passes;
+  }
 
   TagSpaceConfig NetworkFor(const Dataset& rows) const {
     TagSpaceConfig sized = network;

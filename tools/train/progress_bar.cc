@@ -35,16 +35,18 @@ std::string ShowTime(double seconds) {
 
 }  // namespace
 
-std::unique_ptr<ProgressBar> ProgressBar::OnTerminal(uint32_t passes, uint64_t rows_in_pass) {
+std::unique_ptr<ProgressBar> ProgressBar::OnTerminal(uint32_t passes, uint64_t rows_in_pass,
+                                                     const char* unit) {
   const char* kind = std::getenv("TERM");
   const bool is_dumb = kind != nullptr && std::string_view(kind) == "dumb";
   if (isatty(STDERR_FILENO) == 0 || is_dumb || OutputIsPiped()) return nullptr;
-  return std::make_unique<ProgressBar>(passes, rows_in_pass);
+  return std::make_unique<ProgressBar>(passes, rows_in_pass, unit);
 }
 
-ProgressBar::ProgressBar(uint32_t passes, uint64_t rows_in_pass)
+ProgressBar::ProgressBar(uint32_t passes, uint64_t rows_in_pass, const char* unit)
     : passes_(passes),
       rows_in_pass_(std::max<uint64_t>(rows_in_pass, 1)),
+      unit_(unit),
       shares_terminal_(isatty(STDOUT_FILENO) != 0) {
   // glog calls the newest sink first, so this one hears of a line before it is printed.
   google::AddLogSink(this);
@@ -101,9 +103,9 @@ std::string ProgressBar::Line(Time now) const {
   const double passes_done = pass_ + std::min(examples / rows_in_pass, 1.0);
   const double done = passes_done / passes_;
   const double rate = static_cast<double>(rows_) / std::max(ToSeconds(now - start_), 1e-6);
-  return fmt::format("[{:{}}] {:3.0f}%  pass {}/{}  {:.0f} rows/s  loss {:.4f}  {} left",
+  return fmt::format("[{:{}}] {:3.0f}%  {} {}/{}  {:.0f} rows/s  loss {:.4f}  {} left",
                      std::string(static_cast<size_t>(done * kCells), '#'), kCells, 100 * done,
-                     pass_ + 1, passes_, rate, pass_score_.loss / examples,
+                     unit_, pass_ + 1, passes_, rate, pass_score_.loss / examples,
                      ShowTime((passes_ - passes_done) * rows_in_pass / rate));
 }
 

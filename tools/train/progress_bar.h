@@ -18,9 +18,10 @@ namespace rowhouse {
 class ProgressBar final : private google::LogSink {
  public:
   // Null unless standard error is a terminal that we can keep tidy.
-  static std::unique_ptr<ProgressBar> OnTerminal(uint32_t passes, uint64_t rows_in_pass);
+  static std::unique_ptr<ProgressBar> OnTerminal(uint32_t passes, uint64_t rows_in_pass,
+                                                 const char* unit = "pass");
 
-  ProgressBar(uint32_t passes, uint64_t rows_in_pass);
+  ProgressBar(uint32_t passes, uint64_t rows_in_pass, const char* unit);
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar() override;
@@ -42,6 +43,7 @@ class ProgressBar final : private google::LogSink {
 
   const uint32_t passes_;
   const uint64_t rows_in_pass_;
+  const char* const unit_;
   const bool shares_terminal_;
 
   Time start_;

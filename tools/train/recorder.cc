@@ -1,6 +1,6 @@
 #include "tools/train/recorder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <glog/logging.h>
 
 #include <algorithm>
@@ -8,9 +8,9 @@
 #include "models/export/evaluation.h"
 #include "models/export/model_dir.h"
 #include "models/export/model_writer.h"
-#include "models/export/tag_name.h"
 #include "ps/base/bytes.h"
 #include "ps/base/fail.h"
+#include "tools/train/baseline.h"
 #include "tools/train/benchmark_log.h"
 #include "worker/save_model.h"
 
@@ -56,30 +56,6 @@ uint64_t RowsInPass(const TrainerOptions& trainer, const Dataset& data) {
   return data.train.rows() / (trainer.split == DataSplit::kShared ? trainer.team.size : 1);
 }
 
-uint32_t CommonestTag(const Dataset& data) {
-  std::vector<uint64_t> counts(data.tags);
-  data.train.Scan([&](const Example& example) {
-    for (const uint32_t tag : example.tags) ++counts[tag];
-  });
-  return std::ranges::max_element(counts) - counts.begin();
-}
-
-// Sets a test accuracy beside that of always answering with the commonest training tag.
-void LogBaseline(const Dataset& data, const RowCache& test, double accuracy) {
-  const uint32_t tag = CommonestTag(data);
-  uint64_t hits = 0;
-  test.Scan([&](const Example& example) { hits += std::ranges::count(example.tags, tag); });
-  const double baseline = static_cast<double>(hits) / static_cast<double>(test.rows());
-  LOG(INFO) << fmt::format(
-      "the model scores {:.4f}; always answering \"{}\", the commonest tag, "
-      "scores {:.4f}",
-      accuracy, TagName(data.names ? &*data.names : nullptr, tag), baseline);
-  if (accuracy > baseline) return;
-  LOG(WARNING) << "the model is no better than the commonest tag; check the text and tag columns, "
-                  "and that the test rows are like the training rows; then try more rows, "
-                  "--preset=auto, or --optimizer=adagrad with a larger --pass_num";
-}
-
 }  // namespace
 
 Recorder::Recorder(const TrainOptions& options, const Dataset& data, const TagSpaceConfig& network)
@@ -89,14 +65,12 @@ Recorder::Recorder(const TrainOptions& options, const Dataset& data, const TagSp
       summary_{.rows_skipped = data.rows_skipped, .settings = options.settings},
       bar_(ProgressBar::OnTerminal(options.trainer.passes, RowsInPass(options.trainer, data))) {
   if (!saves()) return;
-  SystemDisk().MakeFolder(options.model_dir);
-  CheckWritable(SystemDisk(), EpochFolder(options.model_dir, 1));
   CheckRoom(options, network);
-  const std::vector<uint32_t> earlier = SavedEpochs(options.model_dir);
-  if (!earlier.empty() && earlier.back() > options.trainer.passes) {
-    LOG(WARNING) << fmt::format("{}: the epochs after {} are from an earlier run, and will stay",
-                                options.model_dir.string(), options.trainer.passes);
-  }
+  std::vector<uint32_t> earlier = SavedEpochs(options.model_dir);
+  std::erase_if(earlier, [&](uint32_t epoch) { return options.Saves(epoch); });
+  if (earlier.empty()) return;
+  LOG(WARNING) << fmt::format("{}: epoch {} will stay, from an earlier run",
+                              options.model_dir.string(), fmt::join(earlier, ", "));
 }
 
 void Recorder::PassStarted(uint32_t pass) {
@@ -123,7 +97,7 @@ Task Recorder::PassDone(uint32_t pass, Score score, Store& store,
   summary_.history.push_back({pass + 1, score.loss / static_cast<double>(score.examples)});
   if (bar_) bar_->Erase();
   PrintPassEnd(pass, last_batch_, summary_.train_seconds / ++timed_passes_);
-  if (!saves() || (!options_.saves_each_pass && pass + 1 < options_.trainer.passes)) co_return;
+  if (!saves() || !options_.Saves(pass + 1)) co_return;
 
   const Path folder = EpochFolder(options_.model_dir, pass + 1);
   ModelWriter writer(SystemDisk(), folder, network_, data_.names ? &*data_.names : nullptr);
@@ -138,7 +112,7 @@ Task Recorder::PassDone(uint32_t pass, Score score, Store& store,
 void Recorder::RunDone() {
   if (saves() && data_.test && !summary_.history.empty() &&
       !std::isnan(summary_.history.back().accuracy)) {
-    LogBaseline(data_, *data_.test, summary_.history.back().accuracy);
+    LogBaseline("the model", summary_.history.back().accuracy, *data_.test, data_);
   }
   if (!options_.summary.empty()) PublishFile(SystemDisk(), options_.summary, summary_.ToJson());
 }

@@ -12,7 +12,7 @@ namespace rowhouse {
 // Keeps the log and the summary of a run. On trainer 0 it also saves and tests each pass's model.
 class Recorder final : public Observer {
  public:
-  // Refuses now, and not after a pass, a model_dir that cannot be written or lacks the room.
+  // Refuses now, and not after a pass, a model_dir that lacks the room.
   Recorder(const TrainOptions& options, const Dataset& data, const TagSpaceConfig& network);
 
   void PassStarted(uint32_t pass) override;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <glog/logging.h>
 
+#include "models/export/model_dir.h"
 #include "models/tagspace/tagspace.h"
 #include "ps/base/hash.h"
 #include "ps/client/connection.h"
@@ -79,14 +80,23 @@ void TrainOnServers(SessionOptions session, TrainerOptions options, const Model&
   }
 }
 
+// Refuses now what would otherwise fail after a pass.
+void CheckOutputs(const TrainOptions& options) {
+  if (options.trainer.team.member == 0) {
+    SystemDisk().MakeFolder(options.model_dir);
+    CheckWritable(SystemDisk(), EpochFolder(options.model_dir, 1));
+  }
+  if (!options.summary.empty()) CheckWritable(SystemDisk(), options.summary);
+}
+
 // `connection` is left for the caller to close.
 void LoadAndTrain(const TrainOptions& given, std::optional<Connection>& connection) {
   const Dataset data = Load(given);
+  CheckOutputs(given);
   const TrainOptions options = given.with_defaults ? ChooseSettings(given, data) : given;
   const TagSpaceConfig network = options.NetworkFor(data);
   const TagSpace model(network, options.optimizer, options.trainer.seed);
   Recorder recorder(options, data, network);
-  if (!options.summary.empty()) CheckWritable(SystemDisk(), options.summary);
 
   TrainerOptions trainer = options.trainer;
   trainer.recovery.job = JobSettings(options, data);

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "models/tagspace/tagspace.h"
-#include "ps/base/random.h"
+#include "ps/base/bytes.h"
+#include "ps/base/hash.h"
+#include "tools/train/progress_bar.h"
 #include "worker/data/pass.h"
 #include "worker/store/local_store.h"
 #include "worker/threads/race.h"
@@ -15,15 +17,20 @@ namespace {
 class Judge final : public Observer {
  public:
   Judge(const TagSpaceConfig& network, const RowCache& rows, const Verdict& wants_more,
-        uint32_t threads)
+        uint32_t threads, ProgressBar* bar)
       : whole_(Examining(network), {}, 0),
         model_(whole_, threads),
         batch_size_(size_t{256} * threads),
         rows_(rows),
-        wants_more_(wants_more) {}
+        wants_more_(wants_more),
+        bar_(bar) {}
 
-  void PassStarted(uint32_t /*pass*/) override {}
-  void BatchDone(uint32_t /*pass*/, uint64_t /*batch*/, const Score& /*score*/) override {}
+  void PassStarted(uint32_t pass) override {
+    if (bar_ != nullptr) bar_->StartPass(pass);
+  }
+  void BatchDone(uint32_t /*pass*/, uint64_t /*batch*/, const Score& score) override {
+    if (bar_ != nullptr) bar_->Advance(score);
+  }
 
   Task PassDone(uint32_t /*pass*/, Score /*score*/, Store& store,
                 std::span<const TableSpec> tables) override {
@@ -51,7 +58,7 @@ class Judge final : public Observer {
  private:
   // The same network with every word kept, against all tags or a large sample of them.
   static TagSpaceConfig Examining(TagSpaceConfig network) {
-    network.neg_size = std::min(network.tags, 2000U);
+    network.neg_size = std::min(network.tags, kMostTrialTags);
     network.loss = Loss::kWarp;
     network.margin = 0;
     network.word_dropout = 0;
@@ -63,6 +70,7 @@ class Judge final : public Observer {
   size_t batch_size_;
   const RowCache& rows_;
   const Verdict& wants_more_;
+  ProgressBar* bar_;
   std::vector<double> scores_;
 };
 
@@ -71,16 +79,14 @@ class Judge final : public Observer {
 TrialData::TrialData(const RowCache& rows, uint64_t seed) {
   constexpr uint64_t kMostTrained = 100'000;
   constexpr uint64_t kMostHeldOut = 5'000;
-  uint64_t left = rows.rows();
-  uint64_t to_hold = std::min(left / 6, kMostHeldOut);
-  uint64_t to_train = std::min(left - to_hold, kMostTrained);
-  Random random(seed);
+  const uint64_t to_hold = std::min(rows.rows() / 6, kMostHeldOut);
   rows.Scan([&](const Example& row) {
-    const uint64_t lot = random.Below(left--);
-    if (lot >= to_hold + to_train) return;
+    // By content, so that a text which comes twice is never on both sides.
+    const uint64_t lot = Scale(Mix(seed, HashBytes(AsBytes(row.words))), rows.rows());
+    if (lot >= to_hold + kMostTrained) return;
     const bool held = lot < to_hold;
-    --(held ? to_hold : to_train);
-    (held ? held_out : train).Add(row.tags, row.words);
+    RowCache& sample = held ? held_out : train;
+    if (sample.rows() < 2 * (held ? kMostHeldOut : kMostTrained)) sample.Add(row.tags, row.words);
   });
 }
 
@@ -89,10 +95,11 @@ std::vector<double> RunTrial(const TrainOptions& options, const Dataset& data,
   const TagSpaceConfig network = options.NetworkFor(data);
   const TrainerOptions alone{.passes = options.trainer.passes,
                              .batch_size = options.trainer.batch_size,
-                             .seed = options.trainer.seed,
-                             .schedule = options.trainer.schedule};
+                             .seed = options.trainer.seed};
   const TagSpace model(network, options.optimizer, alone.seed);
-  Judge judge(network, sample.held_out, wants_more, options.races() ? options.threads : 1);
+  const auto bar = ProgressBar::OnTerminal(alone.passes, sample.train.rows(), "trial pass");
+  Judge judge(network, sample.held_out, wants_more, options.races() ? options.threads : 1,
+              bar.get());
   if (options.races()) {
     TrainInRace(alone, options.threads, model, sample.train, judge);
   } else {

@@ -10,7 +10,10 @@
 
 namespace rowhouse {
 
-// Two disjoint random samples of the rows, in memory and of bounded size.
+// With more tags, a trial ranks a row's own among a sample of this many.
+inline constexpr uint32_t kMostTrialTags = 2000;
+
+// Two random samples of the rows that share no text, in memory and of bounded size.
 struct TrialData {
   TrialData(const RowCache& rows, uint64_t seed);
 
@@ -21,7 +24,8 @@ struct TrialData {
 // Is shown P@1 on the held-out rows after each pass so far.
 using Verdict = std::function<bool(std::span<const double> scores)>;
 
-// Returns those scores. It ends after options.trainer.passes, or when no more are wanted.
+// Returns those scores. It has no schedule, as its length is unknown, and ends after
+// options.trainer.passes, or when no more are wanted.
 std::vector<double> RunTrial(const TrainOptions& options, const Dataset& data,
                              const TrialData& sample, const Verdict& wants_more);
 

@@ -124,6 +124,7 @@ rowhouse_library(
         ":line_reader",
         "//models/text",
         "//ps/base",
+        "//third_party:glog",
         "//third_party:json",
     ],
 )

@@ -1,5 +1,7 @@
 #include "worker/data/columns.h"
 
+#include <glog/logging.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -170,9 +172,35 @@ class Chooser {
     return text;
   }
 
+  // Named columns, with any of prose whose name ends like theirs. If only others have prose, those.
   Indices Text(std::optional<size_t> tag) const {
-    const Indices named = TextByName(tag);
-    return named.empty() ? TextByValues(tag) : named;
+    Indices text = TextByName(tag);
+    if (text.empty()) return TextByValues(tag);
+    const bool has_prose =
+        std::ranges::any_of(text, [&](size_t i) { return profiles_[i].IsProse(); });
+    for (const size_t column : all_) {
+      if (column == tag || Has(text, column) || !profiles_[column].IsProse()) continue;
+      const std::string name = Plain(table_.header[column]);
+      if (!has_prose ||
+          std::ranges::any_of(kTextNames, [&](auto end) { return name.ends_with(end); })) {
+        text.push_back(column);
+      } else {
+        LOG_FIRST_N(WARNING, 1) << fmt::format(
+            "{}: column {} has prose too, and is left out; --text_column can name several",
+            table_.file, DescribeColumns({&column, 1}, table_.header));
+      }
+    }
+    return text;
+  }
+
+  // Where both have several words and no telling name, tags must be the ones that repeat more.
+  void CheckNotSwapped(size_t tag, const Indices& text) const {
+    if (text.size() > 1 || table_.rows.size() < kTellingRows) return;
+    const Profile& texts = profiles_[text[0]];
+    const Profile& tags = profiles_[tag];
+    if (texts.values == 0 || 2 * tags.spaced < tags.values || 2 * texts.distinct > tags.distinct)
+      return;
+    Refuse("either column may hold the tag", "tag_column", {tag, text[0]});
   }
 
   static bool Has(const Indices& columns, size_t column) {
@@ -273,7 +301,10 @@ Columns ChooseColumns(const TableSample& table, const TextFormat& format) {
                      table.file, *tag + 1);
   }
   if (text.empty()) text = chooser.Text(tag);
-  return {.tag = tag ? *tag : chooser.TagByValues(text), .text = text};
+  if (tag) return {tag, text};
+  const size_t likely_tag = chooser.TagByValues(text);
+  if (format.text_columns.empty()) chooser.CheckNotSwapped(likely_tag, text);
+  return {likely_tag, text};
 }
 
 std::string DescribeColumns(std::span<const size_t> columns, std::span<const std::string> header) {

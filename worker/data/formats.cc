@@ -11,8 +11,9 @@ InputFormat RecognizeFormat(LineQueue& lines, const TextFormat& format) {
   if (format.input_format != InputFormat::kAuto) return format.input_format;
   if (LooksLikeJson(lines)) return InputFormat::kJsonLines;
   // The tags of a table may have fastText's prefix too.
-  const bool has_tab = LineSample(lines).Next().value_or("").find('\t') != std::string_view::npos;
-  if (format.NamesColumns() && (has_tab || !format.has_tags)) return InputFormat::kAuto;
+  const bool has_separator =
+      LineSample(lines).Next().value_or("").find_first_of("\t,;|") != std::string_view::npos;
+  if (format.NamesColumns() && (has_separator || !format.has_tags)) return InputFormat::kAuto;
   return LooksLikeFastText(lines) ? InputFormat::kFastText : InputFormat::kAuto;
 }
 

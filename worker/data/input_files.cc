@@ -87,14 +87,18 @@ void FailAtNoRows(const Path& path) {
 }
 
 void RowTally::Add(const Place& place) {
-  if (count_++ == 0) first_ = fmt::format("{}:{}", place.file, place.line);
+  if (++count_ > kMostNamed) return;
+  if (count_ > 1) places_ += ", ";
+  if (place.file != last_file_) places_ += fmt::format("{}:", place.file);
+  places_ += std::to_string(place.line);
+  last_file_ = place.file;
 }
 
 void RowTally::Warn(std::string_view what) const {
   if (count_ == 0) return;
   const std::string others =
-      count_ == 1 ? "" : fmt::format(" and {} more row{}", count_ - 1, count_ == 2 ? "" : "s");
-  LOG(WARNING) << first_ << others << ": " << what;
+      count_ <= kMostNamed ? "" : fmt::format(" and {} more", count_ - kMostNamed);
+  LOG(WARNING) << places_ << others << ": " << what;
 }
 
 }  // namespace rowhouse

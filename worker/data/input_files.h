@@ -42,14 +42,17 @@ class RowTally {
  public:
   void Add(const Place& place);
 
-  // Logs "FILE:LINE and 2 more rows: what", if there is any row.
+  // Logs "FILE:3, 8, 9: what", if there is any row.
   void Warn(std::string_view what) const;
 
   uint64_t count() const { return count_; }
 
  private:
+  static constexpr uint64_t kMostNamed = 20;
+
   uint64_t count_ = 0;
-  std::string first_;
+  std::string places_;
+  std::string last_file_;
 };
 
 }  // namespace rowhouse

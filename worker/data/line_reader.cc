@@ -68,6 +68,11 @@ std::optional<std::string_view> LineReader::Next() {
   next_ += line.size() + 1;
   ++line_number_;
   while (line.ends_with('\r')) line.remove_suffix(1);
+  if (line.find('\r') != std::string_view::npos) {
+    LOG_FIRST_N(WARNING, 1) << name() << ":" << line_number_
+                            << ": a return inside a line is read as text; if it ends a row, save "
+                               "the file with one kind of line end";
+  }
   return IsAscii(line) ? line : AsUtf8(line);
 }
 

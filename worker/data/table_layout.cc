@@ -87,12 +87,16 @@ Dialect RecognizeDialect(CsvReader& reader, const TextFormat& format, const Reco
   return best.dialect;
 }
 
-// Titles are told from rows by filling one cell, or by having fewer.
+// Titles are told from rows by filling one cell, or by having fewer. Many of them are rather rows
+// that lack a value, which must be counted.
 size_t CountTitles(std::span<const Record> records, size_t width, const TextFormat& format) {
+  constexpr size_t kLikelyTitles = 5;
   for (size_t i = 0; i < records.size(); ++i) {
     const Record& record = records[i];
     const bool is_full = FillsEnough(record, format) && record.fields.size() >= width;
-    if (is_full || record.unclosed_quote || SharesAValue(record, records.subspan(i + 1))) return i;
+    if (is_full || record.unclosed_quote || SharesAValue(record, records.subspan(i + 1))) {
+      return i > kLikelyTitles && records[0].fields.size() == width ? 0 : i;
+    }
   }
   return records.size();
 }
@@ -120,7 +124,8 @@ std::optional<TableLayout> RecognizeTable(CsvReader& reader, const TextFormat& f
   records = reader.Peek(layout.dialect);
   layout.titles = CountTitles(records, layout.dialect.width, format);
   const std::optional<size_t> header = FindNamedHeader(records, layout.titles, format);
-  if (header) layout.titles = *header;
+  // Each text to tag needs its answer, so none may be taken for a title on a guess.
+  if (header || !format.has_tags) layout.titles = header.value_or(0);
   if (layout.titles == records.size()) FailAtNoTable(reader.name(), first, format.input_format);
 
   // Some programs leave out the empty fields at the end of a row.

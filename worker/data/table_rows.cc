@@ -1,5 +1,7 @@
 #include "worker/data/table_rows.h"
 
+#include <glog/logging.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -31,6 +33,18 @@ void CheckShape(const Record& record, const TableLayout& layout, std::string_vie
   }
 }
 
+// A stray quote at the start of a field, and another at the end of one, make a text of all between.
+bool SwallowsRows(std::string_view text, const Dialect& dialect) {
+  constexpr ptrdiff_t kTellingLines = 3;
+  if (std::ranges::count(text, '\n') < kTellingLines) return false;
+  for (size_t end = text.find('\n'); end != std::string_view::npos; end = text.find('\n')) {
+    text.remove_prefix(end + 1);
+    const auto separators = std::ranges::count(text.substr(0, text.find('\n')), dialect.separator);
+    if (separators == 0) return false;
+  }
+  return true;
+}
+
 std::string_view TextOf(const Record& record, const Columns& columns, std::string& joined) {
   if (columns.text.size() == 1) return record.fields[columns.text[0]];
   joined.clear();
@@ -58,6 +72,12 @@ class TableSource : public RowSource {
     CheckShape(record_, layout_, reader_.name());
     if (layout_.columns.tag) row.tags.emplace_back(record_.fields[*layout_.columns.tag]);
     row.text = TextOf(record_, layout_.columns, joined_);
+    if (SwallowsRows(row.text, layout_.dialect)) {
+      LOG_FIRST_N(WARNING, 3) << fmt::format(
+          "{}:{}: the lines in quotes look like rows, but are "
+          "read as one text; is a quote not closed?",
+          reader_.name(), record_.line);
+    }
     row.blank = false;
     return true;
   }

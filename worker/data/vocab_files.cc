@@ -121,7 +121,7 @@ std::optional<Path> PreparedFolderOf(const Path& ids) {
   std::error_code left_to_the_reader;
   const Path path = canonical(ids, left_to_the_reader);
   if (path.empty()) return std::nullopt;
-  const Path folder = path.parent_path();
+  Path folder = path.parent_path();
   if (HasManifest(folder)) return folder;
   if (!is_directory(path, left_to_the_reader) && HasManifest(folder.parent_path())) {
     return folder.parent_path();

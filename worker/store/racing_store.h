@@ -1,8 +1,8 @@
 // Tables that the threads of one process change at once.
 //
-// Goal: threads wait for each other only to make rows. They read and update those rows
-// without a lock, so an update may now and then be lost (Hogwild; Niu et al., 2011).
-// Non-goals: snapshots, eviction, memory budgets, and means of pushes.
+// Goal: threads wait for each other only to make sparse rows, or to update a dense table. They
+// read and update those rows without a lock, so an update may now and then be lost (Hogwild; Niu et
+// al., 2011). Non-goals: snapshots, eviction, memory budgets, and means of pushes.
 #ifndef WORKER_STORE_RACING_STORE_H_
 #define WORKER_STORE_RACING_STORE_H_
 

@@ -15,6 +15,8 @@ struct Field {
   std::mutex mutex{};
   uint32_t passes_started = 0;
   uint64_t batches = 0;
+  // Asked once, between a pass's barriers, so that all threads hear the same.
+  bool wants_more = true;
   std::exception_ptr error{};
   std::atomic<uint64_t> next_batch = 0;
 };
@@ -74,12 +76,10 @@ class Relay final : public Observer {
     if (!leads_) co_return;
     field_.next_batch = 0;
     co_await field_.observer.PassDone(pass, score, store, tables);
+    field_.wants_more = field_.observer.WantsMore();
   }
 
-  bool WantsMore() const override {
-    const std::lock_guard lock(field_.mutex);
-    return field_.observer.WantsMore();
-  }
+  bool WantsMore() const override { return field_.wants_more; }
 
   void RunDone() override {
     if (leads_) field_.observer.RunDone();

@@ -202,6 +202,7 @@ TEST_F(ClientTest, AfterABarrierEveryMembersPushesAreThere) {
   const Keys keys = SpreadKeys(50);
   const Values ones(keys.size(), 1);
   std::vector<std::jthread> members;
+  members.reserve(kMembers);
   for (uint32_t member = 0; member < kMembers; ++member) {
     members.emplace_back([&, member] {
       Client client(endpoints_);

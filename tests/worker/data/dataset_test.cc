@@ -272,8 +272,14 @@ TEST_F(LabelledText, IsReadByTheCommandWithAWordOnWhatLooksWrong) {
   };
   EXPECT_THAT(log_of("__label__a,red shoes\n__label__b,blue hat\nno tag\n__label__c\n__label__\n"),
               AllOf(HasSubstr("in: fastText's format"),
-                    ContainsRegex("in:1 and 1 more row: .*the separator looks wrong"),
-                    HasSubstr("in:3 and 1 more row: no tag"), HasSubstr("in:4: no words")));
+                    ContainsRegex("in:1, 2: .*the separator looks wrong"),
+                    HasSubstr("in:3, 5: no tag"), HasSubstr("in:4: no words")));
+  EXPECT_THAT(log_of("a,one\nb,\"two\na,three\nb,four\na,five\nb,27\"\n"),
+              HasSubstr("in:2: the lines in quotes look like rows"));
+  EXPECT_THAT(log_of("__label__a one\n__label__b two\n__label__a 3\r__label__b 4\n\n\n"),
+              HasSubstr("in:3: a return inside a line"));
+  EXPECT_THAT(log_of("tag,text,aside\na,it is one,we say so\nb,it is two,they say no\n"),
+              HasSubstr("column 3 (\"aside\") has prose too"));
   const std::string_view joined = "tags,text\na,one\nb,two\na|b,three\n";
   EXPECT_THAT(log_of(joined), HasSubstr("give --tag_separator='|'"));
   EXPECT_THAT(log_of(joined, "--tag_separator=|"), Not(HasSubstr("--tag_separator")));

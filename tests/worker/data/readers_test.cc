@@ -236,6 +236,34 @@ TEST(TextReader, NamesTheFlagThatWouldSettleADoubt) {
   EXPECT_THAT(Refusal(plain, {.input_format = InputFormat::kTsv}), HasSubstr("--input_format"));
 }
 
+TEST(TextReader, TakesProseThatANamedColumnWouldHide) {
+  EXPECT_EQ(Rows("tag,headline,short_description\n" + Table("{0},day {2} news,{1}\n"))[0],
+            "sport=day 1 news the team won the cup");
+  EXPECT_EQ(Rows("tag,title,complaint\n" + Table("{0},Ms,{1}\n"))[0],
+            "sport=Ms the team won the cup");
+}
+
+TEST(TextReader, ObeysColumnFlagsInWhatLooksLikeFastText) {
+  EXPECT_EQ(Rows("a,the __label__x word\n", {.tag_column = "1", .text_columns = {"2"}}),
+            Strings{"a=the __label__x word"});
+}
+
+TEST(TextReader, DoesNotTakeLongTagsForTheText) {
+  std::string table;
+  for (int row = 0; row < 200; ++row)
+    table += fmt::format("lost or stolen {},it {}\n", row % 3, row % 70);
+  EXPECT_THAT(Refusal(table), HasSubstr("--tag_column"));
+}
+
+TEST(TextReader, CountsManyUntaggedRowsAtTheTopAsRows) {
+  const TempFolder folder;
+  std::string table;
+  for (int row = 0; row < 30; ++row) table += fmt::format(",no tag for row {}\n", row);
+  TextReader reader({}, TokenizerKind::kUnicode);
+  reader.Read(folder.Write("in", table + Table("{0},{1}\n")), [](const TextRow& /*row*/) {});
+  EXPECT_EQ(reader.untagged_rows(), 30);
+}
+
 TEST(TextReader, SaysWhenThereAreNoLabels) {
   EXPECT_THAT(Refusal(Table("{1}\n") + "and one, with a comma\n"), HasSubstr("in:1: no labels"));
   EXPECT_THAT(Refusal("id,text\n" + Table("{2},{1}\n")), HasSubstr("no labels"));
@@ -319,6 +347,12 @@ TEST(UntaggedReader, GivesOneTextForEachRowEvenIfItIsBlank) {
     EXPECT_EQ(Texts(folder.Write("in", bytes), format), (Strings{"one, two", "", "three"}))
         << bytes;
   }
+}
+
+TEST(UntaggedReader, TakesNoRowForATitle) {
+  const TempFolder folder;
+  const Path file = folder.Write("in", "one\ntwo,2\nthree,3\n");
+  EXPECT_EQ(Texts(file, {.text_columns = {"1"}}), (Strings{"one", "two", "three"}));
 }
 
 TEST(UntaggedReader, ReadsEachFileOfAPattern) {
