@@ -50,7 +50,7 @@ class Auto : public ::testing::Test {
 
 TEST_F(Auto, TakesBigramsOnlyWhereTheyHelpAndStopsEarly) {
   for (const bool by_order : {false, true}) {
-    Write(6000, by_order);
+    Write(7000, by_order);
     const nlohmann::json summary = Train();
     EXPECT_EQ(summary["settings"]["ngrams"], by_order ? 2 : 1);
     EXPECT_LT(summary["history"].size(), 15);
@@ -58,7 +58,7 @@ TEST_F(Auto, TakesBigramsOnlyWhereTheyHelpAndStopsEarly) {
   }
 }
 
-TEST_F(Auto, TakesBigramsForFewRowsOnlyWhereTheyClearlyWin) {
+TEST_F(Auto, TakesBigramsForFewRowsOnlyWhereTheyWin) {
   for (const bool by_order : {false, true}) {
     Write(600, by_order);
     EXPECT_EQ(Train()["settings"]["ngrams"], by_order ? 2 : 1);
@@ -66,12 +66,12 @@ TEST_F(Auto, TakesBigramsForFewRowsOnlyWhereTheyClearlyWin) {
 }
 
 TEST_F(Auto, ChoosesTheSameWhateverTheTestRowsAndTheOrderOfRows) {
-  Write(6000, true);
+  Write(7000, true);
   const nlohmann::json first = Train();
   folder_.Write("test.txt", Lines(200, false, 3));
   EXPECT_EQ(Train()["settings"], first["settings"]);
 
-  Write(6000, true);
+  Write(7000, true);
   std::istringstream text(folder_.Read("train.txt"));
   std::multiset<std::string> sorted;
   for (std::string line; std::getline(text, line);) sorted.insert(line + "\n");
@@ -92,7 +92,7 @@ TEST_F(Auto, WarnsWithoutTestDataOfTagsThatCannotBeLearntEvenIfRowsRepeat) {
 }
 
 TEST_F(Auto, PrintsFlagsThatGiveTheSameRun) {
-  Write(6000, true);
+  Write(7000, true);
   const nlohmann::json chosen = Train();
   const std::string line = result_.err.substr(result_.err.find("--preset=benchmark"));
   std::istringstream words(line.substr(0, line.find('\n')));
@@ -102,7 +102,7 @@ TEST_F(Auto, PrintsFlagsThatGiveTheSameRun) {
 }
 
 TEST_F(Auto, ObeysEveryFlagThatIsGivenEvenAtItsDefault) {
-  Write(6000, true);
+  Write(7000, true);
   const nlohmann::json settings = Train({"--ngrams=1", "--pass_num=10", "--emb_dim=7"})["settings"];
   EXPECT_EQ(settings["ngrams"], 1);
   EXPECT_EQ(settings["pass_num"], 10);
@@ -128,10 +128,10 @@ TEST_F(Auto, TrainsOnTenRowsAndEnds) {
 }
 
 TEST_F(Auto, ChoosesAndLearnsOnThreadsThatRace) {
-  Write(6000, true);
+  Write(7000, true);
   const nlohmann::json summary = Train({"--threads=3"});
   EXPECT_EQ(summary["settings"]["ngrams"], 2);
-  EXPECT_EQ(summary["examples"], 6000 * summary["history"].size());
+  EXPECT_EQ(summary["examples"], 7000 * summary["history"].size());
   EXPECT_GT(summary["history"].back()["accuracy"], 0.95);
 }
 
@@ -149,7 +149,7 @@ TEST_F(Auto, StaysFiniteWithThousandsOfTagsAtAHighRate) {
 }
 
 TEST_F(Auto, LearnsBigramsOnThreadsAndServersUnderEveryStrategy) {
-  Write(6000, true);
+  Write(7000, true);
   for (const std::string strategy : {"sync", "async", "ssp", "geo"}) {
     const nlohmann::json summary =
         Train({"launch", "--pservers=2", "--trainers=2", "--threads=2", "--strategy", strategy});

@@ -13,8 +13,9 @@
 namespace rowhouse {
 namespace {
 
-// With fewer held-out rows, a trial can tell only a large difference; and with fewer still, none.
-constexpr uint64_t kEnoughHeldOut = 800;
+// With fewer held-out rows a score is too noisy, so several folds are pooled; with fewer still in a
+// fold, nothing is tried.
+constexpr uint64_t kEnoughHeldOut = 1000;
 constexpr uint64_t kLeastHeldOut = 30;
 // For want of a trial that could say better.
 constexpr size_t kUsualPasses = 20;
@@ -22,6 +23,8 @@ constexpr size_t kLeastPasses = 5;
 constexpr uint32_t kMostPasses = 40;
 // A gain in P@1 that is worth more time.
 constexpr double kWorthwhile = 0.003;
+// Bigrams cost more than twice as much, and two trials differ by half of this by chance.
+constexpr double kWorthBigrams = 0.008;
 
 Settings Rules(Encoder encoder, uint32_t tags) {
   if (encoder == Encoder::kConv) {
@@ -36,14 +39,15 @@ Settings Rules(Encoder encoder, uint32_t tags) {
           {"word_dropout", "0.3"}};
 }
 
+double Mean(std::span<const double> scores) {
+  return std::reduce(scores.begin(), scores.end()) / static_cast<double>(scores.size());
+}
+
 // While the last third of the passes is better, on the whole, than the third before.
 bool IsRising(std::span<const double> scores) {
   if (scores.size() < kLeastPasses) return true;
   const size_t third = scores.size() / 3;
-  const auto mean = [third](std::span<const double> part) {
-    return std::reduce(part.begin(), part.end()) / static_cast<double>(third);
-  };
-  return mean(scores.last(third)) > mean(scores.last(2 * third).first(third)) + kWorthwhile / 2;
+  return Mean(scores.last(third)) > Mean(scores.last(2 * third).first(third)) + kWorthwhile / 2;
 }
 
 double Best(std::span<const double> scores) {
@@ -74,7 +78,7 @@ class Chooser {
         options_.trainer.split == DataSplit::kShared || options_.trainer.team.size == 1;
     const TrialData sample(data_.train, options_.trainer.seed);
     if (alike && sample.held_out.rows() >= kLeastHeldOut && sample.train.rows() > 0) {
-      sample.held_out.rows() >= kEnoughHeldOut ? Search(sample) : Compare(sample);
+      sample.held_out.rows() >= kEnoughHeldOut ? Search(sample) : CrossValidate();
     } else {
       Set("pass_num", std::to_string(kUsualPasses));
     }
@@ -106,32 +110,50 @@ class Chooser {
     return Now().network.encoder == Encoder::kBag ? Set("ngrams", length) : Now();
   }
 
-  // For few rows: takes bigrams if they win by more than chance could.
-  void Compare(const TrialData& sample) {
+  // For few rows, which are cheap to try several times.
+  void CrossValidate() {
     Set("pass_num", std::to_string(kUsualPasses));
+    std::vector<TrialData> folds;
+    RowCache held_out;
+    for (uint32_t fold = 0; fold < TrialData::kFolds && held_out.rows() < kEnoughHeldOut; ++fold) {
+      TrialData sample(data_.train, options_.trainer.seed, fold);
+      if (sample.train.rows() == 0 || sample.held_out.rows() == 0) continue;
+      sample.held_out.Scan([&](const Example& row) { held_out.Add(row.tags, row.words); });
+      folds.push_back(std::move(sample));
+    }
+    const auto pooled = [&](const TrainOptions& options) {
+      std::vector<double> hits(options.trainer.passes);
+      for (const TrialData& fold : folds) {
+        const auto scores = RunTrial(options, data_, fold, [](auto /*scores*/) { return true; });
+        for (size_t i = 0; i < hits.size(); ++i) {
+          hits[i] += scores[i] * static_cast<double>(fold.held_out.rows());
+        }
+      }
+      for (double& share : hits) share /= static_cast<double>(held_out.rows());
+      return hits;
+    };
     const TrainOptions pairs = WithNgrams("2");
     const TrainOptions words = WithNgrams("1");
-    const auto score_of = [&](const TrainOptions& options) {
-      return RunTrial(options, data_, sample, [](auto /*scores*/) { return true; }).back();
-    };
-    double score = score_of(words);
+    std::vector<double> scores = pooled(words);
     if (pairs.network.ngrams != words.network.ngrams) {
-      const double chance = 0.5 / std::sqrt(static_cast<double>(sample.held_out.rows()));
-      if (const double with_pairs = score_of(pairs); with_pairs > score + chance) {
-        score = with_pairs;
+      // One pass may be lucky, so all count.
+      const std::vector<double> with_pairs = pooled(pairs);
+      if (Mean(with_pairs) > Mean(scores) + kWorthwhile) {
+        scores = with_pairs;
         Set("ngrams", "2");
       }
     }
-    Report(score, sample);
+    Set("pass_num", std::to_string(std::max(kLeastPasses, BestPasses(scores))));
+    Report(Best(scores), held_out);
   }
 
-  void Report(double score, const TrialData& sample) const {
+  void Report(double score, const RowCache& held_out) const {
     if (options_.trainer.team.member != 0) return;
     const std::string among =
         data_.tags > kMostTrialTags ? fmt::format(", among {} tags,", kMostTrialTags) : "";
-    LogBaseline(fmt::format("auto: on {} held-out training rows{} the best trial",
-                            sample.held_out.rows(), among),
-                score, sample.held_out, data_);
+    LogBaseline(
+        fmt::format("auto: on {} held-out training rows{} the best trial", held_out.rows(), among),
+        score, held_out, data_);
   }
 
   void Search(const TrialData& sample) {
@@ -142,14 +164,15 @@ class Chooser {
 
     std::vector<double> scores = RunTrial(words, data_, sample, IsRising);
     if (ngrams_are_free) {
-      // Bigrams cost more than twice as much, so they are given up unless they lead early.
+      // Bigrams are given up unless they lead early.
       const auto promising = [&](std::span<const double> so_far) {
         const size_t passes = so_far.size();
-        if (passes == 2 && scores.size() >= 2 && so_far[1] < scores[1] + kWorthwhile) return false;
+        if (passes == 2 && scores.size() >= 2 && so_far[1] < scores[1] + kWorthBigrams)
+          return false;
         return IsRising(so_far);
       };
       const std::vector<double> with_pairs = RunTrial(pairs, data_, sample, promising);
-      if (Best(with_pairs) > Best(scores) + kWorthwhile) {
+      if (Best(with_pairs) > Best(scores) + kWorthBigrams) {
         scores = with_pairs;
         Set("ngrams", "2");
       }
@@ -159,7 +182,7 @@ class Chooser {
                            static_cast<double>(data_.train.rows());
     const double passes = static_cast<double>(BestPasses(scores)) * std::sqrt(sampled);
     Set("pass_num", std::to_string(std::max(2L, std::lround(passes))));
-    Report(Best(scores), sample);
+    Report(Best(scores), sample.held_out);
   }
 
   const TrainOptions& options_;

@@ -76,15 +76,15 @@ class Judge final : public Observer {
 
 }  // namespace
 
-TrialData::TrialData(const RowCache& rows, uint64_t seed) {
+TrialData::TrialData(const RowCache& rows, uint64_t seed, uint32_t fold) {
   constexpr uint64_t kMostTrained = 100'000;
   constexpr uint64_t kMostHeldOut = 5'000;
-  const uint64_t to_hold = std::min(rows.rows() / 6, kMostHeldOut);
+  const uint64_t to_hold = std::min(rows.rows() / kFolds, kMostHeldOut);
   rows.Scan([&](const Example& row) {
     // By content, so that a text which comes twice is never on both sides.
     const uint64_t lot = Scale(Mix(seed, HashBytes(AsBytes(row.words))), rows.rows());
     if (lot >= to_hold + kMostTrained) return;
-    const bool held = lot < to_hold;
+    const bool held = lot >= fold * to_hold && lot < (fold + 1) * to_hold;
     RowCache& sample = held ? held_out : train;
     if (sample.rows() < 2 * (held ? kMostHeldOut : kMostTrained)) sample.Add(row.tags, row.words);
   });

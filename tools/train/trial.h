@@ -13,9 +13,12 @@ namespace rowhouse {
 // With more tags, a trial ranks a row's own among a sample of this many.
 inline constexpr uint32_t kMostTrialTags = 2000;
 
-// Two random samples of the rows that share no text, in memory and of bounded size.
+// Two random samples of the rows that share no text, in memory and of bounded size. Each fold
+// holds out other rows.
 struct TrialData {
-  TrialData(const RowCache& rows, uint64_t seed);
+  static constexpr uint32_t kFolds = 6;
+
+  TrialData(const RowCache& rows, uint64_t seed, uint32_t fold = 0);
 
   RowCache train;
   RowCache held_out;
