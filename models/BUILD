@@ -9,3 +9,10 @@ rowhouse_library(
         "//ps/table:spec",
     ],
 )
+
+rowhouse_library(
+    name = "shortcuts",
+    hdrs = ["shortcuts.h"],
+    visibility = ["//:__subpackages__"],
+    deps = [":model"],
+)

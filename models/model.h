@@ -25,7 +25,8 @@ struct Example {
 
 // The gradient of a batch's mean loss for one table. No values means that it has none.
 struct Gradient {
-  // For a sparse table, the distinct keys that have a gradient.
+  // For a sparse table, the distinct keys that have a gradient. For a dense one none, unless the
+  // model was told that it may name rows: then they ascend, and the other rows stay as they are.
   std::vector<Key> keys{};
   // A row for each key, or the whole of a dense table.
   Floats values{};

@@ -171,6 +171,7 @@ rowhouse_library(
         ":input_files",
         ":row_cache",
         ":text_reader",
+        "//models/nn:config",
         "//models/text",
         "//ps/base",
         "//third_party:glog",

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "models/nn/input.h"
 #include "models/text/text_names.h"
 #include "ps/base/disk.h"
 #include "worker/data/row_cache.h"
@@ -28,6 +29,8 @@ struct Dataset {
   std::optional<TextNames> names{};
   // The tags that only test rows have. In those rows, the i-th of them has the id `tags` + i.
   Vocabulary unknown_tags{};
+  // Set if the rows are numbers. Then `tags` counts the classes, and there are no words.
+  std::optional<InputShape> input{};
 };
 
 struct IdOptions {
