@@ -1,0 +1,44 @@
+// The privacy that one trainer's data have spent, kept where a crash cannot forget it.
+#ifndef WORKER_FEDERATED_PRIVACY_LEDGER_H_
+#define WORKER_FEDERATED_PRIVACY_LEDGER_H_
+
+#include <cstdint>
+#include <map>
+#include <tuple>
+
+#include "ps/base/disk.h"
+
+namespace rowhouse {
+
+// For one thread, and a file for one process at a time. Each Epsilon throws as EpsilonOf does.
+class Ledger {
+ public:
+  // Reads the file, if there is one. Throws InputError if it is damaged or cannot be read.
+  Ledger(Disk& disk, Path file, uint64_t job);
+
+  // Call it before anything that the steps compute leaves the trainer. Returns once they are
+  // durable; if it throws, they must not be taken. Makes the file's folder if need be.
+  void Spend(double rate, double sigma, uint64_t steps);
+
+  // Of this job.
+  double Epsilon(double delta) const;
+  // What Epsilon would say after that Spend.
+  double EpsilonAfter(double rate, double sigma, uint64_t steps, double delta) const;
+  // Of all the jobs in the file together, this one included.
+  double EpsilonOfAllJobs(double delta) const;
+
+  // Steps, by job, rate and sigma.
+  using Entries = std::map<std::tuple<uint64_t, double, double>, uint64_t>;
+
+ private:
+  Entries After(double rate, double sigma, uint64_t steps) const;
+
+  Disk& disk_;
+  Path file_;
+  uint64_t job_;
+  Entries entries_;
+};
+
+}  // namespace rowhouse
+
+#endif  // WORKER_FEDERATED_PRIVACY_LEDGER_H_
