@@ -1,0 +1,18 @@
+load("//:rules.bzl", "rowhouse_test")
+
+rowhouse_test(
+    name = "privacy_test",
+    srcs = [
+        "accountant_test.cc",
+        "private_model_test.cc",
+        "secure_sum_test.cc",
+    ],
+    data = ["format_1/privacy_0.json"],
+    deps = [
+        "//models:shortcuts",
+        "//ps/base",
+        "//tests/support",
+        "//worker/federated/privacy:private_sgd",
+        "//worker/federated/privacy:secure_sum",
+    ],
+)
