@@ -15,12 +15,12 @@ rowhouse_library(
     name = "trainer",
     srcs = [
         "checkpoints.cc",
-        "checkpoints.h",
-        "progress.h",
         "trainer.cc",
     ],
     hdrs = [
+        "checkpoints.h",
         "options.h",
+        "progress.h",
         "run_schedule.h",
         "trainer.h",
     ],

@@ -80,11 +80,11 @@ Task AwaitEnd(JobStore& store, std::string& failure) {
 }  // namespace
 
 Checkpoints::Checkpoints(const TrainerOptions& options, JobStore& store, LocalStore* own_tables,
-                         Observer& observer)
+                         Remembered& remembered)
     : options_(options),
       store_(store),
       own_tables_(own_tables),
-      observer_(observer),
+      remembered_(remembered),
       team_(options.team.size) {
   if (own_tables == nullptr) return;
   if (!options.recovery.snapshots.enabled()) {
@@ -189,7 +189,7 @@ void Checkpoints::ReadState(const SnapshotLabel& label) {
     Fail<InputError>("the snapshot of step {} does not say how far its trainers were", label.step);
   }
   team_ = ItemsIn<Progress>(state.substr(0, team_bytes));
-  observer_.RestoreState(state.substr(team_bytes));
+  remembered_.RestoreState(state.substr(team_bytes));
 }
 
 void Checkpoints::Adopt(const SnapshotLabel& label, Progress& own) {
@@ -277,7 +277,7 @@ std::string Checkpoints::State(const Progress& own) {
     other.step = std::min(other.step, other.steps);
     other.stopping = other.due = 0;
   }
-  return std::string(AsBytes(team)) + observer_.SaveState();
+  return std::string(AsBytes(team)) + remembered_.SaveState();
 }
 
 Task Checkpoints::Take(const Progress& own) {

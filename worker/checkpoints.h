@@ -22,7 +22,7 @@ class Checkpoints {
  public:
   // `own_tables` may be null.
   Checkpoints(const TrainerOptions& options, JobStore& store, LocalStore* own_tables,
-              Observer& observer);
+              Remembered& remembered);
 
   // With all other trainers: restores the newest snapshot that is whole everywhere and sets `own`
   // from it, or takes that of step 0. Throws InputError if there are snapshots and none is usable.
@@ -61,7 +61,7 @@ class Checkpoints {
   const TrainerOptions& options_;
   JobStore& store_;
   LocalStore* own_tables_;
-  Observer& observer_;
+  Remembered& remembered_;
   std::optional<DeferTermination> termination_;
   std::vector<Progress> team_;
 

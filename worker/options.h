@@ -43,11 +43,19 @@ struct TrainerOptions {
   RecoveryOptions recovery{};
 };
 
-// What goes on around the training: logs and saved models. Passes and batches count from 0.
-class Observer {
+// What a snapshot is to hold of trainer 0, or of a scheduler. On a resume, every trainer is given
+// it.
+class Remembered {
  public:
-  virtual ~Observer() = default;
+  virtual ~Remembered() = default;
 
+  virtual std::string SaveState() const { return {}; }
+  virtual void RestoreState(std::string_view /*state*/) {}
+};
+
+// What goes on around the training: logs and saved models. Passes and batches count from 0.
+class Observer : public Remembered {
+ public:
   virtual void PassStarted(uint32_t pass) = 0;
   virtual void BatchDone(uint32_t pass, uint64_t batch, const Score& score) = 0;
 
@@ -61,10 +69,6 @@ class Observer {
 
   // After the last pass, and before any trainer returns.
   virtual void RunDone() {}
-
-  // What a snapshot is to hold of trainer 0's observer. On a resume, every observer is given it.
-  virtual std::string SaveState() const { return {}; }
-  virtual void RestoreState(std::string_view /*state*/) {}
 };
 
 }  // namespace rowhouse

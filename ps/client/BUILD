@@ -9,7 +9,10 @@ package(default_visibility = [
 rowhouse_library(
     name = "exchange",
     hdrs = ["exchange.h"],
-    deps = ["//ps/table:spec"],
+    deps = [
+        "//ps/table:spec",
+        "//ps/wire:transport",
+    ],
 )
 
 rowhouse_library(

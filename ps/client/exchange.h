@@ -9,11 +9,12 @@
 #include <vector>
 
 #include "ps/table/spec.h"
+#include "ps/wire/deposit.h"
 
 namespace rowhouse {
 
 // A row of values for each key, or the whole of a dense table. With no values it still counts as
-// one of the table's steps.
+// one of the table's steps. Only within a process may keys name some rows of a dense table.
 struct Push {
   const TableSpec* table = nullptr;
   std::span<const Key> keys{};
@@ -50,6 +51,7 @@ struct Exchange {
   std::vector<Push> pushes{};
   std::optional<Meeting> meeting{};
   std::vector<Pull> pulls{};
+  Deposit deposit = Deposit::kNone;
 };
 
 // The rows that a pull or a push with values covers.

@@ -32,7 +32,7 @@ ExchangeCall::ExchangeCall(Exchange exchange, const SessionOptions& options)
     const Push& push = exchange_.pushes[i];
     const bool has_rows = !push.keys.empty() || !push.values.empty();
     if (has_rows) CheckShape(*push.table, push.keys, push.values.size());
-    CheckFinite(*push.table, push.values);
+    if (exchange_.deposit != Deposit::kMasked) CheckFinite(*push.table, push.values);
     // Every shard hears of every push, so that a table's step is the same on all.
     const std::vector<Slice> slices = Route(i, *push.table, push.keys, has_rows);
     for (uint32_t shard = 0; shard < shards; ++shard) {
@@ -166,7 +166,8 @@ Call::Request ExchangeCall::Encode(uint32_t shard, size_t request, const Request
     pulls.push_back(EncodeRows(builder, *pull.table, pull.keys, slice));
   }
   const bool combine = exchange_.meeting && exchange_.meeting->weight && !pushes.empty();
-  const auto body = wire::CreateExchangeDirect(builder, &pushes, combine, meeting, &pulls);
+  const auto body = wire::CreateExchangeDirect(builder, &pushes, combine, meeting, &pulls,
+                                               static_cast<uint8_t>(exchange_.deposit));
   return {EncodeRequest(builder, id, body), part.reply_bytes};
 }
 

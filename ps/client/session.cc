@@ -20,9 +20,10 @@ class HelloCall final : public Call {
 
   Request Encode(uint32_t shard, size_t /*request*/, const RequestId& id) const override {
     Builder builder;
-    const auto hello = wire::CreateHello(builder, shard, options_.servers.size(), options_.trainers,
-                                         rowhouse::Encode(builder, options_.job),
-                                         standing_.generation, standing_.rejoined);
+    const auto hello =
+        wire::CreateHello(builder, shard, options_.servers.size(), options_.trainers,
+                          rowhouse::Encode(builder, options_.job), standing_.generation,
+                          standing_.rejoined, options_.hosts, options_.invitation);
     return {EncodeRequest(builder, id, hello)};
   }
 
@@ -52,6 +53,23 @@ class DeclareCall final : public Call {
 
  private:
   std::vector<Settings> tables_;
+};
+
+class SettleCall final : public Call {
+ public:
+  explicit SettleCall(Settlement settlement) : settlement_(std::move(settlement)) {}
+
+  bool Changes() const override { return true; }
+
+  Request Encode(uint32_t /*shard*/, size_t /*request*/, const RequestId& id) const override {
+    const auto& [depositors, weights, unit, invitation] = settlement_;
+    Builder builder;
+    const auto settle = wire::CreateSettleDirect(builder, &depositors, &weights, unit, invitation);
+    return {EncodeRequest(builder, id, settle)};
+  }
+
+ private:
+  Settlement settlement_;
 };
 
 // Has the first server count a push that never left.
@@ -108,6 +126,10 @@ std::shared_ptr<const OrderCall> Session::Order(SnapshotOrder order) {
   const auto call = std::make_shared<OrderCall>(std::move(order), links_.size());
   Start(call);
   return call;
+}
+
+std::shared_ptr<const Call> Session::Settle(Settlement settlement) {
+  return Start(std::make_shared<SettleCall>(std::move(settlement)));
 }
 
 // A trainer must bring the same generation to every server, so it hears them all first. It joins

@@ -32,6 +32,7 @@ class Session {
   std::shared_ptr<const Call> Submit(Exchange exchange);
   std::shared_ptr<const ScanCall> Scan(const TableSpec& table, ScanCursor from);
   std::shared_ptr<const OrderCall> Order(SnapshotOrder order);
+  std::shared_ptr<const Call> Settle(Settlement settlement);
 
   // These never throw. A lost or refusing server ends the session, and fails every call.
   void Handle(const Envelope& envelope);

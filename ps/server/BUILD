@@ -9,6 +9,7 @@ rowhouse_library(
     name = "shard",
     srcs = [
         "combiner.cc",
+        "deposits.cc",
         "executor.cc",
         "group.cc",
         "job.cc",
@@ -18,6 +19,7 @@ rowhouse_library(
     ],
     hdrs = [
         "combiner.h",
+        "deposits.h",
         "executor.h",
         "group.h",
         "job.h",

@@ -1,6 +1,7 @@
 #include "ps/server/combiner.h"
 
 #include <algorithm>
+#include <bit>
 #include <map>
 
 #include "ps/base/fail.h"
@@ -8,7 +9,7 @@
 
 namespace rowhouse {
 
-void Combiner::Apply(std::span<const Contribution> contributions) {
+void Combiner::Apply(std::span<const Contribution> contributions, double unit) {
   double total = 0;
   for (const Contribution& contribution : contributions) total += contribution.weight;
 
@@ -25,36 +26,56 @@ void Combiner::Apply(std::span<const Contribution> contributions) {
     }
   }
   for (const auto& [table, terms] : terms_of) {
-    if (!terms.empty()) ApplyTerms(*table, terms);
+    if (!terms.empty()) ApplyTerms(*table, terms, unit);
     table->FinishStep();
   }
 }
 
-void Combiner::ApplyTerms(Table& table, std::span<const Term> terms) {
+void Combiner::ApplyTerms(Table& table, std::span<const Term> terms, double unit) {
   const Piece& first = *terms[0].piece;
-  if (terms.size() == 1 && terms[0].factor == 1) {
-    table.Apply(first.rows, first.values.data(), first.action);
-    return;
+  const size_t width = table.spec().width;
+  if (unit == 0 && terms.size() == 1 && terms[0].factor == 1) {
+    return table.Apply(first.rows, first.values.data(), first.action);
   }
-  const TableSpec& spec = table.spec();
-  const Selection rows =
-      spec.kind == TableKind::kDense ? SumDense(spec.width, terms) : SumSparse(spec.width, terms);
+  const Selection rows = unit != 0                                ? SumMasked(width, terms, unit)
+                         : table.spec().kind == TableKind::kDense ? SumDense(width, terms)
+                                                                  : SumSparse(width, terms);
   table.Apply(rows, sums_.data(), first.action);
 }
 
-Selection Combiner::SumDense(size_t width, std::span<const Term> terms) {
+RowRange Combiner::RangeOf(std::span<const Term> terms) {
   uint64_t first = UINT64_MAX;
   uint64_t end = 0;
   for (const auto& [factor, piece] : terms) {
     first = std::min(first, piece->rows.range.first);
     end = std::max(end, piece->rows.range.first + piece->rows.range.count);
   }
-  sums_.resize((end - first) * width);
+  return {first, end - first};
+}
+
+Selection Combiner::SumDense(size_t width, std::span<const Term> terms) {
+  const RowRange range = RangeOf(terms);
+  sums_.resize(range.count * width);
   std::fill(sums_.begin(), sums_.end(), 0.0F);
   for (const auto& [factor, piece] : terms) {
-    Accumulate(factor, piece->values, sums_.data() + (piece->rows.range.first - first) * width);
+    Accumulate(factor, piece->values,
+               sums_.data() + (piece->rows.range.first - range.first) * width);
   }
-  return {.range = {first, end - first}};
+  return {.range = range};
+}
+
+Selection Combiner::SumMasked(size_t width, std::span<const Term> terms, double unit) {
+  const RowRange range = RangeOf(terms);
+  words_.assign(range.count * width, 0);
+  for (const auto& [factor, piece] : terms) {
+    uint32_t* sum = words_.data() + (piece->rows.range.first - range.first) * width;
+    for (const float& value : piece->values) *sum++ += std::bit_cast<uint32_t>(value);
+  }
+  sums_.resize(words_.size());
+  std::ranges::transform(words_, sums_.begin(), [unit](uint32_t word) {
+    return static_cast<float>(static_cast<int32_t>(word) * unit);
+  });
+  return {.range = range};
 }
 
 Selection Combiner::SumSparse(size_t width, std::span<const Term> terms) {

@@ -33,7 +33,9 @@ struct Contribution {
 class Combiner {
  public:
   // Throws InputError, and changes nothing, if the members disagree on a table's action.
-  void Apply(std::span<const Contribution> contributions);
+  // With a `unit`, the values are masked words of dense tables, and what is applied is their sum
+  // modulo 2^32, as a signed number of units.
+  void Apply(std::span<const Contribution> contributions, double unit = 0);
 
  private:
   struct Term {
@@ -41,13 +43,16 @@ class Combiner {
     const Piece* piece;
   };
 
-  void ApplyTerms(Table& table, std::span<const Term> terms);
+  void ApplyTerms(Table& table, std::span<const Term> terms, double unit);
+  static RowRange RangeOf(std::span<const Term> terms);
+  Selection SumMasked(size_t width, std::span<const Term> terms, double unit);
   Selection SumDense(size_t width, std::span<const Term> terms);
   Selection SumSparse(size_t width, std::span<const Term> terms);
 
   KeySet keys_;
   std::vector<uint32_t> places_;
   Floats sums_;
+  std::vector<uint32_t> words_;
 };
 
 }  // namespace rowhouse

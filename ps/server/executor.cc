@@ -63,6 +63,7 @@ void Executor::Run(KnownClient& client) {
     return;
   }
   try {
+    if (client.invitation != 0) deposits_.CheckGuest(client, request);
     if (order != nullptr) return Obey(client, *order);
     if (const wire::Exchange* exchange = request.body_as_Exchange()) {
       return Exchange(client, *exchange);
@@ -70,9 +71,13 @@ void Executor::Run(KnownClient& client) {
     if (const wire::Declare* declare = request.body_as_Declare()) {
       changes_ += declare->tables()->size() > 0 ? 1 : 0;
       tables_.Declare(*declare);
+    } else if (const wire::Settle* settle = request.body_as_Settle()) {
+      deposits_.Settle(*settle, combiner_);
     } else if (request.body_as_NotFinite() != nullptr) {
       ++not_finite_pushes_;
-    } else if (request.body_as_Hello() == nullptr && request.body_as_Scan() == nullptr) {
+    } else if (request.body_as_Hello() != nullptr) {
+      deposits_.Forget(client.id);
+    } else if (request.body_as_Scan() == nullptr) {
       Fail<InputError>("unknown kind of request {}", static_cast<int>(request.body_type()));
     }
     Finish(client, {});
@@ -89,8 +94,10 @@ void Executor::Exchange(KnownClient& client, const wire::Exchange& exchange) {
   if (exchange.pushes()->size() > 0) tables_.CheckPulls(exchange);
   std::vector<Piece> pieces = tables_.CheckPushes(exchange);
   changes_ += pieces.empty() ? 0 : 1;
-  if (exchange.combine()) {
-    Hold(client, std::move(pieces));
+  if (exchange.deposit() != 0) {
+    Keep(client, std::move(pieces), static_cast<Deposit>(exchange.deposit()));
+  } else if (exchange.combine()) {
+    Hold(client, std::move(pieces), client.held);
   } else if (!client.pushed) {
     tables_.Apply(pieces);
     client.pushed = true;
@@ -110,6 +117,7 @@ void Executor::Obey(KnownClient& client, const wire::Order& request) {
   }
   if (order.kind == SnapshotOrder::Kind::kRestore) {
     for (auto& [id, known] : clients_) known.held = {};  // they point to the tables that now go
+    deposits_ = {};
   }
   Finish(client, {.shelf = std::make_shared<Shelf>(keeper_->CarryOut(order))});
 }
@@ -130,9 +138,22 @@ std::vector<Offset<wire::TableReport>> Executor::ReportTables(Builder& builder) 
   return tables_.Report(builder);
 }
 
-void Executor::Hold(KnownClient& client, std::vector<Piece> pieces) {
+void Executor::Keep(const KnownClient& client, std::vector<Piece> pieces, Deposit kind) {
+  if (!serves_job_ || kind > Deposit::kMasked) Fail<InputError>("no such deposit is taken here");
+  HeldPushes& held = deposits_.Of(client.id);
+  const bool masked = kind == Deposit::kMasked;
+  if (!held.pieces.empty() && held.masked != masked) Fail<InputError>("a deposit is of one kind");
+  held.masked = masked;
+  try {
+    Hold(client, std::move(pieces), held);
+  } catch (const Error&) {
+    deposits_.Forget(client.id);
+    throw;
+  }
+}
+
+void Executor::Hold(const KnownClient& client, std::vector<Piece> pieces, HeldPushes& held) {
   for (const Piece& piece : pieces) tables_.CheckRoom(piece);
-  HeldPushes& held = client.held;
   std::move(pieces.begin(), pieces.end(), std::back_inserter(held.pieces));
   held.bytes += held.messages.emplace_back(*client.sequence.Current()).bytes.size();
   if (held.bytes > kMostNewHeldBytes && held.bytes - kMostNewHeldBytes > tables_.bytes()) {
@@ -241,6 +262,7 @@ void Executor::Forget(const KnownClient& client) {
 
 void Executor::Disband() {
   groups_.clear();
+  deposits_ = {};
   has_met_ = false;
 }
 

@@ -5,11 +5,13 @@
 #include <map>
 #include <string>
 
+#include "ps/server/deposits.h"
 #include "ps/server/group.h"
 #include "ps/server/known_client.h"
 #include "ps/server/options.h"
 #include "ps/server/shard_tables.h"
 #include "ps/snapshot/keeper.h"
+#include "ps/wire/deposit.h"
 
 namespace rowhouse {
 
@@ -51,7 +53,8 @@ class Executor {
   void Obey(KnownClient& client, const wire::Order& request);
   bool restoring() const { return keeper_ && keeper_->restoring(); }
   Group& GroupOf(const wire::Meeting& meeting);
-  void Hold(KnownClient& client, std::vector<Piece> pieces);
+  void Hold(const KnownClient& client, std::vector<Piece> pieces, HeldPushes& held);
+  void Keep(const KnownClient& client, std::vector<Piece> pieces, Deposit kind);
   void Meet(KnownClient& client, const wire::Meeting& meeting);
   void Release(const Group& group, std::span<const Group::Arrival> released);
   void Finish(KnownClient& client, Outcome outcome);
@@ -64,6 +67,7 @@ class Executor {
   ShardTables tables_;
   std::unique_ptr<Keeper> keeper_;
   Combiner combiner_;
+  Deposits deposits_;
   std::map<std::string, Group, std::less<>> groups_;
   std::deque<uint64_t> ready_;
   std::vector<uint64_t> awaiting_keeper_;

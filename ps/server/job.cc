@@ -1,42 +1,56 @@
 #include "ps/server/job.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "ps/base/fail.h"
 
 namespace rowhouse {
 
-void Job::CheckAgreement(uint64_t trainer, uint32_t trainers, const Settings& settings) const {
-  if (trainers != stages_.size() || trainer >= trainers) {
-    Fail<InputError>("--trainers is {} for trainer {}, but {} for the server; give all the same",
-                     trainers, trainer, stages_.size());
+void Job::CheckAgreement(uint64_t trainer, uint32_t trainers, bool hosts,
+                         const Settings& settings) const {
+  const std::string who = hosts ? "the scheduler" : fmt::format("trainer {}", trainer);
+  if (trainers != trainers_ || trainer >= (hosts ? 1 : trainers)) {
+    Fail<InputError>("--trainers is {} for {}, but {} for the server; give all the same", trainers,
+                     who, trainers_);
+  }
+  if (hosts != hosted_ && (hosted_ || settings_)) {
+    Fail<InputError>("{} disagrees with the server's job on --strategy=fedavg; give all the same",
+                     who);
   }
   for (const auto& [name, value] : required_) {
     const std::string* given = FindSetting(settings, name);
     if (given == nullptr || *given == value) continue;
-    Fail<InputError>("--{} is {} for trainer {}, but {} for the server; give all the same", name,
-                     *given, trainer, value);
+    Fail<InputError>("--{} is {} for {}, but {} for the server; give all the same", name, *given,
+                     who, value);
   }
   if (!settings_) return;
   if (const auto field = FirstDifference(settings, *settings_)) {
     Fail<InputError>(
-        "trainer {} disagrees with the first trainer to join: {}; give all trainers the same "
+        "{} disagrees with the first trainer to join: {}; give all trainers the same "
         "flags and data",
-        trainer, *field);
+        who, *field);
   }
 }
 
-void Job::Join(uint64_t trainer, const Settings& settings) {
+void Job::Join(uint64_t trainer, bool hosts, const Settings& settings) {
+  hosted_ = hosts;
+  if (hosts) stages_.resize(1);
   settings_ = settings;
   stages_[trainer] = Stage::kJoined;
 }
 
-std::vector<uint32_t> Job::Awaited() const {
-  std::vector<uint32_t> awaited;
+std::vector<uint64_t> Job::Awaited() const {
+  std::vector<uint64_t> awaited;
   for (uint32_t trainer = 0; trainer < stages_.size(); ++trainer) {
     if (Awaits(trainer)) awaited.push_back(trainer);
   }
   return awaited;
+}
+
+std::string Job::Name(const std::vector<uint64_t>& trainers) const {
+  return hosted_ ? "the scheduler" : fmt::format("trainer {}", fmt::join(trainers, ", "));
 }
 
 void Job::StartGeneration(uint64_t generation) {

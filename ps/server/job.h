@@ -12,13 +12,17 @@ namespace rowhouse {
 // A training job as one of its servers sees it: what it is, and how far each trainer has come.
 class Job {
  public:
-  Job(uint32_t trainers, Settings required)
-      : stages_(trainers, Stage::kAwaited), required_(std::move(required)) {}
+  Job(uint32_t trainers, bool hosted, Settings required)
+      : trainers_(trainers),
+        hosted_(hosted),
+        stages_(hosted ? 1 : trainers, Stage::kAwaited),
+        required_(std::move(required)) {}
 
   // The first trainer to come says what the job is. Throws InputError, naming the field, for one
-  // that disagrees.
-  void CheckAgreement(uint64_t trainer, uint32_t trainers, const Settings& settings) const;
-  void Join(uint64_t trainer, const Settings& settings);
+  // that disagrees. A scheduler, which `hosts`, counts as trainer 0, and then there is no other.
+  void CheckAgreement(uint64_t trainer, uint32_t trainers, bool hosts,
+                      const Settings& settings) const;
+  void Join(uint64_t trainer, bool hosts, const Settings& settings);
   // The trainer has left, having failed or not.
   void Leave(uint64_t trainer) { stages_[trainer] = Stage::kGone; }
 
@@ -34,11 +38,16 @@ class Job {
   bool Awaits(uint64_t trainer) const {
     return trainer < stages_.size() && stages_[trainer] == Stage::kAwaited;
   }
-  std::vector<uint32_t> Awaited() const;
+  std::vector<uint64_t> Awaited() const;
+
+  // As in "trainer 0, 2", for messages.
+  std::string Name(const std::vector<uint64_t>& trainers) const;
 
  private:
   enum class Stage : uint8_t { kAwaited, kJoined, kGone };
 
+  uint32_t trainers_;
+  bool hosted_;
   std::vector<Stage> stages_;
   Settings required_;
   std::optional<Settings> settings_;

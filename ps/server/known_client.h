@@ -71,17 +71,20 @@ class Sequence {
   std::deque<Outcome> outcomes_;
 };
 
-// Pushes that wait for their sender's meeting, and the messages that they point into.
+// Pushes that wait for a meeting or a settlement, and the messages that they point into.
 struct HeldPushes {
   std::vector<Piece> pieces;
   std::vector<Message> messages;
   uint64_t bytes = 0;
+  bool masked = false;
 };
 
 struct KnownClient {
   uint64_t id = 0;
   uint64_t incarnation = 0;
   Peer peer = 0;
+  // Not 0 for a guest, whose coming and going is nothing to the job.
+  uint64_t invitation = 0;
   Duration silence{};
   Sequence sequence{};
   // The current request waits: in a group, or for a snapshot to end.

@@ -14,6 +14,8 @@ struct ShardOptions {
   ShardId shard{};
   // The trainers of the one job that the server lives for; 0 to serve any client, without end.
   uint32_t trainers = 0;
+  // The job is known to be a scheduler's. Otherwise the scheduler says so when it comes.
+  bool hosted = false;
   // Settings that the trainers must have, among their others.
   Settings job{};
   // The silence after which a client counts as dead.

@@ -59,9 +59,8 @@ class Server {
     if (pump_.last_tick() < remark_at_) return;
     remark_at_ = Time::max();
     if (shard_.failure() || shard_.Awaited().empty()) return;
-    LOG(INFO) << fmt::format("waiting up to {} s for trainer {}",
-                             ToSeconds(options_.startup_timeout),
-                             fmt::join(shard_.Awaited(), ", "));
+    LOG(INFO) << fmt::format("waiting up to {} s for {}", ToSeconds(options_.startup_timeout),
+                             shard_.Awaited());
   }
 
   const ShardOptions& options_;

@@ -1,6 +1,6 @@
 #include "ps/server/shard.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "ps/base/fail.h"
 #include "ps/wire/job_done.h"
@@ -24,7 +24,7 @@ Shard::Shard(const ShardOptions& options, uint64_t first_incarnation, Outbox& ou
       first_incarnation_(first_incarnation),
       next_incarnation_(first_incarnation),
       executor_(options, clients_, outbox) {
-  if (options.trainers > 0) job_.emplace(options.trainers, options.job);
+  if (options.trainers > 0) job_.emplace(options.trainers, options.hosted, options.job);
   if (!job_ && durable()) solo_.emplace(*executor_.keeper(), clients_);
 }
 
@@ -50,6 +50,10 @@ bool Shard::finished() const {
   // Trainers that were started with the others, and are still loading, should hear the cause too.
   constexpr Duration kStay = std::chrono::seconds(3);
   return !job_ || job_->Awaited().empty() || age_ - failed_at_ >= kStay;
+}
+
+std::string Shard::Awaited() const {
+  return !job_ || job_->Awaited().empty() ? "" : job_->Name(job_->Awaited());
 }
 
 Duration Shard::tick_interval() const { return TickInterval(options_.timeout); }
@@ -130,16 +134,20 @@ void Shard::Admit(Peer peer, const RequestId& id, const wire::Hello& hello) {
     CheckHello(id.client, hello);
   } catch (const InputError& error) {
     // Before the job has begun there is no telling who is wrong, so nobody is left waiting.
-    if (job_ && !begun() && hello.trainers() > 0) FailJob(ToRefusal(error));
+    if (job_ && !begun() && hello.trainers() > 0 && hello.invitation() == 0)
+      FailJob(ToRefusal(error));
     throw;
   }
-  if (job_) JoinJob(id.client, hello);
+  if (job_ && hello.invitation() == 0) JoinJob(id.client, hello);
   if (const auto replaced = clients_.find(id.client); replaced != clients_.end()) {
     Tell(replaced->second, {wire::Fault::Input, SharedId(id.client)});
     Drop(replaced->second);
   }
   unused_tickets_.erase(id.incarnation);
-  clients_[id.client] = {.id = id.client, .incarnation = id.incarnation, .peer = peer};
+  clients_[id.client] = {.id = id.client,
+                         .incarnation = id.incarnation,
+                         .peer = peer,
+                         .invitation = hello.invitation()};
 }
 
 void Shard::JoinJob(uint64_t trainer, const wire::Hello& hello) {
@@ -165,7 +173,7 @@ void Shard::JoinJob(uint64_t trainer, const wire::Hello& hello) {
         "trainer {} was restarted, or {}",
         trainer, SharedId(trainer));
   }
-  job_->Join(trainer, Decode(*hello.job()));
+  job_->Join(trainer, hello.hosts(), Decode(*hello.job()));
 }
 
 std::vector<uint64_t> Shard::ClientIds() const {
@@ -187,15 +195,19 @@ void Shard::CheckHello(uint64_t client, const wire::Hello& hello) {
         "{}", job_ ? "this server belongs to a training job; start one with `rowhouse serve`"
                    : "this server runs no training job; start it with `train --role=pserver`");
   }
-  if (job_) job_->CheckAgreement(client, hello.trainers(), Decode(*hello.job()));
-  if (job_ && durable()) executor_.keeper()->Adopt(Decode(*hello.job()));
+  if (hello.invitation() != 0) {
+    if (client < GuestId(0)) Fail<InputError>("a guest cannot have the id {}", client);
+  } else if (job_) {
+    job_->CheckAgreement(client, hello.trainers(), hello.hosts(), Decode(*hello.job()));
+    if (durable()) executor_.keeper()->Adopt(Decode(*hello.job()));
+  }
   if (clients_.size() >= kMostClients) Fail("{} clients are connected, the limit", kMostClients);
 }
 
 void Shard::Dismiss(const RequestId& id, const wire::Goodbye& goodbye) {
   KnownClient* client = Find(id);
   if (client != nullptr) Drop(*client);
-  if (!job_) return;
+  if (!job_ || id.client >= GuestId(0)) return;
   const bool never_joined = id.incarnation == 0 || unused_tickets_.contains(id.incarnation);
   if (client == nullptr && !(never_joined && job_->Awaits(id.client))) {
     // A trainer that was replaced is still alive, so the other was not its restart.
@@ -208,7 +220,7 @@ void Shard::Dismiss(const RequestId& id, const wire::Goodbye& goodbye) {
   if (goodbye.failure() == nullptr) job_->MarkDone();
   if (job_->done()) return;
   const std::string_view failure = goodbye.failure()->string_view().substr(0, kLongestNote);
-  FailJob({wire::Fault::Other, fmt::format("trainer {} failed: {}", id.client, failure)});
+  FailJob({wire::Fault::Other, fmt::format("{} failed: {}", job_->Name({id.client}), failure)});
 }
 
 KnownClient* Shard::Find(const RequestId& id) {
@@ -257,19 +269,19 @@ void Shard::Tick() {
   for (auto& [id, client] : clients_) {
     if ((client.silence += elapsed) > options_.timeout) silent.push_back(id);
   }
-  if (job_ && !job_->done() && !silent.empty()) {
+  std::vector<uint64_t> members = silent;
+  std::erase_if(members, [&](uint64_t id) { return !job_ || id >= GuestId(0); });
+  if (!members.empty() && !job_->done()) {
     FailJob({wire::Fault::Timeout,
-             fmt::format("trainer {} has been silent for {} s (--timeout_secs); see its log",
-                         fmt::join(silent, ", "), ToSeconds(options_.timeout))});
+             fmt::format("{} has been silent for {} s (--timeout_secs); see its log",
+                         job_->Name(members), ToSeconds(options_.timeout))});
   }
-  for (const uint64_t id : silent) {
-    Drop(clients_.at(id));
-    if (job_) job_->Leave(id);
-  }
-  if (job_ && age_ - gathering_since_ >= options_.startup_timeout && !job_->Awaited().empty()) {
+  for (const uint64_t id : silent) Drop(clients_.at(id));
+  for (const uint64_t id : members) job_->Leave(id);
+  if (age_ - gathering_since_ >= options_.startup_timeout && !Awaited().empty()) {
     FailJob({wire::Fault::Timeout,
-             fmt::format("trainer {} did not join within {} s (--startup_timeout_secs); start it",
-                         fmt::join(job_->Awaited(), ", "), ToSeconds(options_.startup_timeout))});
+             fmt::format("{} did not join within {} s (--startup_timeout_secs); start it",
+                         Awaited(), ToSeconds(options_.startup_timeout))});
   }
   executor_.Tick(elapsed);
   if (solo_) solo_->Consider(executor_.changes(), age_);

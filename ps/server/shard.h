@@ -41,8 +41,8 @@ class Shard {
   bool finished() const;
   const std::optional<Refusal>& failure() const { return failure_; }
 
-  // The trainers that have yet to join.
-  std::vector<uint32_t> Awaited() const { return job_ ? job_->Awaited() : std::vector<uint32_t>(); }
+  // Those who have yet to join, by name; empty if there are none.
+  std::string Awaited() const;
 
  private:
   void Dispatch(Peer peer, const wire::Request& request, const Message& message);

@@ -4,6 +4,7 @@
 #include "ps/table/checks.h"
 #include "ps/table/sparse_table.h"
 #include "ps/table/spec_text.h"
+#include "ps/wire/deposit.h"
 #include "ps/wire/limits.h"
 #include "ps/wire/values.h"
 
@@ -60,7 +61,7 @@ void ShardTables::CheckRows(const TableSpec& spec, const Selection& rows) const 
   }
 }
 
-Piece ShardTables::Check(const wire::Push& push) const {
+Piece ShardTables::Check(const wire::Push& push, bool masked) const {
   Table& table = tables_.Find(push.rows()->table_id());
   Piece piece{.table = &table,
               .rows = SelectionOf(*push.rows()),
@@ -71,7 +72,11 @@ Piece ShardTables::Check(const wire::Push& push) const {
   if (piece.action > Action::kAssign) Fail<InputError>("unknown action {}", push.action());
   CheckRows(table.spec(), piece.rows);
   CheckValueCount(table.spec(), piece.rows.size(), piece.values.size());
-  CheckFinite(table.spec(), piece.values);
+  if (!masked) {
+    CheckFinite(table.spec(), piece.values);
+  } else if (table.spec().kind != TableKind::kDense) {
+    Fail<InputError>("table {}: only a dense table can be masked", Quote(table.spec().name));
+  }
   return piece;
 }
 
@@ -90,8 +95,9 @@ std::vector<Piece> ShardTables::CheckPushes(const wire::Exchange& request) const
   uint64_t bytes = 0;
   std::vector<Piece> pieces;
   pieces.reserve(request.pushes()->size());
+  const bool masked = static_cast<Deposit>(request.deposit()) == Deposit::kMasked;
   for (const wire::Push* push : *request.pushes()) {
-    CountPiece(pieces.emplace_back(Check(*push)).values.size_bytes(), bytes);
+    CountPiece(pieces.emplace_back(Check(*push, masked)).values.size_bytes(), bytes);
   }
   return pieces;
 }

@@ -39,7 +39,7 @@ class ShardTables {
 
  private:
   void CheckRows(const TableSpec& spec, const Selection& rows) const;
-  Piece Check(const wire::Push& push) const;
+  Piece Check(const wire::Push& push, bool masked) const;
 
   ShardId shard_;
   TableSet tables_;

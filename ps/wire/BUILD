@@ -44,6 +44,7 @@ rowhouse_library(
     name = "transport",
     srcs = ["endpoint.cc"],
     hdrs = [
+        "deposit.h",
         "endpoint.h",
         "job_done.h",
         "limits.h",

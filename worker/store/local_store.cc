@@ -11,6 +11,15 @@ Selection SelectionOf(const TableSpec& table, std::span<const Key> keys) {
   return {keys, {0, table.kind == TableKind::kDense ? table.rows : 0}};
 }
 
+// To the rows of a dense table that the push names, a run of neighbours at a time.
+void ApplyToRows(Table& table, const Push& push) {
+  for (size_t first = 0, end = 1; first < push.keys.size(); first = end++) {
+    while (end < push.keys.size() && push.keys[end] == push.keys[end - 1] + 1) ++end;
+    table.Apply({.range = {push.keys[first], end - first}}, &push.values[first * push.table->width],
+                push.action);
+  }
+}
+
 }  // namespace
 
 std::span<const float> Flatten(const TableView& view, const TableSpec& table, Floats& room) {
@@ -40,6 +49,7 @@ Task LocalStore::Order(SnapshotOrder order, std::vector<Shelf>& shelves) {
 void LocalStore::Apply(const Push& push) {
   if (push.values.empty()) return;
   Table& table = tables_.Find(IdOf(*push.table));
+  if (push.table->kind == TableKind::kDense && !push.keys.empty()) return ApplyToRows(table, push);
   const Selection rows = SelectionOf(*push.table, push.keys);
   tables_.CheckRoom(table, rows);
   table.Apply(rows, push.values.data(), push.action);

@@ -55,6 +55,12 @@ Task RemoteStore::Order(SnapshotOrder order, std::vector<Shelf>& shelves) {
   shelves = call->shelves();
 }
 
+Task RemoteStore::Settle(Settlement settlement) {
+  const std::shared_ptr<const Call> call = session_.Settle(std::move(settlement));
+  Awaiter answer{*this, *call};
+  co_await answer;
+}
+
 void RemoteStore::Start(Exchange exchange, Transfer& transfer) {
   transfer.views.clear();
   transfer.scratch.resize(std::max(transfer.scratch.size(), exchange.pulls.size()));

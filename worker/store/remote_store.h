@@ -22,6 +22,7 @@ class RemoteStore final : public JobStore {
   Standing standing() const override { return session_.standing(); }
   bool stopping() const override { return session_.stopping(); }
   Task Order(SnapshotOrder order, std::vector<Shelf>& shelves) override;
+  Task Settle(Settlement settlement);
 
   // While the task is unfinished.
   const Call& awaited() const { return *awaited_; }

@@ -7,12 +7,13 @@ rowhouse_library(
         "choice.cc",
         "geo.h",
         "replica.cc",
-        "replica.h",
         "ssp.h",
         "sync.h",
     ],
     hdrs = [
         "choice.h",
+        "fedavg.h",
+        "replica.h",
         "strategy.h",
     ],
     visibility = [

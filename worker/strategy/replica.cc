@@ -51,6 +51,7 @@ class Replica::Copy {
 
   // Moves those of the rows that this round has not pushed before.
   void WillPush(std::span<const Key> keys) {
+    if (table_.kind == TableKind::kDense) return;
     const size_t known = moved_.size();
     for (const Key key : keys) {
       const uint32_t number = planned_.Add(key);
@@ -70,15 +71,34 @@ class Replica::Copy {
     return Select({dense_, rows_}, std::span(reads_).subspan(next_read_ - keys, keys), scratch);
   }
 
-  Push Difference() {
+  Push Difference(Action action) {
     const auto moved_values = [&](const TableView& all) {
       return Flatten(Select(all, numbers_, scratch_), table_, scratch_.values);
     };
-    const std::span<const float> now = moved_values({dense_, rows_});
-    differences_.resize(now.size());
-    std::ranges::copy(now, differences_.begin());
-    Accumulate(-1, moved_values(loaded_), differences_.data());
-    return {&table_, moved_, differences_, Action::kAdd};
+    const TableView now{dense_, rows_};
+    const std::span<const float> minuend = moved_values(action == Action::kAdd ? now : loaded_);
+    differences_.resize(minuend.size());
+    std::ranges::copy(minuend, differences_.begin());
+    Accumulate(-1, moved_values(action == Action::kAdd ? loaded_ : now), differences_.data());
+    return {&table_, moved_, differences_, action};
+  }
+
+  Push Tethered(Push gradient, float factor) {
+    differences_.resize(gradient.values.size());
+    const size_t width = gradient.keys.empty() ? gradient.values.size() : table_.width;
+    for (size_t i = 0; i * width < gradient.values.size(); ++i) {
+      const Key key = gradient.keys.empty() ? 0 : gradient.keys[i];
+      const auto row_in = [&](const TableView& all) {
+        return table_.kind == TableKind::kDense ? &all.dense[key * width]
+                                                : all.rows[planned_.Add(key)];
+      };
+      const std::span row(&differences_[i * width], width);
+      std::ranges::copy(gradient.values.subspan(i * width, width), row.begin());
+      Accumulate(factor, {row_in({dense_, rows_}), width}, row.data());
+      Accumulate(-factor, {row_in(loaded_), width}, row.data());
+    }
+    gradient.values = differences_;
+    return gradient;
   }
 
  private:
@@ -101,7 +121,7 @@ class Replica::Copy {
   Floats differences_;
 };
 
-Replica::Replica() = default;
+Replica::Replica(std::function<void(TableSpec&)> adjust) : adjust_(std::move(adjust)) {}
 Replica::~Replica() = default;
 
 Replica::Copy& Replica::CopyOf(const TableSpec* table) { return copies_[table - tables_.data()]; }
@@ -114,6 +134,7 @@ Task Replica::Declare(std::span<const TableSpec> tables) {
     // So that rows stay in place.
     table.precision = Precision::kFloat32;
     table.retention = {};
+    adjust_(table);
   }
   co_await changed_.Declare(plain);
 }
@@ -121,7 +142,9 @@ Task Replica::Declare(std::span<const TableSpec> tables) {
 std::vector<Pull> Replica::Plan(const Round& round) {
   for (Copy& copy : copies_) copy.ForgetPlan();
   bool has_batch = false;
-  for (uint64_t step = round.first; step < round.end; ++step) {
+  // Dense tables come whole, so one batch says as much as all.
+  const bool all_dense = std::ranges::count(tables_, TableKind::kSparse, &TableSpec::kind) == 0;
+  for (uint64_t step = round.first; step < round.end && !(all_dense && has_batch); ++step) {
     ThrowIfInterrupted();
     for (const Pull& pull : round.pulls_of(step)) {
       has_batch = true;
@@ -139,11 +162,16 @@ void Replica::Load(std::span<const TableView> views) {
   for (size_t t = 0; t < views.size(); ++t) copies_[t].Load(views[t]);
 }
 
-std::vector<Push> Replica::Differences() {
+std::vector<Push> Replica::Differences(Action action) {
   if (!loaded_) return {};
   std::vector<Push> pushes(copies_.size());
-  std::ranges::transform(copies_, pushes.begin(), &Copy::Difference);
+  std::ranges::transform(copies_, pushes.begin(),
+                         [=](Copy& copy) { return copy.Difference(action); });
   return pushes;
+}
+
+Push Replica::Tethered(const Push& gradient, float factor) {
+  return CopyOf(gradient.table).Tethered(gradient, factor);
 }
 
 void Replica::Start(Exchange exchange, Transfer& transfer) {

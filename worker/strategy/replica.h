@@ -16,15 +16,19 @@ namespace rowhouse {
 
 class Replica final : public Store {
  public:
-  Replica();
+  // `adjust` may change how the local tables optimise.
+  explicit Replica(std::function<void(TableSpec&)> adjust = [](TableSpec& /*table*/) {});
   ~Replica() override;
 
   // What a round needs of the job's tables: nothing if it has no batch.
   std::vector<Pull> Plan(const Round& round);
   // Takes the views that those pulls gave, which must last through the round.
   void Load(std::span<const TableView> views);
-  // What has changed since, as additions: nothing if nothing was loaded. Valid until the next Load.
-  std::vector<Push> Differences();
+  // What has changed since, as additions or, turned round, as gradients; nothing if nothing was
+  // loaded. Valid until the next Load.
+  std::vector<Push> Differences(Action action = Action::kAdd);
+  // The gradient, plus `factor` times how far its rows have moved. Valid until its table's next.
+  Push Tethered(const Push& gradient, float factor);
   LocalStore& changed() { return changed_; }
 
   // Exchanges must point to the very specs that were declared, pull as was planned and in that
@@ -42,6 +46,7 @@ class Replica final : public Store {
 
   Copy& CopyOf(const TableSpec* table);
 
+  std::function<void(TableSpec&)> adjust_;
   std::span<const TableSpec> tables_;
   LocalStore changed_;
   std::vector<Copy> copies_;
