@@ -3,6 +3,7 @@ load("//:rules.bzl", "rowhouse_library")
 package(default_visibility = [
     "//tests:__subpackages__",
     "//tools:__subpackages__",
+    "//worker/site:__pkg__",
 ])
 
 rowhouse_library(

@@ -189,3 +189,14 @@ rowhouse_library(
         "//ps/base",
     ],
 )
+
+rowhouse_library(
+    name = "shape",
+    srcs = ["shape.cc"],
+    hdrs = ["shape.h"],
+    visibility = ["//:__subpackages__"],
+    deps = [
+        ":dataset",
+        "//ps/base:settings",
+    ],
+)

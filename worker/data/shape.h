@@ -1,0 +1,29 @@
+#ifndef WORKER_DATA_SHAPE_H_
+#define WORKER_DATA_SHAPE_H_
+
+#include <cstdint>
+#include <optional>
+
+#include "models/nn/input.h"
+#include "ps/base/settings.h"
+#include "worker/data/dataset.h"
+
+namespace rowhouse {
+
+// What a model's sizes follow from.
+struct DataShape {
+  uint32_t words = 0;
+  uint32_t tags = 0;
+  std::optional<InputShape> input{};
+  // A hash of the names of the words and tags, or 0 if they are unknown.
+  uint64_t names = 0;
+
+  static DataShape Of(const Dataset& data);
+
+  // The sizes. Snapshots hold these names and values.
+  Settings ToSettings() const;
+};
+
+}  // namespace rowhouse
+
+#endif  // WORKER_DATA_SHAPE_H_

@@ -1,0 +1,173 @@
+#include "worker/federated/switchboard.h"
+
+#include <glog/logging.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "ps/base/fail.h"
+#include "ps/wire/limits.h"
+
+namespace rowhouse {
+namespace {
+
+Answer Problem(std::string cause) {
+  Answer answer;
+  answer.problem = std::move(cause);
+  return answer;
+}
+
+}  // namespace
+
+Switchboard::Switchboard(SwitchboardOptions options, Recruiter recruiter, Outbox& outbox)
+    : options_(std::move(options)), recruiter_(std::move(recruiter)), outbox_(outbox),
+      trainers_(options_.trainers), seats_(options_.trainers) {}
+
+std::optional<DataShape> Switchboard::FixShape() {
+  shape_fixed_ = true;
+  return options_.shape;
+}
+
+void Switchboard::Send(uint32_t trainer, Order order) {
+  Seat& seat = seats_[trainer];
+  seat.order = std::move(order);
+  seat.order.number = ++orders_;
+  awaited_ += std::exchange(seat.awaited, true) ? 0 : 1;
+  if (!trainers_[trainer].present) return Settle(trainer, Problem("it is gone"));
+  letters::ReplyT reply = ReplyTo(seat.incarnation);
+  Instruct(seat, 0, reply);
+  outbox_.Send(seat.peer, Encode(reply));
+}
+
+std::map<uint32_t, Answer> Switchboard::Collect() {
+  for (uint32_t trainer = 0; awaited_ > 0; ++trainer) {
+    Settle(trainer, Problem("it did not answer within --round_secs"));
+  }
+  return std::exchange(answers_, {});
+}
+
+void Switchboard::Settle(uint32_t trainer, Answer answer) {
+  Seat& seat = seats_[trainer];
+  if (!std::exchange(seat.awaited, false)) return;
+  --awaited_;
+  seat.order.letter = std::string();
+  answers_[trainer] = std::move(answer);
+}
+
+void Switchboard::Finish(const std::string& failure) {
+  finish_.emplace();
+  finish_->kind = OrderKind::Finish;
+  finish_->letter = failure;
+  for (uint32_t trainer = 0; trainer < seats_.size(); ++trainer) Send(trainer, *finish_);
+}
+
+letters::ReplyT Switchboard::ReplyTo(uint64_t incarnation) const {
+  letters::ReplyT reply;
+  reply.incarnation = incarnation;
+  reply.scheduler = options_.incarnation;
+  reply.timeout_ms = ToMilliseconds(options_.timeout);
+  return reply;
+}
+
+void Switchboard::Instruct(const Seat& seat, uint64_t heard, letters::ReplyT& reply) {
+  reply.enrolled = true;
+  if (!seat.awaited) return;
+  reply.awaits = seat.order.number;
+  if (heard != seat.order.number) reply.order = std::make_unique<Order>(seat.order);
+}
+
+void Switchboard::Handle(const Envelope& envelope) {
+  std::optional<letters::StatusT> status = DecodeStatus(envelope.message);
+  letters::ReplyT reply = ReplyTo(status ? status->incarnation : 0);
+  try {
+    if (!status) Fail("this is a scheduler, and the message is not of its protocol");
+    status->enlists.empty() ? Hear(envelope.peer, *status, reply) : Enlist(*status, reply);
+  } catch (const Error& error) {
+    reply.refusal = error.what();
+  }
+  outbox_.Send(envelope.peer, Encode(reply));
+}
+
+void Switchboard::Enlist(const letters::StatusT& status, letters::ReplyT& reply) {
+  if (finish_) Fail("the job is over");
+  const auto claim = [&](uint32_t trainer) {
+    return !trainers_[trainer].present && !std::exchange(seats_[trainer].promised, true);
+  };
+  if (const auto flags = recruiter_.Enlist(status.incarnation, status.enlists, options_.trainers, claim)) {
+    reply.assignment = ToLetter(*flags);
+  }
+}
+
+void Switchboard::Hear(Peer peer, letters::StatusT& status, letters::ReplyT& reply) {
+  const uint32_t trainer = status.trainer;
+  const bool known = trainer < seats_.size() && seats_[trainer].incarnation == status.incarnation;
+  if (status.leaves) {
+    reply.farewell = true;
+    const std::string cause = status.failure.substr(0, kLongestNote);
+    if (!cause.empty()) failure_ = fmt::format("trainer {} failed: {}", trainer, cause);
+    if (known) Lose(trainer, cause.empty() ? "it left" : cause);
+    return;
+  }
+  if (replaced_.contains(status.incarnation)) {
+    Fail("two trainers share the id {}; give each its own --trainer_id", trainer);
+  }
+  if (!known && !status.enrolment) return;
+  if (!known) Enrol(trainer, status.incarnation, *status.enrolment);
+  Seat& seat = seats_[trainer];
+  seat.peer = peer;
+  seat.silence = {};
+  seat.promised = false;
+  trainers_[trainer].epsilon = std::max(trainers_[trainer].epsilon, status.epsilon);
+  if (!std::exchange(trainers_[trainer].present, true)) {
+    if (finish_) Send(trainer, *finish_);
+    LOG_IF(INFO, shape_fixed_ && !finish_) << "trainer " << trainer << " has joined";
+  }
+  const uint64_t heard = status.scheduler == options_.incarnation ? status.heard : 0;
+  if (status.answer && heard == seat.order.number) Settle(trainer, std::move(*status.answer));
+  Instruct(seat, heard, reply);
+}
+
+void Switchboard::Enrol(uint32_t trainer, uint64_t incarnation, const Enrolment& enrolment) {
+  if (const auto field = FirstDifference(FromLetter(enrolment.settings), options_.settings)) {
+    Fail("trainer {} disagrees with the scheduler: {}; give all the same flags", trainer, *field);
+  }
+  if (trainer >= seats_.size()) Fail("there is no trainer {}", trainer);
+  if (enrolment.rows > 0) CheckShape(trainer, FromLetter(enrolment.shape));
+  if (seats_[trainer].incarnation != 0) replaced_.insert(seats_[trainer].incarnation);
+  Lose(trainer, "it was restarted");
+  seats_[trainer].incarnation = incarnation;
+  trainers_[trainer] = {false, enrolment.rows, enrolment.rows_skipped, enrolment.saves, trainers_[trainer].epsilon};
+  resumed_ |= enrolment.veteran;
+  if (enrolment.veteran) recruiter_.Recall(enrolment.servers);
+}
+
+void Switchboard::CheckShape(uint32_t trainer, const DataShape& shape) {
+  DataShape common = options_.shape.value_or(shape);
+  DataShape own = shape;
+  // A trainer may well lack the highest classes.
+  if (own.input && !shape_fixed_) common.tags = std::max(common.tags, own.tags);
+  if (own.input) own.tags = std::max(common.tags, own.tags);
+  if (const auto field = FirstDifference(own.ToSettings(), common.ToSettings())) {
+    Fail("the data of trainer {} do not fit the job's: {}", trainer, *field);
+  }
+  if (own.names != 0 && common.names != 0 && own.names != common.names) {
+    Fail("trainer {} has another vocabulary than the job; give all the id files of one `rowhouse partition` or `prepare`", trainer);
+  }
+  if (common.names == 0) common.names = own.names;
+  options_.shape = common;
+}
+
+void Switchboard::Lose(uint32_t trainer, const std::string& cause) {
+  trainers_[trainer].present = false;
+  Settle(trainer, Problem(cause));
+}
+
+void Switchboard::Tick() {
+  age_ += tick_interval();
+  for (uint32_t trainer = 0; trainer < seats_.size(); ++trainer) {
+    if (!trainers_[trainer].present || (seats_[trainer].silence += tick_interval()) <= options_.timeout) continue;
+    Lose(trainer, fmt::format("it has been silent for {} s", ToSeconds(options_.timeout)));
+  }
+}
+
+}  // namespace rowhouse

@@ -1,0 +1,106 @@
+#ifndef WORKER_FEDERATED_SWITCHBOARD_H_
+#define WORKER_FEDERATED_SWITCHBOARD_H_
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "ps/wire/ticks.h"
+#include "worker/federated/letters.h"
+#include "worker/federated/recruiter.h"
+#include "worker/site/site.h"
+
+namespace rowhouse {
+
+struct SwitchboardOptions {
+  uint32_t trainers = 1;
+  // What every trainer must have alike.
+  Settings settings{};
+  // Of the scheduler's own data, if it has any.
+  std::optional<DataShape> shape{};
+  // Different in every run, and not 0.
+  uint64_t incarnation = 1;
+  Duration timeout = std::chrono::seconds(60);
+};
+
+// The scheduler's end of every trainer's line, as a state machine: who is there, what each was told,
+// and what each has answered.
+class Switchboard final : public Machine {
+ public:
+  struct Trainer {
+    // Enrolled, and heard from within the timeout.
+    bool present = false;
+    uint64_t rows = 0;
+    uint64_t rows_skipped = 0;
+    bool saves = false;
+    double epsilon = 0;
+  };
+
+  Switchboard(SwitchboardOptions options, Recruiter recruiter, Outbox& outbox);
+
+  const std::vector<Trainer>& trainers() const { return trainers_; }
+  // Whether some trainer knew an earlier run of the scheduler.
+  bool resumed() const { return resumed_; }
+  // Of the latest trainer that failed, with its name; or empty.
+  const std::string& failure() const { return failure_; }
+  const std::string& servers() const { return recruiter_.servers(); }
+  Duration age() const { return age_; }
+
+  // The shape that fits all who have enrolled with rows, if any has. Later ones must fit it.
+  std::optional<DataShape> FixShape();
+
+  // Replaces the trainer's order, and numbers it.
+  void Send(uint32_t trainer, Order order);
+  bool awaits_answers() const { return awaited_ > 0; }
+  // One for each order since the last call. Those that are still missing have a problem.
+  std::map<uint32_t, Answer> Collect();
+
+  // Tells all trainers, and those that come later, that the job is over.
+  void Finish(const std::string& failure);
+
+  void Handle(const Envelope& envelope) override;
+  void Tick() override;
+  Duration tick_interval() const override { return TickInterval(options_.timeout); }
+
+ private:
+  struct Seat {
+    uint64_t incarnation = 0;
+    Peer peer = 0;
+    Duration silence{};
+    // To a node, since the trainer was last here.
+    bool promised = false;
+    Order order{};
+    bool awaited = false;
+  };
+
+  void Enlist(const letters::StatusT& status, letters::ReplyT& reply);
+  void Hear(Peer peer, letters::StatusT& status, letters::ReplyT& reply);
+  void Enrol(uint32_t trainer, uint64_t incarnation, const Enrolment& enrolment);
+  void CheckShape(uint32_t trainer, const DataShape& shape);
+  void Settle(uint32_t trainer, Answer answer);
+  void Lose(uint32_t trainer, const std::string& cause);
+  letters::ReplyT ReplyTo(uint64_t incarnation) const;
+  static void Instruct(const Seat& seat, uint64_t heard, letters::ReplyT& reply);
+
+  SwitchboardOptions options_;
+  Recruiter recruiter_;
+  Outbox& outbox_;
+  std::vector<Trainer> trainers_;
+  std::vector<Seat> seats_;
+  // Incarnations whose place another has taken.
+  std::set<uint64_t> replaced_;
+  std::map<uint32_t, Answer> answers_;
+  size_t awaited_ = 0;
+  uint64_t orders_ = 0;
+  std::optional<Order> finish_;
+  bool shape_fixed_ = false;
+  bool resumed_ = false;
+  std::string failure_;
+  Duration age_{};
+};
+
+}  // namespace rowhouse
+
+#endif  // WORKER_FEDERATED_SWITCHBOARD_H_
