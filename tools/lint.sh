@@ -15,11 +15,7 @@ readonly VENV=$CACHE/linters
 readonly COMPILE_FLAGS=(-std=c++20 -iquote . -isystem bazel-bin -DHWY_COMPILE_ONLY_STATIC)
 
 generate_headers() {
-  local schema
-  for schema in ps/wire/*.fbs; do
-    [[ ! -e $schema || bazel-bin/${schema%.fbs}_generated.h -nt $schema ]] ||
-      bazel build --noshow_progress //ps/wire:messages
-  done
+  bazel build --noshow_progress //ps/wire:generate_messages //worker/federated:generate_letters
 }
 
 # A hash of all that clang-tidy's verdict on a file depends on.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include "ps/base/hash.h"
 
 namespace rowhouse {
 namespace {
@@ -19,6 +20,13 @@ const std::string* FindSetting(const Settings& settings, std::string_view name) 
   const auto found = std::find_if(settings.begin(), settings.end(),
                                   [&](const Setting& setting) { return setting.name == name; });
   return found != settings.end() ? &found->value : nullptr;
+}
+
+uint64_t HashOf(const Settings& settings) {
+  uint64_t hash = 0;
+  for (const auto& [name, value] : settings)
+    hash = Mix(hash, Mix(HashBytes(name), HashBytes(value)));
+  return hash;
 }
 
 std::optional<std::string> FirstDifference(const Settings& given, const Settings& expected) {

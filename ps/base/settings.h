@@ -2,6 +2,7 @@
 #ifndef PS_BASE_SETTINGS_H_
 #define PS_BASE_SETTINGS_H_
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,6 +21,8 @@ using Settings = std::vector<Setting>;
 
 // The setting's value, or null.
 const std::string* FindSetting(const Settings& settings, std::string_view name);
+
+uint64_t HashOf(const Settings& settings);
 
 // The first setting that differs, as in "width is 12, not 10", where `expected` has the 10.
 std::optional<std::string> FirstDifference(const Settings& given, const Settings& expected);

@@ -7,7 +7,7 @@
 namespace rowhouse {
 
 void Deposits::CheckGuest(const KnownClient& guest, const wire::Request& request) const {
-  if (guest.invitation != invitation_) Fail("the round is over");
+  if (guest.invitation != invitation_) Fail<TimeoutError>("the round is over");
   if (const wire::Exchange* exchange = request.body_as_Exchange()) {
     const bool changes = exchange->pushes()->size() > 0 && exchange->deposit() == 0;
     if (!changes && exchange->meeting() == nullptr) return;

@@ -1,0 +1,87 @@
+load("//:rules.bzl", "rowhouse_library")
+
+package(default_visibility = [
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+    "//worker:__subpackages__",
+])
+
+genrule(
+    name = "generate_letters",
+    srcs = ["letters.fbs"],
+    outs = ["letters_generated.h"],
+    cmd = "flatc --cpp --scoped-enums --gen-object-api -o $(@D) $<",
+)
+
+rowhouse_library(
+    name = "letters",
+    srcs = ["letters.cc"],
+    hdrs = [
+        "letters.h",
+        "letters_generated.h",
+        "masked_update.h",
+        "options.h",
+    ],
+    deps = [
+        "//ps/base:settings",
+        "//ps/client:exchange",
+        "//ps/wire:transport",
+        "//third_party:flatbuffers",
+        "//worker/data:shape",
+    ],
+)
+
+rowhouse_library(
+    name = "scheduler",
+    srcs = [
+        "recruiter.cc",
+        "round.cc",
+        "scheduler.cc",
+        "switchboard.cc",
+    ],
+    hdrs = [
+        "recruiter.h",
+        "round.h",
+        "scheduler.h",
+        "switchboard.h",
+    ],
+    deps = [
+        ":letters",
+        "//worker:trainer",
+        "//worker/federated/privacy:secure_sum",
+        "//worker/site",
+    ],
+)
+
+rowhouse_library(
+    name = "participant",
+    srcs = [
+        "line.cc",
+        "participant.cc",
+    ],
+    hdrs = [
+        "line.h",
+        "participant.h",
+    ],
+    deps = [
+        ":letters",
+        ":private_run",
+        "//worker:trainer",
+        "//worker/federated/privacy:secure_sum",
+        "//worker/site",
+    ],
+)
+
+rowhouse_library(
+    name = "private_run",
+    srcs = ["private_run.cc"],
+    hdrs = ["private_run.h"],
+    deps = ["//worker/federated/privacy:private_sgd"],
+)
+
+rowhouse_library(
+    name = "whole_model",
+    srcs = ["whole_model.cc"],
+    hdrs = ["whole_model.h"],
+    deps = ["//models:model"],
+)

@@ -1,0 +1,38 @@
+#ifndef WORKER_FEDERATED_OPTIONS_H_
+#define WORKER_FEDERATED_OPTIONS_H_
+
+#include <cstdint>
+#include <optional>
+
+#include "ps/base/clock.h"
+#include "ps/table/spec.h"
+
+namespace rowhouse {
+
+// What a federated job's scheduler and trainers all know.
+struct FederationOptions {
+  uint32_t trainers = 1;
+  uint32_t rounds = 1;
+  // The trainers that are sampled for a round, and the fewest whose updates make a step.
+  uint32_t cohort = 1;
+  uint32_t min_cohort = 1;
+  // For each answer of a trainer that is alive; zero for as long as it takes.
+  Duration patience{};
+  // By the trainers' rows, or else equally.
+  bool weighted = true;
+  std::optional<double> target_accuracy{};
+  // Rounds between saved models; 0 for the last alone.
+  uint32_t save_every = 0;
+  // Under secure aggregation, the trainers that it takes to unmask a sum; otherwise 0.
+  uint32_t secure_threshold = 0;
+  Optimizer server_optimizer{.rate = 1};
+
+  // A client's round. Unless they are 0, the steps count.
+  uint32_t local_epochs = 1;
+  uint32_t local_steps = 0;
+  float prox_mu = 0;
+};
+
+}  // namespace rowhouse
+
+#endif  // WORKER_FEDERATED_OPTIONS_H_

@@ -1,0 +1,254 @@
+#include "worker/federated/participant.h"
+
+#include <glog/logging.h>
+
+#include <array>
+#include <cmath>
+
+#include "ps/base/fail.h"
+#include "ps/base/interrupt.h"
+#include "ps/table/checks.h"
+#include "ps/table/update.h"
+#include "worker/federated/masked_update.h"
+#include "worker/federated/privacy/secure_sum.h"
+#include "worker/strategy/fedavg.h"
+#include "worker/trainer.h"
+
+namespace rowhouse {
+namespace {
+
+// Trouble that costs a trainer this round only.
+class SitsOut : public Error {
+ public:
+  using Error::Error;
+};
+
+// So many batches as one pass, going through the rows as often as that takes.
+class RoundFeed final : public Feed {
+ public:
+  RoundFeed(const RowCache& rows, uint64_t seed, uint32_t batch_size, uint64_t batches)
+      : epochs_(rows, seed, batch_size), batches_(batches) {}
+
+  uint64_t batches() const override { return batches_; }
+  uint64_t fingerprint() const override { return epochs_.fingerprint(); }
+  void Read(uint32_t /*pass*/, uint64_t number, Batch& batch) override {
+    epochs_.Read(number / epochs_.batches(), number % epochs_.batches(), batch);
+  }
+
+ private:
+  ShuffledFeed epochs_;
+  uint64_t batches_;
+};
+
+struct Tally final : Observer {
+  void PassStarted(uint32_t /*pass*/) override {}
+  void BatchDone(uint32_t /*pass*/, uint64_t /*batch*/, const Score& batch_score) override {
+    score += batch_score;
+  }
+  Task PassDone(uint32_t /*pass*/, Score /*score*/, Store& /*store*/,
+                std::span<const TableSpec> /*tables*/) override {
+    co_return;
+  }
+
+  Score score;
+};
+
+class Participant {
+ public:
+  Participant(const ParticipantOptions& options, const RowCache& rows, Site& site, Line& line,
+              Workshop& workshop)
+      : options_(options),
+        federation_(options.federation),
+        rows_(rows),
+        site_(site),
+        line_(line),
+        workshop_(workshop) {}
+
+  Task Run() {
+    for (;;) {
+      co_await site_.Until([&] { return (order_ = line_.TakeOrder()).has_value(); });
+      if (order_->kind == OrderKind::Finish) break;
+      answer_ = Answer();
+      try {
+        co_await Obey(*order_);
+      } catch (const Error& error) {
+        if (!CostsOnlyTheRound(error)) throw;
+        answer_.problem = error.what();
+      }
+      co_await site_.Until([&] {
+        line_.Give(std::move(answer_), epsilon());
+        return true;
+      });
+      site_.Close(std::nullopt);
+    }
+    if (!order_->letter.empty()) Fail("the scheduler failed: {}", order_->letter);
+  }
+
+ private:
+  bool CostsOnlyTheRound(const Error& error) {
+    if (PendingInterrupt() != 0 || dynamic_cast<const InputError*>(&error) != nullptr) return false;
+    return dynamic_cast<const SitsOut*>(&error) != nullptr ||
+           (site_.store() != nullptr && site_.store()->ended());
+  }
+
+  double epsilon() const { return privacy_ ? privacy_->epsilon() : 0; }
+
+  Task Obey(const Order& order) {
+    if (order.kind == OrderKind::Train) {
+      co_await TrainRound(order);
+    } else if (order.kind == OrderKind::Save) {
+      workshop_.ModelFor(FromLetter(order.shape));
+      co_await workshop_.Save(order.round, Visit(order));
+    } else if (order.kind == OrderKind::Advertise && federation_.secure_threshold != 0) {
+      masker_ = std::make_unique<Masker>(options_.trainer, federation_.secure_threshold,
+                                         federation_.cohort);
+      answer_.letter = masker_->Advertise();
+    } else if (order.kind == OrderKind::Share) {
+      WithMasker([&](Masker& masker) { answer_.letter = masker.Share(order.letter); });
+    } else {
+      WithMasker([&](Masker& masker) { answer_.letter = masker.Reveal(order.letter); });
+      masker_ = nullptr;
+    }
+  }
+
+  void WithMasker(const std::function<void(Masker&)>& step) {
+    if (!masker_) throw SitsOut("it has missed the start of the round");
+    try {
+      step(*masker_);
+    } catch (const Error& error) {
+      throw SitsOut(error.what());
+    }
+  }
+
+  RemoteStore& Visit(const Order& order) {
+    SessionOptions guest = options_.session;
+    guest.client = GuestId(options_.trainer);
+    guest.invitation = order.invitation;
+    guest.startup_timeout = guest.timeout;
+    return site_.Open(guest);
+  }
+
+  uint64_t StepsOfARound() const {
+    if (federation_.local_steps != 0) return federation_.local_steps;
+    return federation_.local_epochs * ShuffledFeed(rows_, 0, options_.loop.batch_size).batches();
+  }
+
+  float RateFactor(uint32_t round) const {
+    const TableSpec scheduled{
+        .optimizer = {.rate = 1, .schedule = options_.loop.schedule.InSteps(federation_.rounds)}};
+    return Update(scheduled, Action::kOptimize, round - 1).rate;
+  }
+
+  Task TrainRound(const Order& order) {
+    if (rows_.rows() == 0) throw SitsOut("it has no rows");
+    const Model& model = workshop_.ModelFor(FromLetter(order.shape));
+    const uint64_t steps = StepsOfARound();
+    if (!options_.privacy.enabled()) {
+      const uint64_t seed = Mix(Mix(options_.loop.seed, order.round), options_.trainer);
+      RoundFeed feed(rows_, seed, options_.loop.batch_size, steps);
+      co_await TrainOn(model, feed, order);
+      co_return;
+    }
+    if (!privacy_ || privacy_->job() != order.job) {
+      const uint64_t planned = steps * std::max(order.planned_rounds, 1U);
+      privacy_ = std::make_unique<PrivateRun>(options_.privacy, options_.trainer, order.job, model,
+                                              rows_, options_.loop.batch_size, planned);
+    }
+    if (!privacy_->Pay(steps)) throw SitsOut("it has spent its --dp_epsilon");
+    const std::unique_ptr<Feed> feed = privacy_->PaidFeed(steps);
+    co_await TrainOn(privacy_->model(), *feed, order);
+  }
+
+  Task TrainOn(const Model& model, Feed& feed, const Order& order) {
+    RemoteStore& servers = Visit(order);
+    Tally tally;
+    FedAvg strategy(servers, RateFactor(order.round), federation_.prox_mu,
+                    [&](std::vector<Push> update) {
+                      return Deliver(servers, std::move(update), tally.score, order);
+                    });
+    // In its round a client is a team of one, which meets at a store without tables.
+    LocalStore alone;
+    const TrainerOptions once{.split = DataSplit::kOwn};
+    co_await Train(once, model, feed, alone, strategy, tally);
+    workshop_.RoundDone(order.round, tally.score, epsilon());
+  }
+
+  Task Deliver(Store& servers, std::vector<Push> update, Score score, const Order& order) {
+    const auto examples = static_cast<double>(score.examples);
+    answer_.examples = score.examples;
+    const std::array scores = {static_cast<float>(score.loss / examples),
+                               static_cast<float>(static_cast<double>(score.correct) / examples)};
+    Transfer transfer;
+    if (federation_.secure_threshold == 0) {
+      answer_.scores.assign(scores.begin(), scores.end());
+      Exchange deposit{.pushes = std::move(update), .deposit = Deposit::kPlain};
+      co_await servers.Run(deposit, transfer);
+      co_return;
+    }
+    MaskedUpdate masked(MaskedUpdate::ValuesOf(update));
+    uint32_t* next = masked.words().data();
+    size_t clamped = 0;
+    for (const Push& push : update) {
+      CheckFinite(*push.table, push.values);
+      clamped += Quantize(push.values, order.share, next);
+      next += push.values.size();
+    }
+    Quantize(scores, order.share, next);
+    LOG_IF(WARNING, clamped > 0) << fmt::format(
+        "round {}: {} weights moved further than secure aggregation can carry; lower --base_lr",
+        order.round, clamped);
+    WithMasker([&](Masker& masker) { masker.Mask(order.letter, masked.words()); });
+    answer_.masked_scores.assign(masked.scores().begin(), masked.scores().end());
+    Exchange deposit = masked.Instead(std::move(update));
+    co_await servers.Run(deposit, transfer);
+  }
+
+  const ParticipantOptions& options_;
+  const FederationOptions& federation_;
+  const RowCache& rows_;
+  Site& site_;
+  Line& line_;
+  Workshop& workshop_;
+  std::optional<Order> order_;
+  Answer answer_;
+  std::unique_ptr<Masker> masker_;
+  std::unique_ptr<PrivateRun> privacy_;
+};
+
+}  // namespace
+
+Task TakeLeave(Site& site, Line& line, std::string failure) {
+  site.Close(failure.empty() ? std::nullopt : std::optional(failure));
+  bool said = false;
+  try {
+    co_await site.Until([&] {
+      if (!std::exchange(said, true)) line.Leave(failure);
+      return line.has_left();
+    });
+  } catch (const Error&) {
+    // The scheduler will notice the silence instead.
+  }
+}
+
+Task Participate(ParticipantOptions options, Enrolment enrolment, const RowCache& rows, Site& site,
+                 Line& line, Workshop& workshop) {
+  Participant participant(options, rows, site, line, workshop);
+  std::exception_ptr error;
+  std::string failure;
+  try {
+    co_await site.Until([&] {
+      line.Enrol(std::move(enrolment));
+      return true;
+    });
+    co_await participant.Run();
+  } catch (const Interrupted&) {
+    error = std::current_exception();  // no failure of the job's: this trainer may come back
+  } catch (const std::exception& cause) {
+    error = std::current_exception();
+    failure = cause.what();
+  }
+  co_await TakeLeave(site, line, failure);
+  if (error) std::rethrow_exception(error);
+}
+
+}  // namespace rowhouse

@@ -1,0 +1,73 @@
+// One round, as the scheduler conducts it.
+#ifndef WORKER_FEDERATED_ROUND_H_
+#define WORKER_FEDERATED_ROUND_H_
+
+#include <cmath>
+#include <vector>
+
+#include "worker/federated/options.h"
+#include "worker/federated/privacy/secure_sum.h"
+#include "worker/federated/switchboard.h"
+
+namespace rowhouse {
+
+// What came of a round. Snapshots hold these very bytes. NaN stands for what is not known.
+struct RoundRecord {
+  // From 1.
+  uint64_t index = 0;
+  // Those whose updates made the step: none if the round was abandoned.
+  uint64_t trainers = 0;
+  uint64_t examples = 0;
+  double loss = NAN;
+  double train_accuracy = NAN;
+  double test_loss = NAN;
+  double accuracy = NAN;
+  double seconds = 0;
+  // The largest of any trainer so far.
+  double epsilon = 0;
+};
+static_assert(sizeof(RoundRecord) == 72);
+
+// A trainer of the cohort.
+struct Member {
+  uint32_t trainer = 0;
+  float weight = 1;
+  uint32_t planned_rounds = 0;
+};
+
+class RoundConductor {
+ public:
+  // `order` has what is the same for every order of the round.
+  RoundConductor(const FederationOptions& options, Site& site, Switchboard& board, Order order,
+                 std::span<const Member> cohort);
+
+  // Has the cohort train, and says how the shards are to settle its deposits: with nobody's, if too
+  // few came through.
+  Task Run(Store& store, std::span<const TableSpec> tables, Settlement& settlement,
+           RoundRecord& record);
+
+  // Has the cohort save the model.
+  Task Save();
+
+ private:
+  Letters BlankLetters() const;
+  Letters AnswersAsLetters() const;
+  Task Ask(OrderKind kind, const Letters& letters);
+  Task RunPlain(Settlement& settlement, RoundRecord& record);
+  Task RunSecure(Store& store, std::span<const TableSpec> tables, Settlement& settlement,
+                 RoundRecord& record);
+  float ShareOf(uint32_t trainer) const;
+
+  const FederationOptions& options_;
+  Site& site_;
+  Switchboard& board_;
+  const Order order_;
+  std::map<uint32_t, Member> cohort_;
+  double total_weight_ = 0;
+  // To the latest orders, from those who carried them out.
+  std::map<uint32_t, Answer> answers_;
+};
+
+}  // namespace rowhouse
+
+#endif  // WORKER_FEDERATED_ROUND_H_

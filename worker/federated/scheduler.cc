@@ -1,0 +1,271 @@
+#include "worker/federated/scheduler.h"
+
+#include <fmt/format.h>
+#include <glog/logging.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "ps/base/fail.h"
+#include "worker/checkpoints.h"
+
+namespace rowhouse {
+namespace {
+
+using Trainers = std::vector<Switchboard::Trainer>;
+
+bool CanTrain(const Switchboard::Trainer& trainer) { return trainer.present && trainer.rows > 0; }
+
+std::string Absent(const Trainers& trainers) {
+  constexpr size_t kMostNamed = 20;
+  std::vector<uint32_t> absent;
+  for (uint32_t id = 0; id < trainers.size() && absent.size() < kMostNamed; ++id) {
+    if (!trainers[id].present) absent.push_back(id);
+  }
+  return fmt::format("trainer {}", fmt::join(absent, ", "));
+}
+
+class Scheduler final : public Remembered {
+ public:
+  Scheduler(SchedulerOptions& options, Site& site, Switchboard& board, RoundObserver& observer)
+      : options_(options),
+        federation_(options.federation),
+        site_(site),
+        board_(board),
+        observer_(observer) {}
+
+  Task Run() {
+    co_await site_.Until([&] { return Mustered(); });
+    uint64_t rows_skipped = 0;
+    for (const Switchboard::Trainer& trainer : trainers_) rows_skipped += trainer.rows_skipped;
+    tables_ = observer_.ModelFor(shape_, rows_skipped).Tables();
+    for (TableSpec& table : tables_) table.optimizer = federation_.server_optimizer;
+    for (const Setting& size : shape_.ToSettings()) options_.recovery.job.push_back(size);
+    options_.session.job = options_.recovery.job;
+    PlanRounds();
+    co_await InSessions(site_, options_.session,
+                        [&](RemoteStore& store) { return RunRounds(store); });
+  }
+
+  // Waits a little for the trainers to hear it.
+  Task Dismiss(const std::string& failure) {
+    constexpr Duration kStay = std::chrono::seconds(3);
+    std::optional<Duration> start;
+    co_await site_.Until([&] {
+      if (!start) {
+        start = board_.age();
+        board_.Finish(failure);
+      }
+      // After an early failure, those that are still loading should hear the cause too.
+      const bool all_told = !trainers_.empty() && !board_.awaits_answers();
+      return all_told || board_.age() - *start >= kStay;
+    });
+  }
+
+  std::string SaveState() const override {
+    // The latest, if there are more than a message could carry for every snapshot that is kept.
+    constexpr size_t kMostRounds = 2048;
+    return std::string(AsBytes(std::span(history_).last(std::min(history_.size(), kMostRounds))));
+  }
+  void RestoreState(std::string_view state) override { history_ = ItemsIn<RoundRecord>(state); }
+
+ private:
+  bool Mustered() {
+    if (options_.session.servers.empty() && !board_.servers().empty()) {
+      options_.session.servers = ParseEndpoints(board_.servers());
+    }
+    if (!board_.failure().empty() && !board_.resumed()) Fail("{}", board_.failure());
+    const Trainers& trainers = board_.trainers();
+    // Servers that have lost their scheduler wait for one timeout only.
+    const Duration limit =
+        board_.resumed() ? options_.session.timeout : options_.session.startup_timeout;
+    const auto able = static_cast<uint64_t>(std::ranges::count_if(trainers, CanTrain));
+    if (!std::ranges::all_of(trainers, &Switchboard::Trainer::present)) {
+      if (board_.age() >= kNoticeableWait && !std::exchange(remarked_, true)) {
+        LOG(INFO) << "waiting for " << Absent(trainers);
+      }
+      if (board_.age() < (able >= federation_.min_cohort ? limit / 2 : limit)) return false;
+      if (able < federation_.min_cohort) {
+        Fail<TimeoutError>("{} did not join within {} s (--startup_timeout_secs); start it",
+                           Absent(trainers), ToSeconds(limit));
+      }
+      LOG(WARNING) << "starting without " << Absent(trainers) << ", which may join later";
+    } else if (able < federation_.min_cohort) {
+      Fail<InputError>(
+          "{} of the trainers have rows, and a round needs {}; check their data, --min_cohort and "
+          "--secure_threshold",
+          able, federation_.min_cohort);
+    }
+    if (options_.session.servers.empty())
+      Fail<InputError>("the scheduler knows no server; give it --endpoints");
+    shape_ = board_.FixShape().value_or(DataShape());
+    trainers_ = trainers;
+    return true;
+  }
+
+  std::vector<uint32_t> Sample(uint32_t round) const {
+    std::vector<uint32_t> ids = SamplingOrder(federation_.trainers, options_.seed, round);
+    std::erase_if(ids, [&](uint32_t id) { return !CanTrain(trainers_[id]); });
+    ids.resize(std::min<size_t>(ids.size(), federation_.cohort));
+    return ids;
+  }
+
+  void PlanRounds() {
+    planned_rounds_.assign(federation_.trainers, 0);
+    for (uint32_t round = 1; round <= federation_.rounds; ++round) {
+      for (const uint32_t id : Sample(round)) ++planned_rounds_[id];
+    }
+  }
+
+  Task RunRounds(RemoteStore& store) {
+    options_.recovery.has_trained = !history_.empty();
+    history_.clear();
+    const TrainerOptions alone{.recovery = options_.recovery};
+    std::optional<Checkpoints> checkpoints;
+    // To snapshots, a round is a pass of one step.
+    Progress at{.steps = 1, .table_steps = 1};
+    std::vector<std::string> unused;
+    co_await Gather(store, alone.team.Council(), std::string(), unused);
+    if (store.standing().durable) {
+      co_await checkpoints.emplace(alone, store, nullptr, *this).Resume(at);
+    } else if (options_.recovery.snapshots.enabled()) {
+      Fail<InputError>("the servers keep no snapshots; give them --snapshot_dir too");
+    }
+    order_.job = checkpoints ? HashOf(options_.recovery.job) : options_.recovery.unique_number();
+    order_.shape = ToLetter(shape_);
+    co_await store.Declare(tables_);
+    Settlement none;
+    co_await Settle(store, none);
+
+    while (!Finished()) {
+      bool due = false;
+      if (checkpoints) co_await checkpoints->Consider(at, due);
+      if (due) co_await checkpoints->Save(at);
+      co_await RunRound(++at.pass, store);
+    }
+    if (!Learnt()) Fail("every round was abandoned, so nothing was learnt; see the trainers' logs");
+    if (checkpoints) co_await checkpoints->SaveLast(at);
+    observer_.RunDone(history_);
+  }
+
+  bool Finished() const {
+    if (history_.empty()) return false;
+    const RoundRecord& last = history_.back();
+    return last.index == federation_.rounds ||
+           (federation_.target_accuracy && last.accuracy >= *federation_.target_accuracy);
+  }
+
+  bool Learnt() const {
+    return std::ranges::any_of(history_,
+                               [](const RoundRecord& round) { return round.trainers > 0; });
+  }
+
+  // Ends the round for all its guests, however late they are.
+  Task Settle(RemoteStore& store, Settlement& settlement) {
+    settlement.invitation = order_.invitation = options_.recovery.unique_number() | 1;
+    return store.Settle(settlement);
+  }
+
+  // Brings `trainers_` up to date, once enough are there for a round.
+  Task AwaitQuorum() {
+    std::optional<Duration> start;
+    co_await site_.Until([&] {
+      if (!start) start = board_.age();
+      const auto able = static_cast<uint64_t>(std::ranges::count_if(board_.trainers(), CanTrain));
+      if (able >= federation_.min_cohort) {
+        trainers_ = board_.trainers();
+        return true;
+      }
+      if (!board_.failure().empty()) Fail("too few trainers are left; {}", board_.failure());
+      if (board_.age() - *start < options_.session.timeout) return false;
+      Fail<TimeoutError>(
+          "a round needs {} trainers, and {} are left; {} did not come back within {} s",
+          federation_.min_cohort, able, Absent(board_.trainers()),
+          ToSeconds(options_.session.timeout));
+    });
+  }
+
+  Task RunRound(uint32_t round, RemoteStore& store) {
+    co_await AwaitQuorum();
+    const Time start = options_.recovery.clock->Now();
+    std::vector<Member> cohort;
+    for (const uint32_t id : Sample(round)) {
+      cohort.push_back({id, federation_.weighted ? static_cast<float>(trainers_[id].rows) : 1,
+                        planned_rounds_[id]});
+    }
+    order_.round = round;
+    RoundRecord record{.index = round, .epsilon = history_.empty() ? 0 : history_.back().epsilon};
+    Settlement settlement;
+    RoundConductor conductor(federation_, site_, board_, order_, cohort);
+    co_await conductor.Run(store, tables_, settlement, record);
+    co_await Settle(store, settlement);
+    co_await site_.Until([&] {
+      for (const auto& trainer : board_.trainers())
+        record.epsilon = std::max(record.epsilon, trainer.epsilon);
+      return true;
+    });
+    record.seconds = ToSeconds(options_.recovery.clock->Now() - start);
+    co_await observer_.RoundDone(record, store, tables_);
+    history_.push_back(record);
+    const bool due = federation_.save_every != 0 && round % federation_.save_every == 0;
+    if ((due || Finished()) && Learnt()) co_await Save(round, store);
+  }
+
+  Task Save(uint32_t round, RemoteStore& store) {
+    co_await observer_.Save(round, store, tables_);
+    std::vector<Member> savers;
+    for (uint32_t id = 0; id < trainers_.size(); ++id) {
+      if (trainers_[id].present && trainers_[id].saves) savers.push_back({id});
+    }
+    RoundConductor conductor(federation_, site_, board_, order_, savers);
+    co_await conductor.Save();
+  }
+
+  SchedulerOptions& options_;
+  const FederationOptions& federation_;
+  Site& site_;
+  Switchboard& board_;
+  RoundObserver& observer_;
+  bool remarked_ = false;
+  // As they were when the round began.
+  Trainers trainers_;
+  std::vector<uint32_t> planned_rounds_;
+  DataShape shape_;
+  std::vector<TableSpec> tables_;
+  // What the next orders have in common.
+  Order order_;
+  std::vector<RoundRecord> history_;
+};
+
+}  // namespace
+
+std::vector<uint32_t> SamplingOrder(uint32_t trainers, uint64_t seed, uint32_t round) {
+  constexpr uint64_t kCohorts = 0x636f686f7274;  // apart from the seed's other uses
+  std::vector<uint32_t> ids(trainers);
+  std::iota(ids.begin(), ids.end(), 0);
+  Random(Mix(Mix(seed, kCohorts), round)).Shuffle(ids);
+  return ids;
+}
+
+Task Conduct(SchedulerOptions options, Site& site, Switchboard& board, RoundObserver& observer) {
+  options.session.client = 0;
+  options.session.hosts = true;
+  Scheduler scheduler(options, site, board, observer);
+  std::exception_ptr error;
+  std::optional<std::string> failure;
+  try {
+    co_await scheduler.Run();
+  } catch (const std::exception& cause) {
+    error = std::current_exception();
+    failure = cause.what();
+  }
+  try {
+    co_await scheduler.Dismiss(failure.value_or(""));
+  } catch (const Interrupted&) {
+    // The trainers have been told, and there is only the wait to cut short.
+  }
+  LeaveJob(site, options.session, failure);
+  if (error) std::rethrow_exception(error);
+}
+
+}  // namespace rowhouse

@@ -1,0 +1,43 @@
+// The one who conducts a federated job. To the servers it is the job's only member: it declares the
+// tables, settles each round's deposits and coordinates the snapshots. Trainers come and go.
+#ifndef WORKER_FEDERATED_SCHEDULER_H_
+#define WORKER_FEDERATED_SCHEDULER_H_
+
+#include <span>
+
+#include "worker/federated/round.h"
+#include "worker/options.h"
+
+namespace rowhouse {
+
+// What the scheduler leaves to the program: the model, its tests and its files.
+class RoundObserver {
+ public:
+  virtual ~RoundObserver() = default;
+
+  // Once the trainers have said what their data are like. The model must outlive the scheduler.
+  virtual const Model& ModelFor(const DataShape& shape, uint64_t rows_skipped) = 0;
+  // The tables hold the round's result. Adds the test scores to the record.
+  virtual Task RoundDone(RoundRecord& record, Store& store, std::span<const TableSpec> tables) = 0;
+  virtual Task Save(uint32_t round, Store& store, std::span<const TableSpec> tables) = 0;
+  virtual void RunDone(std::span<const RoundRecord> history) = 0;
+};
+
+struct SchedulerOptions {
+  FederationOptions federation{};
+  uint64_t seed = 0;
+  // The servers may be left for the switchboard to find.
+  SessionOptions session{};
+  RecoveryOptions recovery{};
+};
+
+// The trainers in the order in which a round would like to have them.
+std::vector<uint32_t> SamplingOrder(uint32_t trainers, uint64_t seed, uint32_t round);
+
+// From the trainers' enrolment to their dismissal. However it ends, trainers and servers are told.
+// The switchboard must be the site's machine.
+Task Conduct(SchedulerOptions options, Site& site, Switchboard& board, RoundObserver& observer);
+
+}  // namespace rowhouse
+
+#endif  // WORKER_FEDERATED_SCHEDULER_H_
