@@ -1,43 +1,97 @@
 load("//:rules.bzl", "rowhouse_library")
 
+package(default_visibility = ["//tools:__subpackages__"])
+
+rowhouse_library(
+    name = "options",
+    hdrs = ["options.h"],
+    deps = [
+        "//models/nn:config",
+        "//models/tagspace",
+        "//ps/base:settings",
+        "//ps/client:session",
+        "//worker:trainer",
+        "//worker/data:dataset",
+        "//worker/data:numbers",
+        "//worker/data:partition",
+        "//worker/federated:letters",
+        "//worker/federated:private_run",
+    ],
+)
+
 rowhouse_library(
     name = "train",
     srcs = [
         "auto_preset.cc",
-        "auto_preset.h",
         "baseline.cc",
         "baseline.h",
         "benchmark_log.cc",
+        "data_source.cc",
+        "outputs.cc",
         "progress_bar.cc",
-        "progress_bar.h",
         "recorder.cc",
-        "recorder.h",
         "run_trainer.cc",
+        "subject.cc",
         "summary.cc",
+        "team_member.cc",
         "trial.cc",
-    ],
-    hdrs = [
-        "benchmark_log.h",
-        "options.h",
-        "run_trainer.h",
-        "summary.h",
         "trial.h",
     ],
-    visibility = ["//tools:__subpackages__"],
+    hdrs = [
+        "auto_preset.h",
+        "benchmark_log.h",
+        "data_source.h",
+        "outputs.h",
+        "progress_bar.h",
+        "recorder.h",
+        "run_trainer.h",
+        "subject.h",
+        "summary.h",
+        "team_member.h",
+    ],
     deps = [
-        "//models:model",
+        ":options",
+        "//models:shortcuts",
         "//models/export",
+        "//models/export:saved_net",
         "//models/export:tag_name",
-        "//models/tagspace",
-        "//ps/base",
-        "//ps/base:settings",
-        "//ps/client:connection",
         "//third_party:glog",
         "//third_party:json",
+        "//tools/launch:scratch_folder",
         "//worker:save_model",
-        "//worker:trainer",
-        "//worker/data:dataset",
+        "//worker/data:input_files",
+        "//worker/data:shape",
+        "//worker/federated:whole_model",
+        "//worker/site:socket_site",
         "//worker/store",
         "//worker/threads",
+    ],
+)
+
+rowhouse_library(
+    name = "federated",
+    srcs = [
+        "round_recorder.cc",
+        "run_federated.cc",
+    ],
+    hdrs = [
+        "round_recorder.h",
+        "run_federated.h",
+    ],
+    deps = [
+        ":train",
+        "//ps/wire:zmq_transport",
+        "//worker/federated:participant",
+        "//worker/federated:scheduler",
+    ],
+)
+
+rowhouse_library(
+    name = "simulate",
+    srcs = ["simulate.cc"],
+    hdrs = ["simulate.h"],
+    deps = [
+        ":federated",
+        "//worker/site:loopback",
     ],
 )

@@ -73,9 +73,10 @@ class Chooser {
   }
 
   TrainOptions Choose() {
-    // Trainers with data of their own would each choose otherwise.
+    // Trainers with data of their own would each choose otherwise, and a choice is not private.
     const bool alike =
-        options_.trainer.split == DataSplit::kShared || options_.trainer.team.size == 1;
+        !options_.federation && !options_.privacy.enabled() &&
+        (options_.trainer.split == DataSplit::kShared || options_.trainer.team.size == 1);
     const TrialData sample(data_.train, options_.trainer.seed);
     if (alike && sample.held_out.rows() >= kLeastHeldOut && sample.train.rows() > 0) {
       sample.held_out.rows() >= kEnoughHeldOut ? Search(sample) : CrossValidate();
@@ -194,6 +195,7 @@ class Chooser {
 }  // namespace
 
 TrainOptions ChooseSettings(const TrainOptions& options, const Dataset& data) {
+  if (!options.with_defaults) return options;
   Chooser chooser(options, data);
   TrainOptions chosen = chooser.Choose();
   LOG_IF(INFO, options.trainer.team.member == 0)

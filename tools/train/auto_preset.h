@@ -8,7 +8,8 @@
 
 namespace rowhouse {
 
-// Returns the options to train with, and logs them as flags. `options.with_defaults` must be set.
+// Returns the options to train with, and logs them as flags. Under the other preset they stay as
+// they are.
 TrainOptions ChooseSettings(const TrainOptions& options, const Dataset& data);
 
 }  // namespace rowhouse

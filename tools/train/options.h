@@ -6,20 +6,33 @@
 #include <optional>
 #include <variant>
 
+#include "models/nn/config.h"
 #include "models/tagspace/config.h"
 #include "ps/base/settings.h"
 #include "ps/client/options.h"
 #include "worker/data/dataset.h"
+#include "worker/data/numbers.h"
+#include "worker/data/partition.h"
+#include "worker/federated/options.h"
+#include "worker/federated/private_run.h"
 #include "worker/trainer.h"
 
 namespace rowhouse {
 
 struct TrainOptions {
-  std::variant<IdOptions, TextOptions> data{};
-  // Without the numbers of words and tags, which the data give.
+  // In its paths, "{id}" stands for a trainer's number.
+  std::variant<IdOptions, TextOptions, NumberOptions> data{};
+  // For numbers, where the test rows are if not beside the others.
+  Path test_numbers{};
+  // If set, all trainers read the same data, and each keeps its part.
+  std::optional<PartitionOptions> partition{};
+  // The network: this one for numbers, or else TagSpace. The data give its other sizes.
+  std::optional<NetKind> net{};
   TagSpaceConfig network{};
   Optimizer optimizer{};
   TrainerOptions trainer{};
+  std::optional<FederationOptions> federation{};
+  PrivacyOptions privacy{};
   // Absent in a local run.
   std::optional<SessionOptions> servers{};
   // The flags that shape the result: trainers must agree on them, and the summary lists them.
@@ -33,6 +46,8 @@ struct TrainOptions {
   bool saves_each_pass = true;
   // None if empty.
   Path summary{};
+  // Prints nothing, as one of the trainers that a simulation keeps out of sight.
+  bool quiet = false;
   uint32_t print_batch = 1;
   // The batch size as the log counts it, which --num_devices does not multiply.
   uint32_t logged_batch_size = 1;
@@ -41,10 +56,11 @@ struct TrainOptions {
   std::function<TrainOptions(const Settings& defaults)> with_defaults{};
 
   // Threads race on the tables where nobody else has to come to the same result: no other trainer,
-  // no resumed run, and no strategy with rounds. Otherwise they share each batch.
+  // no resumed run, no strategy with rounds, and no count of what privacy costs. Otherwise they
+  // share each batch.
   bool races() const {
-    return threads > 1 && !servers && !local_snapshots.enabled() &&
-           trainer.strategy.kind != StrategyKind::kGeo;
+    return threads > 1 && !servers && !local_snapshots.enabled() && !federation &&
+           !privacy.enabled() && trainer.strategy.kind != StrategyKind::kGeo;
   }
 
   // Epochs count from 1.
@@ -52,10 +68,15 @@ struct TrainOptions {
     return saves_each_pass ? epoch <= trainer.passes : epoch == trainer.passes;
   }
 
-  TagSpaceConfig NetworkFor(const Dataset& rows) const {
+  // Whether what a trainer sends must not show which words it has.
+  bool hides_rows() const {
+    return privacy.enabled() || (federation && federation->secure_threshold != 0);
+  }
+
+  TagSpaceConfig NetworkFor(uint32_t words, uint32_t tags) const {
     TagSpaceConfig sized = network;
-    sized.words = rows.words;
-    sized.tags = rows.tags;
+    sized.words = words;
+    sized.tags = tags;
     return sized;
   }
 };

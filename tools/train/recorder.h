@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "tools/train/options.h"
 #include "tools/train/progress_bar.h"
+#include "tools/train/subject.h"
 #include "tools/train/summary.h"
 
 namespace rowhouse {
@@ -13,7 +13,11 @@ namespace rowhouse {
 class Recorder final : public Observer {
  public:
   // Refuses now, and not after a pass, a model_dir that lacks the room.
-  Recorder(const TrainOptions& options, const Dataset& data, const TagSpaceConfig& network);
+  Recorder(const TrainOptions& options, const Dataset& data, uint64_t rows_in_pass,
+           const Subject& subject);
+
+  // Whose epsilon the summary is to give.
+  void Watch(const PrivateRun& privacy) { privacy_ = &privacy; }
 
   void PassStarted(uint32_t pass) override;
   void BatchDone(uint32_t pass, uint64_t batch, const Score& score) override;
@@ -27,11 +31,11 @@ class Recorder final : public Observer {
 
  private:
   bool saves() const { return options_.trainer.team.member == 0; }
-  double Test(const Path& model) const;
 
   const TrainOptions& options_;
   const Dataset& data_;
-  const TagSpaceConfig& network_;
+  const Subject& subject_;
+  const PrivateRun* privacy_ = nullptr;
   Summary summary_;
   // Null without a terminal.
   std::unique_ptr<ProgressBar> bar_;

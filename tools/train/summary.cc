@@ -1,16 +1,23 @@
 #include "tools/train/summary.h"
 
+#include <fmt/core.h>
+
 #include <nlohmann/json.hpp>
 
 #include "ps/base/clock.h"
 
 namespace rowhouse {
 
+std::string Summary::Privacy::ToString() const {
+  return fmt::format("privacy spent: epsilon {:.4f} at delta {}, for one example", epsilon, delta);
+}
+
 std::string Summary::ToJson() const {
   using Json = nlohmann::ordered_json;
-  Json json = {{"examples", examples},           {"rows_skipped", rows_skipped},
-               {"train_seconds", train_seconds}, {"cpu_seconds", CpuSeconds()},
-               {"settings", Json::object()},     {"history", Json::array()}};
+  Json json = {
+      {"examples", examples},           {"rows_skipped", rows_skipped},
+      {"train_seconds", train_seconds}, {"cpu_seconds", CpuSeconds() - earlier_cpu_seconds},
+      {"settings", Json::object()},     {"history", Json::array()}};
   for (const auto& [name, text] : settings) {
     const Json value = Json::parse(text, nullptr, false);
     json["settings"][name] = value.is_number() || value.is_boolean() ? value : Json(text);
@@ -19,6 +26,23 @@ std::string Summary::ToJson() const {
     Json entry = {{"index", pass.index}, {"loss", pass.loss}};
     if (!std::isnan(pass.accuracy)) entry["accuracy"] = pass.accuracy;
     json["history"].push_back(entry);
+  }
+  for (const RoundRecord& round : rounds.value_or(std::vector<RoundRecord>())) {
+    Json entry = {{"index", round.index}, {"loss", round.loss}};
+    for (const auto& [name, value] : {std::pair("accuracy", round.accuracy),
+                                      {"test_loss", round.test_loss},
+                                      {"train_accuracy", round.train_accuracy}}) {
+      if (!std::isnan(value)) entry[name] = value;
+    }
+    entry["trainers"] = round.trainers;
+    entry["seconds"] = round.seconds;
+    if (privacy) entry["epsilon"] = round.epsilon;
+    json["history"].push_back(entry);
+  }
+  if (rounds) json["rounds_to_target"] = reached_target ? Json(rounds->back().index) : Json();
+  if (privacy) {
+    json["epsilon"] = privacy->epsilon;
+    json["delta"] = privacy->delta;
   }
   return json.dump(2) + "\n";
 }

@@ -4,10 +4,12 @@
 
 #include <cmath>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "ps/base/settings.h"
+#include "worker/federated/round_record.h"
 
 namespace rowhouse {
 
@@ -20,11 +22,25 @@ struct Summary {
     double accuracy = NAN;
   };
 
+  struct Privacy {
+    double epsilon = 0;
+    double delta = 0;
+
+    // For the log.
+    std::string ToString() const;
+  };
+
   uint64_t examples = 0;
   uint64_t rows_skipped = 0;
   double train_seconds = 0;
   Settings settings{};
   std::vector<Pass> history{};
+  // A federated run has these instead, and may have reached a target in the last.
+  std::optional<std::vector<RoundRecord>> rounds{};
+  bool reached_target = false;
+  std::optional<Privacy> privacy{};
+  // What the process had used before, on other runs.
+  double earlier_cpu_seconds = 0;
 
   // With the CPU time of this process so far.
   std::string ToJson() const;

@@ -92,7 +92,7 @@ TrialData::TrialData(const RowCache& rows, uint64_t seed, uint32_t fold) {
 
 std::vector<double> RunTrial(const TrainOptions& options, const Dataset& data,
                              const TrialData& sample, const Verdict& wants_more) {
-  const TagSpaceConfig network = options.NetworkFor(data);
+  const TagSpaceConfig network = options.NetworkFor(data.words, data.tags);
   const TrainerOptions alone{.passes = options.trainer.passes,
                              .batch_size = options.trainer.batch_size,
                              .seed = options.trainer.seed};

@@ -98,12 +98,14 @@ ExampleVisitor AddTo(RowCache& rows) {
 Dataset LoadIdDataset(const IdOptions& options) {
   Dataset dataset;
   const Numbering numbering = LoadVocabularies(options, dataset);
-  const RowTally wordless = ScanTrainingRows(options, numbering, AddTo(dataset.train));
+  const RowTally wordless =
+      options.test_only ? RowTally() : ScanTrainingRows(options, numbering, AddTo(dataset.train));
   if (!options.test_dir.empty()) {
     dataset.unknown_tags = ScanIdFiles(options.test_dir, numbering, AddTo(dataset.test.emplace()));
   }
   dataset.rows_skipped = wordless.count();
-  if (dataset.train.rows() == 0) LOG(WARNING) << options.train_dir.string() << ": no rows";
+  if (dataset.train.rows() == 0 && !options.test_only)
+    LOG(WARNING) << options.train_dir.string() << ": no rows";
   wordless.Warn("no words; left out");
   return dataset;
 }

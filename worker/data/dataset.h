@@ -41,6 +41,8 @@ struct IdOptions {
   Path vocab_tag_path{};
   // Other trainers have other rows, so these may be of one tag, or none at all.
   bool is_part = false;
+  // Leaves the training rows unread.
+  bool test_only = false;
 };
 
 // Reads the benchmark's id files, and the names if `prepare` left them beside vocab_text_path, or

@@ -21,6 +21,7 @@ rowhouse_library(
         "letters_generated.h",
         "masked_update.h",
         "options.h",
+        "round_record.h",
     ],
     deps = [
         "//ps/base:settings",

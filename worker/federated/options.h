@@ -31,6 +31,8 @@ struct FederationOptions {
   uint32_t local_epochs = 1;
   uint32_t local_steps = 0;
   float prox_mu = 0;
+
+  bool SavesAfter(uint32_t round) const { return save_every != 0 && round % save_every == 0; }
 };
 
 }  // namespace rowhouse

@@ -47,21 +47,6 @@ class Scheduler final : public Remembered {
                         [&](RemoteStore& store) { return RunRounds(store); });
   }
 
-  // Waits a little for the trainers to hear it.
-  Task Dismiss(const std::string& failure) {
-    constexpr Duration kStay = std::chrono::seconds(3);
-    std::optional<Duration> start;
-    co_await site_.Until([&] {
-      if (!start) {
-        start = board_.age();
-        board_.Finish(failure);
-      }
-      // After an early failure, those that are still loading should hear the cause too.
-      const bool all_told = !trainers_.empty() && !board_.awaits_answers();
-      return all_told || board_.age() - *start >= kStay;
-    });
-  }
-
   std::string SaveState() const override {
     // The latest, if there are more than a message could carry for every snapshot that is kept.
     constexpr size_t kMostRounds = 2048;
@@ -207,8 +192,7 @@ class Scheduler final : public Remembered {
     record.seconds = ToSeconds(options_.recovery.clock->Now() - start);
     co_await observer_.RoundDone(record, store, tables_);
     history_.push_back(record);
-    const bool due = federation_.save_every != 0 && round % federation_.save_every == 0;
-    if ((due || Finished()) && Learnt()) co_await Save(round, store);
+    if ((federation_.SavesAfter(round) || Finished()) && Learnt()) co_await Save(round, store);
   }
 
   Task Save(uint32_t round, RemoteStore& store) {
@@ -247,6 +231,24 @@ std::vector<uint32_t> SamplingOrder(uint32_t trainers, uint64_t seed, uint32_t r
   return ids;
 }
 
+Task Dismiss(Site& site, Switchboard& board, SessionOptions session,
+             std::optional<std::string> failure) {
+  constexpr Duration kStay = std::chrono::seconds(3);
+  std::optional<Duration> start;
+  try {
+    co_await site.Until([&] {
+      if (!start) {
+        start = board.age();
+        board.Finish(failure.value_or(""));
+      }
+      return board.all_gone() || board.age() - *start >= kStay;
+    });
+  } catch (const Interrupted&) {
+    // The trainers have been told, and there was only the wait to cut short.
+  }
+  LeaveJob(site, session, failure);
+}
+
 Task Conduct(SchedulerOptions options, Site& site, Switchboard& board, RoundObserver& observer) {
   options.session.client = 0;
   options.session.hosts = true;
@@ -259,12 +261,7 @@ Task Conduct(SchedulerOptions options, Site& site, Switchboard& board, RoundObse
     error = std::current_exception();
     failure = cause.what();
   }
-  try {
-    co_await scheduler.Dismiss(failure.value_or(""));
-  } catch (const Interrupted&) {
-    // The trainers have been told, and there is only the wait to cut short.
-  }
-  LeaveJob(site, options.session, failure);
+  co_await Dismiss(site, board, options.session, failure);
   if (error) std::rethrow_exception(error);
 }
 

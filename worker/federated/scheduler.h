@@ -34,6 +34,10 @@ struct SchedulerOptions {
 // The trainers in the order in which a round would like to have them.
 std::vector<uint32_t> SamplingOrder(uint32_t trainers, uint64_t seed, uint32_t round);
 
+// Tells trainers and servers that the job is over, and waits a little for them to hear it.
+Task Dismiss(Site& site, Switchboard& board, SessionOptions session,
+             std::optional<std::string> failure);
+
 // From the trainers' enrolment to their dismissal. However it ends, trainers and servers are told.
 // The switchboard must be the site's machine.
 Task Conduct(SchedulerOptions options, Site& site, Switchboard& board, RoundObserver& observer);

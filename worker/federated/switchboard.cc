@@ -20,8 +20,11 @@ Answer Problem(std::string cause) {
 }  // namespace
 
 Switchboard::Switchboard(SwitchboardOptions options, Recruiter recruiter, Outbox& outbox)
-    : options_(std::move(options)), recruiter_(std::move(recruiter)), outbox_(outbox),
-      trainers_(options_.trainers), seats_(options_.trainers) {}
+    : options_(std::move(options)),
+      recruiter_(std::move(recruiter)),
+      outbox_(outbox),
+      trainers_(options_.trainers),
+      seats_(options_.trainers) {}
 
 std::optional<DataShape> Switchboard::FixShape() {
   shape_fixed_ = true;
@@ -61,6 +64,10 @@ void Switchboard::Finish(const std::string& failure) {
   for (uint32_t trainer = 0; trainer < seats_.size(); ++trainer) Send(trainer, *finish_);
 }
 
+bool Switchboard::all_gone() const {
+  return awaited_ == 0 && std::ranges::all_of(seats_, &Seat::came);
+}
+
 letters::ReplyT Switchboard::ReplyTo(uint64_t incarnation) const {
   letters::ReplyT reply;
   reply.incarnation = incarnation;
@@ -93,7 +100,8 @@ void Switchboard::Enlist(const letters::StatusT& status, letters::ReplyT& reply)
   const auto claim = [&](uint32_t trainer) {
     return !trainers_[trainer].present && !std::exchange(seats_[trainer].promised, true);
   };
-  if (const auto flags = recruiter_.Enlist(status.incarnation, status.enlists, options_.trainers, claim)) {
+  if (const auto flags =
+          recruiter_.Enlist(status.incarnation, status.enlists, options_.trainers, claim)) {
     reply.assignment = ToLetter(*flags);
   }
 }
@@ -101,6 +109,7 @@ void Switchboard::Enlist(const letters::StatusT& status, letters::ReplyT& reply)
 void Switchboard::Hear(Peer peer, letters::StatusT& status, letters::ReplyT& reply) {
   const uint32_t trainer = status.trainer;
   const bool known = trainer < seats_.size() && seats_[trainer].incarnation == status.incarnation;
+  if (trainer < seats_.size()) seats_[trainer].came = true;
   if (status.leaves) {
     reply.farewell = true;
     const std::string cause = status.failure.substr(0, kLongestNote);
@@ -112,6 +121,8 @@ void Switchboard::Hear(Peer peer, letters::StatusT& status, letters::ReplyT& rep
     Fail("two trainers share the id {}; give each its own --trainer_id", trainer);
   }
   if (!known && !status.enrolment) return;
+  if (!known && finish_ && !finish_->letter.empty())
+    Fail("the job has failed: {}", finish_->letter);
   if (!known) Enrol(trainer, status.incarnation, *status.enrolment);
   Seat& seat = seats_[trainer];
   seat.peer = peer;
@@ -136,7 +147,8 @@ void Switchboard::Enrol(uint32_t trainer, uint64_t incarnation, const Enrolment&
   if (seats_[trainer].incarnation != 0) replaced_.insert(seats_[trainer].incarnation);
   Lose(trainer, "it was restarted");
   seats_[trainer].incarnation = incarnation;
-  trainers_[trainer] = {false, enrolment.rows, enrolment.rows_skipped, enrolment.saves, trainers_[trainer].epsilon};
+  trainers_[trainer] = {false, enrolment.rows, enrolment.rows_skipped, enrolment.saves,
+                        trainers_[trainer].epsilon};
   resumed_ |= enrolment.veteran;
   if (enrolment.veteran) recruiter_.Recall(enrolment.servers);
 }
@@ -151,7 +163,10 @@ void Switchboard::CheckShape(uint32_t trainer, const DataShape& shape) {
     Fail("the data of trainer {} do not fit the job's: {}", trainer, *field);
   }
   if (own.names != 0 && common.names != 0 && own.names != common.names) {
-    Fail("trainer {} has another vocabulary than the job; give all the id files of one `rowhouse partition` or `prepare`", trainer);
+    Fail(
+        "trainer {} has another vocabulary than the job; give all the id files of one `rowhouse "
+        "partition` or `prepare`",
+        trainer);
   }
   if (common.names == 0) common.names = own.names;
   options_.shape = common;
@@ -165,7 +180,9 @@ void Switchboard::Lose(uint32_t trainer, const std::string& cause) {
 void Switchboard::Tick() {
   age_ += tick_interval();
   for (uint32_t trainer = 0; trainer < seats_.size(); ++trainer) {
-    if (!trainers_[trainer].present || (seats_[trainer].silence += tick_interval()) <= options_.timeout) continue;
+    if (!trainers_[trainer].present ||
+        (seats_[trainer].silence += tick_interval()) <= options_.timeout)
+      continue;
     Lose(trainer, fmt::format("it has been silent for {} s", ToSeconds(options_.timeout)));
   }
 }

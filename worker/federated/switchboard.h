@@ -25,8 +25,8 @@ struct SwitchboardOptions {
   Duration timeout = std::chrono::seconds(60);
 };
 
-// The scheduler's end of every trainer's line, as a state machine: who is there, what each was told,
-// and what each has answered.
+// The scheduler's end of every trainer's line, as a state machine: who is there, what each was
+// told, and what each has answered.
 class Switchboard final : public Machine {
  public:
   struct Trainer {
@@ -59,6 +59,9 @@ class Switchboard final : public Machine {
 
   // Tells all trainers, and those that come later, that the job is over.
   void Finish(const std::string& failure);
+  // Whether every trainer has come and gone. Those that are still loading should hear of a failure
+  // too.
+  bool all_gone() const;
 
   void Handle(const Envelope& envelope) override;
   void Tick() override;
@@ -73,6 +76,7 @@ class Switchboard final : public Machine {
     bool promised = false;
     Order order{};
     bool awaited = false;
+    bool came = false;
   };
 
   void Enlist(const letters::StatusT& status, letters::ReplyT& reply);

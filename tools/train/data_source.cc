@@ -1,0 +1,115 @@
+#include "tools/train/data_source.h"
+
+#include <glog/logging.h>
+
+#include <algorithm>
+
+#include "ps/base/fail.h"
+#include "worker/data/input_files.h"
+
+namespace rowhouse {
+namespace {
+
+constexpr std::string_view kId = "{id}";
+
+using DataOptions = decltype(TrainOptions::data);
+
+bool HasId(const Path& path) { return path.native().find(kId) != std::string::npos; }
+
+std::vector<Path*> PathsOf(DataOptions& data) {
+  if (auto* ids = std::get_if<IdOptions>(&data)) {
+    return {&ids->train_dir, &ids->test_dir, &ids->vocab_text_path, &ids->vocab_tag_path};
+  }
+  if (auto* text = std::get_if<TextOptions>(&data)) return {&text->input, &text->test_input};
+  return {&std::get<NumberOptions>(data).data_dir};
+}
+
+DataOptions For(DataOptions data, uint32_t trainer) {
+  for (Path* path : PathsOf(data)) {
+    for (std::string text = *path; HasId(text); *path = text) {
+      text.replace(text.find(kId), kId.size(), std::to_string(trainer));
+    }
+  }
+  return data;
+}
+
+bool Exists(const Path& pattern) {
+  std::error_code as_if_absent;
+  return exists(PathsMatching(pattern).front(), as_if_absent);
+}
+
+// Its test files or, if it has no such names, all of it.
+Dataset LoadTestNumbers(const Path& path, const NumberOptions& like) {
+  Dataset data = LoadNumbers({.data_dir = path, .test_only = true, .tag_column = like.tag_column});
+  if (data.test) return data;
+  data = LoadNumbers({.data_dir = path, .is_part = true, .tag_column = like.tag_column});
+  if (data.train.rows() == 0) Fail<InputError>("{}: no test rows; check --test_dir", path.string());
+  data.test = std::exchange(data.train, RowCache());
+  return data;
+}
+
+Dataset LoadNumbersWithTest(const NumberOptions& numbers, const Path& test_path) {
+  if (numbers.data_dir.empty())
+    Fail<InputError>("this --network takes images or numbers; give --data_dir");
+  Dataset data = LoadNumbers(numbers);
+  if (test_path.empty()) return data;
+  Dataset test = LoadTestNumbers(test_path, numbers);
+  if (data.train.rows() > 0 && test.input != data.input) {
+    Fail<InputError>("{}: its examples have another shape than those of {}", test_path.string(),
+                     numbers.data_dir.string());
+  }
+  data.test = std::move(test.test);
+  data.tags = std::max(data.tags, test.tags);
+  return data;
+}
+
+}  // namespace
+
+bool NamesTrainers(const TrainOptions& options) {
+  DataOptions data = options.data;
+  return std::ranges::any_of(PathsOf(data), [](const Path* path) { return HasId(*path); });
+}
+
+Dataset LoadData(const TrainOptions& options, uint32_t trainer) {
+  DataOptions data = For(options.data, trainer);
+  const bool is_part = options.trainer.split == DataSplit::kOwn && options.trainer.team.size > 1 &&
+                       !options.partition;
+  // In a federated job only the scheduler tests.
+  if (auto* ids = std::get_if<IdOptions>(&data)) {
+    ids->is_part = is_part;
+    if (options.federation) ids->test_dir.clear();
+    return LoadIdDataset(*ids);
+  }
+  if (auto* numbers = std::get_if<NumberOptions>(&data)) {
+    numbers->is_part = is_part;
+    return LoadNumbersWithTest(*numbers, options.federation ? Path() : options.test_numbers);
+  }
+  return LoadTextDataset(std::get<TextOptions>(data));
+}
+
+Dataset LoadOwnData(const TrainOptions& options) {
+  const auto [trainers, trainer] = options.trainer.team;
+  Dataset data = LoadData(options, trainer);
+  if (options.partition) data.train = PartOf(data.train, *options.partition, trainers, trainer);
+  return data;
+}
+
+std::optional<Dataset> LoadSchedulersData(const TrainOptions& options) {
+  DataOptions data = For(options.data, 0);
+  if (auto* ids = std::get_if<IdOptions>(&data)) {
+    if (ids->test_dir.empty() && !Exists(ids->vocab_text_path)) return std::nullopt;
+    ids->test_only = true;
+    return LoadIdDataset(*ids);
+  }
+  auto* numbers = std::get_if<NumberOptions>(&data);
+  if (numbers == nullptr) return LoadData(options, 0);
+  if (!options.test_numbers.empty()) return LoadTestNumbers(options.test_numbers, *numbers);
+  // The path may be meant for the trainers' machines.
+  if (!Exists(numbers->data_dir)) return std::nullopt;
+  numbers->test_only = true;
+  Dataset test = LoadNumbers(*numbers);
+  if (!test.test) return std::nullopt;
+  return test;
+}
+
+}  // namespace rowhouse

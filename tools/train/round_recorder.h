@@ -1,0 +1,55 @@
+// The logs, models and summaries of a federated job.
+#ifndef TOOLS_TRAIN_ROUND_RECORDER_H_
+#define TOOLS_TRAIN_ROUND_RECORDER_H_
+
+#include <memory>
+
+#include "tools/train/subject.h"
+#include "tools/train/summary.h"
+#include "worker/federated/participant.h"
+#include "worker/federated/scheduler.h"
+
+namespace rowhouse {
+
+// The scheduler's. It tests after each round.
+class RoundRecorder final : public RoundObserver {
+ public:
+  // `data` may be null. Throws InputError if there is a target and no way to tell when it is met.
+  RoundRecorder(const TrainOptions& options, const Dataset* data);
+
+  const Model& ModelFor(const DataShape& shape, uint64_t rows_skipped) override;
+  Task RoundDone(RoundRecord& record, Store& store, std::span<const TableSpec> tables) override;
+  Task Save(uint32_t round, Store& store, std::span<const TableSpec> tables) override;
+  void RunDone(std::span<const RoundRecord> history) override;
+
+  const Summary& summary() const { return summary_; }
+
+ private:
+  const TrainOptions& options_;
+  const Dataset* data_;
+  std::unique_ptr<Subject> subject_;
+  Summary summary_;
+};
+
+// A trainer's. Under `simulate` all trainers share one, which is quiet and saves nothing.
+class ClientRecorder final : public Workshop {
+ public:
+  ClientRecorder(const TrainOptions& options, const Dataset& data);
+
+  const Model& ModelFor(const DataShape& shape) override;
+  void RoundDone(uint32_t round, const Score& score, double epsilon) override;
+  Task Save(uint32_t round, Store& store) override;
+
+  const Summary& summary() const { return summary_; }
+
+ private:
+  const TrainOptions& options_;
+  const Dataset& data_;
+  std::unique_ptr<Subject> subject_;
+  Summary summary_;
+  Time round_start_;
+};
+
+}  // namespace rowhouse
+
+#endif  // TOOLS_TRAIN_ROUND_RECORDER_H_

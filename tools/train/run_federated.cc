@@ -1,0 +1,139 @@
+#include "tools/train/run_federated.h"
+
+#include "ps/base/fail.h"
+#include "ps/wire/zmq_transport.h"
+#include "tools/train/auto_preset.h"
+#include "tools/train/benchmark_log.h"
+#include "tools/train/data_source.h"
+#include "tools/train/outputs.h"
+#include "tools/train/round_recorder.h"
+#include "worker/site/socket_site.h"
+
+namespace rowhouse {
+namespace {
+
+Settings JobSettings(const TrainOptions& options) {
+  Settings job = options.settings;
+  job.push_back({"trainers", std::to_string(options.federation->trainers)});
+  return job;
+}
+
+// A line to the scheduler, on sockets.
+struct Phone {
+  Phone(const SchedulerContact& scheduler, const SessionOptions& patience, uint32_t trainer)
+      : transport(Dial({&scheduler.endpoint, 1}, scheduler.keys)),
+        line({scheduler.endpoint.ToString(), trainer, UniqueNumber() | 1, patience.timeout,
+              patience.startup_timeout},
+             *transport),
+        site(line, *transport) {}
+
+  std::unique_ptr<Transport> transport;
+  Line line;
+  SocketSite site;
+};
+
+}  // namespace
+
+SwitchboardOptions SwitchboardOptionsFor(const TrainOptions& options, const Dataset* data) {
+  SwitchboardOptions board{.trainers = options.federation->trainers,
+                           .settings = JobSettings(options),
+                           .incarnation = UniqueNumber() | 1,
+                           .timeout = options.servers->timeout};
+  if (data != nullptr) board.shape = DataShape::Of(*data);
+  return board;
+}
+
+SchedulerOptions SchedulerOptionsFor(const TrainOptions& options) {
+  SchedulerOptions scheduler{*options.federation, options.trainer.seed, *options.servers,
+                             options.trainer.recovery};
+  scheduler.recovery.job = JobSettings(options);
+  return scheduler;
+}
+
+ParticipantOptions ParticipantOptionsFor(const TrainOptions& options, uint32_t trainer) {
+  return {*options.federation, options.privacy, trainer, options.trainer, *options.servers};
+}
+
+Enrolment EnrolmentFor(const TrainOptions& options, uint32_t trainer, const Dataset& data,
+                       const DataShape& shape, uint64_t rows) {
+  Enrolment enrolment;
+  enrolment.settings = ToLetter(JobSettings(options));
+  enrolment.shape = ToLetter(shape);
+  enrolment.rows = rows;
+  // Under a partition all have skipped the same rows.
+  enrolment.rows_skipped = options.partition && trainer != 0 ? 0 : data.rows_skipped;
+  enrolment.saves = options.federation->save_every != 0 && !options.quiet;
+  for (const Endpoint& server : options.servers->servers) {
+    enrolment.servers += (enrolment.servers.empty() ? "" : ",") + server.ToString();
+  }
+  return enrolment;
+}
+
+void RunScheduler(const TrainOptions& given, const Recruiter& recruiter,
+                  const std::function<std::unique_ptr<Transport>()>& listen) {
+  std::optional<Dataset> data;
+  TrainOptions options = given;
+  std::optional<RoundRecorder> recorder;
+  try {
+    data = LoadSchedulersData(given);
+    CheckOutputs(given, /*saves=*/true);
+    const Dataset none;
+    options = ChooseSettings(given, data ? *data : none);
+    recorder.emplace(options, data ? &*data : nullptr);
+  } catch (const Error& error) {
+    const std::unique_ptr<Transport> transport = listen();
+    Switchboard board(SwitchboardOptionsFor(options, nullptr), recruiter, *transport);
+    SocketSite site(board, *transport);
+    site.Run(Dismiss(site, board, *given.servers, error.what()));
+    throw;
+  }
+  const std::unique_ptr<Transport> transport = listen();
+  Switchboard board(SwitchboardOptionsFor(options, data ? &*data : nullptr), recruiter, *transport);
+  SocketSite site(board, *transport);
+  site.Run(Conduct(SchedulerOptionsFor(options), site, board, *recorder));
+  PrintLine("finish training");
+}
+
+void RunParticipant(const TrainOptions& given, const SchedulerContact& scheduler) {
+  const uint32_t trainer = given.trainer.team.member;
+  Phone phone(scheduler, *given.servers, trainer);
+  Dataset data;
+  TrainOptions options;
+  try {
+    data = LoadOwnData(given);
+    CheckOutputs(given, given.federation->save_every != 0);
+    options = ChooseSettings(given, data);
+  } catch (const Error& error) {
+    phone.site.Run(TakeLeave(phone.site, phone.line, error.what()));
+    throw;
+  }
+  data.test.reset();
+  ClientRecorder recorder(options, data);
+  const Enrolment enrolment =
+      EnrolmentFor(options, trainer, data, DataShape::Of(data), data.train.rows());
+  phone.site.Run(Participate(ParticipantOptionsFor(options, trainer), enrolment, data.train,
+                             phone.site, phone.line, recorder));
+  if (!options.summary.empty())
+    PublishFile(SystemDisk(), options.summary, recorder.summary().ToJson());
+  PrintLine("finish training");
+}
+
+Settings Enlist(const SchedulerContact& scheduler, const SessionOptions& patience,
+                const Endpoint& own) {
+  Phone phone(scheduler, patience, 0);
+  std::optional<Settings> flags;
+  const Time deadline = SystemClock().Now() + patience.startup_timeout;
+  bool asked = false;
+  phone.site.Run(phone.site.Until([&] {
+    if (!std::exchange(asked, true)) phone.line.Enlist(own.ToString());
+    flags = phone.line.TakeAssignment();
+    if (!flags && SystemClock().Now() > deadline + patience.timeout) {
+      Fail<TimeoutError>(
+          "the scheduler has no place for this node; check its --pservers and --trainers");
+    }
+    return flags.has_value();
+  }));
+  return flags.value_or(Settings());
+}
+
+}  // namespace rowhouse

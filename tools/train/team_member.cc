@@ -1,0 +1,79 @@
+#include "tools/train/team_member.h"
+
+#include <fmt/core.h>
+
+#include "worker/store/local_store.h"
+#include "worker/threads/race.h"
+
+namespace rowhouse {
+namespace {
+
+// What every trainer of the job must have alike. Snapshots hold these names and values.
+Settings JobSettings(const TrainOptions& options, const Dataset& data) {
+  Settings job = options.settings;
+  job.push_back({"trainers", std::to_string(options.trainer.team.size)});
+  const DataShape shape = DataShape::Of(data);
+  for (const Setting& size : shape.ToSettings()) job.push_back(size);
+  // Under DP a checksum would confirm a guess.
+  if (options.trainer.split == DataSplit::kShared && !options.privacy.enabled()) {
+    job.push_back({"training data", fmt::format("{} rows with checksum {:016x}", data.train.rows(),
+                                                data.train.fingerprint())});
+  } else if (data.names) {
+    // Ids that were numbered apart mean different words.
+    job.push_back({"vocabulary checksum", fmt::format("{:016x}", shape.names)});
+  }
+  return job;
+}
+
+// Trainers that share the data take a pass's rows in turn.
+uint64_t RowsInPass(const TrainerOptions& trainer, const RowCache& rows) {
+  return rows.rows() / (trainer.split == DataSplit::kShared ? trainer.team.size : 1);
+}
+
+}  // namespace
+
+TeamMember::TeamMember(const TrainOptions& options, const Dataset& data, const RowCache& rows,
+                       Feed& feed, const Subject& subject)
+    : options_(options),
+      rows_(rows),
+      feed_(feed),
+      subject_(subject),
+      loop_(options.trainer),
+      recorder_(options, data, RowsInPass(loop_, rows), subject) {
+  loop_.recovery.job = JobSettings(options, data);
+}
+
+void TeamMember::TrainLocally() {
+  if (options_.races())
+    return TrainInRace(loop_, options_.threads, subject_.model(), rows_, recorder_);
+  LocalStore store;
+  if (options_.local_snapshots.enabled())
+    store.KeepSnapshots(options_.local_snapshots, loop_.recovery.job);
+  TrainOn(store).ThrowIfFailed();
+}
+
+Task TeamMember::TrainOnServers(Site& site) {
+  SessionOptions session = options_.servers.value_or(SessionOptions());
+  session.job = loop_.recovery.job;
+  session.may_rejoin = loop_.strategy.rejoins();
+  return InSessions(site, session, [this](RemoteStore& store) { return TrainOn(store); });
+}
+
+Task TeamMember::TrainOn(JobStore& store) {
+  loop_.recovery.has_trained = summary().examples > 0;
+  const std::unique_ptr<Strategy> strategy = MakeStrategy(loop_.strategy, store, loop_.team);
+  if (!options_.privacy.enabled()) {
+    co_await Train(loop_, subject_.model(), feed_, store, *strategy, recorder_);
+    co_return;
+  }
+  // A job that can be resumed must be the same job to the ledger each time.
+  co_await store.Declare({});
+  const uint64_t job = store.standing().durable ? HashOf(loop_.recovery.job) : UniqueNumber();
+  privacy_.emplace(options_.privacy, 0, job, subject_.model(), rows_, loop_.batch_size,
+                   feed_.batches() * loop_.passes);
+  recorder_.Watch(*privacy_);
+  const std::unique_ptr<Feed> feed = privacy_->PayingFeed(feed_.batches());
+  co_await Train(loop_, privacy_->model(), *feed, store, *strategy, recorder_);
+}
+
+}  // namespace rowhouse

@@ -1,0 +1,40 @@
+#ifndef TOOLS_TRAIN_TEAM_MEMBER_H_
+#define TOOLS_TRAIN_TEAM_MEMBER_H_
+
+#include <memory>
+#include <optional>
+
+#include "tools/train/recorder.h"
+#include "worker/site/site.h"
+
+namespace rowhouse {
+
+// One trainer of a job that is not federated, wherever it runs. All that it is given must outlive
+// it.
+class TeamMember {
+ public:
+  // `rows` are those of `data`, or this trainer's part of them, and `feed` shuffles them.
+  TeamMember(const TrainOptions& options, const Dataset& data, const RowCache& rows, Feed& feed,
+             const Subject& subject);
+
+  void TrainLocally();
+  // Leaves the site's session open.
+  Task TrainOnServers(Site& site);
+
+  const Summary& summary() const { return recorder_.summary(); }
+
+ private:
+  Task TrainOn(JobStore& store);
+
+  const TrainOptions& options_;
+  const RowCache& rows_;
+  Feed& feed_;
+  const Subject& subject_;
+  TrainerOptions loop_;
+  Recorder recorder_;
+  std::optional<PrivateRun> privacy_;
+};
+
+}  // namespace rowhouse
+
+#endif  // TOOLS_TRAIN_TEAM_MEMBER_H_

@@ -1,0 +1,83 @@
+#include "worker/federated/private_run.h"
+
+#include <fmt/core.h>
+#include <glog/logging.h>
+
+#include <algorithm>
+
+#include "worker/federated/privacy/accountant.h"
+#include "worker/federated/privacy/poisson_feed.h"
+
+namespace rowhouse {
+namespace {
+
+class Paying final : public Feed {
+ public:
+  Paying(PrivateRun& run, uint64_t steps) : run_(run), feed_(run.PaidFeed(steps)) {}
+
+  uint64_t batches() const override { return feed_->batches(); }
+  uint64_t fingerprint() const override { return feed_->fingerprint(); }
+
+  void Read(uint32_t pass, uint64_t number, Batch& batch) override {
+    // Each payment is a write to disk, and a crash wastes what is left of it.
+    constexpr uint64_t kPaymentsInAPass = 4;
+    const uint64_t step = pass * batches() + number;
+    if (step >= paid_until_ && !dry_) {
+      const uint64_t steps = std::min(batches() / kPaymentsInAPass + 1, batches() - number);
+      dry_ = !run_.Pay(steps);
+      if (!dry_) paid_until_ = step + steps;
+      LOG_IF(WARNING, dry_) << "steps that were repeated after a restart have used up "
+                               "--dp_epsilon; training stops in pass "
+                            << pass + 1;
+    }
+    step < paid_until_ ? feed_->Read(pass, number, batch) : batch.Clear();
+  }
+
+ private:
+  PrivateRun& run_;
+  std::unique_ptr<Feed> feed_;
+  uint64_t paid_until_ = 0;
+  bool dry_ = false;
+};
+
+}  // namespace
+
+PrivateRun::PrivateRun(const PrivacyOptions& options, uint32_t trainer, uint64_t job,
+                       const Model& model, const RowCache& rows, uint32_t batch_size,
+                       uint64_t planned_steps)
+    : options_(options),
+      job_(job),
+      rows_(rows),
+      rate_(std::min(1.0, batch_size / static_cast<double>(rows.rows()))),
+      sigma_(options.sigma > 0 ? options.sigma
+                               : SigmaFor(options.epsilon, options.delta, rate_, planned_steps)),
+      ledger_(SystemDisk(), options.ledger_folder / fmt::format("privacy_{}.json", trainer), job),
+      model_(model, options.clip, sigma_, rate_ * static_cast<double>(rows.rows())) {
+  LOG_FIRST_N(INFO, 1) << fmt::format(
+      "DP-SGD on trainer {}: each row joins a batch with probability {:.4g}, and sigma is {:.4g}",
+      trainer, rate_, sigma_);
+  if (const double all = ledger_.EpsilonOfAllJobs(options.delta); all > epsilon()) {
+    LOG_FIRST_N(WARNING, 1) << fmt::format(
+        "{}: earlier jobs have spent an epsilon of {:.3g}; if they had these rows and their "
+        "results were shared, it adds to this job's",
+        options.ledger_folder.string(), all);
+  }
+}
+
+bool PrivateRun::Pay(uint64_t steps) {
+  if (options_.epsilon > 0 &&
+      ledger_.EpsilonAfter(rate_, sigma_, steps, options_.delta) > options_.epsilon)
+    return false;
+  ledger_.Spend(rate_, sigma_, steps);
+  return true;
+}
+
+std::unique_ptr<Feed> PrivateRun::PaidFeed(uint64_t steps) const {
+  return std::make_unique<PoissonFeed>(rows_, rate_, steps);
+}
+
+std::unique_ptr<Feed> PrivateRun::PayingFeed(uint64_t steps) {
+  return std::make_unique<Paying>(*this, steps);
+}
+
+}  // namespace rowhouse

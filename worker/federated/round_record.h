@@ -1,0 +1,28 @@
+#ifndef WORKER_FEDERATED_ROUND_RECORD_H_
+#define WORKER_FEDERATED_ROUND_RECORD_H_
+
+#include <cmath>
+#include <cstdint>
+
+namespace rowhouse {
+
+// What came of a round. Snapshots hold these very bytes. NaN stands for what is not known.
+struct RoundRecord {
+  // From 1.
+  uint64_t index = 0;
+  // Those whose updates made the step: none if the round was abandoned.
+  uint64_t trainers = 0;
+  uint64_t examples = 0;
+  double loss = NAN;
+  double train_accuracy = NAN;
+  double test_loss = NAN;
+  double accuracy = NAN;
+  double seconds = 0;
+  // The largest of any trainer so far.
+  double epsilon = 0;
+};
+static_assert(sizeof(RoundRecord) == 72);
+
+}  // namespace rowhouse
+
+#endif  // WORKER_FEDERATED_ROUND_RECORD_H_
