@@ -76,6 +76,17 @@ rowhouse_library(
 )
 
 rowhouse_library(
+    name = "partition_flags",
+    srcs = ["partition_flags.cc"],
+    hdrs = ["partition_flags.h"],
+    deps = [
+        ":command",
+        "//third_party:glog",
+        "//worker/data:partition",
+    ],
+)
+
+rowhouse_library(
     name = "prepare_command",
     srcs = ["prepare_command.cc"],
     deps = [

@@ -7,11 +7,14 @@
 #include <cstddef>
 
 DECLARE_string(model_dir);
+DECLARE_string(train_dir);
 DECLARE_string(test_dir);
 DECLARE_string(vocab_text_path);
 DECLARE_string(vocab_tag_path);
+DECLARE_string(data_dir);
 DECLARE_string(snapshot_dir);
 DECLARE_string(out);
+DECLARE_uint64(seed);
 DECLARE_int32(pservers);
 DECLARE_int32(batch_size);
 DECLARE_bool(json);

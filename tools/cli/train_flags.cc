@@ -13,7 +13,6 @@
 #include "tools/cli/snapshot_flags.h"
 #include "tools/cli/text_flags.h"
 
-DEFINE_string(train_dir, "train_data", "a folder of id files, as `prepare` writes them");
 DEFINE_string(data_split, "shared",
               "shared: trainers divide the same rows; own: each trains on all of its own");
 
@@ -41,7 +40,6 @@ DEFINE_string(lr_drops, "", "shares of the run at which the rate falls tenfold, 
 DEFINE_bool(lr_decay, false, "lower the rate in a straight line, to zero at the end of the run");
 DEFINE_int32(pass_num, 10, "passes over the data");
 DEFINE_int32(num_devices, 1, "multiplies --batch_size");
-DEFINE_uint64(seed, 1, "decides first weights, the order of rows, negatives and dropout");
 
 DEFINE_string(strategy, "sync", "how trainers cooperate: sync, async, ssp or geo");
 DEFINE_int32(staleness, 4, "for ssp: the most steps of any trainer that parameters may lack");

@@ -189,3 +189,49 @@ rowhouse_library(
         "//ps/base",
     ],
 )
+
+rowhouse_library(
+    name = "numbers",
+    srcs = [
+        "idx.cc",
+        "label_column.cc",
+        "label_column.h",
+        "number_csv.cc",
+        "number_csv.h",
+        "number_files.cc",
+        "number_table.cc",
+        "numbers.cc",
+    ],
+    hdrs = [
+        "idx.h",
+        "number_files.h",
+        "number_table.h",
+        "numbers.h",
+    ],
+    deps = [
+        ":dataset",
+        ":formats",
+        ":input_files",
+        ":line_reader",
+        ":row_cache",
+        "//models/nn:config",
+        "//models/text",
+        "//ps/base",
+        "//third_party:glog",
+    ],
+)
+
+rowhouse_library(
+    name = "partition",
+    srcs = [
+        "dirichlet.cc",
+        "dirichlet.h",
+        "partition.cc",
+    ],
+    hdrs = ["partition.h"],
+    deps = [
+        ":row_cache",
+        "//ps/base",
+        "//third_party:glog",
+    ],
+)

@@ -1,5 +1,6 @@
 #include "worker/data/byte_reader.h"
 
+#include <fcntl.h>
 #include <glog/logging.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -21,6 +22,15 @@ constexpr std::string_view kGzipSignature = "\x1F\x8B";
 constexpr int kGzipWindow = MAX_WBITS + 16;
 
 }  // namespace
+
+Descriptor OpenInput(const Path& path) {
+  Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file.valid()) {
+    ThrowIfInterrupted();
+    Fail<InputError>("{}: cannot open: {}; check the path", path.string(), LastSystemError());
+  }
+  return file;
+}
 
 ByteReader::ByteReader(Descriptor file, std::string name)
     : file_(std::move(file)), name_(std::move(name)) {}

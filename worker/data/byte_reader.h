@@ -7,10 +7,14 @@
 #include <string>
 
 #include "ps/base/descriptor.h"
+#include "ps/base/disk.h"
 
 struct z_stream_s;
 
 namespace rowhouse {
+
+// Throws InputError if the file cannot be opened.
+Descriptor OpenInput(const Path& path);
 
 class ByteReader {
  public:

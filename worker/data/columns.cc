@@ -32,16 +32,8 @@ constexpr size_t kProseWords = 3;
 // With fewer rows, that no value comes twice says little.
 constexpr size_t kTellingRows = 20;
 
-// Names match whatever their case, spaces, underscores and hyphens.
-std::string Plain(std::string_view name) {
-  std::string plain;
-  Fold(Strip(name), plain);
-  std::erase_if(plain, [](char c) { return c == ' ' || c == '_' || c == '-' || c == '\n'; });
-  return plain;
-}
-
 bool IsOneOf(std::span<const std::string_view> names, std::string_view name) {
-  return std::ranges::find(names, Plain(name)) != names.end();
+  return std::ranges::find(names, PlainName(name)) != names.end();
 }
 
 bool IsNumber(std::string_view text) {
@@ -59,7 +51,7 @@ Indices Named(std::span<const std::string> header, std::string_view name) {
   Indices alike;
   for (size_t column = 0; column < header.size(); ++column) {
     if (header[column] == name) exact.push_back(column);
-    if (Plain(header[column]) == Plain(name)) alike.push_back(column);
+    if (PlainName(header[column]) == PlainName(name)) alike.push_back(column);
   }
   return exact.empty() ? alike : exact;
 }
@@ -180,7 +172,7 @@ class Chooser {
         std::ranges::any_of(text, [&](size_t i) { return profiles_[i].IsProse(); });
     for (const size_t column : all_) {
       if (column == tag || Has(text, column) || !profiles_[column].IsProse()) continue;
-      const std::string name = Plain(table_.header[column]);
+      const std::string name = PlainName(table_.header[column]);
       if (!has_prose ||
           std::ranges::any_of(kTextNames, [&](auto end) { return name.ends_with(end); })) {
         text.push_back(column);
@@ -239,6 +231,13 @@ class Chooser {
 };
 
 }  // namespace
+
+std::string PlainName(std::string_view name) {
+  std::string plain;
+  Fold(Strip(name), plain);
+  std::erase_if(plain, [](char c) { return c == ' ' || c == '_' || c == '-' || c == '\n'; });
+  return plain;
+}
 
 HeaderSigns HeaderSignsOf(const Record& record, std::span<const Record> below,
                           const TextFormat& format) {

@@ -16,6 +16,9 @@ namespace rowhouse {
 
 inline constexpr size_t kMostColumns = 16384;
 
+// Names match whatever their case, spaces, underscores and hyphens.
+std::string PlainName(std::string_view name);
+
 // Numbered from 0.
 struct Columns {
   // None in text that is yet to be tagged.

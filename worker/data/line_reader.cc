@@ -9,7 +9,6 @@
 
 #include "models/text/unicode.h"
 #include "ps/base/fail.h"
-#include "ps/base/interrupt.h"
 
 namespace rowhouse {
 namespace {
@@ -17,15 +16,6 @@ namespace {
 // Enough for any byte-order mark.
 constexpr size_t kStartBytes = 4;
 constexpr std::string_view kByteOrderMark = "\uFEFF";
-
-Descriptor Open(const Path& path) {
-  Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file.valid()) {
-    ThrowIfInterrupted();
-    Fail<InputError>("{}: cannot open: {}; check the path", path.string(), LastSystemError());
-  }
-  return file;
-}
 
 // A stray return in a file of newlines ends no line. A return at the very end counts for neither
 // side, as a newline may follow it.
@@ -52,7 +42,7 @@ bool IsMostlyUtf8(std::string_view line) {
 
 }  // namespace
 
-LineReader::LineReader(const Path& file) : LineReader(Open(file), file.string()) {}
+LineReader::LineReader(const Path& file) : LineReader(OpenInput(file), file.string()) {}
 
 LineReader::LineReader(Descriptor file, std::string name)
     : bytes_(std::move(file), std::move(name)) {}

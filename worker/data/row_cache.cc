@@ -57,7 +57,7 @@ void ReadAll(const Descriptor& file, uint64_t offset, std::span<std::byte> bytes
 
 void RowCache::Add(std::span<const uint32_t> tags, std::span<const uint32_t> words) {
   if (starts_.empty() || BlockIsFull()) StartBlock();
-  const size_t size = 2 + tags.size() + words.size();
+  const size_t size = CellsOf({.tags = tags, .words = words});
   if (tail_.size() + size > tail_.capacity()) MakeRoom(size);
   tail_.push_back(tags.size());
   tail_.push_back(words.size());

@@ -57,6 +57,9 @@ class RowCache {
   // The block's first cell: in the cache's own memory, or else in `room`, which must fit the block.
   const uint32_t* Fetch(const Block& block, uint32_t* room) const;
 
+  // The cells that a row takes.
+  static size_t CellsOf(const Example& row) { return 2 + row.tags.size() + row.words.size(); }
+
   // The row that starts at a cell. The next one starts where its words end.
   static Example RowAt(const uint32_t* cell) {
     return {.tags = {cell + 2, cell[0]}, .words = {cell + 2 + cell[0], cell[1]}};
