@@ -43,6 +43,26 @@ rowhouse_library(
     ],
 )
 
+# Apart, so that a program that only tags text needs no oneDNN.
+rowhouse_library(
+    name = "saved_net",
+    srcs = ["saved_net.cc"],
+    hdrs = ["saved_net.h"],
+    visibility = [
+        "//tests:__subpackages__",
+        "//tools:__subpackages__",
+        "//worker:__subpackages__",
+    ],
+    deps = [
+        ":export",
+        ":format",
+        "//models/nn",
+        "//ps/base",
+        "//ps/table:vector_math",
+        "//third_party:glog",
+    ],
+)
+
 rowhouse_library(
     name = "tagger",
     srcs = ["tagger.cc"],
@@ -67,17 +87,23 @@ rowhouse_library(
 rowhouse_library(
     name = "format",
     srcs = [
+        "checked_file.cc",
         "json_file.cc",
         "manifest.cc",
+        "safetensors.cc",
         "weights_layout.cc",
     ],
     hdrs = [
+        "checked_file.h",
         "json_file.h",
         "manifest.h",
+        "safetensors.h",
         "weights_layout.h",
     ],
     visibility = ["//tools/cli:__pkg__"],
     deps = [
+        "//models/nn:architecture",
+        "//models/nn:config",
         "//models/tagspace",
         "//models/text",
         "//ps/base",

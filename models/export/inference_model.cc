@@ -1,68 +1,18 @@
 #include "models/export/inference_model.h"
 
 #include <algorithm>
-#include <fstream>
 #include <functional>
 #include <string>
 
+#include "models/export/checked_file.h"
 #include "models/export/json_file.h"
 #include "models/export/manifest.h"
 #include "models/export/weights_layout.h"
 #include "ps/base/fail.h"
-#include "ps/base/hash.h"
-#include "ps/base/interrupt.h"
 #include "ps/table/vector_math.h"
 
 namespace rowhouse {
 namespace {
-
-// Reads a file from start to end, and holds it to its digest.
-class CheckedFile {
- public:
-  // Checks the size, so that no memory is taken on the word of model.json alone.
-  CheckedFile(Path path, const FileDigest& digest) : path_(std::move(path)), digest_(digest) {
-    std::error_code error;
-    const uint64_t bytes = std::filesystem::file_size(path_, error);
-    if (error) FailDamaged(path_, error.message());
-    if (bytes != digest.bytes) {
-      FailDamaged(path_,
-                  fmt::format("{} bytes, but {} says {}", bytes, kManifestFile, digest.bytes));
-    }
-    input_.open(path_, std::ios::binary);
-    if (!input_) Fail<InputError>("{}: cannot open: {}", path_.string(), LastSystemError());
-  }
-
-  // The next `count` items, as a string or an array.
-  template <typename Items>
-  Items Read(size_t count) {
-    constexpr size_t kPieceBytes = 1 << 18;
-    Items items;
-    items.resize(count);
-    std::span rest(reinterpret_cast<char*>(items.data()), count * sizeof(items[0]));
-    while (!rest.empty()) {
-      ThrowIfInterrupted();
-      const size_t bytes = std::min(kPieceBytes, rest.size());
-      if (!input_.read(rest.data(), static_cast<std::streamsize>(bytes))) {
-        FailDamaged(path_, "cannot be read to its end");
-      }
-      hasher_.Add({rest.data(), bytes});
-      rest = rest.subspan(bytes);
-    }
-    return items;
-  }
-
-  void CheckHash() const {
-    if (hasher_.Value() != digest_.hash) {
-      FailDamaged(path_, fmt::format("its checksum is not the one in {}", kManifestFile));
-    }
-  }
-
- private:
-  Path path_;
-  FileDigest digest_;
-  std::ifstream input_;
-  Hasher hasher_;
-};
 
 struct Weights {
   std::vector<Key> ngram_keys;

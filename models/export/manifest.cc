@@ -1,10 +1,12 @@
 #include "models/export/manifest.h"
 
+#include <algorithm>
 #include <charconv>
 #include <utility>
 #include <vector>
 
 #include "models/export/json_file.h"
+#include "models/nn/architecture.h"
 #include "ps/base/fail.h"
 
 namespace rowhouse {
@@ -57,7 +59,23 @@ void Expect(const JsonFile& json, const Path& file, const char* field, std::stri
   if (json.Text(field) != known) FailUnknown(file, field, json.Text(field));
 }
 
+std::optional<NetKind> ReadNetKind(const JsonFile& json) {
+  const std::vector<std::string_view> names = NetNames();
+  const auto found = std::ranges::find(names, json.Text("/network/kind"));
+  if (found == names.end()) return std::nullopt;
+  return static_cast<NetKind>(found - names.begin());
+}
+
+[[noreturn]] void FailSizes(const Path& file) {
+  FailDamaged(file, "/network has sizes that no model can have");
+}
+
 TagSpaceConfig ReadNetwork(const JsonFile& json, const Path& file) {
+  if (const std::optional<NetKind> kind = ReadNetKind(json)) {
+    Fail<InputError>(
+        "{}: the network {} takes numbers, not text; give a model that was trained on text",
+        file.string(), NetName(*kind));
+  }
   Expect(json, file, "/network/kind", kKind);
   TagSpaceConfig config;
   if (json.Text("/network/encoder") == EncoderName(Encoder::kBag)) config.encoder = Encoder::kBag;
@@ -66,7 +84,7 @@ TagSpaceConfig ReadNetwork(const JsonFile& json, const Path& file) {
   try {
     config.Validate();
   } catch (const InputError&) {
-    FailDamaged(file, "/network has sizes that no model can have");
+    FailSizes(file);
   }
   return config;
 }
@@ -109,6 +127,43 @@ Manifest Manifest::Read(const Path& file) {
                       ReadDigest(json, file, kTagsFile)};
   }
   return manifest;
+}
+
+std::string_view ValueName(InputShape::Value value) {
+  return value == InputShape::Value::kPixel ? "pixel" : "float";
+}
+
+std::string NetManifest::Serialize() const {
+  JsonFile json(kFormat);
+  json.Set("/network/kind", NetName(config.kind));
+  json.Set("/network/input", ValueName(config.input.value));
+  json.Set("/network/channels", config.input.channels);
+  json.Set("/network/height", config.input.height);
+  json.Set("/network/width", config.input.width);
+  json.Set("/network/classes", config.classes);
+  SetDigest(json, kWeightsFile, weights);
+  return json.Serialize();
+}
+
+std::optional<NetManifest> NetManifest::Read(const Path& file) {
+  const JsonFile json(kFormat, file);
+  const std::optional<NetKind> kind = ReadNetKind(json);
+  if (!kind) return std::nullopt;
+  NetConfig config{.kind = *kind};
+  InputShape& input = config.input;
+  constexpr auto kPixel = InputShape::Value::kPixel;
+  if (json.Text("/network/input") == ValueName(kPixel)) input.value = kPixel;
+  Expect(json, file, "/network/input", ValueName(input.value));
+  input.channels = json.Number("/network/channels");
+  input.height = json.Number("/network/height");
+  input.width = json.Number("/network/width");
+  config.classes = json.Number("/network/classes");
+  try {
+    LayersOf(config);
+  } catch (const InputError&) {
+    FailSizes(file);
+  }
+  return NetManifest{config, ReadDigest(json, file, kWeightsFile)};
 }
 
 }  // namespace rowhouse

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "models/nn/config.h"
 #include "models/tagspace/config.h"
 #include "models/text/tokenizer.h"
 #include "ps/base/disk.h"
@@ -29,6 +30,7 @@ struct FileDigest {
   uint64_t hash = 0;  // HashBytes
 };
 
+// That of a model of text.
 struct Manifest {
   struct Names {
     TokenizerKind tokenizer = TokenizerKind::kUnicode;
@@ -45,9 +47,21 @@ struct Manifest {
 
   std::string Serialize() const;
 
-  // Throws InputError. The config that it returns is valid.
+  // Throws InputError, also for a net's. The config that it returns is valid.
   static Manifest Read(const Path& file);
 };
+
+struct NetManifest {
+  NetConfig config{};
+  FileDigest weights{};
+
+  std::string Serialize() const;
+
+  // As Manifest::Read, but nothing if the kind of network is no net's.
+  static std::optional<NetManifest> Read(const Path& file);
+};
+
+std::string_view ValueName(InputShape::Value value);
 
 }  // namespace rowhouse
 

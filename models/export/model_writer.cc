@@ -22,6 +22,20 @@ FileDigest WriteNames(Disk& disk, const Path& file, const Vocabulary& names, uin
 
 }  // namespace
 
+void CheckWeightsFinite(std::span<const float> values, std::string_view table, const Path& folder) {
+  if (AllFinite(values)) return;
+  Fail(
+      "training diverged: {} has a weight that is not finite, so {} is not saved; "
+      "try a lower --base_lr",
+      table, folder.string());
+}
+
+void MakeStagedFolder(Disk& disk, const Staged& staged) {
+  // The parent first, so that an error names a path that the user gave.
+  if (staged.path().has_parent_path()) disk.MakeFolder(staged.path().parent_path());
+  disk.MakeFolder(staged.path());
+}
+
 uint64_t WeightsBytes(const TagSpaceConfig& config) { return WeightsLayout(config).file_bytes; }
 
 ModelWriter::ModelWriter(Disk& disk, Path folder, const TagSpaceConfig& config,
@@ -32,9 +46,7 @@ ModelWriter::ModelWriter(Disk& disk, Path folder, const TagSpaceConfig& config,
       manifest_{config},
       layout_(config) {
   const Path& path = staged_.path();
-  // The parent first, so that an error names a path that the user gave.
-  if (path.has_parent_path()) disk.MakeFolder(path.parent_path());
-  disk.MakeFolder(path);
+  MakeStagedFolder(disk, staged_);
   if (names != nullptr) {
     manifest_.names = {names->tokenizer,
                        WriteNames(disk, path / kWordsFile, names->words, config.words),
@@ -92,12 +104,7 @@ void ModelWriter::AppendRows(std::span<const float* const> rows, size_t width) {
 
 void ModelWriter::AppendValues(std::span<const float> values) {
   ThrowIfInterrupted();
-  if (!AllFinite(values)) {
-    Fail(
-        "training diverged: {} has a weight that is not finite, so {} is not saved; "
-        "try a lower --base_lr",
-        layout_.tensors[table_].name, folder_.string());
-  }
+  CheckWeightsFinite(values, layout_.tensors[table_].name, folder_);
   AppendBytes(AsBytes(values));
   values_ += values.size();
 }

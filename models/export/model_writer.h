@@ -19,6 +19,12 @@
 
 namespace rowhouse {
 
+// Throws the Error of a run that diverged, if a weight that is to be saved is not finite.
+void CheckWeightsFinite(std::span<const float> values, std::string_view table, const Path& folder);
+
+// Makes the hidden folder of a model, and its parents.
+void MakeStagedFolder(Disk& disk, const Staged& staged);
+
 // The size of the weights, which are nearly all of a large model. It leaves out the rows of
 // n-grams, whose number depends on training.
 uint64_t WeightsBytes(const TagSpaceConfig& config);

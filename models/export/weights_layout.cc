@@ -2,10 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <array>
-
+#include "models/export/safetensors.h"
 #include "models/tagspace/tagspace.h"
-#include "ps/base/bytes.h"
 
 namespace rowhouse {
 namespace {
@@ -30,28 +28,17 @@ WeightsLayout::WeightsLayout(const TagSpaceConfig& config, uint64_t ngram_rows) 
   for (const TableSpec& spec : model.Tables()) {
     tensors.push_back(TensorOf(tensors.size(), spec, ngram_rows));
   }
-  std::string json;
-  uint64_t data_bytes = 0;
-  const auto describe = [&](std::string_view name, std::string_view type, std::string_view shape,
-                            uint64_t bytes) {
-    json += json.empty() ? '{' : ',';
-    json += fmt::format(R"("{}":{{"dtype":"{}","shape":[{}],"data_offsets":[{},{}]}})", name, type,
-                        shape, data_bytes, data_bytes + bytes);
-    data_bytes += bytes;
-  };
+  SafetensorsHeader listing;
   // First, where 8-byte values are aligned.
   if (const Tensor& last = tensors.back(); last.hashed) {
-    describe(last.name + ".keys", "U64", std::to_string(last.rows), last.rows * sizeof(Key));
+    listing.Add(last.name + ".keys", "U64", std::to_string(last.rows), last.rows * sizeof(Key));
   }
   for (size_t table = 0; table < tensors.size(); ++table) {
     const Tensor& tensor = tensors[table];
-    describe(tensor.name, "F32", Shape(table, tensor), tensor.values() * sizeof(float));
+    listing.Add(tensor.name, "F32", Shape(table, tensor), tensor.values() * sizeof(float));
   }
-  json += '}';
-  // Spaces align the weights, for readers that map the file.
-  while (json.size() % 8 != 0) json += ' ';
-  header = std::string(AsBytes(std::array<uint64_t, 1>{json.size()})) + json;
-  file_bytes = header.size() + data_bytes;
+  header = listing.Serialize();
+  file_bytes = header.size() + listing.data_bytes();
 }
 
 Floats Transposed(std::span<const float> matrix, size_t rows) {

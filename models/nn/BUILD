@@ -14,3 +14,67 @@ rowhouse_library(
         "input.h",
     ],
 )
+
+rowhouse_library(
+    name = "architecture",
+    srcs = ["architecture.cc"],
+    hdrs = ["architecture.h"],
+    deps = [
+        ":config",
+        "//ps/base",
+    ],
+)
+
+rowhouse_library(
+    name = "nn",
+    srcs = [
+        "convolution.cc",
+        "dense.cc",
+        "layer.h",
+        "max_pool.cc",
+        "net.cc",
+        "net_computation.cc",
+        "net_computation.h",
+        "onednn.cc",
+        "onednn.h",
+        "relu.cc",
+        "sequence.cc",
+        "softmax.cc",
+    ],
+    hdrs = [
+        "net.h",
+        "softmax.h",
+    ],
+    deps = [
+        ":architecture",
+        ":config",
+        ":kernels",
+        "//models:model",
+        "//models:shortcuts",
+        "//ps/base",
+        "//ps/table:vector_math",
+        "//third_party:dnnl",
+        "//third_party:eigen",
+        "//third_party:glog",
+    ],
+)
+
+rowhouse_library(
+    name = "kernels",
+    srcs = [
+        "elementwise.cc",
+        "scratch.cc",
+        "sparse_math.cc",
+    ],
+    hdrs = [
+        "elementwise.h",
+        "scratch.h",
+        "sparse_math.h",
+    ],
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        "//ps/base",
+        "//ps/base:simd",
+        "//third_party:highway",
+    ],
+)

@@ -1,0 +1,43 @@
+#include "models/export/checked_file.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "models/export/json_file.h"
+#include "ps/base/fail.h"
+#include "ps/base/interrupt.h"
+
+namespace rowhouse {
+
+CheckedFile::CheckedFile(Path path, const FileDigest& digest)
+    : path_(std::move(path)), digest_(digest) {
+  std::error_code error;
+  const uint64_t bytes = std::filesystem::file_size(path_, error);
+  if (error) FailDamaged(path_, error.message());
+  if (bytes != digest.bytes) {
+    FailDamaged(path_, fmt::format("{} bytes, but {} says {}", bytes, kManifestFile, digest.bytes));
+  }
+  input_.open(path_, std::ios::binary);
+  if (!input_) Fail<InputError>("{}: cannot open: {}", path_.string(), LastSystemError());
+}
+
+void CheckedFile::ReadBytes(std::span<char> rest) {
+  constexpr size_t kPieceBytes = 1 << 18;
+  while (!rest.empty()) {
+    ThrowIfInterrupted();
+    const size_t bytes = std::min(kPieceBytes, rest.size());
+    if (!input_.read(rest.data(), static_cast<std::streamsize>(bytes))) {
+      FailDamaged(path_, "cannot be read to its end");
+    }
+    hasher_.Add({rest.data(), bytes});
+    rest = rest.subspan(bytes);
+  }
+}
+
+void CheckedFile::CheckHash() const {
+  if (hasher_.Value() != digest_.hash) {
+    FailDamaged(path_, fmt::format("its checksum is not the one in {}", kManifestFile));
+  }
+}
+
+}  // namespace rowhouse

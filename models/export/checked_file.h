@@ -1,0 +1,42 @@
+#ifndef MODELS_EXPORT_CHECKED_FILE_H_
+#define MODELS_EXPORT_CHECKED_FILE_H_
+
+#include <cstddef>
+#include <fstream>
+#include <span>
+
+#include "models/export/manifest.h"
+#include "ps/base/disk.h"
+#include "ps/base/hash.h"
+
+namespace rowhouse {
+
+// Reads a model's file from start to end, and holds it to its digest. Throws InputError.
+class CheckedFile {
+ public:
+  // Checks the size, so that no memory is taken on the word of model.json alone.
+  CheckedFile(Path path, const FileDigest& digest);
+
+  // The next `count` items, as a string or an array.
+  template <typename Items>
+  Items Read(size_t count) {
+    Items items;
+    items.resize(count);
+    ReadBytes({reinterpret_cast<char*>(items.data()), count * sizeof(items[0])});
+    return items;
+  }
+
+  void CheckHash() const;
+
+ private:
+  void ReadBytes(std::span<char> rest);
+
+  Path path_;
+  FileDigest digest_;
+  std::ifstream input_;
+  Hasher hasher_;
+};
+
+}  // namespace rowhouse
+
+#endif  // MODELS_EXPORT_CHECKED_FILE_H_

@@ -1,0 +1,44 @@
+// The networks that tell classes apart, with softmax cross-entropy for a loss. docs/networks.md
+// describes them.
+#ifndef MODELS_NN_NET_H_
+#define MODELS_NN_NET_H_
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "models/model.h"
+#include "models/nn/architecture.h"
+#include "models/nn/config.h"
+
+namespace rowhouse {
+
+// Every table is dense. An example has config().input.cells() words and one tag, which in test data
+// may be a class that the network lacks: a miss, without loss. The computations are also Tests and
+// ClipsExamples. Between calls they hold next to no memory.
+class Net : public Model {
+ public:
+  // With `names_rows`, Run gives for a dense layer's weights only the rows whose input is not zero
+  // in every example. Throws InputError if the network cannot take the config's sizes.
+  Net(const NetConfig& config, const Optimizer& optimizer, uint64_t seed, bool names_rows = false);
+
+  const std::vector<TableSpec>& Tables() const override { return tables_; }
+  std::unique_ptr<Computation> NewComputation() const override;
+
+  const NetConfig& config() const { return config_; }
+  const std::vector<LayerSpec>& layers() const { return layers_; }
+
+  // For each example, a logit for each class. Tags are not read.
+  Floats Logits(std::span<const TableView> parameters, std::span<const Example> batch) const;
+
+ private:
+  NetConfig config_;
+  std::vector<LayerSpec> layers_;
+  std::vector<TableSpec> tables_;
+  bool names_rows_;
+};
+
+}  // namespace rowhouse
+
+#endif  // MODELS_NN_NET_H_

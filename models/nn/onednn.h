@@ -1,0 +1,79 @@
+// What the layers on oneDNN share. Its header is heavy, so only they include this one.
+#ifndef MODELS_NN_ONEDNN_H_
+#define MODELS_NN_ONEDNN_H_
+
+#include <array>
+#include <initializer_list>
+#include <map>
+#include <oneapi/dnnl/dnnl.hpp>
+
+#include "models/nn/architecture.h"
+
+namespace rowhouse {
+
+namespace onednn {
+
+using Layout = dnnl::memory::desc;
+
+// The calling thread's. What is made with it runs on that thread alone.
+const dnnl::engine& Engine();
+
+// For every primitive, so that Run can lend it working memory.
+dnnl::primitive_attr Attributes();
+
+Layout FloatLayout(const dnnl::memory::dims& sizes, dnnl::memory::format_tag order);
+
+// That of values between layers.
+Layout ImageLayout(size_t rows, const Extent& extent);
+
+// A primitive, and what it takes to call it.
+class Operation {
+ public:
+  struct Argument {
+    int role;  // DNNL_ARG_...
+    const Layout& layout;
+    const void* values;
+  };
+
+  Operation() = default;
+  explicit Operation(const dnnl::primitive_desc_base& description);
+
+  void Run(std::initializer_list<Argument> arguments) const;
+
+ private:
+  dnnl::primitive primitive_;
+  Layout scratch_;
+};
+
+// Copies values from one layout to another.
+class Reorder {
+ public:
+  Reorder(const Layout& from, const Layout& to);
+
+  void Run(const void* from, void* to) const;
+
+ private:
+  Layout from_;
+  Layout to_;
+  Operation operation_;
+};
+
+// The thread's Plan(spec, rows). Making one compiles code, which takes milliseconds, so it is kept;
+// slices have few sizes.
+template <typename Plan>
+const Plan& PlanFor(const LayerSpec& spec, size_t rows) {
+  Engine();  // first, so that it outlives the plans
+  thread_local std::map<std::array<size_t, 6>, Plan> plans;
+  const Extent& input = spec.input;
+  return plans
+      .try_emplace(
+          {rows, input.height, input.width, input.channels, spec.output.channels, spec.window},
+          spec, rows)
+      .first->second;
+}
+
+}  // namespace onednn
+
+}  // namespace rowhouse
+
+#endif  // MODELS_NN_ONEDNN_H_
