@@ -14,6 +14,9 @@ namespace rowhouse {
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
+// Beyond these the series lose their precision.
+constexpr double kLeastSigma = 1e-3;
+constexpr double kMostSigma = 1e6;
 
 // Those of Opacus, with more at each end: a large epsilon needs orders near 1, a small one high
 // ones.
@@ -51,8 +54,7 @@ double LogTail(double z) {
          std::log1p(u * (-1 + u * (3 - 15 * u)));
 }
 
-// ln E[(the density with the example / the density without)^order], by the binomial series of the
-// paper's section 3.3.
+// ln E[(the density with the example / the density without)^order], by its binomial series.
 double LogMoment(double rate, double sigma, double order) {
   constexpr double kLogNegligible = -32;
   const double log_in = std::log(rate);
@@ -88,10 +90,8 @@ double LogMoment(double rate, double sigma, double order) {
 
 // Of one step.
 double Rdp(double rate, double sigma, double order) {
-  // Beyond these the series lose their precision. The bound without sampling holds for every rate.
-  constexpr double kLeastSigma = 1e-3;
-  constexpr double kMostSigma = 1e6;
   if (sigma == 0) return kInfinity;
+  // The bound without sampling holds for every rate.
   if (rate == 1 || sigma < kLeastSigma || sigma > kMostSigma) return order / (2 * sigma * sigma);
   return std::max(0.0, LogMoment(rate, sigma, order) / (order - 1));
 }
@@ -135,13 +135,17 @@ double SearchSigma(double epsilon, double delta, double rate, uint64_t steps) {
     };
     return rate == 0 || steps == 0 || LeastEpsilon(delta, rdp_at) <= epsilon;
   };
-  double low = 1e-2;
-  double high = 1e6;
-  if (!suffices(high)) {
+  // From 1 outwards, where the answer mostly is and the series are short.
+  double high = 1;
+  while (!suffices(high)) {
+    high *= 2;
+    if (high < kMostSigma) continue;
     Fail<InputError>(
         "no noise keeps {} steps within epsilon {} at delta {}; raise --dp_epsilon or --dp_delta",
         steps, epsilon, delta);
   }
+  while (high > kLeastSigma && suffices(high / 2)) high /= 2;
+  double low = high / 2;
   while (high > low * 1.0001) {
     const double middle = std::sqrt(low * high);
     (suffices(middle) ? high : low) = middle;

@@ -17,7 +17,7 @@ static_assert(kLockBytes == crypto_secretbox_MACBYTES);
 
 struct Envelope {
   uint32_t version;
-  LetterKind kind;
+  uint32_t kind;
   uint64_t round;
   uint64_t checksum;
 
@@ -27,14 +27,15 @@ struct Envelope {
 }  // namespace
 
 std::string Enclose(LetterKind kind, uint64_t round, std::string_view body) {
-  const std::array envelope = {Envelope{kVersion, kind, round, HashBytes(body)}};
+  const std::array envelope = {
+      Envelope{kVersion, static_cast<uint32_t>(kind), round, HashBytes(body)}};
   return std::string(AsBytes(envelope)).append(body);
 }
 
 std::optional<std::string_view> BodyOf(std::string_view letter, LetterKind kind, uint64_t round) {
   if (letter.size() < sizeof(Envelope)) return std::nullopt;
   const std::string_view body = letter.substr(sizeof(Envelope));
-  const Envelope expected{kVersion, kind, round, HashBytes(body)};
+  const Envelope expected{kVersion, static_cast<uint32_t>(kind), round, HashBytes(body)};
   if (FromBytes<Envelope>(letter.data()) != expected) return std::nullopt;
   return body;
 }

@@ -22,7 +22,7 @@
 
 namespace rowhouse {
 
-enum class LetterKind : uint32_t { kAdvert, kRoster, kShares, kDelivery, kSurvivors, kReveal };
+enum class LetterKind : uint8_t { kAdvert, kRoster, kShares, kDelivery, kSurvivors, kReveal };
 
 // `round` is 0 until there is a roster, and then the hash of that letter.
 std::string Enclose(LetterKind kind, uint64_t round, std::string_view body);
@@ -54,7 +54,7 @@ inline Secret SeedOf(const Secret& own_mask) { return Derive(own_mask, 1); }
 // Whether two of the `count` trainers that shared, numbered in order, mask for each other. They
 // stand in a ring, and each masks with its k nearest, which stays connected when any k - 1 leave. k
 // exceeds the dropouts that the threshold allows, and is no less than the threshold, so that the
-// ring also bears the 2 x threshold - count - 1 colluders for which the paper sets a threshold.
+// ring also bears 2 x threshold - count - 1 colluders: a higher threshold protects more.
 bool AreNeighbours(size_t a, size_t b, size_t count, size_t threshold);
 
 // Throws InputError for a threshold that would protect nobody.

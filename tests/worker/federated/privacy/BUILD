@@ -4,6 +4,7 @@ rowhouse_test(
     name = "privacy_test",
     srcs = [
         "accountant_test.cc",
+        "kernels_test.cc",
         "private_model_test.cc",
         "secure_sum_test.cc",
     ],
@@ -12,6 +13,7 @@ rowhouse_test(
         "//models:shortcuts",
         "//ps/base",
         "//tests/support",
+        "//third_party:highway",
         "//worker/federated/privacy:private_sgd",
         "//worker/federated/privacy:secure_sum",
     ],

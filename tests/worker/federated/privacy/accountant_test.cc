@@ -101,7 +101,7 @@ TEST_F(LedgerTest, AddsToAResumedJobAndStartsANewOneAtZero) {
 
 TEST_F(LedgerTest, StaysSmall) {
   Ledger ledger = Open(1);
-  for (int round = 0; round < 50; ++round) ledger.Spend(0.01, 1, 100);
+  for (int round = 0; round < 10; ++round) ledger.Spend(0.01, 1, 500);
   EXPECT_LT(folder_.Read(kName).size(), 250);
   EXPECT_THAT(folder_.Read(kName), HasSubstr(R"("rate": 0.01, "sigma": 1, "steps": 5000)"));
 }

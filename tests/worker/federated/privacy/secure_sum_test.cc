@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cmath>
 #include <set>
 
 #include "ps/base/bytes.h"
@@ -19,7 +18,6 @@ namespace rowhouse {
 namespace {
 
 using testing::Each;
-using testing::ElementsAre;
 using testing::HasSubstr;
 using Words = std::vector<uint32_t>;
 
@@ -348,22 +346,6 @@ TEST(Shamir, NeedsAThresholdOfShares) {
   EXPECT_EQ(Recovery(Words{5, 0, 3}).Join(std::array{shares[5], shares[0], shares[3]}), secret);
   EXPECT_NE(Recovery(Words{0, 3}).Join(std::array{shares[0], shares[3]}), secret);
   EXPECT_THAT(shares, Each(testing::Ne(secret)));
-}
-
-TEST(Masks, AreOneStreamHoweverTheWordsAreCut) {
-  const Secret seed = NewSecret();
-  Words stream(10007);
-  ReadStream(seed, 0, stream);
-  Words words(stream.size());
-  ApplyMasks(std::array{MaskStream{seed, false}}, words);
-  EXPECT_EQ(words, stream);
-}
-
-TEST(Quantize, RoundsClampsAndCounts) {
-  const std::vector<float> values = {1, -1, 0x1.cp-23F, -0x1.4p-23F, 64, 65, -INFINITY, NAN};
-  std::vector<int32_t> words(values.size());
-  EXPECT_EQ(Quantize(values, 0.5F, reinterpret_cast<uint32_t*>(words.data())), 3);
-  EXPECT_THAT(words, ElementsAre(1 << 23, -(1 << 23), 2, -1, 1 << 29, 1 << 29, -(1 << 29), 0));
 }
 
 }  // namespace
