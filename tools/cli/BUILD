@@ -18,6 +18,7 @@ rowhouse_library(
         ":program",
         ":redeal_command",
         ":serve_command",
+        ":simulate_command",
         ":train_command",
     ],
 )
@@ -38,6 +39,7 @@ rowhouse_library(
     visibility = ["//tests/tools:__subpackages__"],
     deps = [
         "//ps/base",
+        "//ps/base:settings",
         "//third_party:gflags",
     ],
 )
@@ -145,12 +147,18 @@ rowhouse_library(
 
 rowhouse_library(
     name = "train_flags",
-    srcs = ["train_flags.cc"],
+    srcs = [
+        "federation_flags.cc",
+        "federation_flags.h",
+        "train_flags.cc",
+    ],
     hdrs = ["train_flags.h"],
     deps = [
         ":cluster_flags",
         ":command",
+        ":partition_flags",
         ":text_flags",
+        "//models/export:format",
         "//ps/server:shard",
         "//third_party:glog",
         "//tools/train",
@@ -158,13 +166,40 @@ rowhouse_library(
 )
 
 rowhouse_library(
-    name = "train_command",
-    srcs = ["train_command.cc"],
+    name = "simulation",
+    srcs = ["simulation.cc"],
+    hdrs = ["simulation.h"],
     deps = [
+        ":train_flags",
+        "//tools/train:simulate",
+    ],
+)
+
+rowhouse_library(
+    name = "simulate_command",
+    srcs = ["simulate_command.cc"],
+    deps = [
+        ":simulation",
+        "//third_party:json",
+        "//tools/report",
+    ],
+)
+
+rowhouse_library(
+    name = "train_command",
+    srcs = [
+        "enlisting.cc",
+        "enlisting.h",
+        "train_command.cc",
+    ],
+    deps = [
+        ":simulation",
         ":train_flags",
         "//ps/server:serve",
         "//ps/wire:zmq_transport",
+        "//tools/launch:port",
         "//tools/train",
+        "//tools/train:federated",
     ],
 )
 

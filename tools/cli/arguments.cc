@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 #include <optional>
 
@@ -80,24 +79,6 @@ const Command& FindCommand(std::span<const Command> commands, std::string_view n
     Fail<InputError>("{}; did you mean --{}?", problem, *nearest);
   }
   Fail<InputError>("{}; see `rowhouse help {}`", problem, command.name);
-}
-
-std::string_view ValuesOf(std::string_view type) {
-  if (type == "bool") return "0 or 1";
-  if (type == "double") return "a finite number";
-  if (type == "int32") return "a whole number between -2^31 and 2^31";
-  if (type == "int64") return "a whole number between -2^63 and 2^63";
-  return type == "uint32" ? "a whole number from 0 to 2^32 - 1"
-                          : "a whole number from 0 to 2^64 - 1";
-}
-
-void SetFlag(std::string_view name, const std::string& value) {
-  const gflags::CommandLineFlagInfo flag = FlagInfo(name);
-  const bool parsed = !gflags::SetCommandLineOption(flag.name.c_str(), value.c_str()).empty();
-  if (!parsed ||
-      (flag.type == "double" && !std::isfinite(*static_cast<const double*>(flag.flag_ptr)))) {
-    Fail<InputError>("--{}={}: must be {}", name, Quote(value), ValuesOf(flag.type));
-  }
 }
 
 // The value of a flag that came without `=`.

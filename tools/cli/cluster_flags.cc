@@ -12,10 +12,12 @@
 #include "tools/cli/snapshot_flags.h"
 
 DEFINE_bool(is_local, true, "1 trains in this process alone; --role without it means 0");
-DEFINE_string(role, "pserver", "pserver or trainer");
+DEFINE_string(role, "pserver",
+              "pserver, trainer or scheduler; or auto, to be given one by the scheduler");
 DEFINE_string(endpoints, "127.0.0.1:6000", "every server's host:port, with commas");
 DEFINE_string(current_endpoint, "127.0.0.1:6000",
               "which endpoint this server is, if there are several");
+DEFINE_string(scheduler_endpoint, "127.0.0.1:9091", "the host:port of a federated job's scheduler");
 DEFINE_string(bind, "", "the host or host:port to listen on, if not that of --current_endpoint");
 DEFINE_string(key_dir, "", "a folder of keys, which encrypt all traffic and admit listed clients");
 DEFINE_bool(allow_insecure, false, "listen beyond loopback without keys, open to all who reach it");
@@ -44,12 +46,6 @@ std::vector<Endpoint> Servers() {
   return servers;
 }
 
-Endpoint OwnEndpoint() {
-  const std::vector<Endpoint> servers = Servers();
-  if (servers.size() == 1 && !FlagGiven("current_endpoint")) return servers[0];
-  return ParseFlag("current_endpoint", ParseEndpoint);
-}
-
 bool InsecureAllowed() {
   const char* variable = std::getenv("ROWHOUSE_ALLOW_INSECURE");
   if (FlagGiven("allow_insecure") || variable == nullptr) return FLAGS_allow_insecure;
@@ -58,9 +54,17 @@ bool InsecureAllowed() {
 
 }  // namespace
 
+Endpoint OwnEndpoint() {
+  const std::vector<Endpoint> servers = Servers();
+  if (servers.size() == 1 && !FlagGiven("current_endpoint")) return servers[0];
+  return ParseFlag("current_endpoint", ParseEndpoint);
+}
+
+Endpoint SchedulerEndpoint() { return ParseFlag("scheduler_endpoint", ParseEndpoint); }
+
 FlagNames PlacementFlags() {
-  return {"is_local", "role",           "endpoints", "current_endpoint",
-          "bind",     "allow_insecure", "trainer_id"};
+  return {"is_local",           "role", "endpoints",      "current_endpoint",
+          "scheduler_endpoint", "bind", "allow_insecure", "trainer_id"};
 }
 
 FlagNames ProcessFlags() { return {"threads", "timeout_secs", "startup_timeout_secs", "key_dir"}; }
@@ -80,13 +84,13 @@ Role RoleFromFlags() {
     RefuseFlag("trainer_id",
                fmt::format("must be at least 0, and below --trainers={}", FLAGS_trainers));
   }
-  const bool serves = CheckFlagChoice("role", {"pserver", "trainer"}) == 0;
+  const size_t choice = CheckFlagChoice("role", {"pserver", "trainer", "scheduler", "auto"});
   const bool local = FlagGiven("is_local") ? FLAGS_is_local : !FlagGiven("role");
-  if (local && !FlagGiven("is_local") && (FlagGiven("endpoints") || FLAGS_trainers > 1)) {
+  if (local && !FlagGiven("is_local") && (FlagGiven("endpoints") || FLAGS_trainers > 1) &&
+      FlagInfo("strategy").current_value != "fedavg") {
     LOG(WARNING) << "training locally, and alone: give --role to join a job, or use `launch`";
   }
-  if (local) return Role::kLocal;
-  return serves ? Role::kServer : Role::kTrainer;
+  return local ? Role::kLocal : static_cast<Role>(choice);
 }
 
 SessionOptions TrainerSessionFromFlags() {
@@ -126,13 +130,14 @@ std::optional<ClientKeys> ClientKeysFromFlags() {
   return ReadClientKeys(FLAGS_key_dir);
 }
 
+std::optional<ClientKeys> SchedulerKeysFromFlags() { return ClientKeysFromFlags(); }
+
 std::optional<ServerKeys> ServerKeysFromFlags() {
   if (KeyDirFromFlags().empty()) return std::nullopt;
   return ReadServerKeys(FLAGS_key_dir);
 }
 
-Endpoint ListeningAddressFromFlags() {
-  Endpoint wanted = OwnEndpoint();
+Endpoint ListeningAddressFromFlags(Endpoint wanted) {
   if (!FLAGS_bind.empty()) {
     wanted = ParseFlag("bind", [&](const std::string& text) {
       const bool has_port = text.find(':') != std::string::npos && !text.ends_with(']');

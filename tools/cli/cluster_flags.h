@@ -22,10 +22,14 @@ FlagNames PlacementFlags();
 FlagNames ProcessFlags();
 void CheckProcessFlags();
 
-enum class Role : uint8_t { kLocal, kServer, kTrainer };
+enum class Role : uint8_t { kServer, kTrainer, kScheduler, kAuto, kLocal };
 
 // Also checks the ranges of all these flags.
 Role RoleFromFlags();
+
+// This server's, and the scheduler's.
+Endpoint OwnEndpoint();
+Endpoint SchedulerEndpoint();
 
 SessionOptions TrainerSessionFromFlags();
 ShardOptions ShardOptionsFromFlags();
@@ -33,10 +37,13 @@ ShardOptions ShardOptionsFromFlags();
 // Empty, and nothing, without --key_dir.
 Path KeyDirFromFlags();
 std::optional<ClientKeys> ClientKeysFromFlags();
+// Those with which a trainer calls its scheduler.
+std::optional<ClientKeys> SchedulerKeysFromFlags();
 std::optional<ServerKeys> ServerKeysFromFlags();
 
-// Resolved. Refuses an address beyond loopback, unless there are keys or the user has allowed it.
-Endpoint ListeningAddressFromFlags();
+// Where to listen for `wanted`, resolved. Refuses an address beyond loopback, unless there are keys
+// or the user has allowed it.
+Endpoint ListeningAddressFromFlags(Endpoint wanted);
 
 }  // namespace rowhouse
 

@@ -8,6 +8,7 @@ namespace rowhouse {
 
 Command TrainCommand();
 Command LaunchCommand();
+Command SimulateCommand();
 Command PrepareCommand();
 Command InferCommand();
 Command PredictCommand();

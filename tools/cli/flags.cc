@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <filesystem>
 
@@ -10,6 +11,15 @@
 
 namespace rowhouse {
 namespace {
+
+std::string_view ValuesOf(std::string_view type) {
+  if (type == "bool") return "0 or 1";
+  if (type == "double") return "a finite number";
+  if (type == "int32") return "a whole number between -2^31 and 2^31";
+  if (type == "int64") return "a whole number between -2^63 and 2^63";
+  return type == "uint32" ? "a whole number from 0 to 2^32 - 1"
+                          : "a whole number from 0 to 2^64 - 1";
+}
 
 double NumberIn(std::string_view name) {
   return std::strtod(FlagInfo(name).current_value.c_str(), nullptr);
@@ -43,6 +53,27 @@ std::string ShowFlagValue(const gflags::CommandLineFlagInfo& flag, const std::st
 void RefuseFlag(std::string_view name, std::string_view problem) {
   const gflags::CommandLineFlagInfo flag = FlagInfo(name);
   Fail<InputError>("--{}={}: {}", name, ShowFlagValue(flag, flag.current_value), problem);
+}
+
+void RefuseIfGiven(const FlagNames& names, std::string_view problem) {
+  for (const std::string_view name : names) {
+    if (FlagGiven(name)) RefuseFlag(name, problem);
+  }
+}
+
+void SetFlagDefaults(const Settings& defaults) {
+  for (const auto& [name, value] : defaults) {
+    gflags::SetCommandLineOptionWithMode(name.c_str(), value.c_str(), gflags::SET_FLAGS_DEFAULT);
+  }
+}
+
+void SetFlag(std::string_view name, const std::string& value) {
+  const gflags::CommandLineFlagInfo flag = FlagInfo(name);
+  const bool parsed = !gflags::SetCommandLineOption(flag.name.c_str(), value.c_str()).empty();
+  if (!parsed ||
+      (flag.type == "double" && !std::isfinite(*static_cast<const double*>(flag.flag_ptr)))) {
+    Fail<InputError>("--{}={}: must be {}", name, Quote(value), ValuesOf(flag.type));
+  }
 }
 
 void CheckFlagNotEmpty(std::string_view name) {

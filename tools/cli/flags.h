@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "ps/base/settings.h"
 #include "tools/cli/command.h"
 
 namespace rowhouse {
@@ -27,6 +28,14 @@ std::string ShowFlagValue(const gflags::CommandLineFlagInfo& flag, const std::st
 
 // Throws "--name=value: problem".
 [[noreturn]] void RefuseFlag(std::string_view name, std::string_view problem);
+
+void RefuseIfGiven(const FlagNames& names, std::string_view problem);
+
+// As if the command line had. Throws InputError if the value is not of the flag's type.
+void SetFlag(std::string_view name, const std::string& value);
+
+// Flags that were given keep their values.
+void SetFlagDefaults(const Settings& defaults);
 
 // The text flag must not be empty.
 void CheckFlagNotEmpty(std::string_view name);

@@ -7,6 +7,7 @@
 #include "tools/cli/shared_flags.h"
 #include "tools/cli/train_flags.h"
 #include "tools/launch/local_job.h"
+#include "tools/train/data_source.h"
 #include "worker/data/dataset.h"
 #include "worker/data/input_files.h"
 
@@ -21,9 +22,9 @@ constexpr int kMostProcesses = 64;
 // Every trainer opens every data file, so each would get some pieces of a pipe.
 void RefusePipes(const TrainOptions& options) {
   const FlagNames data_flags =
-      std::holds_alternative<TextOptions>(options.data)
-          ? FlagNames{"input", "test_input"}
-          : FlagNames{"train_dir", "test_dir", "vocab_text_path", "vocab_tag_path"};
+      std::holds_alternative<IdOptions>(options.data)
+          ? FlagNames{"train_dir", "test_dir", "vocab_text_path", "vocab_tag_path"}
+          : FlagNames{"input", "test_input", "data_dir", "test_dir"};
   for (const std::string_view flag : data_flags) {
     if (const std::optional<Path> pipe = FindPipe(FlagInfo(flag).current_value)) {
       RefuseFlag(flag, fmt::format("{} is a pipe or device, which {} trainers cannot each read; "
@@ -44,10 +45,14 @@ void Launch(const Operands& /*operands*/) {
   CheckFlagRange("pservers", 1, kMostProcesses);
   CheckFlagRange("trainers", 1, kMostProcesses);
   CheckFlagRange("max_restarts", 0, INT32_MAX);
-  const TrainOptions options = TrainOptionsFromFlags();
-  if (FLAGS_trainers > 1) {
+  CheckProcessFlags();
+  PartitionByDefault();
+  const TrainOptions options =
+      TrainOptionsFromFlags({.size = static_cast<uint32_t>(FLAGS_trainers)});
+  if (FLAGS_trainers > 1 || options.federation) {
     RefusePipes(options);
-    if (options.trainer.split == DataSplit::kOwn) CheckOwnSplit(options);
+    const bool same_rows = FLAGS_trainers > 1 && !options.partition && !NamesTrainers(options);
+    if (options.trainer.split == DataSplit::kOwn && same_rows) CheckOwnSplit(options);
   }
   // The summary may lie in the model's folder, and its place is tried before trainer 0 makes that.
   if (!options.summary.empty()) SystemDisk().MakeFolder(options.model_dir);
@@ -55,10 +60,11 @@ void Launch(const Operands& /*operands*/) {
   std::erase(passed_on, "summary");
   RunLocalJob({.pservers = FLAGS_pservers,
                .trainers = FLAGS_trainers,
+               .has_scheduler = options.federation.has_value(),
                .train_flags = GivenFlags(passed_on),
                .summary = FLAGS_summary,
                .has_snapshots = options.local_snapshots.enabled(),
-               .trainers_rejoin = options.trainer.strategy.rejoins(),
+               .trainers_rejoin = options.trainer.strategy.rejoins() || options.federation,
                .max_restarts = FLAGS_max_restarts});
 }
 

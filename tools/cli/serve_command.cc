@@ -15,7 +15,7 @@ void ServeUntilStopped(const Operands& /*operands*/) {
   CheckProcessFlags();
   ShardOptions options = ShardOptionsFromFlags();
   options.trainers = 0;
-  const Endpoint address = ListeningAddressFromFlags();
+  const Endpoint address = ListeningAddressFromFlags(OwnEndpoint());
   const std::unique_ptr<Transport> transport = Listen(address, ServerKeysFromFlags());
   const auto announce = [&] {
     // `bench` waits for this line, and reads its last word.

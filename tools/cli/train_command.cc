@@ -2,62 +2,94 @@
 #include "ps/wire/zmq_transport.h"
 #include "tools/cli/cluster_flags.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/snapshot_flags.h"
+#include "tools/cli/enlisting.h"
+#include "tools/cli/flags.h"
+#include "tools/cli/simulation.h"
 #include "tools/cli/train_flags.h"
 #include "tools/train/benchmark_log.h"
+#include "tools/train/run_federated.h"
 #include "tools/train/run_trainer.h"
 
 namespace rowhouse {
 namespace {
 
+std::unique_ptr<Transport> ListenFor(const Endpoint& wanted) {
+  return Listen(ListeningAddressFromFlags(wanted), ServerKeysFromFlags());
+}
+
 void RunServer() {
+  // It needs none of these, but a wrong one is better refused here than ignored.
+  TrainOptionsFromFlags({.size = static_cast<uint32_t>(FLAGS_trainers)});
   ShardOptions options = ShardOptionsFromFlags();
+  options.hosted = IsFederated();
   options.job = GivenTableSettings();
-  const Endpoint address = ListeningAddressFromFlags();
-  const std::unique_ptr<Transport> transport = Listen(address, ServerKeysFromFlags());
-  Serve(options, *transport,
+  Serve(options, *ListenFor(OwnEndpoint()),
         {.on_ready = [] { PrintLine("run distribute training\nrun pserver"); }});
 }
 
-TrainOptions OptionsFor(Role role) {
-  TrainOptions options = TrainOptionsFromFlags();
-  options.threads = FLAGS_threads;
-  if (role == Role::kTrainer) {
-    const SessionOptions& session = options.servers.emplace(TrainerSessionFromFlags());
-    options.trainer.team = {session.trainers, static_cast<uint32_t>(session.client)};
-    if (auto* ids = std::get_if<IdOptions>(&options.data)) {
-      ids->is_part = options.trainer.split == DataSplit::kOwn && session.trainers > 1;
-    }
-  }
-  options.trainer.recovery.snapshots =
-      SnapshotPlanFromFlags("trainer", options.trainer.team.member);
+TrainOptions OptionsFor(Role role, bool knows_servers) {
+  if (role == Role::kLocal) return TrainOptionsFromFlags({});
+  SessionOptions session = TrainerSessionFromFlags();
+  if (role == Role::kScheduler) session.client = 0;
+  if (!knows_servers) session.servers.clear();
+  TrainOptions options =
+      TrainOptionsFromFlags({session.trainers, static_cast<uint32_t>(session.client)});
+  options.servers = session;
   return options;
 }
 
-void Train(const Operands& /*operands*/) {
-  const Role role = RoleFromFlags();
-  TrainOptions options = OptionsFor(role);
-  if (role == Role::kServer) return RunServer();
-  if (PresetIsAuto()) {
-    options.with_defaults = [role](const Settings& defaults) {
-      SetFlagDefaults(defaults);
-      return OptionsFor(role);
-    };
-  }
+void RunAsScheduler() {
+  if (!FlagGiven("strategy")) SetFlag("strategy", "fedavg");
+  if (!IsFederated()) RefuseFlag("strategy", "a scheduler conducts only fedavg");
+  const Recruiter recruiter = RecruiterFromFlags();
+  const bool knows_servers = !recruiter.servers().empty();
+  const TrainOptions options =
+      WithPreset([=] { return OptionsFor(Role::kScheduler, knows_servers); });
+  WarnOfIdleFlags();
+  RunScheduler(options, recruiter, [] {
+    std::unique_ptr<Transport> transport = ListenFor(SchedulerEndpoint());
+    PrintLine("run distribute training\nrun scheduler");
+    return transport;
+  });
+}
+
+void RunAsTrainer(Role role) {
+  const TrainOptions options = WithPreset([=] { return OptionsFor(role, true); });
   if (options.trainer.team.member == 0) WarnOfIdleFlags();
   PrintLine(options.servers ? "run distribute training\nrun trainer" : "run local training");
-  RunTrainer(options);
+  options.federation ? RunParticipant(options, {SchedulerEndpoint(), SchedulerKeysFromFlags()})
+                     : RunTrainer(options);
+}
+
+void RunLocalFederation() {
+  SimulationFromFlags();
+  WarnOfIdleFlags();
+  PrintLine("run local training");
+  Simulator simulator;
+  const std::string summary = Simulate(simulator);
+  if (!FLAGS_summary.empty()) PublishFile(SystemDisk(), FLAGS_summary, summary);
+  PrintLine("finish training");
+}
+
+void Train(const Operands& /*operands*/) {
+  std::optional<ReservedPort> port;
+  if (RoleFromFlags() == Role::kAuto) TakeFlagsFromScheduler(port);
+  const Role role = RoleFromFlags();
+  if (role == Role::kServer) return RunServer();
+  if (role == Role::kScheduler) return RunAsScheduler();
+  role == Role::kLocal&& IsFederated() ? RunLocalFederation() : RunAsTrainer(role);
 }
 
 }  // namespace
 
 Command TrainCommand() {
-  return {.name = "train",
-          .summary = "Train a tagger, alone or as one server or trainer of a job",
-          .usage = "[FLAGS]",
-          .example = "--input=train.csv --test_input=test.csv --model_dir=model",
-          .flags = AllOf({TrainFlags(), PlacementFlags(), {"trainers"}, ProcessFlags()}),
-          .run = Train};
+  return {
+      .name = "train",
+      .summary = "Train a model, alone or as one process of a job",
+      .usage = "[FLAGS]",
+      .example = "--input=train.csv --test_input=test.csv --model_dir=model",
+      .flags = AllOf({TrainFlags(), PlacementFlags(), {"trainers", "pservers"}, ProcessFlags()}),
+      .run = Train};
 }
 
 }  // namespace rowhouse

@@ -6,17 +6,23 @@
 #include <functional>
 #include <sstream>
 
+#include "models/export/manifest.h"
 #include "ps/table/checks.h"
 #include "ps/table/spec_text.h"
+#include "tools/cli/cluster_flags.h"
+#include "tools/cli/federation_flags.h"
 #include "tools/cli/flags.h"
+#include "tools/cli/partition_flags.h"
 #include "tools/cli/shared_flags.h"
 #include "tools/cli/snapshot_flags.h"
 #include "tools/cli/text_flags.h"
+#include "tools/train/data_source.h"
 
 DEFINE_string(data_split, "shared",
               "shared: trainers divide the same rows; own: each trains on all of its own");
 
-DEFINE_string(network, "tagspace", "the model: tagspace");
+DEFINE_string(network, "tagspace",
+              "tagspace for text; for --data_dir softmax, mlp (its default), cnn or ctr");
 DEFINE_string(
     preset, "",
     "benchmark: the defaults shown here; auto: settings chosen for the data. auto with --input");
@@ -41,9 +47,9 @@ DEFINE_bool(lr_decay, false, "lower the rate in a straight line, to zero at the 
 DEFINE_int32(pass_num, 10, "passes over the data");
 DEFINE_int32(num_devices, 1, "multiplies --batch_size");
 
-DEFINE_string(strategy, "sync", "how trainers cooperate: sync, async, ssp or geo");
+DEFINE_string(strategy, "sync", "how trainers cooperate: sync, async, ssp, geo or fedavg");
 DEFINE_int32(staleness, 4, "for ssp: the most steps of any trainer that parameters may lack");
-DEFINE_int32(local_steps, 100, "for geo: the steps between exchanges");
+DEFINE_int32(local_steps, 100, "for geo and fedavg: the steps between exchanges");
 
 DEFINE_int32(print_batch, 10, "batches between TRAIN lines");
 DEFINE_string(summary, "", "a JSON file in which to describe the run");
@@ -57,11 +63,21 @@ FlagNames TableFlags() {
           "weight_decay", "clip",    "warmup",  "lr_drops", "lr_decay",  "encoder", "ngrams"};
 }
 
-// Those, and the others that shape the result.
+// Those, and the others that shape every run's result.
 FlagNames ResultFlags() {
   return AllOf({TableFlags(),
                 {"loss", "neg_size", "margin", "word_dropout", "pass_num", "batch_size",
                  "num_devices", "seed", "data_split", "strategy", "staleness", "local_steps"}});
+}
+
+FlagNames TagSpaceFlags() {
+  return {"emb_dim", "hid_dim",  "win_size", "encoder",     "ngrams",
+          "loss",    "neg_size", "margin",   "word_dropout"};
+}
+
+bool PresetIsAuto() {
+  if (!FlagGiven("preset")) return FlagGiven("input");
+  return CheckFlagChoice("preset", {"benchmark", "auto"}) == 1;
 }
 
 Settings SettingsOf(const FlagNames& names) {
@@ -75,13 +91,42 @@ Settings SettingsOf(const FlagNames& names) {
   return settings;
 }
 
-void RefuseIfGiven(const FlagNames& names, std::string_view problem) {
-  for (const std::string_view name : names) {
-    if (FlagGiven(name)) RefuseFlag(name, problem);
+// Those that have a part in this run. Snapshots hold them.
+Settings SettingsFor(const TrainOptions& options) {
+  FlagNames names = ResultFlags();
+  const auto drop = [&](const FlagNames& idle) {
+    for (const std::string_view name : idle) std::erase(names, name);
+  };
+  if (options.net) drop(TagSpaceFlags());
+  if (const auto& federation = options.federation) {
+    names = AllOf({names, RoundFlags()});
+    drop({"pass_num", "staleness", "round_secs",
+          federation->local_steps != 0 ? "local_epochs" : "local_steps"});
+    if (!federation->target_accuracy) drop({"target_accuracy"});
   }
+  if (options.partition) names = AllOf({names, PartitionFlags()});
+  if (options.privacy.enabled()) names = AllOf({names, PrivacyFlags()});
+  return SettingsOf(names);
 }
 
-std::variant<IdOptions, TextOptions> DataFromFlags() {
+std::optional<NetKind> NetFromFlags() {
+  if (FlagGiven("data_dir")) SetFlagDefaults({{"network", "mlp"}});
+  const size_t choice = CheckFlagChoice("network", AllOf({{"tagspace"}, NetNames()}));
+  if (choice == 0) return std::nullopt;
+  return static_cast<NetKind>(choice - 1);
+}
+
+decltype(TrainOptions::data) DataFromFlags(bool numbers) {
+  if (numbers) {
+    FlagNames text = AllOf({TextFlags(), {"train_dir", "vocab_text_path", "vocab_tag_path"}});
+    std::erase(text, "tag_column");
+    RefuseIfGiven(text,
+                  fmt::format("that is for text; --network={} takes --data_dir", FLAGS_network));
+    if (PresetIsAuto()) RefuseFlag("preset", "it chooses settings for text only");
+    return NumberOptions{.data_dir = FLAGS_data_dir,
+                         .tag_column = TextFormatFromFlags().tag_column};
+  }
+  RefuseIfGiven({"data_dir"}, "that is for images and numbers, and --network=tagspace takes text");
   if (FlagGiven("input")) {
     CheckFlagNotEmpty("input");
     RefuseIfGiven({"train_dir", "test_dir", "vocab_text_path", "vocab_tag_path"},
@@ -95,7 +140,6 @@ std::variant<IdOptions, TextOptions> DataFromFlags() {
 }
 
 TagSpaceConfig NetworkFromFlags() {
-  CheckFlagChoice("network", {"tagspace"});
   CheckFlagRange("emb_dim", 1, TagSpaceConfig::kMostEmbDim);
   CheckFlagRange("hid_dim", 1, TagSpaceConfig::kMostHidDim);
   CheckFlagRange("win_size", 1, TagSpaceConfig::kMostWinSize);
@@ -150,47 +194,108 @@ RunSchedule ScheduleFromFlags() {
 StrategyChoice StrategyFromFlags() {
   CheckFlagRange("staleness", 0, INT32_MAX);
   CheckFlagRange("local_steps", 1, INT32_MAX);
-  return {.kind = static_cast<StrategyKind>(CheckFlagChoice("strategy", StrategyNames())),
+  const size_t choice = CheckFlagChoice("strategy", AllOf({StrategyNames(), {"fedavg"}}));
+  if (IsFederated()) return {};
+  return {.kind = static_cast<StrategyKind>(choice),
           .staleness = static_cast<uint32_t>(FLAGS_staleness),
           .local_steps = static_cast<uint32_t>(FLAGS_local_steps)};
 }
 
-TrainerOptions LoopFromFlags() {
+TrainerOptions LoopFromFlags(Team team) {
   CheckFlagRange("pass_num", 1, 1'000'000);
   const int most_devices = kLargestBatch / FLAGS_batch_size;
   CheckFlagRange("num_devices", 1, most_devices);
-  return {.split = static_cast<DataSplit>(CheckFlagChoice("data_split", {"shared", "own"})),
+  return {.team = team,
+          .split = static_cast<DataSplit>(CheckFlagChoice("data_split", {"shared", "own"})),
           .passes = static_cast<uint32_t>(FLAGS_pass_num),
           .batch_size = static_cast<uint32_t>(FLAGS_batch_size * FLAGS_num_devices),
           .seed = FLAGS_seed,
           .strategy = StrategyFromFlags(),
-          .schedule = ScheduleFromFlags()};
+          .schedule = ScheduleFromFlags(),
+          .recovery = {SnapshotPlanFromFlags("trainer", team.member)}};
+}
+
+// Also makes a trainer's rows its own, where they are a part or a client's.
+std::optional<PartitionOptions> PartitionIfAny() {
+  const bool shared = FlagGiven("data_split") && FLAGS_data_split == "shared";
+  if (IsFederated() || FlagGiven("partition")) SetFlagDefaults({{"data_split", "own"}});
+  if (!FlagGiven("partition") && !(IsFederated() && shared)) {
+    RefuseIfGiven(PartitionFlags(), "it goes with --partition");
+    return std::nullopt;
+  }
+  if (shared && !IsFederated())
+    RefuseFlag("data_split", "under --partition each trainer has its own rows");
+  SetFlagDefaults({{"partition_seed", std::to_string(FLAGS_seed)}});
+  return PartitionFromFlags();
+}
+
+// Refuses what could not keep its promise.
+void CheckCombination(const TrainOptions& options) {
+  if (options.partition && NamesTrainers(options)) {
+    RefuseFlag("partition", "it deals one data set, and {id} names one for each trainer");
+  }
+  if (options.hides_rows() && !options.net && HasNgrams(options.network)) {
+    RefuseFlag("ngrams",
+               "a table of hashes cannot travel whole, and its keys would reveal words; give 1");
+  }
+  if (!options.privacy.enabled()) return;
+  RefuseIfGiven(
+      {"input"},
+      "a vocabulary made from the rows is not private; for DP give id files with a public one");
+  if (!options.federation &&
+      (options.trainer.team.size > 1 || options.trainer.strategy.kind != StrategyKind::kSync)) {
+    RefuseFlag("strategy", "DP-SGD is for one trainer under sync, or for any number under fedavg");
+  }
 }
 
 }  // namespace
 
+FlagNames SweptFlags() {
+  return AllOf({ResultFlags(), RoundFlags(), PartitionFlags(), PrivacyFlags()});
+}
+
 FlagNames TrainFlags() {
-  return AllOf({{"train_dir", "test_dir", "vocab_text_path", "vocab_tag_path"},
+  return AllOf({{"train_dir", "test_dir", "vocab_text_path", "vocab_tag_path", "data_dir"},
                 TextFlags(),
-                ResultFlags(),
                 {"preset"},
+                SweptFlags(),
                 SnapshotFlags(),
                 {"model_dir", "print_batch", "summary", "use_cuda"}});
 }
 
-TrainOptions TrainOptionsFromFlags() {
+TrainOptions TrainOptionsFromFlags(Team team) {
   CheckFlagOutputFile("summary");
   CheckFlagRange("print_batch", 1, INT32_MAX);
-  return {.data = DataFromFlags(),
-          .network = NetworkFromFlags(),
-          .optimizer = OptimizerFromFlags(),
-          .trainer = LoopFromFlags(),
-          .settings = SettingsOf(ResultFlags()),
-          .local_snapshots = SnapshotPlanFromFlags("server", 0),
-          .model_dir = FLAGS_model_dir,
-          .summary = FLAGS_summary,
-          .print_batch = static_cast<uint32_t>(FLAGS_print_batch),
-          .logged_batch_size = static_cast<uint32_t>(FLAGS_batch_size)};
+  const std::optional<NetKind> net = NetFromFlags();
+  TrainOptions options{.data = DataFromFlags(net.has_value()),
+                       .test_numbers = net ? FLAGS_test_dir : "",
+                       .partition = PartitionIfAny(),
+                       .net = net,
+                       .network = NetworkFromFlags(),
+                       .optimizer = OptimizerFromFlags(),
+                       .trainer = LoopFromFlags(team),
+                       .federation = FederationFromFlags(IsFederated()),
+                       .privacy = PrivacyFromFlags(),
+                       .local_snapshots = SnapshotPlanFromFlags("server", 0),
+                       .threads = static_cast<uint32_t>(FLAGS_threads),
+                       .model_dir = FLAGS_model_dir,
+                       .summary = FLAGS_summary,
+                       .print_batch = static_cast<uint32_t>(FLAGS_print_batch),
+                       .logged_batch_size = static_cast<uint32_t>(FLAGS_batch_size)};
+  if (options.federation) options.trainer.split = DataSplit::kOwn;
+  CheckCombination(options);
+  options.settings = SettingsFor(options);
+  return options;
+}
+
+TrainOptions WithPreset(const std::function<TrainOptions()>& from_flags) {
+  TrainOptions options = from_flags();
+  if (!PresetIsAuto()) return options;
+  options.with_defaults = [from_flags](const Settings& defaults) {
+    SetFlagDefaults(defaults);
+    return from_flags();
+  };
+  return options;
 }
 
 void WarnOfIdleFlags() {
@@ -199,23 +304,26 @@ void WarnOfIdleFlags() {
     LOG(WARNING) << fmt::format("--{} has no effect without {}", name, needs);
   };
   warn_unless(FLAGS_strategy == "ssp", "staleness", "--strategy=ssp");
-  warn_unless(FLAGS_strategy == "geo", "local_steps", "--strategy=geo");
+  warn_unless(FLAGS_strategy == "geo" || IsFederated(), "local_steps", "--strategy=geo or fedavg");
+  for (const std::string_view name : RoundFlags())
+    warn_unless(IsFederated(), name, "--strategy=fedavg");
+  warn_unless(!IsFederated(), "pass_num", "passes; fedavg counts --rounds and --local_epochs");
+  for (const std::string_view name : TagSpaceFlags())
+    warn_unless(FLAGS_network == "tagspace", name, "--network=tagspace");
   const bool bag = FlagGiven("encoder") ? FLAGS_encoder == "bag" : PresetIsAuto();
   warn_unless(!bag, "hid_dim", "--encoder=conv");
   warn_unless(!bag, "win_size", "--encoder=conv");
-  warn_unless(FLAGS_optimizer == "momentum" || FLAGS_optimizer == "adam", "momentum",
-              "--optimizer=momentum or adam");
+  warn_unless(
+      FLAGS_optimizer == "momentum" || FLAGS_optimizer == "adam" || FlagGiven("server_optimizer"),
+      "momentum", "--optimizer=momentum or adam");
 }
 
-bool PresetIsAuto() {
-  if (!FlagGiven("preset")) return FlagGiven("input");
-  return CheckFlagChoice("preset", {"benchmark", "auto"}) == 1;
-}
+bool IsFederated() { return FLAGS_strategy == "fedavg"; }
 
-void SetFlagDefaults(const Settings& defaults) {
-  for (const auto& [name, value] : defaults) {
-    gflags::SetCommandLineOptionWithMode(name.c_str(), value.c_str(), gflags::SET_FLAGS_DEFAULT);
-  }
+void PartitionByDefault() {
+  if (!IsFederated() || FlagGiven("partition") || FlagGiven("data_split")) return;
+  if (!NamesTrainers({.data = DataFromFlags(NetFromFlags().has_value())}))
+    SetFlag("partition", "iid");
 }
 
 Settings GivenTableSettings() {

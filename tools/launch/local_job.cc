@@ -11,10 +11,10 @@
 namespace rowhouse {
 namespace {
 
-// The servers, then the trainers.
+// The servers, any scheduler, and then the trainers. The last port is the scheduler's.
 std::vector<ChildSpec> Processes(const LocalJob& job, const std::vector<ReservedPort>& ports) {
-  std::vector<std::string> endpoints(ports.size());
-  for (size_t i = 0; i < ports.size(); ++i) endpoints[i] = ports[i].endpoint();
+  std::vector<std::string> endpoints(job.pservers);
+  for (int i = 0; i < job.pservers; ++i) endpoints[i] = ports[i].endpoint();
   std::vector<ChildSpec> processes;
   const auto add = [&](std::string_view role, int id, const std::string& identity) {
     std::vector<std::string> arguments = {"train",
@@ -23,14 +23,16 @@ std::vector<ChildSpec> Processes(const LocalJob& job, const std::vector<Reserved
                                           identity,
                                           fmt::format("--endpoints={}", fmt::join(endpoints, ",")),
                                           fmt::format("--trainers={}", job.trainers)};
+    if (job.has_scheduler) arguments.push_back("--scheduler_endpoint=" + ports.back().endpoint());
     arguments.insert(arguments.end(), job.train_flags.begin(), job.train_flags.end());
     processes.push_back(
-        {.name = fmt::format("{} {}", role, id),
+        {.name = role == "scheduler" ? "scheduler" : fmt::format("{} {}", role, id),
          .arguments = arguments,
          .restartable = job.has_snapshots || (job.trainers_rejoin && role == "trainer")});
   };
   for (int id = 0; id < job.pservers; ++id)
     add("pserver", id, "--current_endpoint=" + endpoints[id]);
+  if (job.has_scheduler) add("scheduler", 0, "--trainer_id=0");
   for (int id = 0; id < job.trainers; ++id) add("trainer", id, fmt::format("--trainer_id={}", id));
   processes[job.pservers].shares_stdout = job.shows_log;
   return processes;
@@ -38,7 +40,7 @@ std::vector<ChildSpec> Processes(const LocalJob& job, const std::vector<Reserved
 
 Supervision SupervisionOf(const LocalJob& job) {
   Supervision supervision{.max_restarts = job.max_restarts};
-  if (job.has_snapshots) supervision.coordinator = job.pservers;  // trainer 0
+  if (job.has_snapshots) supervision.coordinator = job.pservers;  // trainer 0, or the scheduler
   return supervision;
 }
 
@@ -46,7 +48,7 @@ void SuperviseAndSummarize(std::vector<ChildSpec> processes, const LocalJob& job
   CheckWritable(SystemDisk(), job.summary);
   const ScratchFolder scratch;
   std::vector<Path> parts;
-  for (int id = 0; id < job.trainers; ++id) {
+  for (int id = 0; id < (job.has_scheduler ? 1 : job.trainers); ++id) {
     parts.push_back(scratch / fmt::format("trainer_{}.json", id));
     processes[job.pservers + id].arguments.push_back("--summary=" + parts.back().string());
   }
@@ -58,7 +60,7 @@ void SuperviseAndSummarize(std::vector<ChildSpec> processes, const LocalJob& job
 }  // namespace
 
 void RunLocalJob(const LocalJob& job) {
-  const std::vector<ReservedPort> ports(job.pservers);
+  const std::vector<ReservedPort> ports(job.pservers + (job.has_scheduler ? 1 : 0));
   if (job.summary.empty()) {
     Supervise(Processes(job, ports), SupervisionOf(job));
   } else {

@@ -12,6 +12,8 @@ namespace rowhouse {
 struct LocalJob {
   int pservers = 1;
   int trainers = 1;
+  // If it has, that process does what is said of trainer 0 here.
+  bool has_scheduler = false;
   // For every process. They must not say where a process stands in the job, nor name a summary.
   std::vector<std::string> train_flags = {};
   // Whether trainer 0 prints its training log on our stdout.
