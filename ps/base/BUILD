@@ -46,7 +46,10 @@ rowhouse_library(
     name = "settings",
     srcs = ["settings.cc"],
     hdrs = ["settings.h"],
-    deps = ["//third_party:fmt"],
+    deps = [
+        ":base",
+        "//third_party:fmt",
+    ],
 )
 
 rowhouse_library(

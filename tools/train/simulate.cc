@@ -16,8 +16,8 @@
 namespace rowhouse {
 namespace {
 
-struct Member {
-  Member(TrainOptions own, const Dataset& data, const RowCache& rows, Feed& feed,
+struct Trainer {
+  Trainer(TrainOptions own, const Dataset& data, const RowCache& rows, Feed& feed,
          const Subject& subject, Loopback& network)
       : options(std::move(own)), work(options, data, rows, feed, subject), site(network) {}
 
@@ -92,7 +92,7 @@ Summary Simulator::RunTeam(const TrainOptions& options, Loopback& network) const
   const auto subject =
       Subject::For(options, DataShape::Of(data_[0]), data_[0].names ? &*data_[0].names : nullptr);
   std::deque<ShuffledFeed> feeds;
-  std::deque<Member> members;
+  std::deque<Trainer> members;
   Tasks tasks;
   for (uint32_t id = 0; id < options.trainer.team.size; ++id) {
     // Those who share the rows share the shuffle too, and so its memory.
@@ -104,14 +104,14 @@ Summary Simulator::RunTeam(const TrainOptions& options, Loopback& network) const
     own.quiet = id != 0;
     Path& snapshots = own.trainer.recovery.snapshots.storage.folder;
     if (!snapshots.empty()) snapshots.replace_filename(fmt::format("trainer_{}", id));
-    Member& member = members.emplace_back(std::move(own), DataOf(id), RowsOf(id), feeds.back(),
+    Trainer& member = members.emplace_back(std::move(own), DataOf(id), RowsOf(id), feeds.back(),
                                           *subject, network);
     tasks.Run(member.site, [&] { return member.work.TrainOnServers(member.site); });
   }
   tasks.Finish(network);
   Summary summary = members[0].work.summary();
   summary.examples = 0;
-  for (const Member& member : members) summary.examples += member.work.summary().examples;
+  for (const Trainer& member : members) summary.examples += member.work.summary().examples;
   return summary;
 }
 

@@ -60,7 +60,7 @@ rowhouse_library(
     hdrs = ["input_files.h"],
     visibility = [
         "//tests/worker/data:__pkg__",
-        "//tools/cli:__pkg__",
+        "//tools:__subpackages__",
     ],
     deps = [
         "//ps/base",
