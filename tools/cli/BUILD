@@ -13,6 +13,7 @@ rowhouse_library(
         ":inspect_command",
         ":keygen_command",
         ":launch_command",
+        ":partition_command",
         ":predict_command",
         ":prepare_command",
         ":program",
@@ -83,6 +84,22 @@ rowhouse_library(
         ":command",
         "//third_party:glog",
         "//worker/data:partition",
+    ],
+)
+
+rowhouse_library(
+    name = "partition_command",
+    srcs = ["partition_command.cc"],
+    deps = [
+        ":cluster_flags",
+        ":command",
+        ":partition_flags",
+        ":text_flags",
+        "//ps/base",
+        "//third_party:glog",
+        "//tools/report:label_picture",
+        "//worker/data:numbers",
+        "//worker/data:partition_files",
     ],
 )
 

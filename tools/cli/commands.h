@@ -9,6 +9,7 @@ namespace rowhouse {
 Command TrainCommand();
 Command LaunchCommand();
 Command PrepareCommand();
+Command PartitionCommand();
 Command InferCommand();
 Command PredictCommand();
 Command ExportCommand();

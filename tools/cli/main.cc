@@ -7,10 +7,11 @@
 int main(int argc, char** argv) {
   // The first is the default.
   const std::vector<rowhouse::Command> commands = {
-      rowhouse::TrainCommand(),   rowhouse::LaunchCommand(),  rowhouse::PrepareCommand(),
-      rowhouse::InferCommand(),   rowhouse::PredictCommand(), rowhouse::ExportCommand(),
-      rowhouse::ServeCommand(),   rowhouse::RedealCommand(),  rowhouse::KeygenCommand(),
-      rowhouse::InspectCommand(), rowhouse::BenchCommand(),   rowhouse::DemoCommand(),
+      rowhouse::TrainCommand(),     rowhouse::LaunchCommand(),  rowhouse::PrepareCommand(),
+      rowhouse::PartitionCommand(), rowhouse::InferCommand(),   rowhouse::PredictCommand(),
+      rowhouse::ExportCommand(),    rowhouse::ServeCommand(),   rowhouse::RedealCommand(),
+      rowhouse::KeygenCommand(),    rowhouse::InspectCommand(), rowhouse::BenchCommand(),
+      rowhouse::DemoCommand(),
   };
   return rowhouse::RunProgram(commands, std::vector<std::string_view>(argv + 1, argv + argc));
 }

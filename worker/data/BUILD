@@ -235,3 +235,16 @@ rowhouse_library(
         "//third_party:glog",
     ],
 )
+
+rowhouse_library(
+    name = "partition_files",
+    srcs = ["partition_files.cc"],
+    hdrs = ["partition_files.h"],
+    deps = [
+        ":dataset",
+        ":id_files",
+        ":numbers",
+        "//ps/base",
+        "//third_party:json",
+    ],
+)
