@@ -22,8 +22,9 @@ template <typename D, size_t kVectors>
 struct Panel {
   static constexpr size_t kSize = kVectors;
 
-  HWY_INLINE size_t Column(size_t vector) const {
-    return first + vector * hn::Lanes(d) - (vector + 1 == kVectors ? repeated : 0);
+  // From the panel's first column. All but the last are constants, which saves registers.
+  HWY_INLINE size_t Offset(size_t vector) const {
+    return vector * hn::Lanes(d) - (vector + 1 == kVectors ? repeated : 0);
   }
 
   D d;
@@ -73,20 +74,21 @@ void MultiplySparse(const SparseMatrix& left, const float* right, size_t width, 
       decltype(hn::Zero(d)) sums[kVectors];
       HWY_UNROLL(13)
       for (size_t v = 0; v < kVectors; ++v) {
-        sums[v] = bias == nullptr ? hn::Zero(d) : hn::LoadU(d, bias + panel.Column(v));
+        sums[v] =
+            bias == nullptr ? hn::Zero(d) : hn::LoadU(d, bias + panel.first + panel.Offset(v));
       }
-      for (size_t entry = left.starts[row]; entry < left.starts[row + 1]; ++entry) {
+      const size_t end = left.starts[row + 1];
+      for (size_t entry = left.starts[row]; entry < end; ++entry) {
         const auto factor = hn::Set(d, left.values[entry]);
-        const float* from = right + left.places[entry] * width;
+        const float* from = right + panel.first + left.places[entry] * width;
         HWY_UNROLL(13)
         for (size_t v = 0; v < kVectors; ++v) {
-          sums[v] = hn::MulAdd(factor, hn::LoadU(d, from + panel.Column(v)), sums[v]);
+          sums[v] = hn::MulAdd(factor, hn::LoadU(d, from + panel.Offset(v)), sums[v]);
         }
       }
+      float* to = out + panel.first + row * width;
       HWY_UNROLL(13)
-      for (size_t v = 0; v < kVectors; ++v) {
-        hn::StoreU(sums[v], d, out + row * width + panel.Column(v));
-      }
+      for (size_t v = 0; v < kVectors; ++v) hn::StoreU(sums[v], d, to + panel.Offset(v));
     }
   });
 }
@@ -100,19 +102,19 @@ void AddDotsWhere(const SparseMatrix& where, const float* left, const float* rig
     for (size_t row = 0; row < where.rows; ++row) {
       const size_t end = where.starts[row + 1];
       if (where.starts[row] == end) continue;
+      const float* own = left + panel.first + row * width;
       decltype(hn::Zero(d)) held[kVectors];
       HWY_UNROLL(13)
-      for (size_t v = 0; v < kVectors; ++v)
-        held[v] = hn::LoadU(d, left + row * width + panel.Column(v));
+      for (size_t v = 0; v < kVectors; ++v) held[v] = hn::LoadU(d, own + panel.Offset(v));
       held[kVectors - 1] = hn::IfThenZeroElse(repeated, held[kVectors - 1]);
       for (size_t entry = where.starts[row]; entry < end; ++entry) {
         const size_t column = where.places[entry];
+        const float* from = right + panel.first + column * width;
         // Two sums, so that each product need not wait for the last.
         decltype(hn::Zero(d)) sums[2] = {hn::Zero(d), hn::Zero(d)};
         HWY_UNROLL(13)
         for (size_t v = 0; v < kVectors; ++v) {
-          const auto other = hn::LoadU(d, right + column * width + panel.Column(v));
-          sums[v % 2] = hn::MulAdd(held[v], other, sums[v % 2]);
+          sums[v % 2] = hn::MulAdd(held[v], hn::LoadU(d, from + panel.Offset(v)), sums[v % 2]);
         }
         out[column * where.rows + row] += hn::GetLane(hn::SumOfLanes(d, hn::Add(sums[0], sums[1])));
       }
