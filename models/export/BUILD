@@ -46,8 +46,14 @@ rowhouse_library(
 # Apart, so that a program that only tags text needs no oneDNN.
 rowhouse_library(
     name = "saved_net",
-    srcs = ["saved_net.cc"],
-    hdrs = ["saved_net.h"],
+    srcs = [
+        "net_evaluation.cc",
+        "saved_net.cc",
+    ],
+    hdrs = [
+        "net_evaluation.h",
+        "saved_net.h",
+    ],
     visibility = [
         "//tests:__subpackages__",
         "//tools:__subpackages__",
@@ -57,6 +63,7 @@ rowhouse_library(
         ":export",
         ":format",
         "//models/nn",
+        "//models/tagspace:kernels",
         "//ps/base",
         "//ps/table:vector_math",
         "//third_party:glog",
@@ -138,6 +145,7 @@ rowhouse_library(
 rowhouse_library(
     name = "onnx",
     srcs = [
+        "net_onnx.cc",
         "onnx.cc",
         "onnx_graph.cc",
         "onnx_graph.h",
@@ -149,6 +157,7 @@ rowhouse_library(
     ],
     deps = [
         ":export",
+        ":saved_net",
         "//models/tagspace:kernels",
         "//models/text:ngram",
         "//ps/base",

@@ -10,14 +10,13 @@ double Ratio(uint64_t part, uint64_t whole) {
   return whole == 0 ? NAN : static_cast<double>(part) / static_cast<double>(whole);
 }
 
-// In TagRanker's order, where the lower id wins a tie.
-size_t RankOf(uint32_t tag, std::span<const float> cosines) {
-  const float own = cosines[tag];
-  return 1 + std::ranges::count_if(cosines.first(tag), [=](float other) { return other >= own; }) +
-         std::ranges::count_if(cosines.subspan(tag), [=](float other) { return other > own; });
-}
-
 }  // namespace
+
+size_t RankOf(uint32_t tag, std::span<const float> scores) {
+  const float own = scores[tag];
+  return 1 + std::ranges::count_if(scores.first(tag), [=](float other) { return other >= own; }) +
+         std::ranges::count_if(scores.subspan(tag), [=](float other) { return other > own; });
+}
 
 double TagCounts::precision() const { return Ratio(hits, predicted); }
 double TagCounts::recall() const { return Ratio(hits, own); }

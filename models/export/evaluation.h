@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "models/export/inference_model.h"
@@ -12,6 +13,9 @@
 #include "models/tagspace/id_lists.h"
 
 namespace rowhouse {
+
+// The tag's place from 1, in TagRanker's order, where the lower id wins a tie.
+size_t RankOf(uint32_t tag, std::span<const float> scores);
 
 // Of one tag or of all, over the examples. A share of nothing is NaN.
 struct TagCounts {

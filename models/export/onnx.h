@@ -6,6 +6,7 @@
 #include <string>
 
 #include "models/export/inference_model.h"
+#include "models/export/saved_net.h"
 
 namespace rowhouse {
 
@@ -14,6 +15,9 @@ inline constexpr uint64_t kMostOnnxBytes = INT32_MAX;
 
 // The bytes of an .onnx file. Throws InputError if they would be more than `most_bytes`.
 std::string ToOnnx(const InferenceModel& model, uint64_t most_bytes = kMostOnnxBytes);
+
+// No net is too large.
+std::string ToOnnx(const SavedNet& net);
 
 }  // namespace rowhouse
 

@@ -70,6 +70,11 @@ OnnxGraph::Value OnnxGraph::IntInput(const Value& name, const Shape& shape) {
   return name;
 }
 
+OnnxGraph::Value OnnxGraph::FloatInput(const Value& name, const Shape& shape) {
+  Describe(name, onnx::TensorProto::FLOAT, shape, *model_->mutable_graph()->add_input());
+  return name;
+}
+
 void OnnxGraph::FloatOutput(const Value& name, const Value& value, const Shape& shape) {
   Apply("Identity", {value});
   model_->mutable_graph()->mutable_node()->rbegin()->set_output(0, name);

@@ -35,6 +35,7 @@ class OnnxGraph {
   ~OnnxGraph();
 
   Value IntInput(const Value& name, const Shape& shape);
+  Value FloatInput(const Value& name, const Shape& shape);
   void FloatOutput(const Value& name, const Value& value, const Shape& shape);
 
   Value IntConstant(const Ints& list);

@@ -3,6 +3,7 @@
 #include "models/export/inference_model.h"
 #include "models/export/model_dir.h"
 #include "models/export/onnx.h"
+#include "models/export/saved_net.h"
 #include "models/export/vec.h"
 #include "ps/base/fail.h"
 #include "tools/cli/commands.h"
@@ -16,6 +17,14 @@ DEFINE_string(format, "onnx", "onnx for the whole model, or vec for its word and
 namespace rowhouse {
 namespace {
 
+void ExportNet(const Path& folder, bool as_onnx) {
+  if (!as_onnx) RefuseFlag("format", "this model takes numbers, and has no word vectors; use onnx");
+  const SavedNet net(folder);
+  PublishFile(SystemDisk(), FLAGS_out, ToOnnx(net));
+  fmt::print("{}: {} and {} classes, from {}\n", FLAGS_out, ShowShape(net.config().input),
+             net.config().classes, folder.native());
+}
+
 void ExportModel() {
   if (FlagGiven("vocab_text_path")) RefuseFlag("vocab_text_path", "is only for --snapshot_dir");
   const bool as_onnx = CheckFlagChoice("format", {"onnx", "vec"}) == 0;
@@ -23,6 +32,7 @@ void ExportModel() {
   CheckFlagOutputFile("out");
   const Path folder = ResolveModel(FLAGS_model_dir);
   CheckWritable(SystemDisk(), FLAGS_out);
+  if (IsNet(folder)) return ExportNet(folder, as_onnx);
   const InferenceModel model(folder);
   if (as_onnx) {
     PublishFile(SystemDisk(), FLAGS_out, ToOnnx(model));

@@ -1,12 +1,14 @@
 #include <fmt/core.h>
 
 #include <cstdio>
+#include <optional>
 #include <vector>
 
 #include "models/export/evaluation.h"
 #include "models/export/evaluation_report.h"
 #include "models/export/inference_model.h"
 #include "models/export/model_dir.h"
+#include "models/export/net_evaluation.h"
 #include "ps/base/fail.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/flags.h"
@@ -14,6 +16,7 @@
 #include "tools/cli/text_flags.h"
 #include "worker/data/dataset.h"
 #include "worker/data/input_files.h"
+#include "worker/data/numbers.h"
 
 DEFINE_uint32(start_index, 1, "the first epoch to score");
 DEFINE_uint32(last_index, 0, "the last epoch to score; 0 for the last that is saved");
@@ -28,8 +31,13 @@ struct Epoch {
 };
 
 void CheckInferFlags() {
-  if (FLAGS_test_dir.empty() == FLAGS_test_input.empty()) {
-    Fail<InputError>("give either --test_dir, for id files, or --test_input, for labelled text");
+  if (!FLAGS_test_dir.empty() + !FLAGS_test_input.empty() + !FLAGS_data_dir.empty() != 1) {
+    Fail<InputError>(
+        "give either --test_dir, for id files, or --test_input, for labelled text, or --data_dir, "
+        "for images or numbers");
+  }
+  for (const char* flag : {"input_format", "text_column", "tag_separator", "vocab_tag_path"}) {
+    if (!FLAGS_data_dir.empty() && FlagGiven(flag)) RefuseFlag(flag, "is for text, not --data_dir");
   }
   if (FLAGS_last_index != 0 && FLAGS_last_index < FLAGS_start_index) {
     RefuseFlag("last_index", fmt::format("must be at least --start_index, {}", FLAGS_start_index));
@@ -83,16 +91,49 @@ Scores Evaluate(const InferenceModel& model, const Path& folder, bool ranks) {
   return evaluation.Result();
 }
 
-std::string Report(const Epoch& epoch) {
-  const InferenceModel model(epoch.folder);
-  const bool all_scores = FlagGiven("k") || FLAGS_json;
-  const Scores scores = Evaluate(model, epoch.folder, /*ranks=*/all_scores);
-  if (FLAGS_json) return ScoresAsJson(epoch.number, scores, model.names(), FLAGS_per_tag) + '\n';
+bool WantsAllScores() { return FlagGiven("k") || FLAGS_json; }
+
+std::string Report(const Epoch& epoch, const Scores& scores, const TextNames* names) {
+  if (FLAGS_json) return ScoresAsJson(epoch.number, scores, names, FLAGS_per_tag) + '\n';
   std::string text = fmt::format("epoch:{}\tacc:{:.6f}", epoch.number, scores.PrecisionAtOne());
-  if (all_scores) text += '\t' + ScoresAsFields(scores);
+  if (WantsAllScores()) text += '\t' + ScoresAsFields(scores);
   text += '\n';
-  if (FLAGS_per_tag) text += TagTable(scores, model.names());
+  if (FLAGS_per_tag) text += TagTable(scores, names);
   return text;
+}
+
+std::string ReportOnText(const Epoch& epoch) {
+  if (IsNet(epoch.folder)) {
+    Fail<InputError>("{}: the model takes numbers, not text; give its test data with --data_dir",
+                     epoch.folder.string());
+  }
+  const InferenceModel model(epoch.folder);
+  return Report(epoch, Evaluate(model, epoch.folder, /*ranks=*/WantsAllScores()), model.names());
+}
+
+Dataset LoadTestNumbers() {
+  Dataset data = LoadNumbers({.data_dir = FLAGS_data_dir,
+                              .test_only = true,
+                              .tag_column = TextFormatFromFlags().tag_column});
+  if (!data.test) {
+    Fail<InputError>("{}: has no test rows; name the test files test* or t10k*", FLAGS_data_dir);
+  }
+  return data;
+}
+
+// `data` is loaded for the first epoch, and kept for the others.
+std::string ReportOnNumbers(const Epoch& epoch, std::optional<Dataset>& data) {
+  const SavedNet net(epoch.folder);
+  if (!data) data = LoadTestNumbers();
+  if (*data->input != net.config().input) {
+    Fail<InputError>(
+        "{}: an example is {}, but {} takes {}; give data like those it was trained on",
+        FLAGS_data_dir, ShowShape(*data->input), epoch.folder.string(),
+        ShowShape(net.config().input));
+  }
+  NetEvaluation evaluation(net, MostTagsFromFlags());
+  data->test->Scan([&](const Example& example) { evaluation.Add(example); });
+  return Report(epoch, evaluation.Result(), /*names=*/nullptr);
 }
 
 void Infer(const Operands& /*operands*/) {
@@ -104,8 +145,10 @@ void Infer(const Operands& /*operands*/) {
         "--start_index={}",
         pipe->string(), epochs.back().number);
   }
+  std::optional<Dataset> numbers;
   for (const Epoch& epoch : epochs) {
-    fmt::print("{}", Report(epoch));
+    fmt::print("{}",
+               FLAGS_data_dir.empty() ? ReportOnText(epoch) : ReportOnNumbers(epoch, numbers));
     std::fflush(stdout);
   }
 }
@@ -115,10 +158,10 @@ void Infer(const Operands& /*operands*/) {
 Command InferCommand() {
   return {.name = "infer",
           .summary = "Score each saved epoch on test data",
-          .usage = "--model_dir=DIR (--test_dir=DIR | --test_input=PATH) [FLAGS]",
+          .usage = "--model_dir=DIR (--test_dir=DIR | --test_input=PATH | --data_dir=DIR) [FLAGS]",
           .example = "--model_dir=model_ --test_dir=test_data --start_index=5",
-          .flags = AllOf({{"model_dir", "test_dir", "test_input", "start_index", "last_index"},
-                          {"k", "per_tag", "json"},
+          .flags = AllOf({{"model_dir", "test_dir", "test_input", "data_dir"},
+                          {"start_index", "last_index", "k", "per_tag", "json"},
                           TextFormatFlags(),
                           {"vocab_tag_path", "batch_size", "use_cuda"}}),
           .run = Infer};

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <filesystem>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "models/export/inference_model.h"
 #include "models/export/manifest.h"
 #include "models/export/model_dir.h"
+#include "models/export/saved_net.h"
 #include "models/export/weights_layout.h"
 #include "ps/base/fail.h"
 #include "ps/client/inspect.h"
@@ -45,8 +47,22 @@ Json DescribeServer(const Endpoint& endpoint) {
           {"tables", tables}};
 }
 
+Json DescribeNet(const SavedNet& net) {
+  const NetConfig& config = net.config();
+  return {{"type", "model"},
+          {"network", NetName(config.kind)},
+          {"input", ValueName(config.input.value)},
+          {"channels", config.input.channels},
+          {"height", config.input.height},
+          {"width", config.input.width},
+          {"classes", config.classes},
+          {"parameters", CountParameters(net.net().layers())},
+          {"bytes", WeightsBytes(config)}};
+}
+
 // Reading a model verifies every byte of it.
 Json DescribeModel(const Path& folder) {
+  if (IsNet(folder)) return DescribeNet(SavedNet(folder));
   const InferenceModel model(folder);
   const TagSpaceConfig& config = model.config();
   const TextNames* names = model.names();
@@ -67,6 +83,18 @@ Json DescribeModel(const Path& folder) {
           {"bytes", WeightsLayout(config, model.ngram_keys().size()).file_bytes}};
 }
 
+// Runs of different networks may have saved into one folder. What an entry lacks becomes null.
+void ShareFields(Json& list) {
+  Json blank = Json::object();
+  for (const Json& entry : list) {
+    for (const auto& field : entry.items()) blank[field.key()] = nullptr;
+  }
+  for (Json& entry : list) {
+    const Json own = std::exchange(entry, blank);
+    entry.update(own);
+  }
+}
+
 Json DescribeModelDir(const Path& folder) {
   const Path current = ResolveModel(folder);
   Json epochs = Json::array();
@@ -75,6 +103,7 @@ Json DescribeModelDir(const Path& folder) {
     entry.update(DescribeModel(EpochFolder(folder, epoch)));
     entry.erase("type");
   }
+  ShareFields(epochs);
   return {{"type", "model_dir"}, {"current", EpochOf(current).value_or(0)}, {"epochs", epochs}};
 }
 

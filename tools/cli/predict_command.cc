@@ -8,15 +8,19 @@
 
 #include "models/export/inference_model.h"
 #include "models/export/json_file.h"
+#include "models/export/model_dir.h"
+#include "models/export/net_evaluation.h"
 #include "models/export/tag_ranker.h"
 #include "models/export/text_model.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/flags.h"
+#include "tools/cli/number_lines.h"
 #include "tools/cli/shared_flags.h"
 #include "tools/cli/text_flags.h"
 #include "worker/data/untagged_reader.h"
 
-DEFINE_double(threshold, -1, "leave out tags whose cosine is below this");
+DEFINE_double(threshold, -1,
+              "leave out tags whose cosine, or classes whose probability, is below this");
 
 namespace rowhouse {
 namespace {
@@ -24,9 +28,10 @@ namespace {
 // Prints a line for each text, as the flags ask.
 class AnswerPrinter {
  public:
-  explicit AnswerPrinter(const Vocabulary& tags) : openings_(tags.size()) {
-    for (uint32_t tag = 0; tag < tags.size(); ++tag) {
-      const std::string_view name = BareTag(tags.Name(tag));
+  // `tags` is null for the classes of a net.
+  AnswerPrinter(uint32_t count, const Vocabulary* tags) : openings_(count) {
+    for (uint32_t tag = 0; tag < count; ++tag) {
+      const std::string name = tags ? std::string(BareTag(tags->Name(tag))) : std::to_string(tag);
       if (FLAGS_json) {
         openings_[tag] = fmt::format(R"({{"tag":{},"score":)", JsonString(name));
       } else {
@@ -64,7 +69,7 @@ class AnswerPrinter {
 void TagLines(const InferenceModel& model, UntaggedReader& input) {
   WordFinder finder(*model.names());
   TagRanker ranker(model);
-  AnswerPrinter printer(model.names()->tags);
+  AnswerPrinter printer(model.config().tags, &model.names()->tags);
   const size_t k = MostTagsFromFlags();
   IdLists texts;
   while (const std::optional<std::string_view> line = input.Next()) {
@@ -77,12 +82,34 @@ void TagLines(const InferenceModel& model, UntaggedReader& input) {
   }
 }
 
+void ClassifyLines(const SavedNet& net, NumberLines& input) {
+  AnswerPrinter printer(net.config().classes, /*tags=*/nullptr);
+  while (const std::optional<std::span<const uint32_t>> cells = input.Next()) {
+    std::vector<ScoredTag> best;
+    if (!cells->empty()) {
+      best = BestClasses(net.Logits(std::array{Example{.words = *cells}}), MostTagsFromFlags());
+      if (best.empty()) input.Refuse("the network overflows; scale the numbers as in training");
+    }
+    printer.Print(best);
+    if (!input.LineWaiting() && std::fflush(stdout) != 0) return;
+  }
+}
+
 void Predict(const Operands& operands) {
   CheckFlagRange("threshold", -1, 1);
-  const InferenceModel model = OpenTextModel(FLAGS_model_dir);
-  const bool from_file = !operands.empty() && operands[0] != "-";
-  UntaggedReader input(from_file ? std::optional<Path>(operands[0]) : std::nullopt,
-                       TextFormatFromFlags());
+  std::optional<Path> file;
+  if (!operands.empty() && operands[0] != "-") file = operands[0];
+  const Path folder = ResolveModel(FLAGS_model_dir);
+  if (IsNet(folder)) {
+    for (const std::string_view flag : UntaggedTextFlags()) {
+      if (FlagGiven(flag)) RefuseFlag(flag, "is for text, and this model takes lines of numbers");
+    }
+    const SavedNet net(folder);
+    NumberLines input(file, net.config().input);
+    return ClassifyLines(net, input);
+  }
+  const InferenceModel model = OpenTextModel(folder);
+  UntaggedReader input(file, TextFormatFromFlags());
   TagLines(model, input);
 }
 
@@ -90,7 +117,7 @@ void Predict(const Operands& operands) {
 
 Command PredictCommand() {
   return {.name = "predict",
-          .summary = "Tag each line of a file, or of standard input",
+          .summary = "Tag or classify each line of a file, or of standard input",
           .usage = "--model_dir=DIR [FLAGS] [FILE]",
           .example = "--model_dir=model_ --k=3 headlines.txt",
           .flags = AllOf({{"model_dir", "k", "threshold", "json"}, UntaggedTextFlags()}),

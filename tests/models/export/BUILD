@@ -11,11 +11,20 @@ rowhouse_library(
     ],
 )
 
+rowhouse_library(
+    name = "failing_disk",
+    testonly = True,
+    hdrs = ["failing_disk.h"],
+    visibility = ["//tests/models:__subpackages__"],
+    deps = ["//ps/base"],
+)
+
 rowhouse_test(
     name = "export_test",
     srcs = ["export_test.cc"],
     data = glob(["version_1/**"]),
     deps = [
+        ":failing_disk",
         ":saving",
         "//models/export",
         "//ps/base",

@@ -10,6 +10,7 @@
 #include "models/export/model_dir.h"
 #include "models/export/tag_ranker.h"
 #include "ps/base/random.h"
+#include "tests/models/export/failing_disk.h"
 #include "tests/models/export/saving.h"
 #include "tests/support/errors.h"
 #include "tests/support/files.h"
@@ -47,43 +48,6 @@ std::vector<std::vector<ScoredTag>> Rank(const InferenceModel& model, const IdLi
   });
   return answers;
 }
-
-// The real disk, until its operations run out.
-class FailingDisk : public Disk {
- public:
-  explicit FailingDisk(int operations) : left_(operations) {}
-
-  void MakeFolder(const Path& folder) override { Use().MakeFolder(folder); }
-  std::unique_ptr<FileWriter> Create(const Path& file) override {
-    return std::make_unique<Writer>(*this, Use().Create(file));
-  }
-  void Replace(const Path& from, const Path& to) override { Use().Replace(from, to); }
-  void Remove(const Path& path) noexcept override { SystemDisk().Remove(path); }
-
- private:
-  struct Writer : FileWriter {
-    Writer(FailingDisk& disk, std::unique_ptr<FileWriter> file)
-        : disk(disk), file(std::move(file)) {}
-    void Append(std::string_view bytes) override {
-      disk.Use();
-      file->Append(bytes);
-    }
-    void Close() override {
-      disk.Use();
-      file->Close();
-    }
-
-    FailingDisk& disk;
-    std::unique_ptr<FileWriter> file;
-  };
-
-  Disk& Use() {
-    if (left_-- <= 0) throw Error("disk full");
-    return SystemDisk();
-  }
-
-  int left_;
-};
 
 class ExportTest : public testing::Test {
  protected:

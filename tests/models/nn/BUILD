@@ -30,6 +30,7 @@ rowhouse_test(
         "//models/export:tagger",
         "//models/nn",
         "//ps/base",
+        "//tests/models/export:failing_disk",
         "//tests/support",
         "//third_party:highway",
     ],

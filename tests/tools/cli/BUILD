@@ -13,10 +13,14 @@ rowhouse_test(
 
 rowhouse_test(
     name = "infer_predict_test",
-    srcs = ["infer_predict_test.cc"],
+    srcs = [
+        "infer_predict_test.cc",
+        "net_commands_test.cc",
+    ],
     deps = [
         "//models/export",
         "//models/export:onnx",
+        "//models/export:saved_net",
         "//ps/base",
         "//tests/models/export:saving",
         "//tests/support",

@@ -1,0 +1,141 @@
+"""Trains small nets, and holds what ONNX Runtime and safetensors read in them to Rowhouse's word.
+
+Usage: check_nets.py ROWHOUSE. tools/interop.sh runs it with the packages that it needs.
+"""
+
+import json
+import struct
+import subprocess
+import sys
+import tempfile
+import traceback
+from pathlib import Path
+
+import numpy as np
+import onnxruntime  # type: ignore[import-untyped]
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.testing import assert_allclose
+from numpy.typing import NDArray
+from safetensors.numpy import load_file
+
+Floats = NDArray[np.float32]
+
+TOLERANCE = 1e-5
+CLASSES = 4
+# Each with the shape of its examples. The cnn's pools meet odd sizes.
+NETWORKS = [("softmax", (6, 5)), ("mlp", (6, 5)), ("cnn", (11, 14)), ("mlp", (7,)), ("ctr", (15,))]
+
+
+def write_rows(stem: Path, count: int, shape: tuple[int, ...]) -> tuple[Floats, NDArray[np.uint8]]:
+    """Noise about a pattern for each class: images as IDX files, and rows as CSV."""
+    patterns = np.random.default_rng(0).normal(size=(CLASSES, *shape))
+    draw = np.random.default_rng(count)
+    labels = draw.integers(CLASSES, size=count).astype(np.uint8)
+    values = (patterns[labels] + 1.5 * draw.normal(size=(count, *shape))).astype(np.float32)
+    if len(shape) == 1:
+        header = ",".join([*(f"x{i}" for i in range(shape[0])), "label"])
+        table = np.column_stack([values, labels])
+        np.savetxt(f"{stem}.csv", table, "%.9g", ",", header=header, comments="")
+        return values, labels
+    pixels = np.clip(100 * values, 0, 255).astype(np.uint8)
+    for name, array in ("images-idx3", pixels), ("labels-idx1", labels):
+        start = struct.pack(f">HBB{array.ndim}I", 0, 8, array.ndim, *array.shape)
+        Path(f"{stem}-{name}-ubyte").write_bytes(start + array.tobytes())
+    return pixels[:, None].astype(np.float32), labels
+
+
+class Net:
+    """One that Rowhouse trains and exports in `folder`."""
+
+    def __init__(self, rowhouse: Path, folder: Path, network: str, shape: tuple[int, ...]) -> None:
+        self.rowhouse = rowhouse
+        self.folder = folder
+        (folder / "data").mkdir()
+        write_rows(folder / "data/train", 300, shape)
+        self.inputs, self.labels = write_rows(folder / "data/test", 100, shape)
+        self.run(f"train --network={network} --data_dir=data --model_dir=m --pass_num=2")
+        self.run("export --model_dir=m/epoch_2 --format=onnx --out=m.onnx")
+        self.session = onnxruntime.InferenceSession(folder / "m.onnx")
+
+    def run(self, command: str, text: str = "") -> str:
+        arguments = [str(self.rowhouse), *command.split()]
+        done = subprocess.run(
+            arguments, cwd=self.folder, input=text, capture_output=True, text=True, timeout=120
+        )
+        assert done.returncode == 0, f"{command}: {done.stderr}"
+        return done.stdout
+
+    def predict(self) -> Floats:
+        text = "".join(",".join(map(str, example.ravel())) + "\n" for example in self.inputs)
+        lines = self.run("predict --model_dir=m/epoch_2 --k=-1 --json", text)
+        probabilities = np.zeros((len(self.inputs), CLASSES), np.float32)
+        for row, line in zip(probabilities, lines.splitlines(), strict=True):
+            for answer in json.loads(line):
+                row[int(answer["tag"])] = answer["score"]
+        assert probabilities.std() > 0.01
+        return probabilities
+
+    def onnx(self, inputs: Floats) -> Floats:
+        return np.asarray(self.session.run(["probabilities"], {"input": inputs})[0], np.float32)
+
+
+def documented_probabilities(folder: Path, x: Floats) -> Floats:
+    """As in docs/model-format.md."""
+    w = load_file(folder / "weights.safetensors")
+    if json.loads((folder / "model.json").read_text())["network"]["input"] == "pixel":
+        x = x / 255
+    if "conv1_w" in w:
+        x = x.transpose(1, 2, 0)
+        for name in "conv1", "conv2":
+            height, width, _ = x.shape
+            windows = sliding_window_view(np.pad(x, ((2, 2), (2, 2), (0, 0))), (5, 5, x.shape[2]))
+            x = windows.reshape(height, width, -1) @ w[f"{name}_w"] + w[f"{name}_b"]
+            x = x[: height // 2 * 2, : width // 2 * 2].reshape(height // 2, 2, width // 2, 2, -1)
+            x = x.max(axis=(1, 3)).clip(0)
+    for name in sorted({key[:-2] for key in w if key.startswith("fc")}):
+        logits = x.ravel() @ w[f"{name}_w"] + w[f"{name}_b"]
+        x = logits.clip(0)
+    odds = np.exp(logits - logits.max())
+    return np.asarray(odds / odds.sum(), np.float32)
+
+
+def onnx_gives_the_probabilities_of_predict(net: Net) -> None:
+    expected = net.predict()
+    assert_allclose(net.onnx(net.inputs), expected, rtol=0, atol=TOLERANCE)
+    assert_allclose(net.onnx(net.inputs[:1]), expected[:1], rtol=0, atol=TOLERANCE)
+
+
+def infer_reports_the_accuracy_of_onnx(net: Net) -> None:
+    accuracy = np.mean(net.onnx(net.inputs).argmax(axis=1) == net.labels)
+    assert net.run("infer --model_dir=m/epoch_2 --data_dir=data") == f"epoch:2\tacc:{accuracy:f}\n"
+
+
+def safetensors_opens_the_documented_weights(net: Net) -> None:
+    found = [documented_probabilities(net.folder / "m/epoch_2", x) for x in net.inputs]
+    assert_allclose(found, net.predict(), rtol=0, atol=TOLERANCE)
+
+
+CHECKS = [
+    onnx_gives_the_probabilities_of_predict,
+    infer_reports_the_accuracy_of_onnx,
+    safetensors_opens_the_documented_weights,
+]
+
+
+def main() -> None:
+    failed = 0
+    for network, shape in NETWORKS:
+        with tempfile.TemporaryDirectory() as folder:
+            net = Net(Path(sys.argv[1]).resolve(), Path(folder), network, shape)
+            for check in CHECKS:
+                try:
+                    check(net)
+                except Exception:
+                    failed += 1
+                    print(f"FAILED: {network} {shape}: {check.__name__}\n{traceback.format_exc()}")
+    print(f"{len(NETWORKS) * len(CHECKS) - failed} checks passed, {failed} failed")
+    sys.exit(failed > 0)
+
+
+if __name__ == "__main__":
+    main()
