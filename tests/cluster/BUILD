@@ -85,3 +85,12 @@ rowhouse_test(
         "//third_party:json",
     ],
 )
+
+rowhouse_test(
+    name = "federated_test",
+    srcs = ["federated_test.cc"],
+    deps = [
+        ":cluster",
+        "//third_party:json",
+    ],
+)

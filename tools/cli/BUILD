@@ -13,6 +13,7 @@ rowhouse_library(
         ":inspect_command",
         ":keygen_command",
         ":launch_command",
+        ":partition_command",
         ":predict_command",
         ":prepare_command",
         ":program",
@@ -89,6 +90,22 @@ rowhouse_library(
 )
 
 rowhouse_library(
+    name = "partition_command",
+    srcs = ["partition_command.cc"],
+    deps = [
+        ":cluster_flags",
+        ":command",
+        ":partition_flags",
+        ":text_flags",
+        "//ps/base",
+        "//third_party:glog",
+        "//tools/report:label_picture",
+        "//worker/data:numbers",
+        "//worker/data:partition_files",
+    ],
+)
+
+rowhouse_library(
     name = "prepare_command",
     srcs = ["prepare_command.cc"],
     deps = [
@@ -107,21 +124,32 @@ rowhouse_library(
         ":text_flags",
         "//models/export",
         "//models/export:evaluation_report",
+        "//models/export:saved_net",
         "//ps/base",
         "//worker/data:dataset",
         "//worker/data:input_files",
+        "//worker/data:numbers",
     ],
 )
 
 rowhouse_library(
     name = "predict_command",
-    srcs = ["predict_command.cc"],
+    srcs = [
+        "number_lines.cc",
+        "number_lines.h",
+        "predict_command.cc",
+    ],
     deps = [
         ":command",
         ":text_flags",
         "//models/export",
         "//models/export:format",
+        "//models/export:saved_net",
+        "//models/nn:architecture",
+        "//models/text",
         "//ps/base",
+        "//worker/data:input_files",
+        "//worker/data:line_reader",
         "//worker/data:untagged_reader",
     ],
 )
@@ -284,6 +312,7 @@ rowhouse_library(
         ":snapshot_input",
         "//models/export",
         "//models/export:onnx",
+        "//models/export:saved_net",
         "//models/export:vec",
         "//tools/export:snapshot_model",
     ],
@@ -297,6 +326,7 @@ rowhouse_library(
         ":command",
         "//models/export",
         "//models/export:format",
+        "//models/export:saved_net",
         "//ps/client:inspect",
         "//ps/snapshot:gathered",
         "//ps/table:checks",

@@ -10,6 +10,7 @@ Command TrainCommand();
 Command LaunchCommand();
 Command SimulateCommand();
 Command PrepareCommand();
+Command PartitionCommand();
 Command InferCommand();
 Command PredictCommand();
 Command ExportCommand();

@@ -1,0 +1,300 @@
+// Federated and private jobs as users run them.
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <csignal>
+#include <nlohmann/json.hpp>
+
+#include "ps/base/random.h"
+#include "tests/cluster/cluster.h"
+
+namespace rowhouse {
+namespace {
+
+using ::testing::HasSubstr;
+using Json = nlohmann::json;
+
+const Flags kFashion = {"--data_dir=/usr/share/datasets/fashion-mnist"};
+const Flags kFedAvg = {"--strategy=fedavg", "--data_dir=numbers", "--base_lr=0.1"};
+
+// The class is the place of the largest of the first three numbers.
+std::string NumberRows(int rows, uint64_t seed) {
+  Random random(seed);
+  std::string text = "a,b,c,d,label\n";
+  for (int row = 0; row < rows; ++row) {
+    const std::array x = {random.Around(1), random.Around(1), random.Around(1)};
+    text += fmt::format("{},{},{},{},{}\n", x[0], x[1], x[2], random.Around(1),
+                        std::ranges::max_element(x) - x.begin());
+  }
+  return text;
+}
+
+class Federated : public ::testing::Test {
+ protected:
+  Federated() {
+    folder().Write("numbers/train.csv", NumberRows(600, 1));
+    folder().Write("numbers/test.csv", NumberRows(200, 2));
+  }
+
+  const TempFolder& folder() const { return cluster_.folder(); }
+  std::unique_ptr<Process> Start(const Flags& flags) const {
+    return std::make_unique<Process>(flags, ProcessOptions{.folder = folder().path()});
+  }
+
+  // Returns the summary.
+  Json Run(const Flags& flags) {
+    result_ = Start(flags + Flags{"--summary=summary.json"})->Wait();
+    EXPECT_EQ(result_.status, 0) << result_;
+    return Json::parse(folder().Read("summary.json"));
+  }
+
+  std::string Refusal(const Flags& flags) const {
+    const ProcessResult result = Start(flags)->Wait();
+    EXPECT_EQ(result.status, 2) << result;
+    return result.err;
+  }
+
+  std::string Weights(const std::string& model_dir, int round) const {
+    return folder().Read(fmt::format("{}/epoch_{}/weights.safetensors", model_dir, round));
+  }
+
+  // One process of a job with one server and two trainers.
+  std::unique_ptr<Process> Member(const std::string& role, int id, const Flags& flags) const {
+    return Start(kFedAvg +
+                 Flags{"--role", role, "--trainer_id", std::to_string(id), "--trainers=2",
+                       "--partition=iid", "--endpoints", cluster_.endpoint(0),
+                       "--scheduler_endpoint", scheduler_} +
+                 flags);
+  }
+
+  const Cluster cluster_;
+  const std::string scheduler_ = FreeEndpoint();
+  ProcessResult result_;
+};
+
+TEST_F(Federated, SimulationAndProcessesGiveTheSameBytes) {
+  const Flags text = {"--strategy=fedavg", "--hid_dim=8", "--test_dir=test_data"};
+  for (const Flags& job :
+       {kFedAvg + Flags{"--partition=dirichlet", "--server_optimizer=adam"},
+        kFedAvg + Flags{"--secure_aggregation"}, text + Flags{"--encoder=bag", "--ngrams=2"},
+        text + Flags{"--secure_aggregation"}}) {
+    const Flags flags = job + Flags{"--trainers=4", "--cohort=3", "--rounds=3"};
+    const Json simulated = Run(Flags{"simulate", "--model_dir=a"} + flags);
+    const Json launched = Run(Flags{"launch", "--pservers=2", "--model_dir=b"} + flags);
+    EXPECT_EQ(Weights("a", 3), Weights("b", 3)) << job.back();
+    EXPECT_EQ(simulated["examples"], launched["examples"]);
+    EXPECT_EQ(simulated["history"][2]["accuracy"].get<double>(),
+              launched["history"][2]["accuracy"]);
+    EXPECT_TRUE(launched.at("rounds_to_target").is_null());
+  }
+}
+
+TEST_F(Federated, OtherStrategiesAreSimulatedToTheSameBytesToo) {
+  for (const std::string strategy : {"sync", "geo"}) {
+    const Flags flags = {"--strategy",         strategy,       "--trainers=3",
+                         "--data_dir=numbers", "--pass_num=2", "--partition=shards"};
+    EXPECT_EQ(Run(Flags{"simulate", "--model_dir=a"} + flags)["examples"], 1200);
+    Run(Flags{"launch", "--pservers=2", "--model_dir=b"} + flags);
+    EXPECT_EQ(Weights("a", 2), Weights("b", 2)) << strategy;
+  }
+}
+
+TEST_F(Federated, TheFilesOfAPartitionGiveWhatTheFlagGives) {
+  ASSERT_EQ(Start({"partition", "--data_dir=numbers", "--trainers=3", "--partition=shards",
+                   "--out=parts"})
+                ->Wait()
+                .status,
+            0);
+  const Flags flags = Flags{"simulate", "--trainers=3", "--rounds=2"} + kFedAvg;
+  Run(flags + Flags{"--partition=shards", "--model_dir=a"});
+  Run(flags + Flags{"--data_dir=parts/client_{id}", "--model_dir=b"});
+  EXPECT_EQ(Weights("a", 2), Weights("b", 2));
+}
+
+TEST_F(Federated, StopsAtTheTargetAndTrainersSaveEveryFewRounds) {
+  const Json summary = Run(Flags{"launch", "--trainers=2", "--target_accuracy=0.9",
+                                 "--save_every=2", "--local_steps=4"} +
+                           kFedAvg);
+  const int rounds = summary["rounds_to_target"];
+  ASSERT_GT(rounds, 2);
+  EXPECT_EQ(summary["history"].size(), rounds);
+  EXPECT_GE(summary["history"].back()["accuracy"], 0.9);
+  EXPECT_LT(summary["history"][rounds - 2]["accuracy"], 0.9);
+  for (const int round : {2, rounds})
+    EXPECT_EQ(Weights("model_/trainer_1", round), Weights("model_", round));
+  EXPECT_FALSE(exists(folder() / "model_/trainer_1/epoch_1"));
+}
+
+TEST_F(Federated, AKilledSchedulerOrServerResumesToTheSameBytes) {
+  const Flags flags = {"--rounds=60", "--server_optimizer=momentum", "--server_lr=0.2",
+                       "--snapshot_steps=7"};
+  Run(Flags{"simulate", "--trainers=2", "--model_dir=unbroken", "--snapshot_dir=unbroken"} +
+      kFedAvg + flags);
+  for (const std::string victim : {"scheduler", "pserver"}) {
+    const Flags own = flags + Flags{"--snapshot_dir", victim, "--model_dir", victim};
+    std::map<std::string, std::unique_ptr<Process>> job;
+    for (const std::string role : {"pserver", "scheduler", "trainer"})
+      job[role] = Member(role, 0, own);
+    job["other"] = Member("trainer", 1, own);
+    job["scheduler"]->WaitForOutput("round:17 ");
+    job[victim]->Signal(SIGKILL);
+    ASSERT_EQ(job[victim]->Wait().status, 128 + SIGKILL);
+    job[victim] = Member(victim, 0, own);
+    job["scheduler"]->WaitForOutput("resuming from the snapshot");
+    for (const auto& [name, process] : job)
+      EXPECT_EQ(process->Wait().status, 0) << process->Output();
+    EXPECT_EQ(Weights(victim, 60), Weights("unbroken", 60));
+  }
+}
+
+TEST_F(Federated, AKilledTrainerIsLeftBehindAndMayRejoin) {
+  const Flags flags = {"--rounds=1000000", "--timeout_secs=2"};
+  const auto server = Member("pserver", 0, flags);
+  const auto scheduler = Member("scheduler", 0, flags);
+  const auto steady = Member("trainer", 0, flags);
+  auto flaky = Member("trainer", 1, flags);
+  scheduler->WaitForOutput("round:2 trainers:2");
+  flaky = nullptr;
+  scheduler->WaitForOutput("without trainer 1: it has been silent");
+  scheduler->WaitForOutput(" trainers:1 ");
+  flaky = Member("trainer", 1, flags);
+  flaky->WaitForOutput("round:");
+  scheduler->Signal(SIGINT);
+  for (Process* process : {scheduler.get(), server.get(), steady.get(), flaky.get()}) {
+    EXPECT_EQ(process->Wait().status, 1) << process->Output();
+  }
+}
+
+TEST_F(Federated, ATrainerThatComputesForLongerThanTheTimeoutIsCounted) {
+  const Json summary = Run(
+      Flags{"launch", "--trainers=1", "--rounds=1", "--timeout_secs=1", "--local_steps=150000"} +
+      kFedAvg);
+  EXPECT_EQ(summary["history"][0]["trainers"], 1);
+}
+
+TEST_F(Federated, NodesWithoutARoleAreGivenOneAndTheJob) {
+  const Flags flags =
+      kFedAvg + Flags{"--pservers=2", "--trainers=2", "--rounds=2", "--partition=iid"};
+  std::vector<std::unique_ptr<Process>> job(5);
+  for (auto& node : job) {
+    node = Start(Flags{"--scheduler_endpoint", scheduler_} +
+                 (&node == &job[2] ? flags + Flags{"--role=scheduler"} : Flags{"--role=auto"}));
+  }
+  for (const auto& process : job) EXPECT_EQ(process->Wait().status, 0) << process->Output();
+  Run(Flags{"simulate", "--model_dir=a"} + flags);
+  EXPECT_EQ(Weights("a", 2), Weights("model_", 2));
+}
+
+TEST_F(Federated, ATrainerThatDisagreesEndsTheJobBeforeItBegins) {
+  const auto server = Member("pserver", 0, {});
+  const auto scheduler = Member("scheduler", 0, {});
+  const auto wrong = Member("trainer", 1, {"--local_epochs=2"});
+  EXPECT_EQ(wrong->Wait().status, 2);
+  for (Process* process : {wrong.get(), scheduler.get(), server.get()}) {
+    EXPECT_NE(process->Wait().status, 0);
+    EXPECT_THAT(process->Output(), HasSubstr("local_epochs is 2, not 1"));
+  }
+}
+
+TEST_F(Federated, RefusesWhatCannotWorkOrCannotKeepItsPromise) {
+  const Flags simulate = Flags{"simulate", "--trainers=4"};
+  const Flags fedavg = simulate + Flags{"--strategy=fedavg"};
+  const std::vector<std::pair<Flags, std::string>> cases = {
+      {fedavg + Flags{"--cohort=5"}, "--cohort=5: must be from 1 to the whole population"},
+      {simulate + kFedAvg + Flags{"--partition=shards", "--shards_per_client=200"}, "shards"},
+      {Flags{"launch", "--trainers=2", "--partition=shards", "--shards_per_client=400"} + kFedAvg,
+       "shards"},
+      {fedavg + Flags{"--target_accuracy=0.5"}, "needs test data"},
+      {simulate + Flags{"--secure_aggregation"}, "only --strategy=fedavg"},
+      {fedavg + Flags{"--secure_aggregation", "--cohort=1"}, "hides nothing"},
+      {fedavg + Flags{"--secure_aggregation", "--secure_threshold=2"}, "from 3 to 4"},
+      {fedavg + Flags{"--secure_aggregation", "--encoder=bag", "--ngrams=2"}, "would reveal words"},
+      {fedavg + Flags{"--dp_sigma=1", "--encoder=bag", "--ngrams=2"}, "would reveal words"},
+      {simulate + Flags{"--dp_sigma=1"}, "for one trainer"},
+      {{"--dp_sigma=1", "--input=x"}, "not private"},
+      {{"--dp_clip=1"}, "without noise"},
+      {{"--network=mlp"}, "give --data_dir"},
+      {fedavg + Flags{"--sweep=cohort=2,9"}, "--cohort=9"},
+      {fedavg + Flags{"--sweep=model_dir=a,b"}, "no flag that shapes the result"}};
+  for (const auto& [flags, cause] : cases) EXPECT_THAT(Refusal(flags), HasSubstr(cause));
+  EXPECT_FALSE(exists(folder() / "model_/run_1"));
+}
+
+TEST_F(Federated, ADivergedRunSaysSoAndSavesNothing) {
+  for (const std::string command : {"simulate", "launch"}) {
+    const ProcessResult result =
+        Start(Flags{command, "--trainers=2"} + kFedAvg + Flags{"--base_lr=1e30"})->Wait();
+    EXPECT_EQ(result.status, 1);
+    EXPECT_THAT(result.err, HasSubstr("diverged"));
+  }
+  EXPECT_FALSE(exists(folder() / "model_/current.json"));
+}
+
+TEST_F(Federated, ASweepRunsEveryCombinationAndReportsOnAll) {
+  const Json summary =
+      Run(Flags{"simulate", "--trainers=4", "--rounds=2", "--sweep=cohort=1,2;base_lr=0.1,0.01"} +
+          kFedAvg);
+  ASSERT_EQ(summary["runs"].size(), 4);
+  EXPECT_EQ(summary["runs"][2]["settings"]["cohort"], 2);
+  EXPECT_EQ(std::ranges::count(folder().Read("model_/rounds.csv"), '\n'), 1 + 4 * 2);
+  EXPECT_THAT(folder().Read("model_/report.html"), HasSubstr("<svg"));
+  Run(Flags{"simulate", "--trainers=4", "--rounds=2", "--cohort=2", "--model_dir=alone"} + kFedAvg);
+  EXPECT_EQ(Weights("alone", 2), Weights("model_/run_3", 2));
+}
+
+TEST_F(Federated, MemoryFollowsNeitherThePopulationNorTheRounds) {
+  const auto peak = [&](const Flags& more) {
+    Run(Flags{"simulate", "--cohort=5", "--local_steps=1"} + kFedAvg + more);
+    return static_cast<double>(result_.peak_bytes);
+  };
+  // Each client's model takes 170 KB.
+  EXPECT_NEAR(peak({"--trainers=600", "--rounds=400"}), peak({"--trainers=10", "--rounds=10"}),
+              15e6);
+}
+
+TEST_F(Federated, LearnsFashionMnistFromSkewedClients) {
+  const Json summary =
+      Run(Flags{"simulate", "--strategy=fedavg", "--trainers=100", "--cohort=10", "--rounds=8",
+                "--batch_size=10", "--base_lr=0.05", "--partition=mixed"} +
+          kFashion);
+  EXPECT_GT(summary["history"].back()["accuracy"], 0.68);
+}
+
+TEST_F(Federated, PrivateTrainingMeetsItsEpsilonWithNoiseThatNoSeedRepeats) {
+  const Flags flags = {"--data_dir=numbers", "--network=softmax", "--dp_epsilon=4",
+                       "--batch_size=60", "--base_lr=0.5"};
+  for (const Flags& way :
+       {Flags{"--pass_num=5"}, Flags{"simulate", "--strategy=fedavg", "--trainers=2", "--rounds=5",
+                                     "--secure_aggregation"}}) {
+    Run(way + flags + Flags{"--model_dir=a"});
+    const Json summary = Run(way + flags + Flags{"--model_dir=b"});
+    EXPECT_NE(Weights("a", 5), Weights("b", 5));
+    EXPECT_LE(summary["epsilon"], 4);
+    EXPECT_GT(summary["epsilon"], 3.99);
+    EXPECT_EQ(summary["delta"], 1e-5);
+    EXPECT_GT(summary["history"].back()["accuracy"], 0.6);
+  }
+}
+
+TEST_F(Federated, PrivacySpentOnRoundsThatARollbackUndoesStaysSpent) {
+  const Flags flags = {"--rounds=40", "--dp_sigma=2", "--network=softmax", "--batch_size=30",
+                       "--snapshot_steps=1000"};
+  const double unbroken = Run(Flags{"simulate", "--trainers=2", "--snapshot_dir=unbroken"} +
+                              kFedAvg + flags)["epsilon"];
+  const Flags own = flags + Flags{"--snapshot_dir=broken"};
+  const auto start_all = [&](const Flags& more) {
+    std::vector<std::unique_ptr<Process>> job;
+    job.push_back(Member("scheduler", 0, own + more));
+    job.push_back(Member("pserver", 0, own));
+    for (const int id : {0, 1}) job.push_back(Member("trainer", id, own));
+    return job;
+  };
+  start_all({})[0]->WaitForOutput("round:5 ");
+  for (const auto& process : start_all({"--summary=resumed.json"}))
+    EXPECT_EQ(process->Wait().status, 0) << process->Output();
+  EXPECT_GT(Json::parse(folder().Read("resumed.json"))["epsilon"], unbroken * 1.04);
+}
+
+}  // namespace
+}  // namespace rowhouse
