@@ -33,6 +33,12 @@ void Unpack(const InputShape& shape, const Example& example, float* values) {
   }
 }
 
+// A batch's examples lie far apart.
+void Prefetch(std::span<const uint32_t> cells) {
+  constexpr size_t kCellsInLine = 16;
+  for (size_t i = 0; i < cells.size(); i += kCellsInLine) __builtin_prefetch(&cells[i]);
+}
+
 // The examples as the first layer takes them.
 float* InputOf(const Net& net, std::span<const Example> examples, Scratch& scratch) {
   const Extent& extent = net.layers().front().input;
@@ -41,6 +47,7 @@ float* InputOf(const Net& net, std::span<const Example> examples, Scratch& scrat
   float* input = scratch.Take(examples.size() * extent.values());
   float* planes = scratch.Take(in_order ? 0 : extent.values());
   for (size_t row = 0; row < examples.size(); ++row) {
+    if (row + 1 < examples.size()) Prefetch(examples[row + 1].words);
     float* values = input + row * extent.values();
     Unpack(net.config().input, examples[row], in_order ? values : planes);
     if (in_order) continue;

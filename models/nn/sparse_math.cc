@@ -1,7 +1,8 @@
 #include "models/nn/sparse_math.h"
 
 #include <algorithm>
-#include <numeric>
+#include <array>
+#include <bit>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "models/nn/sparse_math.cc"
@@ -13,8 +14,15 @@
 HWY_BEFORE_NAMESPACE();
 namespace rowhouse::HWY_NAMESPACE {
 
-// Vectors that stay in registers while rows stream past; AVX2 has 16.
-constexpr size_t kMostVectors = 13;
+// Rows of a product that are worked out together, skipping only what is zero in all of them. One at
+// a time would skip more, but wait for the cache to deliver each row of the right factor anew.
+constexpr size_t kGroupRows = 5;
+
+// The vectors of a row that stay in registers, of which AVX-512 has 32 and the others 16.
+constexpr size_t kProductVectors = HWY_MAX_BYTES > 32 ? 5 : 2;
+constexpr size_t kDotVectors = 13;
+
+constexpr size_t kRowsInMark = SparseMatrix::kRowsInMark;
 
 // Some columns of a matrix, as kVectors vectors. So that nothing past a row's end is touched, the
 // last vector may be moved back, and then its first `repeated` lanes belong to the one before.
@@ -41,112 +49,195 @@ HWY_INLINE void VisitPanel(D d, size_t vectors, size_t first, size_t repeated, c
   }
 }
 
-// Covers [0, width), which holds a vector at least, with panels of about equal size.
+// Covers [0, width), which holds a vector at least.
 template <size_t kMost, typename D, typename Body>
 HWY_INLINE void CoverWithPanels(D d, size_t width, const Body& body) {
   const size_t lanes = hn::Lanes(d);
-  for (size_t first = 0; first < width;) {
-    const size_t left = (width - first + lanes - 1) / lanes;
-    const size_t vectors = left / ((left + kMost - 1) / kMost);
+  for (size_t first = 0; first < width; first += kMost * lanes) {
+    const size_t vectors = std::min(kMost, (width - first + lanes - 1) / lanes);
     const size_t end = first + vectors * lanes;
     VisitPanel<kMost>(d, vectors, first, end - std::min(end, width), body);
-    first = end;
   }
 }
 
-template <typename Body>
+template <size_t kMost, typename Body>
 HWY_INLINE void ForEachPanel(size_t width, const Body& body) {
   const hn::ScalableTag<float> whole;
   const hn::CappedTag<float, 8> eight;
-  if (width >= hn::Lanes(whole)) return CoverWithPanels<kMostVectors>(whole, width, body);
+  if (width >= hn::Lanes(whole)) return CoverWithPanels<kMost>(whole, width, body);
   if constexpr (HWY_MAX_BYTES > 32) {
     if (width >= hn::Lanes(eight)) return CoverWithPanels<2>(eight, width, body);
   }
   CoverWithPanels<2>(hn::CappedTag<float, 1>(), width, body);
 }
 
-void MultiplySparse(const SparseMatrix& left, const float* right, size_t width, const float* bias,
-                    float* out) {
-  ForEachPanel(width, [=](const auto panel) HWY_ATTR {
-    constexpr size_t kVectors = decltype(panel)::kSize;
-    const auto d = panel.d;
-    for (size_t row = 0; row < left.rows; ++row) {
-      decltype(hn::Zero(d)) sums[kVectors];
-      HWY_UNROLL(13)
-      for (size_t v = 0; v < kVectors; ++v) {
-        sums[v] =
-            bias == nullptr ? hn::Zero(d) : hn::LoadU(d, bias + panel.first + panel.Offset(v));
-      }
-      const size_t end = left.starts[row + 1];
-      for (size_t entry = left.starts[row]; entry < end; ++entry) {
-        const auto factor = hn::Set(d, left.values[entry]);
-        const float* from = right + panel.first + left.places[entry] * width;
-        HWY_UNROLL(13)
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[v] = hn::MulAdd(factor, hn::LoadU(d, from + panel.Offset(v)), sums[v]);
-        }
-      }
-      float* to = out + panel.first + row * width;
-      HWY_UNROLL(13)
-      for (size_t v = 0; v < kVectors; ++v) hn::StoreU(sums[v], d, to + panel.Offset(v));
-    }
+// Rows of a left factor. Entry p of row r is rows[r][p * step].
+struct Group {
+  // Where there are fewer, the last is repeated.
+  std::array<const float*, kGroupRows> rows;
+  size_t count;
+  size_t step;
+  // The entries that are not zero in every row.
+  std::span<const uint32_t> places;
+};
+
+// body(0), body(1)... Over a loop, even an unrolled one, g++ moves an array of sums through memory.
+template <size_t kCount, typename Body>
+HWY_INLINE void Repeat(const Body& body) {
+  if constexpr (kCount > 0) {
+    Repeat<kCount - 1>(body);
+    body(kCount - 1);
+  }
+}
+
+template <typename P>
+HWY_NOINLINE HWY_FLATTEN void MultiplyPanel(const P panel, const Group& group, const float* right,
+                                            size_t width, const float* bias, float* out) {
+  const auto d = panel.d;
+  using Vector = decltype(hn::Zero(d));
+  Vector sums[kGroupRows][P::kSize];
+  Repeat<P::kSize>([&](size_t v) HWY_ATTR {
+    const Vector start =
+        bias == nullptr ? hn::Zero(d) : hn::LoadU(d, bias + panel.first + panel.Offset(v));
+    Repeat<kGroupRows>([&](size_t row) HWY_ATTR { sums[row][v] = start; });
   });
+  for (const size_t place : group.places) {
+    const float* from = right + panel.first + place * width;
+    Vector others[P::kSize];
+    Repeat<P::kSize>([&](size_t v) HWY_ATTR { others[v] = hn::LoadU(d, from + panel.Offset(v)); });
+    Repeat<kGroupRows>([&](size_t row) HWY_ATTR {
+      const Vector factor = hn::Set(d, group.rows[row][place * group.step]);
+      Repeat<P::kSize>(
+          [&](size_t v) HWY_ATTR { sums[row][v] = hn::MulAdd(factor, others[v], sums[row][v]); });
+    });
+  }
+  const size_t last = group.count - 1;
+  Repeat<kGroupRows>([&](size_t row) HWY_ATTR {
+    float* to = out + panel.first + std::min(row, last) * width;
+    Repeat<P::kSize>([&](size_t v) HWY_ATTR { hn::StoreU(sums[row][v], d, to + panel.Offset(v)); });
+  });
+}
+
+// `bias` may be null.
+HWY_INLINE void MultiplyGroup(const Group& group, const float* right, size_t width,
+                              const float* bias, float* out) {
+  ForEachPanel<kProductVectors>(width, [&](const auto panel) HWY_ATTR {
+    MultiplyPanel(panel, group, right, width, bias, out);
+  });
+}
+
+// Lists the i below `size` for which is_listed(d, i), a mask, holds, and returns how many there
+// are. Whole vectors are stored, but never more of them than were tested, so `list` needs no slack.
+template <typename Test>
+HWY_INLINE size_t ListWhere(size_t size, uint32_t* list, const Test& is_listed) {
+  size_t count = 0;
+  ForEachVector(size, [&](auto d, size_t i) HWY_ATTR {
+    const hn::RebindToUnsigned<decltype(d)> numbers;
+    const auto listed = hn::RebindMask(numbers, is_listed(d, i));
+    const auto here = hn::Add(hn::Iota(numbers, 0), hn::Set(numbers, i));
+    hn::StoreU(hn::Compress(here, listed), numbers, list + count);
+    count += hn::CountTrue(numbers, listed);
+  });
+  return count;
+}
+
+void MultiplySparse(const float* left, size_t rows, size_t columns, const float* right,
+                    size_t width, const float* bias, float* out) {
+  Scratch scratch;
+  auto* places = scratch.Take<uint32_t>(columns);
+  for (size_t first = 0; first < rows; first += kGroupRows) {
+    Group group{{}, std::min(kGroupRows, rows - first), 1, {}};
+    for (size_t row = 0; row < kGroupRows; ++row) {
+      group.rows[row] = left + std::min(first + row, rows - 1) * columns;
+    }
+    const auto is_used = [&](auto d, size_t i) HWY_ATTR {
+      auto bits = hn::Zero(d);
+      HWY_UNROLL(5)
+      for (const float* row : group.rows) bits = hn::Or(bits, hn::LoadU(d, row + i));
+      return hn::Not(hn::Eq(bits, hn::Zero(d)));  // Ne would drop NaN
+    };
+    group.places = {places, ListWhere(columns, places, is_used)};
+    MultiplyGroup(group, right, width, bias, out + first * width);
+  }
+}
+
+void MultiplyColumns(const SparseMatrix& left, std::span<const uint32_t> chosen, const float* right,
+                     size_t width, float* out) {
+  Scratch scratch;
+  auto* places = scratch.Take<uint32_t>(left.rows);
+  for (size_t first = 0; first < chosen.size(); first += kGroupRows) {
+    Group group{{}, std::min(kGroupRows, chosen.size() - first), left.columns, {}};
+    const auto columns = chosen.subspan(first, group.count);
+    for (size_t row = 0; row < kGroupRows; ++row) {
+      group.rows[row] = left.values + columns[std::min(row, group.count - 1)];
+    }
+    size_t count = 0;
+    for (size_t top = 0; top < left.rows; top += kRowsInMark) {
+      uint32_t mark = 0;
+      for (const uint32_t column : columns)
+        mark |= left.marks[top / kRowsInMark * left.columns + column];
+      for (; mark != 0; mark &= mark - 1) places[count++] = top + std::countr_zero(mark);
+    }
+    group.places = {places, count};
+    MultiplyGroup(group, right, width, /*bias=*/nullptr, out + first * width);
+  }
+}
+
+template <typename P>
+HWY_INLINE void AddPanelDots(const P panel, const SparseMatrix& where, size_t column,
+                             const float* left, const float* own, size_t width, float* out) {
+  using Vector = decltype(hn::Zero(panel.d));
+  Vector held[P::kSize];
+  HWY_UNROLL(13)
+  for (size_t v = 0; v < P::kSize; ++v)
+    held[v] = hn::LoadU(panel.d, own + panel.first + panel.Offset(v));
+  held[P::kSize - 1] = hn::IfThenZeroElse(hn::FirstN(panel.d, panel.repeated), held[P::kSize - 1]);
+  for (size_t top = 0; top < where.rows; top += kRowsInMark) {
+    uint32_t mark = where.marks[top / kRowsInMark * where.columns + column];
+    for (; mark != 0; mark &= mark - 1) {
+      const size_t row = top + std::countr_zero(mark);
+      const float* from = left + panel.first + row * width;
+      // Two sums, so that each product need not wait for the last.
+      Vector sums[2] = {hn::Zero(panel.d), hn::Zero(panel.d)};
+      HWY_UNROLL(13)
+      for (size_t v = 0; v < P::kSize; ++v) {
+        sums[v % 2] = hn::MulAdd(held[v], hn::LoadU(panel.d, from + panel.Offset(v)), sums[v % 2]);
+      }
+      out[row * where.columns + column] +=
+          hn::GetLane(hn::SumOfLanes(panel.d, hn::Add(sums[0], sums[1])));
+    }
+  }
 }
 
 void AddDotsWhere(const SparseMatrix& where, const float* left, const float* right, size_t width,
                   float* out) {
-  ForEachPanel(width, [=](const auto panel) HWY_ATTR {
-    constexpr size_t kVectors = decltype(panel)::kSize;
-    const auto d = panel.d;
-    const auto repeated = hn::FirstN(d, panel.repeated);
-    for (size_t row = 0; row < where.rows; ++row) {
-      const size_t end = where.starts[row + 1];
-      if (where.starts[row] == end) continue;
-      const float* own = left + panel.first + row * width;
-      decltype(hn::Zero(d)) held[kVectors];
-      HWY_UNROLL(13)
-      for (size_t v = 0; v < kVectors; ++v) held[v] = hn::LoadU(d, own + panel.Offset(v));
-      held[kVectors - 1] = hn::IfThenZeroElse(repeated, held[kVectors - 1]);
-      for (size_t entry = where.starts[row]; entry < end; ++entry) {
-        const size_t column = where.places[entry];
-        const float* from = right + panel.first + column * width;
-        // Two sums, so that each product need not wait for the last.
-        decltype(hn::Zero(d)) sums[2] = {hn::Zero(d), hn::Zero(d)};
-        HWY_UNROLL(13)
-        for (size_t v = 0; v < kVectors; ++v) {
-          sums[v % 2] = hn::MulAdd(held[v], hn::LoadU(d, from + panel.Offset(v)), sums[v % 2]);
-        }
-        out[column * where.rows + row] += hn::GetLane(hn::SumOfLanes(d, hn::Add(sums[0], sums[1])));
-      }
-    }
-  });
+  for (const size_t column : where.used_columns) {
+    ForEachPanel<kDotVectors>(width, [&](const auto panel) HWY_ATTR {
+      AddPanelDots(panel, where, column, left, right + column * width, width, out);
+    });
+  }
 }
 
-// Whole vectors are stored, but never more of them than were read, so the arrays need no slack.
-void ListNonZeros(const float* matrix, size_t rows, size_t columns, uint32_t* starts,
-                  uint32_t* places, float* values) {
-  const hn::ScalableTag<float> d;
-  const hn::RebindToUnsigned<decltype(d)> numbers;
-  size_t count = 0;
-  for (size_t row = 0; row < rows; ++row, matrix += columns) {
-    starts[row] = count;
-    size_t column = 0;
-    auto here = hn::Iota(numbers, 0);
-    for (; column + hn::Lanes(d) <= columns; column += hn::Lanes(d)) {
-      const auto value = hn::LoadU(d, matrix + column);
-      const auto kept = hn::Not(hn::Eq(value, hn::Zero(d)));  // Ne would drop NaN
-      hn::StoreU(hn::Compress(value, kept), d, values + count);
-      hn::StoreU(hn::Compress(here, hn::RebindMask(numbers, kept)), numbers, places + count);
-      count += hn::CountTrue(d, kept);
-      here = hn::Add(here, hn::Set(numbers, hn::Lanes(d)));
+SparseMatrix MarkNonZeros(const float* values, size_t rows, size_t columns, Scratch& scratch) {
+  auto* marks = scratch.Take<uint32_t>((rows + kRowsInMark - 1) / kRowsInMark * columns);
+  auto* used = scratch.Take<uint32_t>(columns);
+  const auto mark_and_test = [&](auto d, size_t i) HWY_ATTR {
+    const hn::RebindToUnsigned<decltype(d)> words;
+    auto any = hn::Zero(words);
+    for (size_t top = 0; top < rows; top += kRowsInMark) {
+      auto mark = hn::Zero(words);
+      auto bit = hn::Set(words, 1);
+      for (size_t row = top; row < std::min(rows, top + kRowsInMark); ++row) {
+        const auto is_zero = hn::Eq(hn::LoadU(d, values + row * columns + i), hn::Zero(d));
+        mark = hn::Or(mark, hn::IfThenZeroElse(hn::RebindMask(words, is_zero), bit));
+        bit = hn::Add(bit, bit);
+      }
+      hn::StoreU(mark, words, marks + top / kRowsInMark * columns + i);
+      any = hn::Or(any, mark);
     }
-    for (; column < columns; ++column) {
-      values[count] = matrix[column];
-      places[count] = column;
-      count += matrix[column] != 0;
-    }
-  }
-  starts[rows] = count;
+    return hn::Not(hn::RebindMask(d, hn::Eq(any, hn::Zero(words))));
+  };
+  return {values, rows, columns, marks, {used, ListWhere(columns, used, mark_and_test)}};
 }
 
 }  // namespace rowhouse::HWY_NAMESPACE
@@ -157,41 +248,21 @@ namespace rowhouse {
 
 HWY_EXPORT(MultiplySparse);
 HWY_EXPORT(AddDotsWhere);
-HWY_EXPORT(ListNonZeros);
+HWY_EXPORT(MultiplyColumns);
+HWY_EXPORT(MarkNonZeros);
 
-SparseMatrix NonZeros(const float* matrix, size_t rows, size_t columns, Scratch& scratch) {
-  auto* starts = scratch.Take<uint32_t>(rows + 1);
-  auto* places = scratch.Take<uint32_t>(rows * columns);
-  float* values = scratch.Take(rows * columns);
-  HWY_DYNAMIC_DISPATCH(ListNonZeros)(matrix, rows, columns, starts, places, values);
-  return {rows, columns, starts, places, values};
+SparseMatrix MarkNonZeros(const float* values, size_t rows, size_t columns, Scratch& scratch) {
+  return HWY_DYNAMIC_DISPATCH(MarkNonZeros)(values, rows, columns, scratch);
 }
 
-// A counting sort.
-SparseMatrix Transposed(const SparseMatrix& matrix, Scratch& scratch) {
-  const size_t entries = matrix.starts[matrix.rows];
-  auto* starts = scratch.Take<uint32_t>(matrix.columns + 1);
-  auto* places = scratch.Take<uint32_t>(entries);
-  float* values = scratch.Take(entries);
-  // Where each column's next entry goes; in the end, where the next column starts.
-  uint32_t* next = starts + 1;
-  std::fill_n(starts, matrix.columns + 1, 0);
-  for (size_t entry = 0; entry < entries; ++entry) ++next[matrix.places[entry]];
-  std::exclusive_scan(next, next + matrix.columns, next, 0U);
-  for (size_t row = 0; row < matrix.rows; ++row) {
-    const size_t end = matrix.starts[row + 1];
-    for (size_t entry = matrix.starts[row]; entry < end; ++entry) {
-      const uint32_t to = next[matrix.places[entry]]++;
-      places[to] = row;
-      values[to] = matrix.values[entry];
-    }
-  }
-  return {matrix.columns, matrix.rows, starts, places, values};
+void MultiplySparse(const float* left, size_t rows, size_t columns, const float* right,
+                    size_t width, const float* bias, float* out) {
+  HWY_DYNAMIC_DISPATCH(MultiplySparse)(left, rows, columns, right, width, bias, out);
 }
 
-void MultiplySparse(const SparseMatrix& left, const float* right, size_t width, const float* bias,
-                    float* out) {
-  HWY_DYNAMIC_DISPATCH(MultiplySparse)(left, right, width, bias, out);
+void MultiplyColumns(const SparseMatrix& left, std::span<const uint32_t> chosen, const float* right,
+                     size_t width, float* out) {
+  HWY_DYNAMIC_DISPATCH(MultiplyColumns)(left, chosen, right, width, out);
 }
 
 void AddDotsWhere(const SparseMatrix& where, const float* left, const float* right, size_t width,
