@@ -10,3 +10,4 @@ set_up
 provide_venv interop tests/interop/requirements.txt
 bazel build --noshow_progress //:rowhouse
 "$CACHE/interop/bin/python" tests/interop/check_models.py bazel-bin/rowhouse
+"$CACHE/interop/bin/python" tests/interop/check_nets.py bazel-bin/rowhouse
