@@ -53,7 +53,7 @@ Dataset LoadFromFlags() {
 
 std::string Caption(const PartitionOptions& options, uint64_t rows) {
   using enum PartitionKind;
-  std::string caption = fmt::format("{} rows, {} client(s); partition={}", rows, FLAGS_trainers,
+  std::string caption = fmt::format("{} rows; trainers={}, partition={}", rows, FLAGS_trainers,
                                     PartitionNames()[static_cast<size_t>(options.kind)]);
   if (options.kind == kDirichlet) {
     caption += fmt::format(", dirichlet_alpha={}", options.dirichlet_alpha);

@@ -16,7 +16,7 @@ namespace {
 using Points = std::vector<Chart::Point>;
 
 constexpr Plot kPlot = {.left = 76, .top = 14, .right = 1016, .bottom = 414};
-// Up to so many, each point gets a dot.
+// If no line has more points, each gets a dot. A lone point always does.
 constexpr size_t kMostDots = 30;
 
 std::string Stroke(size_t line) {
@@ -87,12 +87,12 @@ Points Visible(const Points& points, const Scales& scales) {
   return visible;
 }
 
-std::string DrawLine(const Chart::Line& line, size_t number, const Scales& scales) {
+std::string DrawLine(const Chart::Line& line, size_t number, const Scales& scales, bool has_dots) {
   std::string points;
   std::string dots;
   for (const auto [x, y] : Visible(line.points, scales)) {
     points += fmt::format("{:.1f},{:.1f} ", scales.X(x), scales.Y(y));
-    if (line.points.size() > kMostDots) continue;
+    if (!has_dots && line.points.size() > 1) continue;
     dots += fmt::format("<circle cx='{:.1f}' cy='{:.1f}' r='3'/>", scales.X(x), scales.Y(y));
   }
   return fmt::format(
@@ -115,7 +115,11 @@ std::string DrawChart(const Chart& chart) {
         "<text x='{0}' y='{1:.1f}' dx='8' dy='15' fill='#5d6875'>Target {3:g}%</text>\n",
         kPlot.left, scales.Y(*chart.target), kPlot.right, 100 * *chart.target);
   }
-  for (size_t i = 0; i < chart.lines.size(); ++i) svg += DrawLine(chart.lines[i], i, scales);
+  const bool has_dots = std::ranges::all_of(
+      chart.lines, [](const Chart::Line& line) { return line.points.size() <= kMostDots; });
+  for (size_t i = 0; i < chart.lines.size(); ++i) {
+    svg += DrawLine(chart.lines[i], i, scales, has_dots);
+  }
   return svg + "</svg>\n";
 }
 

@@ -13,7 +13,8 @@ namespace rowhouse {
 
 namespace {
 
-constexpr size_t kMostBars = 1000;
+// The colours of thinner bars run together.
+constexpr size_t kMostBars = 200;
 constexpr size_t kLongestName = 20;
 constexpr Plot kPlot = {.left = 76, .top = 76, .right = 960, .bottom = 476};
 constexpr std::string_view kOthersColour = "#dde1e6";
@@ -59,7 +60,7 @@ std::string Axes(size_t clients, const std::vector<double>& row_ticks) {
 
 std::string Bars(std::span<const RowCache> parts, const Legend& legend, double most_rows) {
   const double pitch = (kPlot.right - kPlot.left) / static_cast<double>(parts.size());
-  const double width = pitch < 4 ? pitch : std::min(0.84 * pitch, 120.0);
+  const double width = std::min(0.84 * pitch, 120.0);
   std::vector<std::string> paths(legend.size());
   double x = kPlot.left + (pitch - width) / 2;
   for (const RowCache& part : parts) {

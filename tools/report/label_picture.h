@@ -11,7 +11,7 @@
 namespace rowhouse {
 
 // An SVG file with a bar for each client, stacked by its rows' first tags. Without `names` the tags
-// are shown as numbers. Rare ones share a colour, and clients after the first 1,000 are left out.
+// are shown as numbers. Rare ones share a colour, and clients after the first 200 are left out.
 std::string DrawLabels(std::span<const RowCache> parts, const Vocabulary* names,
                        std::string_view caption);
 

@@ -70,3 +70,19 @@ rowhouse_test(
         "//third_party:glog",
     ],
 )
+
+rowhouse_test(
+    name = "numbers_test",
+    srcs = [
+        "numbers_test.cc",
+        "partition_test.cc",
+    ],
+    deps = [
+        ":gzip",
+        "//ps/base",
+        "//tests/support",
+        "//worker/data:numbers",
+        "//worker/data:partition",
+        "//worker/data:partition_files",
+    ],
+)
