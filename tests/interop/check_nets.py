@@ -83,7 +83,7 @@ def documented_probabilities(folder: Path, x: Floats) -> Floats:
     """As in docs/model-format.md."""
     w = load_file(folder / "weights.safetensors")
     if json.loads((folder / "model.json").read_text())["network"]["input"] == "pixel":
-        x = x / 255
+        x = x / np.float32(255)
     if "conv1_w" in w:
         x = x.transpose(1, 2, 0)
         for name in "conv1", "conv2":
