@@ -148,6 +148,17 @@ TEST_F(Federated, AKilledSchedulerOrServerResumesToTheSameBytes) {
   }
 }
 
+TEST_F(Federated, TheLastSnapshotExportsAsTheSavedModel) {
+  for (const Flags& job :
+       {kFedAvg, Flags{"--strategy=fedavg", "--hid_dim=8", "--secure_aggregation"}}) {
+    const std::string name = std::to_string(job[1].size());
+    Run(Flags{"simulate", "--trainers=2", "--pservers=2", "--rounds=2", "--snapshot_dir", name} +
+        job);
+    ASSERT_EQ(Start({"export", "--snapshot_dir", name, "--out", name + "_out"})->Wait().status, 0);
+    EXPECT_EQ(folder().Read(name + "_out/weights.safetensors"), Weights("model_", 2));
+  }
+}
+
 TEST_F(Federated, AKilledTrainerIsLeftBehindAndMayRejoin) {
   const Flags flags = {"--rounds=1000000", "--timeout_secs=2"};
   const auto server = Member("pserver", 0, flags);

@@ -53,7 +53,7 @@ void ExportSnapshot() {
   if (FlagGiven("vocab_text_path")) vocab_file = FLAGS_vocab_text_path;
   WriteModelOf(snapshot, vocab_file, out);
   fmt::print("{}: the model of step {}, {}\n", out.native(), snapshot.label().step,
-             vocab_file ? "with its words and tags" : "for ids only");
+             vocab_file ? "with its words and tags" : "without names");
 }
 
 void Export(const Operands& /*operands*/) {

@@ -7,9 +7,11 @@ rowhouse_library(
     visibility = ["//tools/cli:__pkg__"],
     deps = [
         "//models/export",
+        "//models/export:saved_net",
         "//models/tagspace",
         "//ps/snapshot:gathered",
         "//ps/table",
         "//worker/data:id_files",
+        "//worker/data:shape",
     ],
 )

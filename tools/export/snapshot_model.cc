@@ -5,10 +5,12 @@
 #include <numeric>
 
 #include "models/export/model_writer.h"
+#include "models/export/saved_net.h"
 #include "models/tagspace/tagspace.h"
 #include "ps/base/fail.h"
 #include "ps/base/interrupt.h"
 #include "ps/table/sparse_table.h"
+#include "worker/data/shape.h"
 #include "worker/data/vocab_files.h"
 
 namespace rowhouse {
@@ -19,13 +21,39 @@ std::vector<TableSpec> TablesOf(const TagSpaceConfig& config) {
 }
 
 [[noreturn]] void FailAsOtherModel(const TableSpec& wanted) {
-  Fail<InputError>("the snapshot is not of a TagSpace model: table {} is missing or misshapen",
+  Fail<InputError>("the snapshot is not of a model of `train`: table {} is missing or misshapen",
                    Quote(wanted.name));
 }
 
 const TableSpec& SavedSpec(const TableSet& tables, const TableSpec& wanted) {
   if (!tables.all().contains(IdOf(wanted))) FailAsOtherModel(wanted);
   return tables.Find(IdOf(wanted)).spec();
+}
+
+// Their kinds may differ, as privacy makes sparse tables dense.
+void CheckShapes(const TableSet& tables, const std::vector<TableSpec>& all_wanted) {
+  for (const TableSpec& wanted : all_wanted) {
+    const TableSpec& found = SavedSpec(tables, wanted);
+    if (found.rows != wanted.rows || found.width != wanted.width) FailAsOtherModel(wanted);
+  }
+}
+
+void WriteNet(const TableSet& tables, const Settings& job, const DataShape& shape,
+              const Path& out) {
+  const std::vector<std::string_view> names = NetNames();
+  const std::string* name = FindSetting(job, "network");
+  const auto kind = name == nullptr ? names.end() : std::ranges::find(names, *name);
+  if (kind == names.end())
+    Fail<InputError>("the snapshot's network is not known here; update Rowhouse");
+  const NetConfig config{static_cast<NetKind>(kind - names.begin()),
+                         shape.input.value_or(InputShape()), shape.tags};
+  const Net net(config, {}, 0);
+  CheckShapes(tables, net.Tables());
+  ViewScratch unused;
+  std::vector<TableView> views;
+  for (const TableSpec& table : net.Tables())
+    views.push_back(tables.Find(IdOf(table)).View({.range = {0, table.rows}}, unused));
+  SaveNet(SystemDisk(), out, config, views);
 }
 
 // Keys do not tell how long their n-grams were.
@@ -55,12 +83,7 @@ TagSpaceConfig ConfigOf(const TableSet& tables, const Settings& job) {
     config.hid_dim = SavedSpec(tables, conv[TagSpace::kConvB]).width;
     config.win_size = SavedSpec(tables, conv[TagSpace::kConvW]).width / config.emb_dim;
   }
-  for (const TableSpec& wanted : TablesOf(config)) {
-    const TableSpec& found = SavedSpec(tables, wanted);
-    if (found.kind != wanted.kind || found.rows != wanted.rows || found.width != wanted.width) {
-      FailAsOtherModel(wanted);
-    }
-  }
+  CheckShapes(tables, TablesOf(config));
   return config;
 }
 
@@ -109,6 +132,11 @@ void WriteModelOf(const GatheredSnapshot& snapshot, const std::optional<Path>& v
                   const Path& out) {
   TableSet tables(TableMemoryLimit());
   snapshot.Load({}, tables);
+  if (const auto shape = DataShape::OfNumbers(snapshot.label().job)) {
+    if (vocab_file)
+      Fail<InputError>("the snapshot's model takes numbers; leave --vocab_text_path out");
+    return WriteNet(tables, snapshot.label().job, *shape, out);
+  }
   const TagSpaceConfig config = ConfigOf(tables, snapshot.label().job);
   std::optional<TextNames> names;
   if (vocab_file) names = ReadNames(*vocab_file, config);

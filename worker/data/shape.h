@@ -22,6 +22,8 @@ struct DataShape {
 
   // The sizes. Snapshots hold these names and values.
   Settings ToSettings() const;
+  // Back from those of numbers. Nothing if they are not there.
+  static std::optional<DataShape> OfNumbers(const Settings& settings);
 };
 
 }  // namespace rowhouse
