@@ -109,7 +109,7 @@ TEST_F(SnapshotCommands, RefuseWhatWouldLoseOrInventSomething) {
   EXPECT_THAT(Expect(2, {"export", "--snapshot_dir=none", "--out=x"}).err, HasSubstr("no folder"));
   SaveWithoutTables("other/server_0");
   EXPECT_THAT(Expect(2, {"export", "--snapshot_dir=other", "--out=x"}).err,
-              HasSubstr("not of a TagSpace model"));
+              HasSubstr("not of a model of `train`"));
   EXPECT_FALSE(exists(folder_ / "x"));
 }
 
