@@ -54,6 +54,11 @@ std::optional<bool> UsesKeys(zmq::context_t& context, const Endpoint& server) {
   return mechanism == "CURVE";
 }
 
+template <typename Kind = InputError>
+std::exception_ptr Refusal(const Endpoint& server, std::string_view cause) {
+  return std::make_exception_ptr(Kind(fmt::format("server {} {}", server.ToString(), cause)));
+}
+
 }  // namespace
 
 HandshakeWatch::HandshakeWatch(zmq::context_t& context, std::span<zmq::socket_t> sockets,
@@ -68,7 +73,8 @@ HandshakeWatch::HandshakeWatch(zmq::context_t& context, std::span<zmq::socket_t>
     if (zmq_socket_monitor(sockets[i].handle(), address.c_str(), kEvents) != 0) {
       throw zmq::error_t();
     }
-    lines_.push_back({servers[i], zmq::socket_t(context, zmq::socket_type::pair)});
+    lines_.push_back({servers[i], keys ? keys->server(i).file : Path(),
+                      zmq::socket_t(context, zmq::socket_type::pair)});
     lines_.back().events.connect(address);
   }
   thread_.emplace(context, [this] { AwaitEvents(); });
@@ -76,7 +82,7 @@ HandshakeWatch::HandshakeWatch(zmq::context_t& context, std::span<zmq::socket_t>
 
 void HandshakeWatch::ThrowIfRefused() const {
   const std::lock_guard lock(mutex_);
-  if (!refusal_.empty()) throw InputError(refusal_);
+  if (refusal_) std::rethrow_exception(refusal_);
 }
 
 void HandshakeWatch::AwaitEvents() {
@@ -86,47 +92,49 @@ void HandshakeWatch::AwaitEvents() {
   zmq::poll(polled);
   for (size_t i = 0; i < lines_.size(); ++i) {
     if (polled[i].revents == 0) continue;
-    const std::optional<std::string> refusal = FindRefusal(lines_[i]);
+    const std::exception_ptr refusal = FindRefusal(lines_[i]);
     const std::lock_guard lock(mutex_);
-    if (refusal && refusal_.empty()) {
-      refusal_ = fmt::format("server {} {}", lines_[i].server.ToString(), *refusal);
-    }
+    if (!refusal_) refusal_ = refusal;
   }
 }
 
-std::optional<std::string> HandshakeWatch::FindRefusal(Line& line) {
+std::exception_ptr HandshakeWatch::FindRefusal(Line& line) {
   const auto [kind, detail] = LastEvent(line.events);
   if (kind == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH) {
-    return fmt::format(
-        "does not allow the key in {}; add its .public file to the server's allowed/ folder, and "
-        "restart the server",
-        key_folder_.string());
+    return Refusal(line.server, fmt::format("does not allow the key in {}; add its .public file to "
+                                            "the server's allowed/ folder, and "
+                                            "restart the server",
+                                            key_folder_.string()));
   }
   if (kind == ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL &&
       detail == ZMQ_PROTOCOL_ERROR_ZMTP_MECHANISM_MISMATCH) {
-    return Mismatch();
+    return Mismatch(line);
   }
   if (kind == ZMQ_EVENT_HANDSHAKE_FAILED_NO_DETAIL) return ExplainHangUp(line);
   line.hang_ups = 0;
-  return std::nullopt;
+  return nullptr;
 }
 
-std::optional<std::string> HandshakeWatch::ExplainHangUp(Line& line) {
+std::exception_ptr HandshakeWatch::ExplainHangUp(Line& line) {
   // A restart accounts for two at most: the old server's, and one that was under way.
   constexpr int kDeliberate = 5;
   const std::optional<bool> uses_keys = UsesKeys(context_, line.server);
-  if (uses_keys && *uses_keys == key_folder_.empty()) return Mismatch();
+  if (uses_keys && *uses_keys == key_folder_.empty()) return Mismatch(line);
   line.hang_ups = uses_keys.value_or(false) ? line.hang_ups + 1 : 0;
-  if (line.hang_ups < kDeliberate) return std::nullopt;
-  return fmt::format(
-      "has another key than the server.public in {}; give both sides keys from the same "
-      "`rowhouse keygen`",
-      key_folder_.string());
+  if (line.hang_ups < kDeliberate) return nullptr;
+  return Refusal<WrongServerKey>(
+      line.server,
+      fmt::format(
+          "has another key than {}; check the address, and give both sides keys from the same "
+          "`rowhouse keygen` or `rowhouse job`",
+          line.key_file.string()));
 }
 
-std::string HandshakeWatch::Mismatch() const {
-  if (key_folder_.empty()) return "admits only clients with a key; give one with --key_dir";
-  return "uses no keys, but this client does; give --key_dir to both, or to neither";
+std::exception_ptr HandshakeWatch::Mismatch(const Line& line) const {
+  return Refusal(line.server,
+                 key_folder_.empty()
+                     ? "admits only clients with a key; give one with --key_dir"
+                     : "uses no keys, but this client does; give --key_dir to both, or to neither");
 }
 
 }  // namespace rowhouse

@@ -7,6 +7,7 @@
 #ifndef PS_WIRE_HANDSHAKE_WATCH_H_
 #define PS_WIRE_HANDSHAKE_WATCH_H_
 
+#include <exception>
 #include <mutex>
 #include <optional>
 #include <span>
@@ -32,22 +33,24 @@ class HandshakeWatch {
  private:
   struct Line {
     Endpoint server;
+    Path key_file;
     zmq::socket_t events;
     // In a row, by a server that was found alive after each.
     int hang_ups = 0;
   };
 
   void AwaitEvents();
-  std::optional<std::string> FindRefusal(Line& line);
-  std::optional<std::string> ExplainHangUp(Line& line);
-  std::string Mismatch() const;
+  // Null while there is none.
+  std::exception_ptr FindRefusal(Line& line);
+  std::exception_ptr ExplainHangUp(Line& line);
+  std::exception_ptr Mismatch(const Line& line) const;
 
   zmq::context_t& context_;
   // Empty for a client without keys.
   const Path key_folder_;
   std::vector<Line> lines_;
   mutable std::mutex mutex_;
-  std::string refusal_;
+  std::exception_ptr refusal_;
   std::optional<ContextThread> thread_;
 };
 

@@ -31,6 +31,9 @@ constexpr std::string_view kClientPublic = "client.public";
 constexpr std::string_view kServerFolder = "server";
 constexpr std::string_view kAllowedFolder = "allowed";
 constexpr std::string_view kAllowedExtension = ".public";
+// Only in a KeyRing's folder.
+constexpr std::string_view kKnownServersFolder = "servers";
+constexpr std::string_view kSchedulerPublic = "scheduler.public";
 
 bool Exists(const Path& path) {
   std::error_code ignored;
@@ -61,7 +64,7 @@ std::string ReadKey(const Path& file, std::string_view wanted_kind) {
   const auto refuse = [&](std::string_view problem) {
     Fail<InputError>("{}: {}", file.string(), problem);
   };
-  if (magic != kMagic) refuse("not a key file; `rowhouse keygen` makes them");
+  if (magic != kMagic) refuse("not a key file; `rowhouse keygen` and `rowhouse job` make them");
   if (version.size() == 1 && version != kVersion) {
     refuse(fmt::format("a key file of version {}; use a newer Rowhouse", Quote(version)));
   }
@@ -74,35 +77,36 @@ std::string ReadKey(const Path& file, std::string_view wanted_kind) {
   return key;
 }
 
-std::string NewSecretKey() {
-  KeyText public_key;
-  KeyText secret_key;
-  if (zmq_curve_keypair(public_key.data(), secret_key.data()) != 0) {
-    Fail("ZeroMQ cannot make a key: {}", LastSystemError());
-  }
-  return secret_key.data();
-}
-
-std::string PublicKeyOf(const std::string& secret_key) {
-  KeyText public_key;
-  if (zmq_curve_public(public_key.data(), secret_key.c_str()) != 0) {
-    Fail("ZeroMQ cannot use a key: {}", LastSystemError());
-  }
-  return public_key.data();
-}
-
 // The folder that holds `secret_file`: `key_dir` itself, or the `usual` one within it.
 Path OwnFolder(const Path& key_dir, std::string_view usual, std::string_view secret_file) {
   for (const Path& folder : {key_dir, key_dir / usual}) {
     if (Exists(folder / secret_file)) return folder;
   }
-  Fail<InputError>("{0}: found no {1} or {2}/{1}; give a {2}'s folder from `rowhouse keygen`",
-                   key_dir.string(), secret_file, usual);
+  Fail<InputError>(
+      "{0}: found no {1} or {2}/{1}; give a {2}'s folder from `rowhouse keygen` or `rowhouse job`",
+      key_dir.string(), secret_file, usual);
 }
 
-Path AllowedFile(const Path& key_dir, const std::string& client) {
-  return key_dir / kServerFolder / kAllowedFolder / fmt::format("{}{}", client, kAllowedExtension);
+Path AllowedFile(const Path& folder, const std::string& client) {
+  return folder / kAllowedFolder / fmt::format("{}{}", client, kAllowedExtension);
 }
+
+Path ServerFile(const Path& folder, size_t index) {
+  return folder / kKnownServersFolder / fmt::format("server{}.public", index);
+}
+
+KnownServer ReadKnownServer(const Path& file) { return {file, ReadKey(file, kServerPublic)}; }
+
+std::string ReadServerSecret(const Path& folder) {
+  std::string secret_key = ReadKey(folder / kServerSecret, kServerSecret);
+  if (ReadKey(folder / kServerPublic, kServerPublic) != PublicKeyOf(secret_key)) {
+    Fail<InputError>("{}: {} and {} are not a pair; copy both from the same folder",
+                     folder.string(), kServerSecret, kServerPublic);
+  }
+  return secret_key;
+}
+
+bool KnowsEachServer(const Path& folder) { return Exists(ServerFile(folder, 0)); }
 
 void CheckNewClient(const Path& key_dir, const std::string& name) {
   constexpr size_t kLongestName = 64;
@@ -112,7 +116,7 @@ void CheckNewClient(const Path& key_dir, const std::string& name) {
     Fail<InputError>("{} cannot name a client; use 1 to {} letters, digits, _ or -, and not \"{}\"",
                      Quote(name), kLongestName, kServerFolder);
   }
-  for (const Path& path : {key_dir / name, AllowedFile(key_dir, name)}) {
+  for (const Path& path : {key_dir / name, AllowedFile(key_dir / kServerFolder, name)}) {
     if (!Exists(path)) continue;
     Fail<InputError>("{} exists, and keys are never overwritten; name a new client with --clients",
                      path.string());
@@ -124,14 +128,19 @@ void MakePrivateFolder(const Path& folder, const Path& known_as) {
   Fail<InputError>("{}: cannot make the folder: {}", known_as.string(), LastSystemError());
 }
 
+void WriteSecret(Disk& disk, const Path& private_folder, std::string_view kind,
+                 const std::string& key) {
+  WriteFile(disk, private_folder / kind, KeyLine(kind, key));
+  fs::permissions(private_folder / kind, fs::perms::owner_read | fs::perms::owner_write);
+}
+
 // The folder appears whole or not at all, and at no moment can another user read its secret.
 void PublishOwnFolder(const Path& folder, std::string_view secret_kind,
                       const std::string& secret_key, const std::string& server_key) {
   Staged staged(SystemDisk(), folder);
   MakePrivateFolder(staged.path(), folder);
   WriteFile(SystemDisk(), staged.path() / kServerPublic, KeyLine(kServerPublic, server_key));
-  WriteFile(SystemDisk(), staged.path() / secret_kind, KeyLine(secret_kind, secret_key));
-  fs::permissions(staged.path() / secret_kind, fs::perms::owner_read | fs::perms::owner_write);
+  WriteSecret(SystemDisk(), staged.path(), secret_kind, secret_key);
   // Claims the name, since publishing would replace what another process has just put there.
   MakePrivateFolder(folder, folder);
   staged.Publish();
@@ -141,11 +150,7 @@ void PublishOwnFolder(const Path& folder, std::string_view secret_kind,
 
 ServerKeys ReadServerKeys(const Path& key_dir) {
   const Path folder = OwnFolder(key_dir, kServerFolder, kServerSecret);
-  ServerKeys keys{ReadKey(folder / kServerSecret, kServerSecret), {}};
-  if (ReadKey(folder / kServerPublic, kServerPublic) != PublicKeyOf(keys.secret_key)) {
-    Fail<InputError>("{}: {} and {} are not a pair; copy both from the same `rowhouse keygen`",
-                     folder.string(), kServerSecret, kServerPublic);
-  }
+  ServerKeys keys{ReadServerSecret(folder), {}};
   std::error_code as_if_empty;
   for (const Path& file : fs::directory_iterator(folder / kAllowedFolder, as_if_empty)) {
     if (file.extension() != kAllowedExtension || file.filename().native().starts_with('.'))
@@ -160,16 +165,29 @@ ServerKeys ReadServerKeys(const Path& key_dir) {
 }
 
 ClientKeys ReadClientKeys(const Path& key_dir) {
-  const Path folder = OwnFolder(key_dir, kUsualClient, kClientSecret);
-  const std::string secret_key = ReadKey(folder / kClientSecret, kClientSecret);
-  return {.folder = folder,
-          .secret_key = secret_key,
-          .public_key = PublicKeyOf(secret_key),
-          .server_key = ReadKey(folder / kServerPublic, kServerPublic)};
+  // A job's scheduler calls with the key that it listens with.
+  const bool also_listens = KnowsEachServer(key_dir) && Exists(key_dir / kServerSecret);
+  const std::string_view kind = also_listens ? kServerSecret : kClientSecret;
+  const Path folder = OwnFolder(key_dir, kUsualClient, kind);
+  const std::string secret_key = ReadKey(folder / kind, kind);
+  ClientKeys keys{folder, secret_key, PublicKeyOf(secret_key), {}};
+  for (size_t i = 0; Exists(ServerFile(folder, i)); ++i) {
+    keys.servers.push_back(ReadKnownServer(ServerFile(folder, i)));
+  }
+  if (keys.servers.empty()) keys.servers = {ReadKnownServer(folder / kServerPublic)};
+  return keys;
+}
+
+ClientKeys ReadKeysForScheduler(const Path& key_dir) {
+  ClientKeys keys = ReadClientKeys(key_dir);
+  // With folders from MakeKeys, the scheduler shares the servers' key.
+  if (KnowsEachServer(keys.folder))
+    keys.servers = {ReadKnownServer(keys.folder / kSchedulerPublic)};
+  return keys;
 }
 
 std::vector<Path> MakeKeys(const Path& key_dir, std::span<const std::string> clients) {
-  if (Exists(key_dir / kServerPublic)) {
+  if (Exists(key_dir / kServerPublic) || KnowsEachServer(key_dir)) {
     Fail<InputError>("{} is one process's folder; give the folder above it", key_dir.string());
   }
   for (const std::string& name : clients) {
@@ -189,10 +207,56 @@ std::vector<Path> MakeKeys(const Path& key_dir, std::span<const std::string> cli
   for (const std::string& name : clients) {
     const std::string secret_key = NewSecretKey();
     PublishOwnFolder(made.emplace_back(key_dir / name), kClientSecret, secret_key, server_key);
-    PublishFile(SystemDisk(), AllowedFile(key_dir, name),
+    PublishFile(SystemDisk(), AllowedFile(servers, name),
                 KeyLine(kClientPublic, PublicKeyOf(secret_key)));
   }
   return made;
+}
+
+void WriteKeyRing(Disk& disk, const Path& folder, const KeyRing& ring) {
+  const auto write = [&](const Path& file, std::string_view kind, const std::string& key) {
+    disk.MakeFolder(file.parent_path());
+    WriteFile(disk, file, KeyLine(kind, key));
+  };
+  MakePrivateFolder(folder, folder.filename());
+  const bool listens = !ring.allowed.empty();
+  WriteSecret(disk, folder, listens ? kServerSecret : kClientSecret, ring.secret_key);
+  if (listens) write(folder / kServerPublic, kServerPublic, PublicKeyOf(ring.secret_key));
+  for (const auto& [name, key] : ring.allowed) write(AllowedFile(folder, name), kClientPublic, key);
+  for (size_t i = 0; i < ring.servers.size(); ++i) {
+    write(ServerFile(folder, i), kServerPublic, ring.servers[i]);
+  }
+  if (!ring.scheduler.empty()) write(folder / kSchedulerPublic, kServerPublic, ring.scheduler);
+}
+
+KeyRing ReadKeyRing(const Path& folder, const KeyRing& like) {
+  KeyRing ring{.secret_key = like.allowed.empty() ? ReadKey(folder / kClientSecret, kClientSecret)
+                                                  : ReadServerSecret(folder)};
+  for (const auto& [name, key] : like.allowed) {
+    ring.allowed[name] = ReadKey(AllowedFile(folder, name), kClientPublic);
+  }
+  for (size_t i = 0; i < like.servers.size(); ++i) {
+    ring.servers.push_back(ReadKnownServer(ServerFile(folder, i)).key);
+  }
+  if (!like.scheduler.empty()) ring.scheduler = ReadKnownServer(folder / kSchedulerPublic).key;
+  return ring;
+}
+
+std::string NewSecretKey() {
+  KeyText public_key;
+  KeyText secret_key;
+  if (zmq_curve_keypair(public_key.data(), secret_key.data()) != 0) {
+    Fail("ZeroMQ cannot make a key: {}", LastSystemError());
+  }
+  return secret_key.data();
+}
+
+std::string PublicKeyOf(const std::string& secret_key) {
+  KeyText public_key;
+  if (zmq_curve_public(public_key.data(), secret_key.c_str()) != 0) {
+    Fail("ZeroMQ cannot use a key: {}", LastSystemError());
+  }
+  return public_key.data();
 }
 
 std::string KeyToText(std::string_view bytes) {

@@ -2,6 +2,7 @@
 #ifndef PS_WIRE_KEYS_H_
 #define PS_WIRE_KEYS_H_
 
+#include <map>
 #include <set>
 #include <span>
 #include <string>
@@ -9,6 +10,7 @@
 #include <vector>
 
 #include "ps/base/disk.h"
+#include "ps/base/error.h"
 
 namespace rowhouse {
 
@@ -19,12 +21,27 @@ struct ServerKeys {
   std::set<std::string> allowed;
 };
 
+// The public key by which a client knows a server.
+struct KnownServer {
+  Path file;
+  std::string key;
+};
+
 struct ClientKeys {
   // Where they were found, for messages.
   Path folder;
   std::string secret_key;
   std::string public_key;
-  std::string server_key;
+  // One for each server, in the order of the endpoints; or one that all share.
+  std::vector<KnownServer> servers;
+
+  const KnownServer& server(size_t index) const { return servers[servers.size() == 1 ? 0 : index]; }
+};
+
+// A server does not have the key by which the client knows it.
+class WrongServerKey : public InputError {
+ public:
+  using InputError::InputError;
 };
 
 // The client whose keys are used when a process is given the folder of all keys.
@@ -34,11 +51,35 @@ inline constexpr std::string_view kUsualClient = "client";
 // if a file is missing, damaged or of another kind.
 ServerKeys ReadServerKeys(const Path& key_dir);
 ClientKeys ReadClientKeys(const Path& key_dir);
+// The client's keys, with the scheduler as its only server.
+ClientKeys ReadKeysForScheduler(const Path& key_dir);
 
 // Makes a folder for the servers, unless `key_dir` has one, and one for each client, whom it adds
 // to their list. Returns the new folders. It overwrites nothing: a name that is taken is an
 // InputError, and then nothing is written.
 std::vector<Path> MakeKeys(const Path& key_dir, std::span<const std::string> clients);
+
+// What one process holds where each has a key of its own. A scheduler both listens and calls.
+struct KeyRing {
+  std::string secret_key{};
+  // The public keys of those who may call it, by name; of the servers that it calls; and of the
+  // scheduler, if it calls one.
+  std::map<std::string, std::string> allowed{};
+  std::vector<std::string> servers{};
+  std::string scheduler{};
+
+  bool operator==(const KeyRing&) const = default;
+};
+
+// Makes `folder`, which only its owner can enter, and which the functions above can read.
+void WriteKeyRing(Disk& disk, const Path& folder, const KeyRing& ring);
+
+// Reads a ring with the names and the number of servers that `like` has, and a scheduler if it has
+// one. Throws InputError if any of its files is missing or damaged.
+KeyRing ReadKeyRing(const Path& folder, const KeyRing& like);
+
+std::string NewSecretKey();
+std::string PublicKeyOf(const std::string& secret_key);
 
 // The text form of a key's 32 bytes; empty if there are more or fewer.
 std::string KeyToText(std::string_view bytes);

@@ -112,14 +112,14 @@ class Listener : public Transport {
   zmq::socket_t socket_;
 };
 
-zmq::socket_t NewDealer(zmq::context_t& context, const Endpoint& server,
+zmq::socket_t NewDealer(zmq::context_t& context, const Endpoint& server, size_t index,
                         const std::optional<ClientKeys>& keys) {
   zmq::socket_t socket = NewSocket(context, zmq::socket_type::dealer, server);
   socket.set(zmq::sockopt::linger, 0);
   socket.set(zmq::sockopt::reconnect_ivl, 10);
   socket.set(zmq::sockopt::reconnect_ivl_max, 500);
   if (keys) {
-    socket.set(zmq::sockopt::curve_serverkey, keys->server_key);
+    socket.set(zmq::sockopt::curve_serverkey, keys->server(index).key);
     socket.set(zmq::sockopt::curve_publickey, keys->public_key);
     socket.set(zmq::sockopt::curve_secretkey, keys->secret_key);
   }
@@ -139,10 +139,17 @@ void CheckSpareDescriptors(size_t servers) {
 class Dialer : public Transport {
  public:
   Dialer(std::span<const Endpoint> servers, const std::optional<ClientKeys>& keys, bool watched) {
+    if (keys && keys->servers.size() != 1 && keys->servers.size() != servers.size()) {
+      Fail<InputError>(
+          "{} holds the keys of {} servers, not of {}; give an endpoint for each, in order",
+          keys->folder.string(), keys->servers.size(), servers.size());
+    }
     // A watched server takes three, and ZeroMQ's own limit is 1,023.
     context_.set(zmq::ctxopt::max_sockets, static_cast<int>(3 * servers.size() + kSpareSockets));
     try {
-      for (const Endpoint& server : servers) sockets_.push_back(NewDealer(context_, server, keys));
+      for (size_t i = 0; i < servers.size(); ++i) {
+        sockets_.push_back(NewDealer(context_, servers[i], i, keys));
+      }
       if (watched) watch_.emplace(context_, sockets_, servers, keys);
     } catch (const zmq::error_t& error) {
       Fail("cannot open sockets to {} servers: {}; raise `ulimit -n`", servers.size(),

@@ -94,3 +94,15 @@ rowhouse_test(
         "//third_party:json",
     ],
 )
+
+rowhouse_test(
+    name = "job_test",
+    srcs = ["job_test.cc"],
+    data = glob(["format_1/job/**"]),
+    deps = [
+        ":cluster",
+        "//tests/models/export:failing_disk",
+        "//third_party:json",
+        "//tools/job",
+    ],
+)

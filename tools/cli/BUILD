@@ -11,6 +11,7 @@ rowhouse_library(
         ":export_command",
         ":infer_command",
         ":inspect_command",
+        ":job_command",
         ":keygen_command",
         ":launch_command",
         ":partition_command",
@@ -221,6 +222,7 @@ rowhouse_library(
         "train_command.cc",
     ],
     deps = [
+        ":job_flags",
         ":simulation",
         ":train_flags",
         "//ps/server:serve",
@@ -262,6 +264,28 @@ rowhouse_library(
         "//ps/server:serve",
         "//ps/wire:zmq_transport",
         "//third_party:glog",
+    ],
+)
+
+rowhouse_library(
+    name = "job_flags",
+    srcs = ["job_flags.cc"],
+    hdrs = ["job_flags.h"],
+    deps = [
+        ":train_flags",
+        "//tools/job",
+    ],
+)
+
+rowhouse_library(
+    name = "job_command",
+    srcs = ["job_command.cc"],
+    deps = [
+        ":job_flags",
+        "//ps/plan",
+        "//third_party:glog",
+        "//tools/job",
+        "//worker/data:input_files",
     ],
 )
 
@@ -331,5 +355,6 @@ rowhouse_library(
         "//ps/snapshot:gathered",
         "//ps/table:checks",
         "//third_party:json",
+        "//tools/job",
     ],
 )

@@ -21,7 +21,7 @@ DEFINE_string(scheduler_endpoint, "127.0.0.1:9091", "the host:port of a federate
 DEFINE_string(bind, "", "the host or host:port to listen on, if not that of --current_endpoint");
 DEFINE_string(key_dir, "", "a folder of keys, which encrypt all traffic and admit listed clients");
 DEFINE_bool(allow_insecure, false, "listen beyond loopback without keys, open to all who reach it");
-DEFINE_int32(trainer_id, 0, "this trainer's number, from 0");
+DEFINE_int32(trainer_id, 0, "this trainer's number, from 0; with --job, also a server's");
 DEFINE_int32(trainers, 1, "the number of trainers");
 DEFINE_double(timeout_secs, 60, "the silence after which a process counts as dead (inspect: 3)");
 DEFINE_double(startup_timeout_secs, 600, "how long to wait for the other processes to start");
@@ -40,12 +40,6 @@ auto ParseFlag(std::string_view name, const Parser& parse) {
   }
 }
 
-std::vector<Endpoint> Servers() {
-  std::vector<Endpoint> servers = ParseFlag("endpoints", ParseEndpoints);
-  if (servers.size() > kMostServers) Fail<InputError>("--endpoints: over {} servers", kMostServers);
-  return servers;
-}
-
 bool InsecureAllowed() {
   const char* variable = std::getenv("ROWHOUSE_ALLOW_INSECURE");
   if (FlagGiven("allow_insecure") || variable == nullptr) return FLAGS_allow_insecure;
@@ -54,8 +48,14 @@ bool InsecureAllowed() {
 
 }  // namespace
 
+std::vector<Endpoint> ServersFromFlags() {
+  std::vector<Endpoint> servers = ParseFlag("endpoints", ParseEndpoints);
+  if (servers.size() > kMostServers) Fail<InputError>("--endpoints: over {} servers", kMostServers);
+  return servers;
+}
+
 Endpoint OwnEndpoint() {
-  const std::vector<Endpoint> servers = Servers();
+  const std::vector<Endpoint> servers = ServersFromFlags();
   if (servers.size() == 1 && !FlagGiven("current_endpoint")) return servers[0];
   return ParseFlag("current_endpoint", ParseEndpoint);
 }
@@ -94,7 +94,7 @@ Role RoleFromFlags() {
 }
 
 SessionOptions TrainerSessionFromFlags() {
-  return {.servers = Servers(),
+  return {.servers = ServersFromFlags(),
           .client = static_cast<uint64_t>(FLAGS_trainer_id),
           .trainers = static_cast<uint32_t>(FLAGS_trainers),
           .timeout = FromSeconds(FLAGS_timeout_secs),
@@ -103,7 +103,7 @@ SessionOptions TrainerSessionFromFlags() {
 }
 
 ShardOptions ShardOptionsFromFlags() {
-  const std::vector<Endpoint> servers = Servers();
+  const std::vector<Endpoint> servers = ServersFromFlags();
   const auto own = std::find(servers.begin(), servers.end(), OwnEndpoint());
   if (own == servers.end()) {
     RefuseFlag("current_endpoint",
@@ -130,7 +130,10 @@ std::optional<ClientKeys> ClientKeysFromFlags() {
   return ReadClientKeys(FLAGS_key_dir);
 }
 
-std::optional<ClientKeys> SchedulerKeysFromFlags() { return ClientKeysFromFlags(); }
+std::optional<ClientKeys> SchedulerKeysFromFlags() {
+  if (KeyDirFromFlags().empty()) return std::nullopt;
+  return ReadKeysForScheduler(FLAGS_key_dir);
+}
 
 std::optional<ServerKeys> ServerKeysFromFlags() {
   if (KeyDirFromFlags().empty()) return std::nullopt;

@@ -27,6 +27,8 @@ enum class Role : uint8_t { kServer, kTrainer, kScheduler, kAuto, kLocal };
 // Also checks the ranges of all these flags.
 Role RoleFromFlags();
 
+std::vector<Endpoint> ServersFromFlags();
+
 // This server's, and the scheduler's.
 Endpoint OwnEndpoint();
 Endpoint SchedulerEndpoint();

@@ -16,6 +16,7 @@ Command PredictCommand();
 Command ExportCommand();
 Command ServeCommand();
 Command RedealCommand();
+Command JobCommand();
 Command KeygenCommand();
 Command InspectCommand();
 Command BenchCommand();

@@ -18,6 +18,7 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/flags.h"
 #include "tools/cli/shared_flags.h"
+#include "tools/job/job_folder.h"
 
 namespace rowhouse {
 namespace {
@@ -33,10 +34,25 @@ Json DescribeTable(const ServerReport::Table& table) {
           {"step", table.step}};
 }
 
+// A job's servers have a key each, and an address does not tell which.
+ServerReport InspectWithAnyKey(const Endpoint& endpoint, Duration wait) {
+  const std::optional<ClientKeys> keys = ClientKeysFromFlags();
+  if (!keys) return InspectServer(endpoint, wait);
+  for (size_t i = 0;; ++i) {
+    ClientKeys one = *keys;
+    one.servers = {keys->server(i)};
+    try {
+      return InspectServer(endpoint, wait, one);
+    } catch (const WrongServerKey&) {
+      if (i + 1 == keys->servers.size()) throw;
+    }
+  }
+}
+
 Json DescribeServer(const Endpoint& endpoint) {
   constexpr double kUsualWaitSeconds = 3;
   const double wait = FlagGiven("timeout_secs") ? FLAGS_timeout_secs : kUsualWaitSeconds;
-  const ServerReport report = InspectServer(endpoint, FromSeconds(wait), ClientKeysFromFlags());
+  const ServerReport report = InspectWithAnyKey(endpoint, FromSeconds(wait));
   Json tables = Json::array();
   for (const ServerReport::Table& table : report.tables) tables.push_back(DescribeTable(table));
   return {{"type", "server"},
@@ -158,8 +174,39 @@ Json DescribeSnapshots(const Path& folder, std::vector<FoundSnapshot> snapshots)
   return {{"type", "snapshot_dir"}, {"snapshots", list}};
 }
 
+Json DescribeProcess(JobProcess process, const std::string& public_key) {
+  return {{"name", process.name()},
+          {"role", process.role_name()},
+          {"id", process.id},
+          {"public_key", public_key}};
+}
+
+Json DescribeJob(const Path& folder) {
+  Json json;
+  Job job;
+  if (IsProcessFolder(folder)) {
+    const JobFile file = JobFile::Read(folder / kJobFile);
+    job = file.job;
+    json["type"] = "job_process";
+    json.update(DescribeProcess(file.process, VerifyKeys(folder, file)));
+  } else {
+    const VerifiedJob verified = VerifyJob(folder);
+    job = verified.job;
+    json["type"] = "job";
+    for (size_t i = 0; const JobProcess& process : job.Processes()) {
+      json["processes"].push_back(DescribeProcess(process, verified.public_keys[i++]));
+    }
+  }
+  json.update({{"pservers", job.pservers}, {"trainers", job.trainers}, {"flags", Json::array()}});
+  for (const auto& [name, value] : job.flags)
+    json["flags"].push_back({{"name", name}, {"value", value}});
+  return json;
+}
+
 Json DescribeFolder(const Path& folder) {
   if (IsModel(folder)) return DescribeModel(folder);
+  // Some other program may have left a job.json among models.
+  if (IsJobFolder(folder) && SavedEpochs(folder).empty()) return DescribeJob(folder);
   std::vector<FoundSnapshot> snapshots = FindSnapshotsAt(folder);
   if (snapshots.empty()) return DescribeModelDir(folder);
   return DescribeSnapshots(folder, std::move(snapshots));
@@ -179,8 +226,9 @@ Json Describe(const std::string& target) {
   if (target.find(':') != std::string::npos && target.find('/') == std::string::npos) {
     return DescribeServer(ParseEndpoint(target));
   }
-  Fail<InputError>("{} is no folder; give a model's or snapshot's folder, or a server's host:port",
-                   Quote(target));
+  Fail<InputError>(
+      "{} is no folder; give a model's, snapshot's or job's folder, or a server's host:port",
+      Quote(target));
 }
 
 // A table's name may hold any bytes.
@@ -220,7 +268,7 @@ void PrintText(const Json& description) {
 void Inspect(const Operands& operands) {
   CheckProcessFlags();
   if (operands.empty())
-    Fail<InputError>("give a model's or snapshot's folder, or a server's host:port");
+    Fail<InputError>("give a model's, snapshot's or job's folder, or a server's host:port");
   const Json description = Describe(operands[0]);
   if (FLAGS_json) {
     fmt::print("{}\n", Dump(description));
@@ -234,7 +282,7 @@ void Inspect(const Operands& operands) {
 
 Command InspectCommand() {
   return {.name = "inspect",
-          .summary = "Describe a live server, or describe and verify models or snapshots",
+          .summary = "Describe a live server, or describe and verify models, snapshots or jobs",
           .usage = "PATH_OR_ENDPOINT [FLAGS]",
           .example = "127.0.0.1:6000 --json",
           .flags = {"json", "timeout_secs", "key_dir"},

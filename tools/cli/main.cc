@@ -10,8 +10,8 @@ int main(int argc, char** argv) {
       rowhouse::TrainCommand(),   rowhouse::LaunchCommand(),    rowhouse::SimulateCommand(),
       rowhouse::PrepareCommand(), rowhouse::PartitionCommand(), rowhouse::InferCommand(),
       rowhouse::PredictCommand(), rowhouse::ExportCommand(),    rowhouse::ServeCommand(),
-      rowhouse::RedealCommand(),  rowhouse::KeygenCommand(),    rowhouse::InspectCommand(),
-      rowhouse::BenchCommand(),   rowhouse::DemoCommand(),
+      rowhouse::RedealCommand(),  rowhouse::JobCommand(),       rowhouse::KeygenCommand(),
+      rowhouse::InspectCommand(), rowhouse::BenchCommand(),     rowhouse::DemoCommand(),
   };
   return rowhouse::RunProgram(commands, std::vector<std::string_view>(argv + 1, argv + argc));
 }

@@ -4,6 +4,7 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/enlisting.h"
 #include "tools/cli/flags.h"
+#include "tools/cli/job_flags.h"
 #include "tools/cli/simulation.h"
 #include "tools/cli/train_flags.h"
 #include "tools/train/benchmark_log.h"
@@ -72,6 +73,7 @@ void RunLocalFederation() {
 }
 
 void Train(const Operands& /*operands*/) {
+  TakeFlagsFromJobAndEnvironment();
   std::optional<ReservedPort> port;
   if (RoleFromFlags() == Role::kAuto) TakeFlagsFromScheduler(port);
   const Role role = RoleFromFlags();
@@ -83,13 +85,13 @@ void Train(const Operands& /*operands*/) {
 }  // namespace
 
 Command TrainCommand() {
-  return {
-      .name = "train",
-      .summary = "Train a model, alone or as one process of a job",
-      .usage = "[FLAGS]",
-      .example = "--input=train.csv --test_input=test.csv --model_dir=model",
-      .flags = AllOf({TrainFlags(), PlacementFlags(), {"trainers", "pservers"}, ProcessFlags()}),
-      .run = Train};
+  return {.name = "train",
+          .summary = "Train a model, alone or as one process of a job",
+          .usage = "[FLAGS]",
+          .example = "--input=train.csv --test_input=test.csv --model_dir=model",
+          .flags = AllOf(
+              {TrainFlags(), PlacementFlags(), {"job", "trainers", "pservers"}, ProcessFlags()}),
+          .run = Train};
 }
 
 }  // namespace rowhouse

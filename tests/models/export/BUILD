@@ -15,7 +15,7 @@ rowhouse_library(
     name = "failing_disk",
     testonly = True,
     hdrs = ["failing_disk.h"],
-    visibility = ["//tests/models:__subpackages__"],
+    visibility = ["//tests:__subpackages__"],
     deps = ["//ps/base"],
 )
 

@@ -76,7 +76,7 @@ TEST_F(KeysTest, ClientsAreAddedAndNothingIsOverwritten) {
   EXPECT_THAT(ErrorOf([&] { MakeKeys(keys_ / "server", Names{"third"}); }), HasSubstr("above it"));
   EXPECT_THAT(MakeKeys(keys_, Names{"third"}), ElementsAre(keys_ / "third"));
   EXPECT_EQ(ReadClientKeys(keys_).secret_key, secret);
-  EXPECT_EQ(ReadClientKeys(keys_ / "third").server_key, ReadClientKeys(keys_).server_key);
+  EXPECT_EQ(ReadClientKeys(keys_ / "third").server(0).key, ReadClientKeys(keys_).server(0).key);
   EXPECT_EQ(ReadServerKeys(keys_).allowed.size(), 3U);
 }
 

@@ -1,0 +1,25 @@
+// The flags that a process takes from its job's folder and from the environment.
+#ifndef TOOLS_CLI_JOB_FLAGS_H_
+#define TOOLS_CLI_JOB_FLAGS_H_
+
+#include <string>
+#include <vector>
+
+#include "ps/wire/endpoint.h"
+#include "tools/cli/command.h"
+
+namespace rowhouse {
+
+// As --endpoints takes them.
+std::string ListOf(const std::vector<Endpoint>& endpoints);
+
+// Those that a job.json may hold.
+FlagNames JobFlags();
+
+// Sets the flags that the command line did not: addresses from the service variables, and then all
+// others from the folder of --job, whose files it checks. Does nothing in a local run.
+void TakeFlagsFromJobAndEnvironment();
+
+}  // namespace rowhouse
+
+#endif  // TOOLS_CLI_JOB_FLAGS_H_

@@ -1,0 +1,26 @@
+load("//:rules.bzl", "rowhouse_library")
+
+rowhouse_library(
+    name = "job",
+    srcs = [
+        "job_file.cc",
+        "job_folder.cc",
+        "services.cc",
+    ],
+    hdrs = [
+        "job_file.h",
+        "job_folder.h",
+        "services.h",
+    ],
+    visibility = [
+        "//tests:__subpackages__",
+        "//tools:__subpackages__",
+    ],
+    deps = [
+        "//ps/base",
+        "//ps/plan",
+        "//ps/wire:keys",
+        "//ps/wire:transport",
+        "//third_party:json",
+    ],
+)

@@ -1,0 +1,44 @@
+#include "tools/job/services.h"
+
+#include <cstdlib>
+
+#include "ps/base/fail.h"
+
+namespace rowhouse {
+namespace {
+
+std::string ServiceOf(JobProcess process) {
+  return process.role == JobRole::kScheduler ? "FL_SCHEDULER" : fmt::format("SERVER{}", process.id);
+}
+
+std::string ValueOf(const std::string& variable) {
+  const char* value = std::getenv(variable.c_str());
+  return value == nullptr ? "" : value;
+}
+
+}  // namespace
+
+std::string ServiceHostVariable(JobProcess process) { return ServiceOf(process) + "_SERVICE_HOST"; }
+
+std::optional<Endpoint> ServiceAddress(JobProcess process) {
+  const std::string host_variable = ServiceHostVariable(process);
+  // The port that is named as the service is, or else the service's first.
+  std::string port_variable = fmt::format("{0}_SERVICE_PORT_{0}", ServiceOf(process));
+  if (ValueOf(port_variable).empty()) port_variable = ServiceOf(process) + "_SERVICE_PORT";
+  const std::string host = ValueOf(host_variable);
+  const std::string port = ValueOf(port_variable);
+  if (host.empty() && port.empty()) return std::nullopt;
+  if (host.empty() || port.empty()) {
+    Fail<InputError>("only one of {} and {} is set; set both, or neither", host_variable,
+                     port_variable);
+  }
+  const bool is_bare_ipv6 = host.find(':') != std::string::npos && !host.starts_with('[');
+  try {
+    return ParseEndpoint(is_bare_ipv6 ? fmt::format("[{}]:{}", host, port)
+                                      : fmt::format("{}:{}", host, port));
+  } catch (const InputError& error) {
+    Fail<InputError>("{} and {}: {}", host_variable, port_variable, error.what());
+  }
+}
+
+}  // namespace rowhouse
