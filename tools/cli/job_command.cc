@@ -25,7 +25,8 @@ std::vector<Endpoint> ChooseServers() {
   std::vector<Endpoint> servers = ServersFromFlags();
   if (!FlagGiven("endpoints")) {
     while (std::ssize(servers) < FLAGS_pservers) {
-      ++servers.emplace_back(Endpoint(servers.back())).port;
+      servers.push_back(servers.back());
+      ++servers.back().port;
     }
   }
   if (FlagGiven("pservers") && std::ssize(servers) != FLAGS_pservers) {
