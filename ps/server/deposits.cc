@@ -11,6 +11,8 @@ void Deposits::CheckGuest(const KnownClient& guest, const wire::Request& request
   if (const wire::Exchange* exchange = request.body_as_Exchange()) {
     const bool changes = exchange->pushes()->size() > 0 && exchange->deposit() == 0;
     if (!changes && exchange->meeting() == nullptr) return;
+  } else if (const wire::Declare* declare = request.body_as_Declare()) {
+    if (declare->tables()->size() == 0) return;
   } else if (request.body_as_Hello() != nullptr || request.body_as_Scan() != nullptr ||
              request.body_as_NotFinite() != nullptr) {
     return;

@@ -168,6 +168,10 @@ void Shard::JoinJob(uint64_t trainer, const wire::Hello& hello) {
     gathering_since_ = age_;
   } else if (hello.generation() != job_->generation() || executor_.has_met() != hello.rejoins()) {
     if (durable()) Fail<RolledBackError>("{}", kRollingBack);
+    if (hello.hosts())
+      Fail<InputError>(
+          "the job is under way, and without --snapshot_dir on the servers its scheduler cannot be "
+          "restarted");
     Fail<InputError>(
         "the job is under way, and without --snapshot_dir a trainer cannot rejoin it: "
         "trainer {} was restarted, or {}",

@@ -68,6 +68,29 @@ class Federated : public ::testing::Test {
                  flags);
   }
 
+  using Job = std::map<std::string, std::unique_ptr<Process>>;
+
+  Job StartAll(const Flags& flags) const {
+    Job job;
+    for (const std::string role : {"pserver", "scheduler", "trainer"})
+      job[role] = Member(role, 0, flags);
+    job["other"] = Member("trainer", 1, flags);
+    return job;
+  }
+
+  // A job whose scheduler is suspended after that round, and well before the last. If it gets
+  // further first, another is tried under a new name.
+  Job HeldAtRound(int round, int last,
+                  const std::function<Flags(const std::string&)>& flags) const {
+    for (int attempt = 0;; ++attempt) {
+      Job job = StartAll(flags(std::to_string(attempt)));
+      job["scheduler"]->WaitForOutput(fmt::format("round:{} ", round));
+      job["scheduler"]->Signal(SIGSTOP);
+      if (job["scheduler"]->Output().find(fmt::format("round:{} ", last - 5)) == std::string::npos)
+        return job;
+    }
+  }
+
   const Cluster cluster_;
   const std::string scheduler_ = FreeEndpoint();
   ProcessResult result_;
@@ -132,15 +155,13 @@ TEST_F(Federated, AKilledSchedulerOrServerResumesToTheSameBytes) {
   Run(Flags{"simulate", "--trainers=2", "--model_dir=unbroken", "--snapshot_dir=unbroken"} +
       kFedAvg + flags);
   for (const std::string victim : {"scheduler", "pserver"}) {
-    const Flags own = flags + Flags{"--snapshot_dir", victim, "--model_dir", victim};
-    std::map<std::string, std::unique_ptr<Process>> job;
-    for (const std::string role : {"pserver", "scheduler", "trainer"})
-      job[role] = Member(role, 0, own);
-    job["other"] = Member("trainer", 1, own);
-    job["scheduler"]->WaitForOutput("round:17 ");
-    job[victim]->Signal(SIGKILL);
-    ASSERT_EQ(job[victim]->Wait().status, 128 + SIGKILL);
+    Flags own;
+    Job job = HeldAtRound(17, 60, [&](const std::string& name) {
+      return own = flags + Flags{"--snapshot_dir", victim + name, "--model_dir", victim};
+    });
+    job[victim] = nullptr;
     job[victim] = Member(victim, 0, own);
+    job["scheduler"]->Signal(SIGCONT);
     job["scheduler"]->WaitForOutput("resuming from the snapshot");
     for (const auto& [name, process] : job)
       EXPECT_EQ(process->Wait().status, 0) << process->Output();
@@ -178,10 +199,61 @@ TEST_F(Federated, AKilledTrainerIsLeftBehindAndMayRejoin) {
 }
 
 TEST_F(Federated, ATrainerThatComputesForLongerThanTheTimeoutIsCounted) {
-  const Json summary = Run(
-      Flags{"launch", "--trainers=1", "--rounds=1", "--timeout_secs=1", "--local_steps=150000"} +
-      kFedAvg);
-  EXPECT_EQ(summary["history"][0]["trainers"], 1);
+  double seconds = 0;
+  for (int steps = 50'000; seconds < 1.5; steps *= 2) {
+    const Json round = Run(
+        Flags{"launch", "--rounds=1", "--timeout_secs=1", "--local_steps", std::to_string(steps)} +
+        kFedAvg)["history"][0];
+    ASSERT_EQ(round["trainers"], 1);
+    seconds = round["seconds"];
+  }
+}
+
+TEST_F(Federated, OnlyATrainersOwnLogQuotesItsData) {
+  folder().Write("bad.csv", NumberRows(300, 1) + "1,2,Ms Secret,4,0\n");
+  const auto server = Member("pserver", 0, {});
+  const auto scheduler = Member("scheduler", 0, {});
+  EXPECT_THAT(Member("trainer", 1, {"--data_dir=bad.csv"})->Wait().err, HasSubstr("Secret"));
+  for (Process* process : {scheduler.get(), server.get()}) {
+    EXPECT_THAT(process->Wait().err,
+                testing::AllOf(HasSubstr("trainer 1 failed"), testing::Not(HasSubstr("Secret"))));
+  }
+}
+
+TEST_F(Federated, ColumnsInAnotherOrderAreRefused) {
+  folder().Write("0.csv", NumberRows(50, 1));
+  folder().Write("1.csv", NumberRows(50, 2).replace(0, 3, "b,a"));
+  for (const std::string strategy : {"fedavg", "sync"}) {
+    const ProcessResult result = Start({"launch", "--trainers=2", "--data_dir={id}.csv",
+                                        "--data_split=own", "--strategy", strategy})
+                                     ->Wait();
+    EXPECT_EQ(result.status, 2);
+    EXPECT_THAT(result.err, HasSubstr("columns"));
+  }
+}
+
+TEST_F(Federated, ATrainerThatCannotReachTheServersFailsAndSpendsNothing) {
+  const Flags flags = {"--timeout_secs=1", "--dp_sigma=1", "--rounds=2"};
+  const std::array others = {Member("pserver", 0, flags), Member("scheduler", 0, flags),
+                             Member("trainer", 0, flags)};
+  const ProcessResult lost =
+      Member("trainer", 1, flags + Flags{"--endpoints", FreeEndpoint(), "--model_dir=lost"})
+          ->Wait();
+  EXPECT_EQ(lost.status, 1);
+  EXPECT_THAT(lost.err, HasSubstr("did not answer"));
+  EXPECT_FALSE(exists(folder() / "lost"));
+  for (const auto& process : others) EXPECT_EQ(process->Wait().status, 0) << process->Output();
+}
+
+TEST_F(Federated, ALateTrainerSpreadsItsEpsilonOverTheRounds) {
+  const Flags flags = {"--dp_epsilon=3", "--local_steps=1", "--rounds=100000",
+                       "--startup_timeout_secs=4", "--network=softmax"};
+  const std::array others = {Member("pserver", 0, flags), Member("scheduler", 0, flags),
+                             Member("trainer", 0, flags)};
+  others[1]->WaitForOutput("round:1 ");
+  const auto late = Member("trainer", 1, flags);
+  EXPECT_TRUE(Eventually([&] { return std::ranges::count(late->Output(), '\n') > 10; }));
+  EXPECT_THAT(late->Output(), testing::Not(HasSubstr("has spent")));
 }
 
 TEST_F(Federated, NodesWithoutARoleAreGivenOneAndTheJob) {
@@ -224,6 +296,8 @@ TEST_F(Federated, RefusesWhatCannotWorkOrCannotKeepItsPromise) {
       {fedavg + Flags{"--dp_sigma=1", "--encoder=bag", "--ngrams=2"}, "would reveal words"},
       {simulate + Flags{"--dp_sigma=1"}, "for one trainer"},
       {{"--dp_sigma=1", "--input=x"}, "not private"},
+      {simulate + kFedAvg + Flags{"--dp_sigma=1", "--data_split=own"}, "the same rows"},
+      {{"--data_dir=numbers", "--classes=2"}, "the label 2"},
       {{"--dp_clip=1"}, "without noise"},
       {{"--network=mlp"}, "give --data_dir"},
       {fedavg + Flags{"--sweep=cohort=2,9"}, "--cohort=9"},
@@ -293,17 +367,14 @@ TEST_F(Federated, PrivacySpentOnRoundsThatARollbackUndoesStaysSpent) {
                        "--snapshot_steps=1000"};
   const double unbroken = Run(Flags{"simulate", "--trainers=2", "--snapshot_dir=unbroken"} +
                               kFedAvg + flags)["epsilon"];
-  const Flags own = flags + Flags{"--snapshot_dir=broken"};
-  const auto start_all = [&](const Flags& more) {
-    std::vector<std::unique_ptr<Process>> job;
-    job.push_back(Member("scheduler", 0, own + more));
-    job.push_back(Member("pserver", 0, own));
-    for (const int id : {0, 1}) job.push_back(Member("trainer", id, own));
-    return job;
-  };
-  start_all({})[0]->WaitForOutput("round:5 ");
-  for (const auto& process : start_all({"--summary=resumed.json"}))
-    EXPECT_EQ(process->Wait().status, 0) << process->Output();
+  Flags own;
+  HeldAtRound(5, 40, [&](const std::string& name) {
+    return own = flags + Flags{"--snapshot_dir", name};
+  });
+  const auto scheduler = Member("scheduler", 0, own + Flags{"--summary=resumed.json"});
+  const std::array others = {Member("pserver", 0, own), Member("trainer", 0, own),
+                             Member("trainer", 1, own)};
+  EXPECT_EQ(scheduler->Wait().status, 0) << scheduler->Output();
   EXPECT_GT(Json::parse(folder().Read("resumed.json"))["epsilon"], unbroken * 1.04);
 }
 

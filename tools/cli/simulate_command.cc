@@ -56,7 +56,9 @@ void RunSweep(const Operands& /*operands*/) {
   for (size_t index = 0; index < runs.size(); ++index) {
     const gflags::FlagSaver saver;
     SetFlagsOf(runs[index], index);
-    SimulationFromFlags();
+    const bool is_private = SimulationFromFlags().privacy.enabled();
+    LOG_IF(WARNING, is_private && index == 1) << "each run of a sweep has its own ledger; if all "
+                                                 "results are shared, their epsilons add up";
     if (index == 0) WarnOfIdleFlags();
   }
   const Path report = FLAGS_out.empty() ? FLAGS_model_dir : FLAGS_out;

@@ -26,6 +26,8 @@ DEFINE_string(network, "tagspace",
 DEFINE_string(
     preset, "",
     "benchmark: the defaults shown here; auto: settings chosen for the data. auto with --input");
+DEFINE_int32(classes, 0,
+             "for --data_dir: the number of classes; the highest label + 1 if not given");
 DEFINE_string(encoder, "conv", "conv, or bag for the mean of the words' and n-grams' embeddings");
 DEFINE_int32(ngrams, 1, "for the bag: the most words in a run that gets an embedding of its own");
 DEFINE_string(loss, "hardest", "hardest (negative), warp or softmax");
@@ -126,7 +128,8 @@ decltype(TrainOptions::data) DataFromFlags(bool numbers) {
     return NumberOptions{.data_dir = FLAGS_data_dir,
                          .tag_column = TextFormatFromFlags().tag_column};
   }
-  RefuseIfGiven({"data_dir"}, "that is for images and numbers, and --network=tagspace takes text");
+  RefuseIfGiven({"data_dir", "classes"},
+                "that is for images and numbers, and --network=tagspace takes text");
   if (FlagGiven("input")) {
     CheckFlagNotEmpty("input");
     RefuseIfGiven({"train_dir", "test_dir", "vocab_text_path", "vocab_tag_path"},
@@ -255,20 +258,23 @@ FlagNames SweptFlags() {
 }
 
 FlagNames TrainFlags() {
-  return AllOf({{"train_dir", "test_dir", "vocab_text_path", "vocab_tag_path", "data_dir"},
-                TextFlags(),
-                {"preset"},
-                SweptFlags(),
-                SnapshotFlags(),
-                {"model_dir", "print_batch", "summary", "use_cuda"}});
+  return AllOf(
+      {{"train_dir", "test_dir", "vocab_text_path", "vocab_tag_path", "data_dir", "classes"},
+       TextFlags(),
+       {"preset"},
+       SweptFlags(),
+       SnapshotFlags(),
+       {"model_dir", "print_batch", "summary", "use_cuda"}});
 }
 
 TrainOptions TrainOptionsFromFlags(Team team) {
   CheckFlagOutputFile("summary");
+  if (FlagGiven("classes")) CheckFlagRange("classes", 2, kMostClasses);
   CheckFlagRange("print_batch", 1, INT32_MAX);
   const std::optional<NetKind> net = NetFromFlags();
   TrainOptions options{.data = DataFromFlags(net.has_value()),
                        .test_numbers = net ? FLAGS_test_dir : "",
+                       .classes = static_cast<uint32_t>(FLAGS_classes),
                        .partition = PartitionIfAny(),
                        .net = net,
                        .network = NetworkFromFlags(),
@@ -310,6 +316,9 @@ void WarnOfIdleFlags() {
   warn_unless(!IsFederated(), "pass_num", "passes; fedavg counts --rounds and --local_epochs");
   for (const std::string_view name : TagSpaceFlags())
     warn_unless(FLAGS_network == "tagspace", name, "--network=tagspace");
+  LOG_IF(WARNING, (FlagGiven("dp_sigma") || FlagGiven("dp_epsilon")) && FlagGiven("data_dir") &&
+                      !FlagGiven("classes"))
+      << "without --classes, the model's size shows the highest label in the data";
   const bool bag = FlagGiven("encoder") ? FLAGS_encoder == "bag" : PresetIsAuto();
   warn_unless(!bag, "hid_dim", "--encoder=conv");
   warn_unless(!bag, "win_size", "--encoder=conv");
@@ -321,9 +330,14 @@ void WarnOfIdleFlags() {
 bool IsFederated() { return FLAGS_strategy == "fedavg"; }
 
 void PartitionByDefault() {
-  if (!IsFederated() || FlagGiven("partition") || FlagGiven("data_split")) return;
-  if (!NamesTrainers({.data = DataFromFlags(NetFromFlags().has_value())}))
-    SetFlag("partition", "iid");
+  if (!IsFederated() || FlagGiven("partition")) return;
+  if (NamesTrainers({.data = DataFromFlags(NetFromFlags().has_value())})) return;
+  if (!FlagGiven("data_split")) return SetFlag("partition", "iid");
+  if (FLAGS_data_split == "own" && FLAGS_trainers > 1 && PrivacyFromFlags().enabled()) {
+    RefuseFlag("data_split",
+               "every trainer would spend the privacy of the same rows; give --partition, or {id} "
+               "in the path");
+  }
 }
 
 Settings GivenTableSettings() {

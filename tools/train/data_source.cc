@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "ps/base/fail.h"
+#include "ps/base/hash.h"
 #include "worker/data/input_files.h"
+#include "worker/data/shape.h"
 
 namespace rowhouse {
 namespace {
@@ -58,12 +60,33 @@ Dataset LoadNumbersWithTest(const NumberOptions& numbers, const Path& test_path)
     Fail<InputError>("{}: its examples have another shape than those of {}", test_path.string(),
                      numbers.data_dir.string());
   }
+  if (DataShape::Of(test).NamesContradict(DataShape::Of(data))) {
+    Fail<InputError>("{}: has the columns of {} in another order; put them in one",
+                     test_path.string(), numbers.data_dir.string());
+  }
   data.test = std::move(test.test);
   data.tags = std::max(data.tags, test.tags);
   return data;
 }
 
+Dataset WithClasses(Dataset data, const TrainOptions& options) {
+  if (options.classes == 0) return data;
+  if (data.tags > options.classes) {
+    Fail<InputError>("--classes={}: the data have the label {}; labels count from 0",
+                     options.classes, data.tags - 1);
+  }
+  data.tags = options.classes;
+  return data;
+}
+
 }  // namespace
+
+Path LedgerFile(const TrainOptions& options, uint32_t trainer) {
+  DataOptions data = For(options.data, trainer);
+  const uint64_t path = HashBytes((*PathsOf(data).front() / "").lexically_normal().native());
+  const std::string part = options.partition ? fmt::format("_{}", trainer) : "";
+  return options.privacy.ledger_folder / fmt::format("privacy_{:08x}{}.json", path >> 32, part);
+}
 
 bool NamesTrainers(const TrainOptions& options) {
   DataOptions data = options.data;
@@ -82,7 +105,8 @@ Dataset LoadData(const TrainOptions& options, uint32_t trainer) {
   }
   if (auto* numbers = std::get_if<NumberOptions>(&data)) {
     numbers->is_part = is_part;
-    return LoadNumbersWithTest(*numbers, options.federation ? Path() : options.test_numbers);
+    return WithClasses(
+        LoadNumbersWithTest(*numbers, options.federation ? Path() : options.test_numbers), options);
   }
   return LoadTextDataset(std::get<TextOptions>(data));
 }
@@ -103,13 +127,14 @@ std::optional<Dataset> LoadSchedulersData(const TrainOptions& options) {
   }
   auto* numbers = std::get_if<NumberOptions>(&data);
   if (numbers == nullptr) return LoadData(options, 0);
-  if (!options.test_numbers.empty()) return LoadTestNumbers(options.test_numbers, *numbers);
+  if (!options.test_numbers.empty())
+    return WithClasses(LoadTestNumbers(options.test_numbers, *numbers), options);
   // The path may be meant for the trainers' machines.
   if (!Exists(numbers->data_dir)) return std::nullopt;
   numbers->test_only = true;
   Dataset test = LoadNumbers(*numbers);
   if (!test.test) return std::nullopt;
-  return test;
+  return WithClasses(std::move(test), options);
 }
 
 }  // namespace rowhouse

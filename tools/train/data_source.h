@@ -11,6 +11,10 @@ namespace rowhouse {
 // Whether the paths differ from trainer to trainer.
 bool NamesTrainers(const TrainOptions& options);
 
+// The privacy ledger of that trainer's rows. It goes by their path, since a node may have another
+// number after a restart.
+Path LedgerFile(const TrainOptions& options, uint32_t trainer);
+
 // What the paths name for that trainer, before any partition.
 Dataset LoadData(const TrainOptions& options, uint32_t trainer);
 

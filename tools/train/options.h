@@ -24,6 +24,8 @@ struct TrainOptions {
   std::variant<IdOptions, TextOptions, NumberOptions> data{};
   // For numbers, where the test rows are if not beside the others.
   Path test_numbers{};
+  // For numbers, unless it is 0. Otherwise the labels tell.
+  uint32_t classes = 0;
   // If set, all trainers read the same data, and each keeps its part.
   std::optional<PartitionOptions> partition{};
   // The network: this one for numbers, or else TagSpace. The data give its other sizes.

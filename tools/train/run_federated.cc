@@ -1,6 +1,7 @@
 #include "tools/train/run_federated.h"
 
 #include "ps/base/fail.h"
+#include "ps/base/interrupt.h"
 #include "ps/wire/zmq_transport.h"
 #include "tools/train/auto_preset.h"
 #include "tools/train/benchmark_log.h"
@@ -51,7 +52,8 @@ SchedulerOptions SchedulerOptionsFor(const TrainOptions& options) {
 }
 
 ParticipantOptions ParticipantOptionsFor(const TrainOptions& options, uint32_t trainer) {
-  return {*options.federation, options.privacy, trainer, options.trainer, *options.servers};
+  return {*options.federation, options.privacy,  trainer,
+          options.trainer,     *options.servers, LedgerFile(options, trainer)};
 }
 
 Enrolment EnrolmentFor(const TrainOptions& options, uint32_t trainer, const Dataset& data,
@@ -61,7 +63,8 @@ Enrolment EnrolmentFor(const TrainOptions& options, uint32_t trainer, const Data
   enrolment.shape = ToLetter(shape);
   enrolment.rows = rows;
   // Under a partition all have skipped the same rows.
-  enrolment.rows_skipped = options.partition && trainer != 0 ? 0 : data.rows_skipped;
+  if (!options.hides_rows() && !(options.partition && trainer != 0))
+    enrolment.rows_skipped = data.rows_skipped;
   enrolment.saves = options.federation->save_every != 0 && !options.quiet;
   for (const Endpoint& server : options.servers->servers) {
     enrolment.servers += (enrolment.servers.empty() ? "" : ",") + server.ToString();
@@ -103,8 +106,10 @@ void RunParticipant(const TrainOptions& given, const SchedulerContact& scheduler
     data = LoadOwnData(given);
     CheckOutputs(given, given.federation->save_every != 0);
     options = ChooseSettings(given, data);
-  } catch (const Error& error) {
-    phone.site.Run(TakeLeave(phone.site, phone.line, error.what()));
+  } catch (const Error&) {
+    // The error itself may quote the data. And a trainer that was stopped may come back.
+    const char* cause = PendingInterrupt() != 0 ? "" : "its data or folders are unfit; see its log";
+    phone.site.Run(TakeLeave(phone.site, phone.line, cause));
     throw;
   }
   data.test.reset();

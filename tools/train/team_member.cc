@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "tools/train/data_source.h"
 #include "worker/store/local_store.h"
 #include "worker/threads/race.h"
 
@@ -21,6 +22,8 @@ Settings JobSettings(const TrainOptions& options, const Dataset& data) {
   } else if (data.names) {
     // Ids that were numbered apart mean different words.
     job.push_back({"vocabulary checksum", fmt::format("{:016x}", shape.names)});
+  } else if (data.input && options.trainer.team.size > 1) {
+    job.push_back({"checksum of the columns' names", fmt::format("{:016x}", shape.names)});
   }
   return job;
 }
@@ -69,8 +72,8 @@ Task TeamMember::TrainOn(JobStore& store) {
   // A job that can be resumed must be the same job to the ledger each time.
   co_await store.Declare({});
   const uint64_t job = store.standing().durable ? HashOf(loop_.recovery.job) : UniqueNumber();
-  privacy_.emplace(options_.privacy, 0, job, subject_.model(), rows_, loop_.batch_size,
-                   feed_.batches() * loop_.passes);
+  privacy_.emplace(options_.privacy, LedgerFile(options_, 0), job, subject_.model(), rows_,
+                   loop_.batch_size, feed_.batches() * loop_.passes);
   recorder_.Watch(*privacy_);
   const std::unique_ptr<Feed> feed = privacy_->PayingFeed(feed_.batches());
   co_await Train(loop_, privacy_->model(), *feed, store, *strategy, recorder_);

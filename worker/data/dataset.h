@@ -31,6 +31,8 @@ struct Dataset {
   Vocabulary unknown_tags{};
   // Set if the rows are numbers. Then `tags` counts the classes, and there are no words.
   std::optional<InputShape> input{};
+  // For numbers with a header: hashes of its names as a set, in the high half, and of their order.
+  uint64_t column_names = 0;
 };
 
 struct IdOptions {

@@ -11,6 +11,7 @@
 #include <optional>
 
 #include "ps/base/fail.h"
+#include "ps/base/hash.h"
 #include "worker/data/columns.h"
 #include "worker/data/label_column.h"
 #include "worker/data/number_csv.h"
@@ -75,6 +76,19 @@ Layout LayoutOf(const NumberCsv& file, std::string_view tag_column) {
   return layout;
 }
 
+uint64_t HashNames(const Layout& layout) {
+  if (layout.header.empty()) return 0;
+  uint64_t set = 0;
+  uint64_t order = 0;
+  for (const size_t column : layout.columns) {
+    if (column == layout.label) continue;
+    const uint64_t name = HashBytes(PlainName(layout.header[column]));
+    set += name;
+    order = Mix(order, name);
+  }
+  return set << 32 | order >> 32;
+}
+
 void CheckFits(const NumberCsv& file, const Layout& layout) {
   if (file.width() != layout.width) {
     Fail<InputError>("{}: {} columns, but {} has {}; all files need the same, the label's too",
@@ -116,6 +130,7 @@ class TableReader {
 
   void Finish(const NumberOptions& options, Dataset& dataset) const {
     dataset.input = InputShape{.width = static_cast<uint32_t>(layout_.columns.size() - 1)};
+    dataset.column_names = HashNames(layout_);
     if (layout_.label || ends_[0].rows() == 0) return;
     const bool is_whole =
         options.test_only ? ends_[0].rows() >= kTellingTestRows : !options.is_part;

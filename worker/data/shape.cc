@@ -9,12 +9,17 @@
 namespace rowhouse {
 
 DataShape DataShape::Of(const Dataset& data) {
-  DataShape shape{data.words, data.tags, data.input};
+  DataShape shape{data.words, data.tags, data.input, data.column_names};
   if (data.names) {
     shape.names =
         Mix(HashBytes(data.names->words.Serialize()), HashBytes(data.names->tags.Serialize()));
   }
   return shape;
+}
+
+bool DataShape::NamesContradict(const DataShape& other) const {
+  if (names == 0 || other.names == 0 || names == other.names) return false;
+  return !input || names >> 32 == other.names >> 32;
 }
 
 Settings DataShape::ToSettings() const {

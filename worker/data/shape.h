@@ -15,10 +15,13 @@ struct DataShape {
   uint32_t words = 0;
   uint32_t tags = 0;
   std::optional<InputShape> input{};
-  // A hash of the names of the words and tags, or 0 if they are unknown.
+  // A hash of the names of the words and tags, or of the columns; 0 if they are unknown.
   uint64_t names = 0;
 
   static DataShape Of(const Dataset& data);
+
+  // Whether they number words differently, or have the same columns in another order.
+  bool NamesContradict(const DataShape& other) const;
 
   // The sizes. Snapshots hold these names and values.
   Settings ToSettings() const;

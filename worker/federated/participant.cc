@@ -74,6 +74,8 @@ class Participant {
       } catch (const Error& error) {
         if (!CostsOnlyTheRound(error)) throw;
         answer_.problem = error.what();
+        LOG(WARNING) << fmt::format("trainer {} sits out round {}: {}", options_.trainer,
+                                    order_->round, error.what());
       }
       co_await site_.Until([&] {
         line_.Give(std::move(answer_), epsilon());
@@ -86,6 +88,11 @@ class Participant {
 
  private:
   bool CostsOnlyTheRound(const Error& error) {
+    // The scheduler has reached every server, so one that has never answered here is at a wrong
+    // address.
+    if (!reached_servers_ && dynamic_cast<const TimeoutError*>(&error) != nullptr &&
+        site_.store() != nullptr && !site_.store()->all_answered())
+      return false;
     if (PendingInterrupt() != 0 || dynamic_cast<const InputError*>(&error) != nullptr) return false;
     return dynamic_cast<const SitsOut*>(&error) != nullptr ||
            (site_.store() != nullptr && site_.store()->ended());
@@ -143,6 +150,9 @@ class Participant {
     if (rows_.rows() == 0) throw SitsOut("it has no rows");
     const Model& model = workshop_.ModelFor(FromLetter(order.shape));
     const uint64_t steps = StepsOfARound();
+    // Before any privacy is spent.
+    co_await Visit(order).Declare({});
+    reached_servers_ = true;
     if (!options_.privacy.enabled()) {
       const uint64_t seed = Mix(Mix(options_.loop.seed, order.round), options_.trainer);
       RoundFeed feed(rows_, seed, options_.loop.batch_size, steps);
@@ -151,7 +161,7 @@ class Participant {
     }
     if (!privacy_ || privacy_->job() != order.job) {
       const uint64_t planned = steps * std::max(order.planned_rounds, 1U);
-      privacy_ = std::make_unique<PrivateRun>(options_.privacy, options_.trainer, order.job, model,
+      privacy_ = std::make_unique<PrivateRun>(options_.privacy, options_.ledger, order.job, model,
                                               rows_, options_.loop.batch_size, planned);
     }
     if (!privacy_->Pay(steps)) throw SitsOut("it has spent its --dp_epsilon");
@@ -160,7 +170,7 @@ class Participant {
   }
 
   Task TrainOn(const Model& model, Feed& feed, const Order& order) {
-    RemoteStore& servers = Visit(order);
+    RemoteStore& servers = *site_.store();
     Tally tally;
     FedAvg strategy(servers, RateFactor(order.round), federation_.prox_mu,
                     [&](std::vector<Push> update) {
@@ -211,6 +221,7 @@ class Participant {
   Workshop& workshop_;
   std::optional<Order> order_;
   Answer answer_;
+  bool reached_servers_ = false;
   std::unique_ptr<Masker> masker_;
   std::unique_ptr<PrivateRun> privacy_;
 };

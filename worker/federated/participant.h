@@ -28,6 +28,7 @@ struct ParticipantOptions {
   // Its batch size, seed and schedule count. The schedule runs over the rounds.
   TrainerOptions loop{};
   SessionOptions session{};
+  Path ledger{};
 };
 
 // Until the scheduler ends the job. Trouble with the servers costs only the round; any other

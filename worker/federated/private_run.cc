@@ -42,20 +42,18 @@ class Paying final : public Feed {
 
 }  // namespace
 
-PrivateRun::PrivateRun(const PrivacyOptions& options, uint32_t trainer, uint64_t job,
-                       const Model& model, const RowCache& rows, uint32_t batch_size,
-                       uint64_t planned_steps)
+PrivateRun::PrivateRun(const PrivacyOptions& options, Path ledger, uint64_t job, const Model& model,
+                       const RowCache& rows, uint32_t batch_size, uint64_t planned_steps)
     : options_(options),
       job_(job),
       rows_(rows),
       rate_(std::min(1.0, batch_size / static_cast<double>(rows.rows()))),
       sigma_(options.sigma > 0 ? options.sigma
                                : SigmaFor(options.epsilon, options.delta, rate_, planned_steps)),
-      ledger_(SystemDisk(), options.ledger_folder / fmt::format("privacy_{}.json", trainer), job),
+      ledger_(SystemDisk(), std::move(ledger), job),
       model_(model, options.clip, sigma_, rate_ * static_cast<double>(rows.rows())) {
   LOG_FIRST_N(INFO, 1) << fmt::format(
-      "DP-SGD on trainer {}: each row joins a batch with probability {:.4g}, and sigma is {:.4g}",
-      trainer, rate_, sigma_);
+      "DP-SGD: each row joins a batch with probability {:.4g}, and sigma is {:.4g}", rate_, sigma_);
   if (const double all = ledger_.EpsilonOfAllJobs(options.delta); all > epsilon()) {
     LOG_FIRST_N(WARNING, 1) << fmt::format(
         "{}: earlier jobs have spent an epsilon of {:.3g}; if they had these rows and their "

@@ -27,7 +27,7 @@ class PrivateRun {
  public:
   // A target epsilon is spread over `planned_steps`. The model's tables are dense. It and the rows
   // must outlive the run.
-  PrivateRun(const PrivacyOptions& options, uint32_t trainer, uint64_t job, const Model& model,
+  PrivateRun(const PrivacyOptions& options, Path ledger, uint64_t job, const Model& model,
              const RowCache& rows, uint32_t batch_size, uint64_t planned_steps);
 
   uint64_t job() const { return job_; }

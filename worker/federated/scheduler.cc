@@ -95,11 +95,23 @@ class Scheduler final : public Remembered {
     return ids;
   }
 
+  // The most that each trainer is sampled, whether the absent ones come at once or never.
   void PlanRounds() {
-    planned_rounds_.assign(federation_.trainers, 0);
-    for (uint32_t round = 1; round <= federation_.rounds; ++round) {
-      for (const uint32_t id : Sample(round)) ++planned_rounds_[id];
+    const auto count = [&] {
+      std::vector<uint32_t> rounds(federation_.trainers);
+      for (uint32_t round = 1; round <= federation_.rounds; ++round) {
+        for (const uint32_t id : Sample(round)) ++rounds[id];
+      }
+      return rounds;
+    };
+    planned_rounds_ = count();
+    if (std::ranges::all_of(trainers_, &Switchboard::Trainer::present)) return;
+    const Trainers now = trainers_;
+    for (Switchboard::Trainer& trainer : trainers_) {
+      if (!trainer.present) trainer = {.present = true, .rows = 1};
     }
+    std::ranges::transform(planned_rounds_, count(), planned_rounds_.begin(), std::ranges::max);
+    trainers_ = now;
   }
 
   Task RunRounds(RemoteStore& store) {
@@ -161,7 +173,13 @@ class Scheduler final : public Remembered {
         trainers_ = board_.trainers();
         return true;
       }
-      if (!board_.failure().empty()) Fail("too few trainers are left; {}", board_.failure());
+      const auto may_train = [](const Switchboard::Trainer& trainer) {
+        return CanTrain(trainer) || !(trainer.present || trainer.failed);
+      };
+      const auto hoped_for =
+          static_cast<uint64_t>(std::ranges::count_if(board_.trainers(), may_train));
+      if (hoped_for < federation_.min_cohort)
+        Fail("too few trainers are left; {}", board_.failure());
       if (board_.age() - *start < options_.session.timeout) return false;
       Fail<TimeoutError>(
           "a round needs {} trainers, and {} are left; {} did not come back within {} s",

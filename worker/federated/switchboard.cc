@@ -98,7 +98,9 @@ void Switchboard::Handle(const Envelope& envelope) {
 void Switchboard::Enlist(const letters::StatusT& status, letters::ReplyT& reply) {
   if (finish_) Fail("the job is over");
   const auto claim = [&](uint32_t trainer) {
-    return !trainers_[trainer].present && !std::exchange(seats_[trainer].promised, true);
+    if (trainers_[trainer].present || seats_[trainer].promise > Duration::zero()) return false;
+    seats_[trainer].promise = 5 * options_.timeout;
+    return true;
   };
   if (const auto flags =
           recruiter_.Enlist(status.incarnation, status.enlists, options_.trainers, claim)) {
@@ -113,7 +115,11 @@ void Switchboard::Hear(Peer peer, letters::StatusT& status, letters::ReplyT& rep
   if (status.leaves) {
     reply.farewell = true;
     const std::string cause = status.failure.substr(0, kLongestNote);
-    if (!cause.empty()) failure_ = fmt::format("trainer {} failed: {}", trainer, cause);
+    // Once the job runs, a process that never enrolled is no concern of it.
+    if (!cause.empty() && (known || !shape_fixed_))
+      failure_ = fmt::format("trainer {} failed: {}", trainer, cause);
+    if (trainer < seats_.size()) seats_[trainer].promise = {};
+    if (known) trainers_[trainer].failed = !cause.empty();
     if (known) Lose(trainer, cause.empty() ? "it left" : cause);
     return;
   }
@@ -127,7 +133,7 @@ void Switchboard::Hear(Peer peer, letters::StatusT& status, letters::ReplyT& rep
   Seat& seat = seats_[trainer];
   seat.peer = peer;
   seat.silence = {};
-  seat.promised = false;
+  seat.promise = {};
   trainers_[trainer].epsilon = std::max(trainers_[trainer].epsilon, status.epsilon);
   if (!std::exchange(trainers_[trainer].present, true)) {
     if (finish_) Send(trainer, *finish_);
@@ -162,7 +168,9 @@ void Switchboard::CheckShape(uint32_t trainer, const DataShape& shape) {
   if (const auto field = FirstDifference(own.ToSettings(), common.ToSettings())) {
     Fail("the data of trainer {} do not fit the job's: {}", trainer, *field);
   }
-  if (own.names != 0 && common.names != 0 && own.names != common.names) {
+  if (own.NamesContradict(common)) {
+    if (own.input)
+      Fail("trainer {} has the job's columns in another order; put them in one", trainer);
     Fail(
         "trainer {} has another vocabulary than the job; give all the id files of one `rowhouse "
         "partition` or `prepare`",
@@ -179,6 +187,7 @@ void Switchboard::Lose(uint32_t trainer, const std::string& cause) {
 
 void Switchboard::Tick() {
   age_ += tick_interval();
+  for (Seat& seat : seats_) seat.promise -= std::min(seat.promise, tick_interval());
   for (uint32_t trainer = 0; trainer < seats_.size(); ++trainer) {
     if (!trainers_[trainer].present ||
         (seats_[trainer].silence += tick_interval()) <= options_.timeout)

@@ -36,6 +36,8 @@ class Switchboard final : public Machine {
     uint64_t rows_skipped = 0;
     bool saves = false;
     double epsilon = 0;
+    // It left for a cause that a restart would meet again.
+    bool failed = false;
   };
 
   Switchboard(SwitchboardOptions options, Recruiter recruiter, Outbox& outbox);
@@ -72,8 +74,8 @@ class Switchboard final : public Machine {
     uint64_t incarnation = 0;
     Peer peer = 0;
     Duration silence{};
-    // To a node, since the trainer was last here.
-    bool promised = false;
+    // How long it is still kept for a node that is loading its data.
+    Duration promise{};
     Order order{};
     bool awaited = false;
     bool came = false;

@@ -23,6 +23,7 @@ class RemoteStore final : public JobStore {
   bool stopping() const override { return session_.stopping(); }
   Task Order(SnapshotOrder order, std::vector<Shelf>& shelves) override;
   Task Settle(Settlement settlement);
+  bool all_answered() const { return session_.Unanswered().empty(); }
   bool ended() const { return session_.ended(); }
 
   // While the task is unfinished.
