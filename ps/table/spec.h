@@ -94,6 +94,10 @@ struct TableSpec {
   // the optimiser's state stays 32-bit.
   Precision precision = Precision::kFloat32;
   Retention retention{};
+  // For training alone. The table follows the data rather than the loss, as batch norm's running
+  // means do: it keeps the optimiser that the model gave it, without a schedule, and is only ever
+  // averaged.
+  bool holds_statistics = false;
 };
 
 }  // namespace rowhouse
