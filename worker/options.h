@@ -59,6 +59,9 @@ class Observer : public Remembered {
   virtual void PassStarted(uint32_t pass) = 0;
   virtual void BatchDone(uint32_t pass, uint64_t batch, const Score& score) = 0;
 
+  // Of all trainers, since they last joined the job. PassDone follows.
+  virtual void TrafficCounted(uint32_t /*pass*/, const Traffic& /*traffic*/) {}
+
   // `score` is that of all trainers. No trainer goes on, so the tables stay as they are, until the
   // task has finished on each.
   virtual Task PassDone(uint32_t pass, Score score, Store& store,

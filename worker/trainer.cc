@@ -3,6 +3,7 @@
 #include <glog/logging.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "ps/base/fail.h"
@@ -47,6 +48,7 @@ class Trainer {
   Task Run() {
     co_await FindPlace();
     for (TableSpec& table : tables_) {
+      if (table.holds_statistics) continue;
       table.optimizer.schedule = options_.schedule.InSteps(at_.table_steps * options_.passes);
     }
     co_await strategy_.Declare(tables_);
@@ -119,7 +121,9 @@ class Trainer {
       round.first = round.end = at_.step;
       if (at_.step == at_.steps) break;
       if (checkpoints_ && strategy_.own_tables() != nullptr) co_await ConsiderSnapshot(&round);
-      round.end += std::min(strategy_.pace().round_steps, at_.steps - at_.step);
+      const uint64_t round_steps = std::min(strategy_.pace().round_steps, at_.steps);
+      round.number = at_.pass * DivideUp(at_.steps, round_steps) + at_.step / round_steps;
+      round.end += std::min(round_steps, at_.steps - at_.step);
       co_await strategy_.TurnTo(round);
       co_await RunSteps(round);
     }
@@ -212,9 +216,16 @@ class Trainer {
   Task EndPass() {
     std::vector<std::string> notes;
     if (at_.step == at_.steps) {
-      co_await Gather(store_, Placed(options_.team.Barrier(), at_.steps + 1), Note(), notes);
+      const std::array own = {store_.traffic()};
+      const std::string own_note = Note().append(AsBytes(own));
+      co_await Gather(store_, Placed(options_.team.Barrier(), at_.steps + 1), own_note, notes);
       Score total;
-      for (const std::string& note : notes) total += ItemsIn<Progress>(note).at(0).score;
+      Traffic traffic;
+      for (const std::string_view note : notes) {
+        total += ItemsIn<Progress>(note).at(0).score;
+        for (const Traffic& part : ItemsIn<Traffic>(note.substr(sizeof(Progress)))) traffic += part;
+      }
+      observer_.TrafficCounted(at_.pass, traffic);
       co_await observer_.PassDone(at_.pass, total, store_, tables_);
       if (checkpoints_) checkpoints_->Hear(notes);
       if (at_.pass + 1 == options_.passes) {

@@ -8,7 +8,10 @@ package(default_visibility = [
 
 rowhouse_library(
     name = "exchange",
-    hdrs = ["exchange.h"],
+    hdrs = [
+        "exchange.h",
+        "traffic.h",
+    ],
     deps = [
         "//ps/table:spec",
         "//ps/wire:transport",

@@ -35,6 +35,10 @@ class Call {
   // What each member said at the call's meeting; nothing if none said anything.
   const std::vector<std::string>& notes() const { return notes_; }
 
+  // Of its requests and replies, without repeats.
+  uint64_t bytes_sent = 0;
+  uint64_t bytes_received = 0;
+
   // The rest is for the Link, which encodes a request only when the window has room for it.
   virtual size_t Requests(uint32_t /*shard*/) const { return 1; }
   // Whether a server that forgets the call has lost something.

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "ps/client/traffic.h"
 #include "ps/table/spec.h"
 #include "ps/wire/deposit.h"
 
@@ -20,6 +21,9 @@ struct Push {
   std::span<const Key> keys{};
   std::span<const float> values{};
   Action action = Action::kOptimize;
+  // For a dense table, in a meeting with a weight: the ascending elements that the values are for.
+  // The others count as zero.
+  std::span<const uint32_t> places{};
 };
 
 // The row of each key, or the whole of a dense table.
@@ -52,6 +56,9 @@ struct Exchange {
   std::optional<Meeting> meeting{};
   std::vector<Pull> pulls{};
   Deposit deposit = Deposit::kNone;
+  // If set, only the server of that home hears of the pushes and the meeting. See AtHome.
+  std::optional<uint32_t> home{};
+  Level level = Level::kCluster;
 };
 
 // The rows that a pull or a push with values covers.

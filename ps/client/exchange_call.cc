@@ -28,28 +28,38 @@ ExchangeCall::ExchangeCall(Exchange exchange, const SessionOptions& options)
       precision_(options.precision),
       parts_(options.servers.size()) {
   const size_t shards = parts_.size();
+  const auto hears = [&](uint32_t shard) {
+    return !exchange_.home || shard == ShardOfHome(*exchange_.home, shards);
+  };
   for (size_t i = 0; i < exchange_.pushes.size(); ++i) {
     const Push& push = exchange_.pushes[i];
     const bool has_rows = !push.keys.empty() || !push.values.empty();
-    if (has_rows) CheckShape(*push.table, push.keys, push.values.size());
+    const bool scattered = !push.places.empty();
+    if (scattered) {
+      CheckPlaces(*push.table, push.places, push.values.size());
+    } else if (has_rows) {
+      CheckShape(*push.table, push.keys, push.values.size());
+    }
     if (exchange_.deposit != Deposit::kMasked) CheckFinite(*push.table, push.values);
     // Every shard hears of every push, so that a table's step is the same on all.
-    const std::vector<Slice> slices = Route(i, *push.table, push.keys, has_rows);
+    const std::vector<Slice> slices =
+        scattered ? RoutePlaces(i, push) : Route(i, *push.table, push.keys, has_rows);
     for (uint32_t shard = 0; shard < shards; ++shard) {
-      Cut(slices[shard], *push.table, true, parts_[shard]);
+      if (hears(shard))
+        Cut(slices[shard], scattered ? kPlaceBytes : BytesOfARow(*push.table), true, parts_[shard]);
     }
   }
-  if (exchange_.meeting) {
-    for (std::vector<Part>& parts : parts_) {
-      (parts.empty() ? parts.emplace_back() : parts.back()).meets = true;
-    }
+  for (uint32_t shard = 0; shard < shards && exchange_.meeting; ++shard) {
+    std::vector<Part>& parts = parts_[shard];
+    if (hears(shard)) (parts.empty() ? parts.emplace_back() : parts.back()).meets = true;
   }
   for (size_t i = 0; i < exchange_.pulls.size(); ++i) {
     const Pull& pull = exchange_.pulls[i];
     CheckShape(*pull.table, pull.keys, pull.values.size());
     const std::vector<Slice> slices = Route(i, *pull.table, pull.keys, true);
     for (uint32_t shard = 0; shard < shards; ++shard) {
-      if (slices[shard].count > 0) Cut(slices[shard], *pull.table, false, parts_[shard]);
+      if (slices[shard].count > 0)
+        Cut(slices[shard], BytesOfARow(*pull.table), false, parts_[shard]);
     }
   }
 }
@@ -84,10 +94,25 @@ std::vector<ExchangeCall::Slice> ExchangeCall::Route(size_t index, const TableSp
   return slices;
 }
 
-void ExchangeCall::Cut(Slice slice, const TableSpec& table, bool is_push,
-                       std::vector<Part>& parts) {
-  const size_t value_bytes = table.width * sizeof(float);
-  const size_t key_bytes = table.kind == TableKind::kSparse ? sizeof(Key) : 0;
+std::vector<ExchangeCall::Slice> ExchangeCall::RoutePlaces(size_t index, const Push& push) const {
+  const auto shards = static_cast<uint32_t>(parts_.size());
+  const auto before = [&](uint64_t row) -> uint64_t {
+    return std::ranges::lower_bound(push.places, row * push.table->width) - push.places.begin();
+  };
+  std::vector<Slice> slices(shards);
+  for (uint32_t shard = 0; shard < shards; ++shard) {
+    const auto [first, count] = BlockOf(*push.table, {shard, shards});
+    slices[shard] = {index, before(first), before(first + count) - before(first)};
+  }
+  return slices;
+}
+
+ExchangeCall::RowBytes ExchangeCall::BytesOfARow(const TableSpec& table) {
+  return {table.kind == TableKind::kSparse ? sizeof(Key) : 0, table.width * sizeof(float)};
+}
+
+void ExchangeCall::Cut(Slice slice, RowBytes row, bool is_push, std::vector<Part>& parts) {
+  const auto [key_bytes, value_bytes] = row;
   const size_t request_row = key_bytes + (is_push ? value_bytes : 0);
   const size_t reply_row = is_push ? 0 : key_bytes + value_bytes;
   // A pull is cut as its push will be, which lets the server recognise the keys.
@@ -129,7 +154,7 @@ Offset<wire::Rows> ExchangeCall::EncodeRows(Builder& builder, const TableSpec& t
 
 Offset<wire::Push> ExchangeCall::EncodePush(Builder& builder, const Slice& slice) const {
   const Push& push = exchange_.pushes[slice.index];
-  const size_t width = push.table->width;
+  const size_t width = push.places.empty() ? push.table->width : 1;
   const auto values = EncodeValues(builder, precision_, slice.count * width, [&](float* to) {
     if (slice.positions == nullptr) {
       std::copy_n(push.values.data() + slice.first * width, slice.count * width, to);
@@ -139,8 +164,12 @@ Offset<wire::Push> ExchangeCall::EncodePush(Builder& builder, const Slice& slice
       std::copy_n(push.values.data() + slice[i] * width, width, to + i * width);
     }
   });
-  const auto rows = EncodeRows(builder, *push.table, push.keys, slice);
-  return wire::CreatePush(builder, rows, values, static_cast<uint8_t>(push.action), slice.last);
+  const bool scattered = !push.places.empty() && slice.count > 0;
+  const auto places = scattered ? builder.CreateVector(&push.places[slice.first], slice.count) : 0;
+  const auto rows =
+      EncodeRows(builder, *push.table, push.keys, push.places.empty() ? slice : Slice());
+  return wire::CreatePush(builder, rows, values, static_cast<uint8_t>(push.action), slice.last,
+                          places);
 }
 
 Offset<wire::Meeting> ExchangeCall::EncodeMeeting(Builder& builder, uint32_t shard) const {

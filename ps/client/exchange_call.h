@@ -38,6 +38,12 @@ class ExchangeCall final : public Call {
     }
   };
 
+  struct RowBytes {
+    size_t key;
+    size_t values;
+  };
+  static constexpr RowBytes kPlaceBytes{sizeof(uint32_t), sizeof(float)};
+
   // One request.
   struct Part {
     std::vector<Slice> pushes;
@@ -49,7 +55,10 @@ class ExchangeCall final : public Call {
 
   std::vector<Slice> Route(size_t index, const TableSpec& table, std::span<const Key> keys,
                            bool has_rows);
-  static void Cut(Slice slice, const TableSpec& table, bool is_push, std::vector<Part>& parts);
+  // As if each element were a row.
+  std::vector<Slice> RoutePlaces(size_t index, const Push& push) const;
+  static RowBytes BytesOfARow(const TableSpec& table);
+  static void Cut(Slice slice, RowBytes row, bool is_push, std::vector<Part>& parts);
   Offset<wire::Rows> EncodeRows(Builder& builder, const TableSpec& table, std::span<const Key> keys,
                                 const Slice& slice) const;
   Offset<wire::Push> EncodePush(Builder& builder, const Slice& slice) const;

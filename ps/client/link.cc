@@ -44,6 +44,7 @@ void Link::FillWindow() {
     auto& [call, next] = queue_.front();
     Call::Request request = call->Encode(shard_, next, Id(first_in_flight_ + in_flight_.size()));
     outbox_.Send(shard_, request.message);
+    call->bytes_sent += request.message.bytes.size();
     const size_t bytes = request.message.bytes.size() + request.reply_bytes;
     in_flight_.push_back({call, next, std::move(request.message), bytes, call->Changes()});
     bytes_in_flight_ += bytes;
@@ -51,7 +52,7 @@ void Link::FillWindow() {
   }
 }
 
-void Link::Handle(const wire::Reply& reply) {
+void Link::Handle(const wire::Reply& reply, size_t bytes) {
   // A server that could not read a request knows no incarnation to put on its refusal.
   if (reply.incarnation() != incarnation_ && reply.incarnation() != 0) return;
   silence_ = {};
@@ -70,7 +71,7 @@ void Link::Handle(const wire::Reply& reply) {
   } else if (reply.body_as_Farewell() != nullptr) {
     awaits_farewell_ = false;
   } else {
-    Settle(reply);
+    Settle(reply, bytes);
   }
   FillWindow();
 }
@@ -92,7 +93,7 @@ void Link::Resend(uint64_t last_sent, const wire::Pong& pong) {
   }
 }
 
-void Link::Settle(const wire::Reply& reply) {
+void Link::Settle(const wire::Reply& reply, size_t bytes) {
   const uint64_t place = reply.sequence() - first_in_flight_;
   if (place >= in_flight_.size() || in_flight_[place].call == nullptr) return;
   InFlight& request = in_flight_[place];
@@ -105,6 +106,7 @@ void Link::Settle(const wire::Reply& reply) {
   } else {
     Fail("{} sent a reply of an unknown kind", Name());
   }
+  request.call->bytes_received += bytes;
   request.call->Settle(1, error);
   request.call = nullptr;
   for (; !in_flight_.empty() && in_flight_.front().call == nullptr; ++first_in_flight_) {

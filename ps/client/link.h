@@ -32,7 +32,7 @@ class Link {
   void Submit(const std::shared_ptr<Call>& call);
 
   // These throw if the session cannot go on.
-  void Handle(const wire::Reply& reply);
+  void Handle(const wire::Reply& reply, size_t bytes);
   void Tick(Duration elapsed);
 
   // Fails all that is outstanding.
@@ -68,7 +68,7 @@ class Link {
   Message Ping(bool quiet) const;
   void FillWindow();
   void Resend(uint64_t last_sent, const wire::Pong& pong);
-  void Settle(const wire::Reply& reply);
+  void Settle(const wire::Reply& reply, size_t bytes);
   std::exception_ptr ErrorOf(const wire::Refusal& refusal) const;
 
   const SessionOptions& options_;

@@ -165,7 +165,7 @@ void Session::Handle(const Envelope& envelope) {
   const wire::Reply* reply = nullptr;
   try {
     reply = &DecodeReply(envelope.message);
-    links_[envelope.peer].Handle(*reply);
+    links_[envelope.peer].Handle(*reply, envelope.message.bytes.size());
     if (!open_ && !ended_by_) OpenIfAllAnswered();
   } catch (const Error& error) {
     if (reply != nullptr) return End(std::current_exception());

@@ -8,6 +8,7 @@ rowhouse_library(
         "//ps:__subpackages__",
         "//tests:__subpackages__",
         "//tools:__subpackages__",
+        "//worker/strategy:__pkg__",
     ],
     deps = ["//ps/table"],
 )

@@ -4,6 +4,7 @@
 #define PS_PLAN_PLAN_H_
 
 #include <cstdint>
+#include <string>
 
 #include "ps/table/partition.h"
 #include "ps/table/table.h"
@@ -30,6 +31,12 @@ constexpr uint32_t FirstPartitionOf(ShardId shard) {
 constexpr uint32_t ShardOfKey(Key key, uint32_t shards) {
   return ShardOfPartition(PartitionOf(key), shards);
 }
+
+// A dense table of such a name lies whole on one server: that of the home.
+inline std::string AtHome(const std::string& name, uint32_t home) {
+  return name + "@" + std::to_string(home);
+}
+constexpr uint32_t ShardOfHome(uint32_t home, uint32_t shards) { return home % shards; }
 
 // The rows of a dense table that a shard holds: none of a sparse one. The table is cut into blocks
 // of whole rows, at most one for each shard and none under 8,192 floats, and they are dealt in

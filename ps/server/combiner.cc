@@ -34,7 +34,7 @@ void Combiner::Apply(std::span<const Contribution> contributions, double unit) {
 void Combiner::ApplyTerms(Table& table, std::span<const Term> terms, double unit) {
   const Piece& first = *terms[0].piece;
   const size_t width = table.spec().width;
-  if (unit == 0 && terms.size() == 1 && terms[0].factor == 1) {
+  if (unit == 0 && terms.size() == 1 && terms[0].factor == 1 && first.places.empty()) {
     return table.Apply(first.rows, first.values.data(), first.action);
   }
   const Selection rows = unit != 0                                ? SumMasked(width, terms, unit)
@@ -58,8 +58,13 @@ Selection Combiner::SumDense(size_t width, std::span<const Term> terms) {
   sums_.resize(range.count * width);
   std::fill(sums_.begin(), sums_.end(), 0.0F);
   for (const auto& [factor, piece] : terms) {
-    Accumulate(factor, piece->values,
-               sums_.data() + (piece->rows.range.first - range.first) * width);
+    if (piece->places.empty()) {
+      Accumulate(factor, piece->values,
+                 sums_.data() + (piece->rows.range.first - range.first) * width);
+    }
+    for (size_t i = 0; i < piece->places.size(); ++i) {
+      sums_[piece->places[i] - range.first * width] += factor * piece->values[i];
+    }
   }
   return {.range = range};
 }

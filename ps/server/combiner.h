@@ -19,6 +19,8 @@ struct Piece {
   bool ends_step = false;
   // Holds the values if they came in 16 bits.
   Floats widened{};
+  // If there are any, the values are for these elements of the table, all within `rows`.
+  std::span<const uint32_t> places{};
 };
 
 // What one member of a group sent for a step.

@@ -70,8 +70,14 @@ Piece ShardTables::Check(const wire::Push& push, bool masked) const {
               .ends_step = push.last()};
   piece.values = DecodeValues(*push.values(), PrecisionOf(*push.rows()), piece.widened);
   if (piece.action > Action::kAssign) Fail<InputError>("unknown action {}", push.action());
+  piece.places = Elements(push.places());
+  if (!piece.places.empty()) {
+    CheckPlaces(table.spec(), piece.places, piece.values.size());
+    const uint64_t first = piece.places.front() / table.spec().width;
+    piece.rows = {.range = {first, piece.places.back() / table.spec().width + 1 - first}};
+  }
   CheckRows(table.spec(), piece.rows);
-  CheckValueCount(table.spec(), piece.rows.size(), piece.values.size());
+  if (piece.places.empty()) CheckValueCount(table.spec(), piece.rows.size(), piece.values.size());
   if (!masked) {
     CheckFinite(table.spec(), piece.values);
   } else if (table.spec().kind != TableKind::kDense) {
@@ -98,6 +104,9 @@ std::vector<Piece> ShardTables::CheckPushes(const wire::Exchange& request) const
   const bool masked = static_cast<Deposit>(request.deposit()) == Deposit::kMasked;
   for (const wire::Push* push : *request.pushes()) {
     CountPiece(pieces.emplace_back(Check(*push, masked)).values.size_bytes(), bytes);
+    if (!pieces.back().places.empty() && (!request.combine() || request.deposit() != 0)) {
+      Fail<InputError>("only a push that a meeting combines may have places");
+    }
   }
   return pieces;
 }

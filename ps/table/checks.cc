@@ -1,5 +1,6 @@
 #include "ps/table/checks.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "ps/base/fail.h"
@@ -91,6 +92,15 @@ void CheckValueCount(const TableSpec& spec, uint64_t rows, uint64_t values) {
   if (values % spec.width == 0 && values / spec.width == rows) return;
   Fail<InputError>("table {}: {} floats do not make {} rows of width {}", Quote(spec.name), values,
                    rows, spec.width);
+}
+
+void CheckPlaces(const TableSpec& spec, std::span<const uint32_t> places, uint64_t values) {
+  const bool ascend = std::ranges::adjacent_find(places, std::greater_equal()) == places.end();
+  if (spec.kind == TableKind::kDense && ascend && places.size() == values &&
+      places.back() < spec.rows * spec.width)
+    return;
+  Fail<InputError>("table {}: places must ascend within a dense table, with a value for each",
+                   Quote(spec.name));
 }
 
 void CheckFinite(const TableSpec& spec, std::span<const float> values) {

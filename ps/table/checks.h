@@ -27,6 +27,8 @@ class NotFiniteError : public Error {
 void CheckSpec(const TableSpec& spec);
 void CheckKeys(const TableSpec& spec, std::span<const Key> keys);
 void CheckValueCount(const TableSpec& spec, uint64_t rows, uint64_t values);
+// Elements of a dense table, ascending, with a value for each.
+void CheckPlaces(const TableSpec& spec, std::span<const uint32_t> places, uint64_t values);
 
 // Throws NotFiniteError.
 void CheckFinite(const TableSpec& spec, std::span<const float> values);

@@ -15,6 +15,11 @@ class DenseTable final : public Table {
   void Read(const Selection& rows, float* values) const override;
   TableView View(const Selection& rows, ViewScratch& scratch) const override;
   void Apply(const Selection& rows, const float* values, Action action) override;
+  // All the weights, for the caller to change at once.
+  std::span<float> Edit() {
+    journal_.WillChange(block_);
+    return Weights(block_);
+  }
   uint64_t rows() const override { return block_.count; }
   uint64_t bytes() const override { return weights_.bytes() + states_.bytes(); }
   std::vector<Journal*> journals() override { return {&journal_}; }

@@ -106,3 +106,12 @@ rowhouse_test(
         "//tools/job",
     ],
 )
+
+rowhouse_test(
+    name = "traffic_test",
+    srcs = ["traffic_test.cc"],
+    deps = [
+        ":cluster",
+        "//third_party:json",
+    ],
+)

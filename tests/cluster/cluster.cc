@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+
 #include "ps/base/fail.h"
 #include "ps/base/random.h"
 
@@ -22,6 +25,17 @@ std::string IdRows(int rows, uint64_t seed) {
       text += fmt::format("{} ", left % 2 == 0 ? tag * 10 + random.Below(10) : random.Below(400));
     }
     text += '\n';
+  }
+  return text;
+}
+
+std::string NumberRows(int rows, uint64_t seed) {
+  Random random(seed);
+  std::string text = "a,b,c,d,label\n";
+  for (int row = 0; row < rows; ++row) {
+    const std::array x = {random.Around(1), random.Around(1), random.Around(1)};
+    text += fmt::format("{},{},{},{},{}\n", x[0], x[1], x[2], random.Around(1),
+                        std::ranges::max_element(x) - x.begin());
   }
   return text;
 }

@@ -18,6 +18,9 @@ Flags operator+(Flags flags, const Flags& more);
 // Id lines with 4 tags and 400 words, sorted by tag. A row's words give its tag away.
 std::string IdRows(int rows, uint64_t seed = 1);
 
+// CSV with a header, four numbers and a label: the place of the largest of the first three.
+std::string NumberRows(int rows, uint64_t seed);
+
 class Cluster {
  public:
   // Writes 200 training rows and 100 test rows under the default names.

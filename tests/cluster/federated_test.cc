@@ -6,7 +6,6 @@
 #include <csignal>
 #include <nlohmann/json.hpp>
 
-#include "ps/base/random.h"
 #include "tests/cluster/cluster.h"
 
 namespace rowhouse {
@@ -17,18 +16,6 @@ using Json = nlohmann::json;
 
 const Flags kFashion = {"--data_dir=/usr/share/datasets/fashion-mnist"};
 const Flags kFedAvg = {"--strategy=fedavg", "--data_dir=numbers", "--base_lr=0.1"};
-
-// The class is the place of the largest of the first three numbers.
-std::string NumberRows(int rows, uint64_t seed) {
-  Random random(seed);
-  std::string text = "a,b,c,d,label\n";
-  for (int row = 0; row < rows; ++row) {
-    const std::array x = {random.Around(1), random.Around(1), random.Around(1)};
-    text += fmt::format("{},{},{},{},{}\n", x[0], x[1], x[2], random.Around(1),
-                        std::ranges::max_element(x) - x.begin());
-  }
-  return text;
-}
 
 class Federated : public ::testing::Test {
  protected:

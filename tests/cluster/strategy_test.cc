@@ -102,7 +102,7 @@ TEST(Flags, SenselessValuesAreRefusedInOneLine) {
 TEST(Flags, OneOfAnotherStrategyIsTakenWithAWarning) {
   const ProcessResult result = Cluster().Start({"--local_steps=5"})->Wait();
   EXPECT_EQ(result.status, 0);
-  EXPECT_THAT(result.err, HasSubstr("--local_steps has no effect without --strategy=geo"));
+  EXPECT_THAT(result.err, HasSubstr("--local_steps has no effect under --strategy="));
 }
 
 TEST(Flags, TrainersMustAgreeOnTheStrategy) {

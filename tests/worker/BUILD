@@ -14,3 +14,13 @@ rowhouse_test(
         "//worker/threads",
     ],
 )
+
+rowhouse_test(
+    name = "traffic_test",
+    srcs = ["traffic_test.cc"],
+    deps = [
+        "//worker:trainer",
+        "//worker/site:loopback",
+        "//worker/strategy:top_k",
+    ],
+)

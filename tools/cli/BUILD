@@ -179,9 +179,13 @@ rowhouse_library(
     srcs = [
         "federation_flags.cc",
         "federation_flags.h",
+        "strategy_flags.cc",
         "train_flags.cc",
     ],
-    hdrs = ["train_flags.h"],
+    hdrs = [
+        "strategy_flags.h",
+        "train_flags.h",
+    ],
     deps = [
         ":cluster_flags",
         ":command",

@@ -49,6 +49,7 @@ void Launch(const Operands& /*operands*/) {
   PartitionByDefault();
   const TrainOptions options =
       TrainOptionsFromFlags({.size = static_cast<uint32_t>(FLAGS_trainers)});
+  if (!FlagGiven("pservers")) FLAGS_pservers = static_cast<int>(options.trainer.strategy.clusters);
   if (FLAGS_trainers > 1 || options.federation) {
     RefusePipes(options);
     const bool same_rows = FLAGS_trainers > 1 && !options.partition && !NamesTrainers(options);

@@ -49,10 +49,6 @@ DEFINE_bool(lr_decay, false, "lower the rate in a straight line, to zero at the 
 DEFINE_int32(pass_num, 10, "passes over the data");
 DEFINE_int32(num_devices, 1, "multiplies --batch_size");
 
-DEFINE_string(strategy, "sync", "how trainers cooperate: sync, async, ssp, geo or fedavg");
-DEFINE_int32(staleness, 4, "for ssp: the most steps of any trainer that parameters may lack");
-DEFINE_int32(local_steps, 100, "for geo and fedavg: the steps between exchanges");
-
 DEFINE_int32(print_batch, 10, "batches between TRAIN lines");
 DEFINE_string(summary, "", "a JSON file in which to describe the run");
 
@@ -95,7 +91,7 @@ Settings SettingsOf(const FlagNames& names) {
 
 // Those that have a part in this run. Snapshots hold them.
 Settings SettingsFor(const TrainOptions& options) {
-  FlagNames names = ResultFlags();
+  FlagNames names = AllOf({ResultFlags(), UsedDenseStrategyFlags()});
   const auto drop = [&](const FlagNames& idle) {
     for (const std::string_view name : idle) std::erase(names, name);
   };
@@ -194,17 +190,7 @@ RunSchedule ScheduleFromFlags() {
   return {.warmup = FLAGS_warmup, .drops = DropsFromFlags(), .decay = FLAGS_lr_decay};
 }
 
-StrategyChoice StrategyFromFlags() {
-  CheckFlagRange("staleness", 0, INT32_MAX);
-  CheckFlagRange("local_steps", 1, INT32_MAX);
-  const size_t choice = CheckFlagChoice("strategy", AllOf({StrategyNames(), {"fedavg"}}));
-  if (IsFederated()) return {};
-  return {.kind = static_cast<StrategyKind>(choice),
-          .staleness = static_cast<uint32_t>(FLAGS_staleness),
-          .local_steps = static_cast<uint32_t>(FLAGS_local_steps)};
-}
-
-TrainerOptions LoopFromFlags(Team team) {
+TrainerOptions LoopFromFlags(Team team, bool dense_model) {
   CheckFlagRange("pass_num", 1, 1'000'000);
   const int most_devices = kLargestBatch / FLAGS_batch_size;
   CheckFlagRange("num_devices", 1, most_devices);
@@ -213,7 +199,7 @@ TrainerOptions LoopFromFlags(Team team) {
           .passes = static_cast<uint32_t>(FLAGS_pass_num),
           .batch_size = static_cast<uint32_t>(FLAGS_batch_size * FLAGS_num_devices),
           .seed = FLAGS_seed,
-          .strategy = StrategyFromFlags(),
+          .strategy = StrategyFromFlags(team.size, dense_model),
           .schedule = ScheduleFromFlags(),
           .recovery = {SnapshotPlanFromFlags("trainer", team.member)}};
 }
@@ -246,15 +232,18 @@ void CheckCombination(const TrainOptions& options) {
       {"input"},
       "a vocabulary made from the rows is not private; for DP give id files with a public one");
   if (!options.federation &&
-      (options.trainer.team.size > 1 || options.trainer.strategy.kind != StrategyKind::kSync)) {
-    RefuseFlag("strategy", "DP-SGD is for one trainer under sync, or for any number under fedavg");
+      (options.trainer.team.size > 1 || options.trainer.strategy.kind != StrategyKind::kSync ||
+       options.trainer.strategy.push_fraction > 0)) {
+    RefuseFlag("strategy",
+               "DP-SGD is for one trainer under plain sync, or for any number under fedavg");
   }
 }
 
 }  // namespace
 
 FlagNames SweptFlags() {
-  return AllOf({ResultFlags(), RoundFlags(), PartitionFlags(), PrivacyFlags()});
+  return AllOf(
+      {ResultFlags(), DenseStrategyFlags(), RoundFlags(), PartitionFlags(), PrivacyFlags()});
 }
 
 FlagNames TrainFlags() {
@@ -272,6 +261,8 @@ TrainOptions TrainOptionsFromFlags(Team team) {
   if (FlagGiven("classes")) CheckFlagRange("classes", 2, kMostClasses);
   CheckFlagRange("print_batch", 1, INT32_MAX);
   const std::optional<NetKind> net = NetFromFlags();
+  // A server need not be told the network.
+  const bool serves = FlagGiven("role") && FlagInfo("role").current_value == "pserver";
   TrainOptions options{.data = DataFromFlags(net.has_value()),
                        .test_numbers = net ? FLAGS_test_dir : "",
                        .classes = static_cast<uint32_t>(FLAGS_classes),
@@ -279,7 +270,7 @@ TrainOptions TrainOptionsFromFlags(Team team) {
                        .net = net,
                        .network = NetworkFromFlags(),
                        .optimizer = OptimizerFromFlags(),
-                       .trainer = LoopFromFlags(team),
+                       .trainer = LoopFromFlags(team, net || serves),
                        .federation = FederationFromFlags(IsFederated()),
                        .privacy = PrivacyFromFlags(),
                        .local_snapshots = SnapshotPlanFromFlags("server", 0),
@@ -309,8 +300,7 @@ void WarnOfIdleFlags() {
     if (used || !FlagGiven(name)) return;
     LOG(WARNING) << fmt::format("--{} has no effect without {}", name, needs);
   };
-  warn_unless(FLAGS_strategy == "ssp", "staleness", "--strategy=ssp");
-  warn_unless(FLAGS_strategy == "geo" || IsFederated(), "local_steps", "--strategy=geo or fedavg");
+  WarnOfIdleStrategyFlags();
   for (const std::string_view name : RoundFlags())
     warn_unless(IsFederated(), name, "--strategy=fedavg");
   warn_unless(!IsFederated(), "pass_num", "passes; fedavg counts --rounds and --local_epochs");
@@ -326,8 +316,6 @@ void WarnOfIdleFlags() {
       FLAGS_optimizer == "momentum" || FLAGS_optimizer == "adam" || FlagGiven("server_optimizer"),
       "momentum", "--optimizer=momentum or adam");
 }
-
-bool IsFederated() { return FLAGS_strategy == "fedavg"; }
 
 void PartitionByDefault() {
   if (!IsFederated() || FlagGiven("partition")) return;

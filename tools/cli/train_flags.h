@@ -5,6 +5,7 @@
 #include <gflags/gflags_declare.h>
 
 #include "tools/cli/command.h"
+#include "tools/cli/strategy_flags.h"
 #include "tools/train/options.h"
 
 DECLARE_string(summary);
@@ -25,8 +26,6 @@ FlagNames SweptFlags();
 
 // Names the given flags that the chosen strategy, encoder and optimiser do not use.
 void WarnOfIdleFlags();
-
-bool IsFederated();
 
 // For a job whose trainers all get these flags: under fedavg, deals the rows to them unless each
 // has its own.

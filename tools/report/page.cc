@@ -79,6 +79,7 @@ std::string ShowResult(std::string_view name, const Cell& cell) {
   if (!cell.number) return "&ndash;";
   const double value = *cell.number;
   if (name.ends_with("accuracy")) return fmt::format("{:.2f}%", 100 * value);
+  if (name.starts_with("bytes")) return fmt::format("{:.1f} MB", value / 1e6);
   if (cell.text.find_first_of(".e") == std::string::npos) return cell.text;
   if (name.ends_with("seconds")) return fmt::format("{:.2f}", value);
   return fmt::format("{:.4g}", value);

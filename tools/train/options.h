@@ -62,7 +62,7 @@ struct TrainOptions {
   // share each batch.
   bool races() const {
     return threads > 1 && !servers && !local_snapshots.enabled() && !federation &&
-           !privacy.enabled() && trainer.strategy.kind != StrategyKind::kGeo;
+           !privacy.enabled() && trainer.strategy.is_direct();
   }
 
   // Epochs count from 1.

@@ -23,6 +23,9 @@ class Recorder final : public Observer {
   void BatchDone(uint32_t pass, uint64_t batch, const Score& score) override;
   Task PassDone(uint32_t pass, Score score, Store& store,
                 std::span<const TableSpec> tables) override;
+  void TrafficCounted(uint32_t pass, const Traffic& traffic) override {
+    summary_.traffic[pass + 1] = traffic;
+  }
   void RunDone() override;
   std::string SaveState() const override;
   void RestoreState(std::string_view state) override;

@@ -74,6 +74,7 @@ Task RoundRecorder::Save(uint32_t round, Store& store, std::span<const TableSpec
 
 void RoundRecorder::RunDone(std::span<const RoundRecord> history) {
   summary_.rounds.emplace(history.begin(), history.end());
+  for (const RoundRecord& round : history) summary_.traffic[round.index] = round.traffic;
   const RoundRecord& last = history.back();
   if (const std::optional<double> target = options_.federation->target_accuracy) {
     summary_.reached_target = last.accuracy >= *target;

@@ -39,6 +39,17 @@ std::string Summary::ToJson() const {
     if (privacy) entry["epsilon"] = round.epsilon;
     json["history"].push_back(entry);
   }
+  const auto add_bytes = [](const Traffic& bytes, Json& object) {
+    object["bytes_worker_to_cluster"] = bytes.up[0];
+    object["bytes_cluster_to_global"] = bytes.up[1];
+    object["bytes_cluster_to_worker"] = bytes.down[0];
+    object["bytes_global_to_cluster"] = bytes.down[1];
+  };
+  for (Json& entry : json["history"]) {
+    if (const auto found = traffic.find(entry["index"]); found != traffic.end())
+      add_bytes(found->second, entry);
+  }
+  add_bytes(traffic.empty() ? Traffic() : traffic.rbegin()->second, json);
   if (rounds) json["rounds_to_target"] = reached_target ? Json(rounds->back().index) : Json();
   if (privacy) {
     json["epsilon"] = privacy->epsilon;

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -35,6 +36,8 @@ struct Summary {
   double train_seconds = 0;
   Settings settings{};
   std::vector<Pass> history{};
+  // Of the whole job, up to the end of each pass or round that this process has seen, by its index.
+  std::map<uint64_t, Traffic> traffic{};
   // A federated run has these instead, and may have reached a target in the last.
   std::optional<std::vector<RoundRecord>> rounds{};
   bool reached_target = false;

@@ -180,6 +180,8 @@ class Participant {
     LocalStore alone;
     const TrainerOptions once{.split = DataSplit::kOwn};
     co_await Train(once, model, feed, alone, strategy, tally);
+    answer_.bytes_up = servers.traffic().up[0];
+    answer_.bytes_down = servers.traffic().down[0];
     workshop_.RoundDone(order.round, tally.score, epsilon());
   }
 

@@ -55,6 +55,7 @@ Task RoundConductor::Ask(OrderKind kind, const Letters& letters) {
   });
   std::erase_if(answers_, [&](const auto& entry) {
     const auto& [trainer, answer] = entry;
+    traffic_ += {{answer.bytes_up}, {answer.bytes_down}};
     LOG_IF(WARNING, !answer.problem.empty()) << fmt::format(
         "round {} goes on without trainer {}: {}", order_.round, trainer, answer.problem);
     return !answer.problem.empty();
@@ -73,6 +74,7 @@ Task RoundConductor::Run(Store& store, std::span<const TableSpec> tables, Settle
   } else {
     co_await RunSecure(store, tables, settlement, record);
   }
+  record.traffic += traffic_;
   LOG_IF(WARNING, record.trainers == 0)
       << fmt::format("round {} is abandoned: fewer than {} trainers came through", order_.round,
                      options_.min_cohort);

@@ -47,6 +47,7 @@ class RoundConductor {
   const Order order_;
   std::map<uint32_t, Member> cohort_;
   double total_weight_ = 0;
+  Traffic traffic_;
   // To the latest orders, from those who carried them out.
   std::map<uint32_t, Answer> answers_;
 };

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstdint>
 
+#include "ps/client/traffic.h"
+
 namespace rowhouse {
 
 // What came of a round. Snapshots hold these very bytes. NaN stands for what is not known.
@@ -20,8 +22,10 @@ struct RoundRecord {
   double seconds = 0;
   // The largest of any trainer so far.
   double epsilon = 0;
+  // Between trainers and servers, in all rounds so far.
+  Traffic traffic{};
 };
-static_assert(sizeof(RoundRecord) == 72);
+static_assert(sizeof(RoundRecord) == 104);
 
 }  // namespace rowhouse
 

@@ -39,7 +39,10 @@ class Scheduler final : public Remembered {
     uint64_t rows_skipped = 0;
     for (const Switchboard::Trainer& trainer : trainers_) rows_skipped += trainer.rows_skipped;
     tables_ = observer_.ModelFor(shape_, rows_skipped).Tables();
-    for (TableSpec& table : tables_) table.optimizer = federation_.server_optimizer;
+    for (TableSpec& table : tables_) {
+      table.optimizer =
+          table.holds_statistics ? Optimizer{.rate = 1} : federation_.server_optimizer;
+    }
     for (const Setting& size : shape_.ToSettings()) options_.recovery.job.push_back(size);
     options_.session.job = options_.recovery.job;
     PlanRounds();
@@ -197,7 +200,8 @@ class Scheduler final : public Remembered {
                         planned_rounds_[id]});
     }
     order_.round = round;
-    RoundRecord record{.index = round, .epsilon = history_.empty() ? 0 : history_.back().epsilon};
+    const RoundRecord before = history_.empty() ? RoundRecord() : history_.back();
+    RoundRecord record{.index = round, .epsilon = before.epsilon, .traffic = before.traffic};
     Settlement settlement;
     RoundConductor conductor(federation_, site_, board_, order_, cohort);
     co_await conductor.Run(store, tables_, settlement, record);

@@ -1,6 +1,7 @@
 #include "worker/store/local_store.h"
 
 #include "ps/table/checks.h"
+#include "ps/table/dense_table.h"
 #include "ps/table/sparse_table.h"
 #include "ps/table/vector_math.h"
 
@@ -9,6 +10,12 @@ namespace {
 
 Selection SelectionOf(const TableSpec& table, std::span<const Key> keys) {
   return {keys, {0, table.kind == TableKind::kDense ? table.rows : 0}};
+}
+
+void ApplyToPlaces(Table& table, const Push& push) {
+  Floats whole(push.table->rows * push.table->width, 0);
+  for (size_t i = 0; i < push.places.size(); ++i) whole[push.places[i]] = push.values[i];
+  table.Apply(SelectionOf(*push.table, {}), whole.data(), push.action);
 }
 
 // To the rows of a dense table that the push names, a run of neighbours at a time.
@@ -49,10 +56,15 @@ Task LocalStore::Order(SnapshotOrder order, std::vector<Shelf>& shelves) {
 void LocalStore::Apply(const Push& push) {
   if (push.values.empty()) return;
   Table& table = tables_.Find(IdOf(*push.table));
+  if (!push.places.empty()) return ApplyToPlaces(table, push);
   if (push.table->kind == TableKind::kDense && !push.keys.empty()) return ApplyToRows(table, push);
   const Selection rows = SelectionOf(*push.table, push.keys);
   tables_.CheckRoom(table, rows);
   table.Apply(rows, push.values.data(), push.action);
+}
+
+std::span<float> LocalStore::Edit(const TableSpec& table) {
+  return dynamic_cast<DenseTable&>(tables_.Find(IdOf(table))).Edit();
 }
 
 TableView LocalStore::View(const Pull& pull, ViewScratch& scratch) const {

@@ -32,6 +32,9 @@ class LocalStore final : public JobStore {
   // evicted follows all later pushes.
   TableView Overwrite(const Pull& pull, const TableView& view, ViewScratch& scratch);
 
+  // A dense table's weights, for the caller to change before anything else is done here.
+  std::span<float> Edit(const TableSpec& table);
+
   TableSet& tables() { return tables_; }
 
  private:

@@ -67,6 +67,7 @@ void RemoteStore::Start(Exchange exchange, Transfer& transfer) {
   for (Pull& pull : exchange.pulls) {
     transfer.views.push_back(MakeRoom(pull, transfer.scratch[transfer.views.size()]));
   }
+  transfer.level = exchange.level;
   transfer.call = session_.Submit(std::move(exchange));
 }
 
@@ -74,6 +75,10 @@ Task RemoteStore::Finish(Transfer& transfer) {
   Awaiter answer{*this, *transfer.call};
   co_await answer;
   transfer.notes = transfer.call->notes();
+  if (const std::optional<Level> level = std::exchange(transfer.level, std::nullopt)) {
+    traffic_.up[static_cast<size_t>(*level)] += transfer.call->bytes_sent;
+    traffic_.down[static_cast<size_t>(*level)] += transfer.call->bytes_received;
+  }
 }
 
 }  // namespace rowhouse

@@ -22,6 +22,7 @@ class RemoteStore final : public JobStore {
   Standing standing() const override { return session_.standing(); }
   bool stopping() const override { return session_.stopping(); }
   Task Order(SnapshotOrder order, std::vector<Shelf>& shelves) override;
+  Traffic traffic() const override { return traffic_; }
   Task Settle(Settlement settlement);
   bool all_answered() const { return session_.Unanswered().empty(); }
   bool ended() const { return session_.ended(); }
@@ -34,6 +35,7 @@ class RemoteStore final : public JobStore {
   struct Awaiter;
 
   Session& session_;
+  Traffic traffic_;
   const Call* awaited_ = nullptr;
   std::coroutine_handle<> waiter_;
 };

@@ -27,6 +27,8 @@ struct Transfer {
   // The store's own.
   std::vector<ViewScratch> scratch;
   std::shared_ptr<const Call> call;
+  // Until its bytes are counted.
+  std::optional<Level> level;
 };
 
 class Store {
@@ -59,6 +61,9 @@ class JobStore : public Store {
   virtual Standing standing() const = 0;
   // Whether a server was asked to end, and waits for a snapshot.
   virtual bool stopping() const = 0;
+
+  // Of the exchanges that have finished.
+  virtual Traffic traffic() const { return {}; }
 
   // Only if it is durable. It comes in turn with the exchanges, and gives a shelf for each shard.
   virtual Task Order(SnapshotOrder order, std::vector<Shelf>& shelves) = 0;

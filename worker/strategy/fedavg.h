@@ -25,7 +25,7 @@ class FedAvg final : public Strategy {
         deliver_(std::move(deliver)),
         replica_([rate_factor](TableSpec& table) {
           table.initializer = {};  // every row is pulled before it is read
-          table.optimizer.rate *= rate_factor;
+          if (!table.holds_statistics) table.optimizer.rate *= rate_factor;
         }) {}
 
   Store& store() override { return replica_; }
@@ -42,7 +42,9 @@ class FedAvg final : public Strategy {
 
   void Arrange(Exchange& step, bool /*had_batch*/) override {
     if (prox_mu_ == 0) return;
-    for (Push& push : step.pushes) push = replica_.Tethered(push, prox_mu_);
+    for (Push& push : step.pushes) {
+      if (!push.table->holds_statistics) push = replica_.Tethered(push, prox_mu_);
+    }
   }
 
  private:

@@ -21,9 +21,7 @@ class Geo final : public Strategy {
   LocalStore* own_tables() override { return &replica_.changed(); }
 
   Task Declare(std::span<const TableSpec> tables) override {
-    // The job's tables only add, and so need no optimiser state.
-    std::vector<TableSpec> stateless(tables.begin(), tables.end());
-    for (TableSpec& table : stateless) table.optimizer = {};
+    const std::vector<TableSpec> stateless = Stateless(tables);
     co_await shared_.Declare(stateless);
     co_await replica_.Declare(tables);
   }

@@ -48,6 +48,8 @@ struct Pace {
 struct Round {
   uint64_t first = 0;
   uint64_t end = 0;
+  // Among all the run's rounds that have steps, from 0.
+  uint64_t number = 0;
   // Looks ahead to what a step will pull: each table in order, or nothing if it has no batch. The
   // keys last until the next call.
   std::function<std::vector<Pull>(uint64_t step)> pulls_of;
@@ -77,6 +79,13 @@ class Strategy {
   // no batch, and the pulls for a later step.
   virtual void Arrange(Exchange& /*step*/, bool /*had_batch*/) {}
 };
+
+// The same tables for a store that only adds or assigns, and so needs no optimiser state.
+inline std::vector<TableSpec> Stateless(std::span<const TableSpec> tables) {
+  std::vector<TableSpec> stateless(tables.begin(), tables.end());
+  for (TableSpec& table : stateless) table.optimizer = {};
+  return stateless;
+}
 
 }  // namespace rowhouse
 

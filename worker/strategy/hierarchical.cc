@@ -1,0 +1,89 @@
+#include "worker/strategy/hierarchical.h"
+
+#include "ps/plan/plan.h"
+#include "worker/strategy/own_momentum.h"
+#include "worker/strategy/whole_tables.h"
+
+namespace rowhouse {
+
+Hierarchical::Hierarchical(Store& shared, Team team, const StrategyChoice& choice)
+    : shared_(shared),
+      round_steps_(choice.global_every),
+      clusters_{choice.clusters, team.member / (team.size / choice.clusters)},
+      cluster_{team.size / choice.clusters, team.member % (team.size / choice.clusters)} {
+  if (choice.push_fraction > 0) sparsifier_.emplace(state_, choice.push_fraction);
+}
+
+Task Hierarchical::Declare(std::span<const TableSpec> tables) {
+  tables_ = tables;
+  cluster_tables_.assign(tables.begin(), tables.end());
+  if (sparsifier_) {
+    cluster_tables_ = UnderPlainSgd(tables);
+    co_await sparsifier_->Declare(tables);
+  }
+  if (clusters_.size > 1) {
+    for (TableSpec& table : cluster_tables_) {
+      table.name = AtHome(table.name, clusters_.member);
+      table.initializer = {};  // Carry brings the first values
+    }
+    const std::vector<TableSpec> global = Stateless(tables);
+    co_await shared_.Declare(global);
+  }
+  co_await shared_.Declare(cluster_tables_);
+}
+
+Meeting Hierarchical::ClusterMeeting() const {
+  Meeting meeting = cluster_.Barrier();
+  meeting.group = "cluster " + std::to_string(clusters_.member);
+  return meeting;
+}
+
+Exchange Hierarchical::AtTheCluster() const {
+  return {.home = clusters_.size > 1 ? std::optional(clusters_.member) : std::nullopt};
+}
+
+Task Hierarchical::TurnTo(const Round& next) {
+  const bool ends_round = std::exchange(in_round_, next.first != next.end);
+  // Between rounds, and so in every snapshot, the job's tables are the truth.
+  const bool starts_job = !std::exchange(started_, true);
+  if (clusters_.size == 1 || !(ends_round || starts_job)) co_return;
+  if (cluster_.member == 0) co_await Carry(ends_round);
+  Exchange wait = AtTheCluster();
+  wait.meeting = ClusterMeeting();
+  Transfer transfer;
+  co_await shared_.Run(wait, transfer);
+}
+
+Task Hierarchical::Carry(bool takes_mean) {
+  Transfer own;
+  Exchange global{.pulls = PullsOf(tables_), .level = Level::kGlobal};
+  if (takes_mean) {
+    Exchange fetch{.pulls = PullsOf(cluster_tables_)};
+    co_await shared_.Run(fetch, own);
+    global.pushes = Assignments(tables_, own.views);
+    global.meeting = clusters_.Mean(true);
+    global.meeting->group = "clusters";
+  }
+  Transfer mean;
+  co_await shared_.Run(global, mean);
+  Exchange deliver = AtTheCluster();
+  deliver.pushes = Assignments(cluster_tables_, mean.views);
+  co_await shared_.Run(deliver, own);
+}
+
+void Hierarchical::Arrange(Exchange& step, bool had_batch) {
+  step.meeting = ClusterMeeting();
+  step.meeting->weight = had_batch ? 1 : 0;
+}
+
+void Hierarchical::Start(Exchange exchange, Transfer& transfer) {
+  // The transfer still holds the weights at which the gradient was taken.
+  if (sparsifier_ && exchange.meeting && exchange.meeting->weight > 0)
+    sparsifier_->Sparsify(exchange.pushes, transfer.views);
+  for (Push& push : exchange.pushes) push.table = &cluster_tables_[push.table - tables_.data()];
+  for (Pull& pull : exchange.pulls) pull.table = &cluster_tables_[pull.table - tables_.data()];
+  exchange.home = AtTheCluster().home;
+  shared_.Start(std::move(exchange), transfer);
+}
+
+}  // namespace rowhouse
