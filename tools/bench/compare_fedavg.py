@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Measures a round of FedAvg on MNIST under `simulate`, beside PyTorch and with secure aggregation.
 
-The job is mlp on 100 clients, with a cohort of 10, one local epoch and batches of 10. Evaluation and
-start-up are left out: Rowhouse is charged the CPU time by which a long run without test data exceeds
-a run of one round.
+The job is mlp on 100 clients, with a cohort of 10, one local epoch and batches of 10. Evaluation
+and start-up are left out: Rowhouse is charged the CPU time by which a long run without test data
+exceeds a run of one round.
 """
 
 import json
@@ -32,7 +32,11 @@ def main() -> None:
             for file in options.mnist.glob("train-*"):
                 (folder / file.name).symlink_to(file.resolve())
             summary = folder / "out/summary.json"
-            places = [f"--data_dir={folder}", f"--model_dir={summary.parent}", f"--summary={summary}"]
+            places = [
+                f"--data_dir={folder}",
+                f"--model_dir={summary.parent}",
+                f"--summary={summary}",
+            ]
             command = [options.rowhouse, "simulate", *JOB.split(), f"--rounds={rounds}"]
             subprocess.run([*command, *places, *flags], check=True, capture_output=True)
             return float(json.loads(summary.read_text())["cpu_seconds"])

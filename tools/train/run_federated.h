@@ -17,10 +17,10 @@ struct SchedulerContact {
 };
 
 // `listen` is called once the scheduler's data are loaded.
-void RunScheduler(const TrainOptions& options, const Recruiter& recruiter,
+void RunScheduler(const TrainOptions& given, const Recruiter& recruiter,
                   const std::function<std::unique_ptr<Transport>()>& listen);
 
-void RunParticipant(const TrainOptions& options, const SchedulerContact& scheduler);
+void RunParticipant(const TrainOptions& given, const SchedulerContact& scheduler);
 
 // Waits for the scheduler to give this node its flags. As a server it would be at `own`.
 Settings Enlist(const SchedulerContact& scheduler, const SessionOptions& patience,

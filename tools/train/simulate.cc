@@ -18,7 +18,7 @@ namespace {
 
 struct Trainer {
   Trainer(TrainOptions own, const Dataset& data, const RowCache& rows, Feed& feed,
-         const Subject& subject, Loopback& network)
+          const Subject& subject, Loopback& network)
       : options(std::move(own)), work(options, data, rows, feed, subject), site(network) {}
 
   TrainOptions options;
@@ -105,7 +105,7 @@ Summary Simulator::RunTeam(const TrainOptions& options, Loopback& network) const
     Path& snapshots = own.trainer.recovery.snapshots.storage.folder;
     if (!snapshots.empty()) snapshots.replace_filename(fmt::format("trainer_{}", id));
     Trainer& member = members.emplace_back(std::move(own), DataOf(id), RowsOf(id), feeds.back(),
-                                          *subject, network);
+                                           *subject, network);
     tasks.Run(member.site, [&] { return member.work.TrainOnServers(member.site); });
   }
   tasks.Finish(network);

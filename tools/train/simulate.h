@@ -16,7 +16,7 @@ class Simulator {
  public:
   // The runs must read the same data, which is loaded for the first. Returns the whole job's
   // summary.
-  Summary Run(const TrainOptions& options, const std::vector<ShardOptions>& shards);
+  Summary Run(const TrainOptions& given, const std::vector<ShardOptions>& shards);
 
  private:
   void Load(const TrainOptions& options);

@@ -58,7 +58,8 @@ class Means final : public Model {
 // Trainer i has rows[i] examples of the word i, with the tag i % 7 + 1.
 class Federation final : public RoundObserver, public Workshop {
  public:
-  Federation(const std::vector<uint32_t>& rows, FederationOptions options, uint32_t servers = 2)
+  Federation(const std::vector<uint32_t>& rows, const FederationOptions& options,
+             uint32_t servers = 2)
       : options_(options),
         network_(Shards(servers, rows.size())),
         site_(network_),
@@ -94,7 +95,7 @@ class Federation final : public RoundObserver, public Workshop {
   }
 
   // These trainers fall silent when they are sent that order in that round.
-  void Drop(std::set<uint32_t> trainers, OrderKind kind, uint32_t round = 1) {
+  void Drop(const std::set<uint32_t>& trainers, OrderKind kind, uint32_t round = 1) {
     on_order = [=, this](uint32_t trainer, Loopback::Address address, const Order& order) {
       if (trainers.contains(trainer) && order.kind == kind && order.round == round)
         dead.insert(address);
