@@ -4,6 +4,7 @@
 #ifndef MODELS_NN_INPUT_H_
 #define MODELS_NN_INPUT_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -13,6 +14,7 @@ struct InputShape {
   enum class Value : uint8_t {
     kFloat,  // one in a cell, taken as it is
     kPixel,  // four bytes in a cell, each divided by 255; the last cell is padded with zeros
+    kCifar,  // as pixels, and then normalised by the figures below
   };
 
   Value value = Value::kFloat;
@@ -25,6 +27,13 @@ struct InputShape {
   size_t cells() const { return value == Value::kFloat ? values() : (values() + 3) / 4; }
   bool operator==(const InputShape&) const = default;
 };
+
+// The one shape that has such values: red, green and blue.
+inline constexpr InputShape kCifarShape{InputShape::Value::kCifar, 3, 32, 32};
+
+// By channel. A network sees (pixel / 255 - mean) / deviation.
+inline constexpr std::array kCifarMean{0.4914F, 0.4822F, 0.4465F};
+inline constexpr std::array kCifarDeviation{0.2023F, 0.1994F, 0.2010F};
 
 }  // namespace rowhouse
 

@@ -259,3 +259,14 @@ rowhouse_library(
         "//third_party:json",
     ],
 )
+
+rowhouse_library(
+    name = "augment",
+    srcs = ["augment.cc"],
+    hdrs = ["augment.h"],
+    deps = [
+        "//models/nn:config",
+        "//ps/base",
+        "//third_party:glog",
+    ],
+)

@@ -1,0 +1,48 @@
+#include "worker/data/augment.h"
+
+#include <glog/logging.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "ps/base/random.h"
+
+namespace rowhouse {
+namespace {
+
+constexpr int64_t kPadding = 4;
+
+int64_t Shift(Random& random) {
+  return static_cast<int64_t>(random.Below(2 * kPadding + 1)) - kPadding;
+}
+
+}  // namespace
+
+bool CanAugment(const InputShape& shape) {
+  return shape.value != InputShape::Value::kFloat && shape.height > kPadding &&
+         shape.width > kPadding;
+}
+
+void Augment(const InputShape& shape, uint64_t seed, std::span<uint32_t> cells) {
+  CHECK(CanAugment(shape));
+  CHECK_EQ(cells.size(), shape.cells());
+  Random random(seed);
+  const int64_t down = Shift(random);
+  const int64_t right = Shift(random);
+  const bool mirrors = random.Below(2) == 1;
+
+  auto* pixels = reinterpret_cast<uint8_t*>(cells.data());
+  const std::vector<uint8_t> old(pixels, pixels + shape.values());
+  std::fill_n(pixels, shape.values(), 0);
+  const int64_t height = shape.height;
+  const int64_t width = shape.width;
+  for (int64_t row = 0; row < height * shape.channels; ++row) {
+    if (const int64_t y = row % height - down; y < 0 || y >= height) continue;
+    uint8_t* line = pixels + row * width;
+    std::copy_n(old.data() + (row - down) * width + std::max<int64_t>(-right, 0),
+                width - std::abs(right), line + std::max<int64_t>(right, 0));
+    if (mirrors) std::reverse(line, line + width);
+  }
+}
+
+}  // namespace rowhouse

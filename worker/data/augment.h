@@ -1,0 +1,22 @@
+// Random changes to an image that keep its class.
+#ifndef WORKER_DATA_AUGMENT_H_
+#define WORKER_DATA_AUGMENT_H_
+
+#include <cstdint>
+#include <span>
+
+#include "models/nn/input.h"
+
+namespace rowhouse {
+
+// Whether the examples are images of pixels, 5 x 5 at least. MNIST's are too: CIFAR's are those
+// with kCifarShape.
+bool CanAugment(const InputShape& shape);
+
+// Pads the image with 4 black pixels on each side, crops it to its old size at a random place, and
+// mirrors it with a chance of one half. Depends on nothing but its arguments.
+void Augment(const InputShape& shape, uint64_t seed, std::span<uint32_t> cells);
+
+}  // namespace rowhouse
+
+#endif  // WORKER_DATA_AUGMENT_H_
