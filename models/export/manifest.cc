@@ -130,6 +130,7 @@ Manifest Manifest::Read(const Path& file) {
 }
 
 std::string_view ValueName(InputShape::Value value) {
+  if (value == InputShape::Value::kCifar) return "cifar";
   return value == InputShape::Value::kPixel ? "pixel" : "float";
 }
 
@@ -151,8 +152,9 @@ std::optional<NetManifest> NetManifest::Read(const Path& file) {
   if (!kind) return std::nullopt;
   NetConfig config{.kind = *kind};
   InputShape& input = config.input;
-  constexpr auto kPixel = InputShape::Value::kPixel;
-  if (json.Text("/network/input") == ValueName(kPixel)) input.value = kPixel;
+  for (const auto value : {InputShape::Value::kPixel, InputShape::Value::kCifar}) {
+    if (json.Text("/network/input") == ValueName(value)) input.value = value;
+  }
   Expect(json, file, "/network/input", ValueName(input.value));
   input.channels = json.Number("/network/channels");
   input.height = json.Number("/network/height");

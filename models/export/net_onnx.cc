@@ -16,11 +16,7 @@ class Translator {
  public:
   Translator(const SavedNet& net, OnnxGraph& graph) : net_(net), graph_(graph) {}
 
-  Value Logits() {
-    Value value = Input();
-    for (const LayerSpec& layer : net_.net().layers()) value = Apply(layer, value);
-    return value;
-  }
+  Value Logits() { return ApplyAll(net_.net().layers(), Input()); }
 
  private:
   Value Input() {
@@ -30,7 +26,16 @@ class Translator {
         "input", is_row ? OnnxGraph::Shape{"batch", shape.width}
                         : OnnxGraph::Shape{"batch", shape.channels, shape.height, shape.width});
     if (shape.value == InputShape::Value::kFloat) return input;
-    return graph_.Apply("Div", {input, graph_.FloatConstant(std::array{255.0F})});
+    input = graph_.Apply("Div", {input, graph_.FloatConstant(std::array{255.0F})});
+    if (shape.value == InputShape::Value::kPixel) return input;
+    const Ints by_channel = {shape.channels, 1, 1};
+    input = graph_.Apply("Sub", {input, graph_.FloatConstant(kCifarMean, by_channel)});
+    return graph_.Apply("Div", {input, graph_.FloatConstant(kCifarDeviation, by_channel)});
+  }
+
+  Value ApplyAll(const std::vector<LayerSpec>& layers, Value value) {
+    for (const LayerSpec& layer : layers) value = Apply(layer, value);
+    return value;
   }
 
   Value Apply(const LayerSpec& layer, const Value& input) {
@@ -40,15 +45,38 @@ class Translator {
         return graph_.Apply("Relu", {input});
       case LayerKind::kMaxPool:
         return graph_.Apply("MaxPool", {input}, {{"kernel_shape", window}, {"strides", window}});
+      case LayerKind::kAveragePool:
+        return graph_.Apply("GlobalAveragePool", {input});
       case LayerKind::kConvolution:
-        is_convolved_ = true;
-        return graph_.Apply("Conv", {input, Filters(layer), Bias(layer)},
-                            {{"pads", Ints(4, layer.window / 2)}});
+        return Convolve(layer, input);
+      case LayerKind::kBatchNorm:
+        return Normalise(layer, input);
+      case LayerKind::kResidual:
+        return graph_.Apply("Relu", {graph_.Apply("Add", {ApplyAll(layer.branch, input),
+                                                          ApplyAll(layer.shortcut, input)})});
       case LayerKind::kDense:
         break;
     }
     const Ints shape = {static_cast<int64_t>(layer.weight_rows()), layer.output.channels};
     return graph_.Apply("Gemm", {Rows(input), Table(layer.table, shape), Bias(layer)});
+  }
+
+  Value Convolve(const LayerSpec& layer, const Value& input) {
+    is_convolved_ = true;
+    std::vector<Value> inputs = {input, Filters(layer)};
+    if (layer.has_bias) inputs.push_back(Bias(layer));
+    return graph_.Apply("Conv", inputs,
+                        {{"pads", Ints(4, layer.window / 2)}, {"strides", Ints(2, layer.stride)}});
+  }
+
+  // ONNX takes the four tables in our order.
+  Value Normalise(const LayerSpec& layer, const Value& input) {
+    static_assert(kNormEpsilon == 1e-5F, "ONNX's default");
+    std::vector<Value> inputs = {input};
+    for (size_t i = 0; i < 4; ++i)
+      inputs.push_back(Table(layer.table + i, {layer.output.channels}));
+    const Value output = graph_.Apply("BatchNormalization", inputs);
+    return layer.rectifies ? graph_.Apply("Relu", {output}) : output;
   }
 
   // What a dense layer takes: after convolutions, the values with their channels last.

@@ -23,14 +23,12 @@ Net NetOf(const NetConfig& config) { return {config, Optimizer(), /*seed=*/0}; }
 // The tensors are the tables, as they are.
 SafetensorsHeader ListingOf(const Net& net) {
   SafetensorsHeader listing;
-  for (const LayerSpec& layer : net.layers()) {
-    if (!layer.has_weights()) continue;
-    const TableSpec& weights = net.Tables()[layer.table];
-    const uint64_t row_bytes = weights.width * sizeof(float);
-    listing.Add(weights.name, "F32", fmt::format("{},{}", weights.rows, weights.width),
-                weights.rows * row_bytes);
-    listing.Add(net.Tables()[layer.table + 1].name, "F32", std::to_string(weights.width),
-                row_bytes);
+  for (const LayerTable& table : TablesOf(net.layers())) {
+    listing.Add(table.name(), "F32",
+                table.role == TableRole::kWeights
+                    ? fmt::format("{},{}", table.rows(), table.width())
+                    : std::to_string(table.width()),
+                table.rows() * table.width() * sizeof(float));
   }
   return listing;
 }
@@ -53,6 +51,7 @@ uint64_t WeightsBytes(const NetConfig& config) {
 
 void SaveNet(Disk& disk, const Path& folder, const NetConfig& config,
              std::span<const TableView> tables) {
+  CHECK_EQ(config.filters, NetConfig().filters);
   const Net net = NetOf(config);
   CHECK_EQ(tables.size(), net.Tables().size());
   for (size_t table = 0; table < tables.size(); ++table) {

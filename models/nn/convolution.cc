@@ -8,38 +8,62 @@ namespace {
 using onednn::Attributes;
 using onednn::Engine;
 using onednn::Layout;
-using Order = dnnl::memory::format_tag;
+using Tag = dnnl::memory::format_tag;
 
-constexpr auto kDirect = dnnl::algorithm::convolution_direct;
+// Winograd's F(4 x 4, 3 x 3) takes a quarter of the multiplications, but first transforms the
+// weights. It also rounds more, and so is kept from the answers of a trained net.
+bool SuitsWinograd(const LayerSpec& spec, const Slice& slice) {
+  constexpr uint32_t kTile = 4;
+  constexpr size_t kLeastTiles = 16;
+  const Extent& image = spec.input;
+  return slice.training && spec.window == 3 && spec.stride == 1 && image.order == Order::kBlocks &&
+         slice.rows * (image.height / kTile) * (image.width / kTile) >= kLeastTiles;
+}
 
 // What the three passes of a convolution have in common.
 struct Shapes {
-  Shapes(const LayerSpec& spec, size_t rows)
-      : input(onednn::ImageLayout(rows, spec.input)),
-        output(onednn::ImageLayout(rows, spec.output)),
+  Shapes(const LayerSpec& spec, const Slice& slice)
+      : input(onednn::ImageLayout(slice.rows, spec.input)),
+        output(onednn::ImageLayout(slice.rows, spec.output)),
         table(onednn::FloatLayout(
-            {spec.output.channels, spec.input.channels, spec.window, spec.window}, Order::hwio)),
-        any_weights(onednn::FloatLayout(table.dims(), Order::any)),
-        bias(onednn::FloatLayout({spec.output.channels}, Order::x)),
-        padding(2, spec.window / 2) {}
+            {spec.output.channels, spec.input.channels, spec.window, spec.window}, Tag::hwio)),
+        any_weights(onednn::FloatLayout(table.dims(), Tag::any)),
+        bias(spec.has_bias ? onednn::FloatLayout({spec.output.channels}, Tag::x) : Layout()),
+        strides(2, spec.stride),
+        padding(2, spec.window / 2),
+        tries_winograd(SuitsWinograd(spec, slice)) {}
+
+  // oneDNN has Winograd's algorithm only for some processors, and gives nothing on the others.
+  template <typename Describe>
+  auto Quickest(const Describe& describe) const {
+    if (tries_winograd) {
+      auto description = describe(dnnl::algorithm::convolution_winograd, /*may_fail=*/true);
+      if (description) return description;
+    }
+    return describe(dnnl::algorithm::convolution_direct, /*may_fail=*/false);
+  }
 
   dnnl::convolution_forward::primitive_desc Forward() const {
-    return {{dnnl::prop_kind::forward_training, kDirect, input, any_weights, bias, output, strides,
-             padding, padding},
-            Attributes(),
-            Engine()};
+    return Quickest([this](dnnl::algorithm algorithm, bool may_fail) {
+      return dnnl::convolution_forward::primitive_desc(
+          {dnnl::prop_kind::forward_training, algorithm, input, any_weights, bias, output, strides,
+           padding, padding},
+          Attributes(), Engine(), may_fail);
+    });
   }
   dnnl::convolution_backward_data::primitive_desc ToInput() const {
-    return {{kDirect, input, any_weights, output, strides, padding, padding},
-            Attributes(),
-            Engine(),
-            Forward()};
+    return Quickest([this](dnnl::algorithm algorithm, bool may_fail) {
+      return dnnl::convolution_backward_data::primitive_desc(
+          {algorithm, input, any_weights, output, strides, padding, padding}, Attributes(),
+          Engine(), Forward(), may_fail);
+    });
   }
   dnnl::convolution_backward_weights::primitive_desc ToWeights() const {
-    return {{kDirect, input, any_weights, bias, output, strides, padding, padding},
-            Attributes(),
-            Engine(),
-            Forward()};
+    return Quickest([this](dnnl::algorithm algorithm, bool may_fail) {
+      return dnnl::convolution_backward_weights::primitive_desc(
+          {algorithm, input, any_weights, bias, output, strides, padding, padding}, Attributes(),
+          Engine(), Forward(), may_fail);
+    });
   }
 
   Layout input;
@@ -47,9 +71,11 @@ struct Shapes {
   Layout table;
   // Leaves each pass to choose the layout that suits it.
   Layout any_weights;
+  // Empty if there is none.
   Layout bias;
-  dnnl::memory::dims strides{1, 1};
+  dnnl::memory::dims strides;
   dnnl::memory::dims padding;
+  bool tries_winograd;
 };
 
 // A pass that reads the weights.
@@ -78,8 +104,8 @@ class ReadingPlan {
 
 class ForwardPlan : ReadingPlan {
  public:
-  ForwardPlan(const LayerSpec& spec, size_t rows)
-      : ReadingPlan({spec, rows}, Shapes(spec, rows).Forward()) {}
+  ForwardPlan(const LayerSpec& spec, const Slice& slice)
+      : ReadingPlan({spec, slice}, Shapes(spec, slice).Forward()) {}
 
   void Run(const float* input, const float* table, const float* bias, float* output) const {
     Scratch scratch;
@@ -92,8 +118,8 @@ class ForwardPlan : ReadingPlan {
 
 class InputGradientPlan : ReadingPlan {
  public:
-  InputGradientPlan(const LayerSpec& spec, size_t rows)
-      : ReadingPlan({spec, rows}, Shapes(spec, rows).ToInput()) {}
+  InputGradientPlan(const LayerSpec& spec, const Slice& slice)
+      : ReadingPlan({spec, slice}, Shapes(spec, slice).ToInput()) {}
 
   void Run(const float* gradient, const float* table, float* result) const {
     Scratch scratch;
@@ -105,8 +131,8 @@ class InputGradientPlan : ReadingPlan {
 
 class WeightGradientPlan {
  public:
-  WeightGradientPlan(const LayerSpec& spec, size_t rows)
-      : shapes_(spec, rows),
+  WeightGradientPlan(const LayerSpec& spec, const Slice& slice)
+      : shapes_(spec, slice),
         description_(shapes_.ToWeights()),
         weights_(description_.diff_weights_desc()),
         operation_(description_),
@@ -138,43 +164,37 @@ class Convolution : public Layer {
   float* Forward(const Slice& slice, float* input) override {
     input_ = input;
     float* output = slice.scratch.Take(slice.rows * spec_.output.values());
-    onednn::PlanFor<ForwardPlan>(spec_, slice.rows)
-        .Run(input, slice.parameters[spec_.table].dense.data(),
-             slice.parameters[spec_.table + 1].dense.data(), output);
+    const float* bias = spec_.has_bias ? slice.parameters[spec_.table + 1].dense.data() : nullptr;
+    onednn::PlanFor<ForwardPlan>(spec_, slice)
+        .Run(input, slice.parameters[spec_.table].dense.data(), bias, output);
     return output;
   }
 
   float* Backward(const Slice& slice, float* gradient, const Wanted& wanted) override {
     if (!wanted.gradients.empty()) {
-      onednn::PlanFor<WeightGradientPlan>(spec_, slice.rows)
-          .Run(input_, gradient, Whole(wanted.gradients[spec_.table], weights_),
-               Whole(wanted.gradients[spec_.table + 1], filters_));
+      float* bias = spec_.has_bias ? Whole(wanted.gradients[spec_.table + 1], filters_) : nullptr;
+      onednn::PlanFor<WeightGradientPlan>(spec_, slice)
+          .Run(input_, gradient, Whole(wanted.gradients[spec_.table], weights_), bias);
     }
     for (size_t row = 0; row < wanted.squares.size(); ++row) {
       wanted.squares[row] += SquareOf(row, gradient);
     }
     if (!wanted.input_gradient) return nullptr;
     float* result = slice.scratch.Take(slice.rows * spec_.input.values());
-    onednn::PlanFor<InputGradientPlan>(spec_, slice.rows)
+    onednn::PlanFor<InputGradientPlan>(spec_, slice)
         .Run(gradient, slice.parameters[spec_.table].dense.data(), result);
     return result;
   }
 
  private:
-  static float* Whole(Gradient& gradient, size_t size) {
-    gradient.keys.clear();
-    gradient.values.resize(size);
-    return gradient.values.data();
-  }
-
   // Positions share the weights, so there is no shortcut: this works out the example's gradient.
   double SquareOf(size_t row, const float* gradient) const {
     Scratch scratch;
     float* own = scratch.Take(weights_ + filters_);
-    onednn::PlanFor<WeightGradientPlan>(spec_, 1).Run(input_ + row * spec_.input.values(),
-                                                      gradient + row * spec_.output.values(), own,
-                                                      own + weights_);
-    return SquaredLength(own, weights_ + filters_);
+    onednn::PlanFor<WeightGradientPlan>(spec_, {.rows = 1, .scratch = scratch})
+        .Run(input_ + row * spec_.input.values(), gradient + row * spec_.output.values(), own,
+             own + weights_);
+    return SquaredLength(own, weights_ + (spec_.has_bias ? filters_ : 0));
   }
 
   const LayerSpec& spec_;

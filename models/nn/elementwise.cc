@@ -26,6 +26,13 @@ void Rectify(size_t size, float* values) {
   });
 }
 
+void AddAndRectify(const float* others, size_t size, float* values) {
+  ForEachVector(size, [=](auto d, size_t i) HWY_ATTR {
+    const auto sum = hn::Add(hn::LoadU(d, values + i), hn::LoadU(d, others + i));
+    hn::StoreU(hn::IfThenZeroElse(hn::Lt(sum, hn::Zero(d)), sum), d, values + i);
+  });
+}
+
 void RectifyBackward(const float* results, size_t size, float* gradient) {
   ForEachVector(size, [=](auto d, size_t i) HWY_ATTR {
     const auto is_zero = hn::Eq(hn::LoadU(d, results + i), hn::Zero(d));
@@ -57,6 +64,7 @@ namespace rowhouse {
 
 HWY_EXPORT(ScalePixels);
 HWY_EXPORT(Rectify);
+HWY_EXPORT(AddAndRectify);
 HWY_EXPORT(RectifyBackward);
 HWY_EXPORT(SquaredLength);
 
@@ -65,6 +73,10 @@ void ScalePixels(const uint8_t* pixels, size_t size, float* out) {
 }
 
 void Rectify(size_t size, float* values) { HWY_DYNAMIC_DISPATCH(Rectify)(size, values); }
+
+void AddAndRectify(const float* others, size_t size, float* values) {
+  HWY_DYNAMIC_DISPATCH(AddAndRectify)(others, size, values);
+}
 
 void RectifyBackward(const float* results, size_t size, float* gradient) {
   HWY_DYNAMIC_DISPATCH(RectifyBackward)(results, size, gradient);

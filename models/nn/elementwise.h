@@ -13,6 +13,9 @@ void ScalePixels(const uint8_t* pixels, size_t size, float* out);
 // Makes negative values zero. NaN stays, so that divergence is seen.
 void Rectify(size_t size, float* values);
 
+// values[i] += others[i], and then as Rectify.
+void AddAndRectify(const float* others, size_t size, float* values);
+
 // Makes the gradient zero where Rectify's result is.
 void RectifyBackward(const float* results, size_t size, float* gradient);
 

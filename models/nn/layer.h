@@ -22,6 +22,13 @@ struct Slice {
   // Whether Backward may follow.
   bool training = false;
   Scratch& scratch;
+  // For oneDNN.
+  uint32_t threads = 1;
+  // Of the batch's examples.
+  float share = 1;
+
+  // The same, with memory that is given back sooner.
+  Slice With(Scratch& other) const { return {rows, parameters, training, other, threads, share}; }
 };
 
 // What Backward is to work out. A span is empty if it is not wanted.
@@ -34,6 +41,13 @@ struct Wanted {
   std::span<double> squares{};
   bool input_gradient = true;
 };
+
+// Makes room for the gradient of a whole table.
+inline float* Whole(Gradient& gradient, size_t size) {
+  gradient.keys.clear();
+  gradient.values.resize(size);
+  return gradient.values.data();
+}
 
 class Layer {
  public:
@@ -50,11 +64,15 @@ class Layer {
 // The spec must outlive the layer.
 //
 // A dense layer skips inputs that are zero, and gives them a gradient of zero. That is right for
-// the first layer and after a ReLU, and it may stand nowhere else.
+// the first layer, and after a ReLU or its average, and it may stand nowhere else.
 std::unique_ptr<Layer> NewDense(const LayerSpec& spec);
 std::unique_ptr<Layer> NewRelu(const LayerSpec& spec);
 std::unique_ptr<Layer> NewConvolution(const LayerSpec& spec);
-std::unique_ptr<Layer> NewMaxPool(const LayerSpec& spec);
+std::unique_ptr<Layer> NewPool(const LayerSpec& spec);
+// In training it normalises by the slice's own statistics, and gives the running ones the slice's
+// share of (running - own) for a gradient. It cannot give an example's square.
+std::unique_ptr<Layer> NewBatchNorm(const LayerSpec& spec);
+std::unique_ptr<Layer> NewResidual(const LayerSpec& spec);
 
 // The layers one after another.
 std::unique_ptr<Layer> NewSequence(std::span<const LayerSpec> specs);

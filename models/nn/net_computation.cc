@@ -10,26 +10,44 @@
 
 #include "models/nn/elementwise.h"
 #include "models/nn/softmax.h"
+#include "ps/base/fail.h"
 #include "ps/table/vector_math.h"
 
 namespace rowhouse {
 namespace {
 
-// Enough examples to be worth a sweep over the weights, and few enough to stay in the cache.
-size_t SliceRows(const std::vector<LayerSpec>& layers) {
+size_t OutputValues(const std::vector<LayerSpec>& layers) {
+  size_t values = 0;
+  for (const LayerSpec& layer : layers) {
+    values += layer.branch.empty() ? layer.output.values()
+                                   : OutputValues(layer.branch) + OutputValues(layer.shortcut);
+  }
+  return values;
+}
+
+// Enough examples to be worth a sweep over the weights, and few enough to stay in the cache. Batch
+// norm wants a training batch whole, as far as memory allows.
+size_t SliceRows(const Net& net, bool training) {
   constexpr size_t kMostRows = 256;
-  constexpr size_t kMostValues = 1 << 22;
-  size_t values = layers.front().input.values();
-  for (const LayerSpec& layer : layers) values += layer.output.values();
-  return std::bit_floor(std::clamp<size_t>(kMostValues / values, 1, kMostRows));
+  size_t most_values = 1 << 22;
+  if (NormalisesBatches(net.config().kind)) most_values = training ? 1 << 28 : 1 << 25;
+  const size_t values = net.config().input.values() + OutputValues(net.layers());
+  return std::bit_floor(std::clamp<size_t>(most_values / values, 1, kMostRows));
 }
 
 void Unpack(const InputShape& shape, const Example& example, float* values) {
   CHECK_EQ(example.words.size(), shape.cells());
-  if (shape.value == InputShape::Value::kPixel) {
-    ScalePixels(reinterpret_cast<const uint8_t*>(example.words.data()), shape.values(), values);
-  } else {
+  if (shape.value == InputShape::Value::kFloat) {
     std::memcpy(values, example.words.data(), example.words.size_bytes());
+    return;
+  }
+  ScalePixels(reinterpret_cast<const uint8_t*>(example.words.data()), shape.values(), values);
+  if (shape.value != InputShape::Value::kCifar) return;
+  const size_t plane = size_t{shape.height} * shape.width;
+  for (size_t channel = 0; channel < kCifarMean.size(); ++channel) {
+    for (float& value : std::span(values + channel * plane, plane)) {
+      value = (value - kCifarMean[channel]) / kCifarDeviation[channel];
+    }
   }
 }
 
@@ -43,7 +61,7 @@ void Prefetch(std::span<const uint32_t> cells) {
 float* InputOf(const Net& net, std::span<const Example> examples, Scratch& scratch) {
   const Extent& extent = net.layers().front().input;
   const size_t positions = size_t{extent.height} * extent.width;
-  const bool in_order = positions == 1 || extent.channels == 1;
+  const bool in_order = extent.order == Order::kPlanes || positions == 1 || extent.channels == 1;
   float* input = scratch.Take(examples.size() * extent.values());
   float* planes = scratch.Take(in_order ? 0 : extent.values());
   for (size_t row = 0; row < examples.size(); ++row) {
@@ -90,7 +108,8 @@ NetComputation::NetComputation(const Net& net, bool names_rows)
     : net_(net),
       names_rows_(names_rows),
       classes_(net.config().classes),
-      slice_rows_(SliceRows(net.layers())),
+      training_rows_(SliceRows(net, /*training=*/true)),
+      test_rows_(SliceRows(net, /*training=*/false)),
       layers_(NewSequence(net.layers())) {}
 
 template <typename Visitor>
@@ -101,16 +120,22 @@ void NetComputation::ForEachSlice(std::span<const TableView> parameters, bool tr
   for (size_t table = 0; table < tables.size(); ++table) {
     CHECK_EQ(parameters[table].dense.size(), tables[table].rows * tables[table].width);
   }
-  for (size_t first = 0; first < batch_.size(); first += slice_rows_) {
-    const auto examples = batch_.subspan(first, std::min(slice_rows_, batch_.size() - first));
+  const size_t most = training ? training_rows_ : test_rows_;
+  // A small last slice would give batch norm poor statistics.
+  const bool evenly = training && NormalisesBatches(net_.config().kind);
+  for (std::span<const Example> rest = batch_; !rest.empty();) {
+    const size_t slices = (rest.size() + most - 1) / most;
+    const auto examples = rest.first(evenly ? rest.size() / slices : std::min(most, rest.size()));
+    rest = rest.subspan(examples.size());
     Scratch scratch;
-    const Slice slice{examples.size(), parameters, training, scratch};
+    const float share = static_cast<float>(examples.size()) / static_cast<float>(batch_.size());
+    const Slice slice{examples.size(), parameters, training, scratch, net_.threads(), share};
     visit(slice, examples, layers_->Forward(slice, InputOf(net_, examples, scratch)));
   }
 }
 
 Score NetComputation::Run(std::span<const TableView> parameters, std::span<Gradient> gradients) {
-  const bool one_slice = batch_.size() <= slice_rows_;
+  const bool one_slice = batch_.size() <= training_rows_;
   const Score score = Train(parameters, std::nullopt, names_rows_ && one_slice, gradients);
   if (one_slice || !names_rows_) return score;
   for (const LayerSpec& layer : net_.layers()) {
@@ -122,6 +147,11 @@ Score NetComputation::Run(std::span<const TableView> parameters, std::span<Gradi
 
 Score NetComputation::RunClipped(std::span<const TableView> parameters, float clip,
                                  std::span<Gradient> gradients) {
+  if (const NetKind kind = net_.config().kind; NormalisesBatches(kind)) {
+    Fail<InputError>(
+        "the batch norm of {} mixes examples, so none has a gradient of its own to clip; use cnn",
+        NetName(kind));
+  }
   return Train(parameters, clip, /*names_rows=*/false, gradients);
 }
 
@@ -187,8 +217,7 @@ void NetComputation::Clip(const Slice& slice, float clip, float* gradient) {
   std::ranges::fill(squares, 0);
   float* copy = scratch.Take(slice.rows * classes_);
   std::copy_n(gradient, slice.rows * classes_, copy);
-  layers_->Backward({slice.rows, slice.parameters, slice.training, scratch}, copy,
-                    {.squares = squares, .input_gradient = false});
+  layers_->Backward(slice.With(scratch), copy, {.squares = squares, .input_gradient = false});
   for (size_t row = 0; row < slice.rows; ++row) {
     const double length = std::sqrt(squares[row]);
     if (length <= clip) continue;

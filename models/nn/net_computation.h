@@ -39,7 +39,9 @@ class NetComputation : public Computation, public Tests, public ClipsExamples {
   const Net& net_;
   bool names_rows_;
   size_t classes_;
-  size_t slice_rows_;
+  // The most in a slice.
+  size_t training_rows_;
+  size_t test_rows_;
   std::unique_ptr<Layer> layers_;
   std::span<const Example> batch_;
 };

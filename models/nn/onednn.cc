@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "models/nn/scratch.h"
+#include "ps/base/floats.h"
 
 // From <omp.h>, which only the compiler that owns the runtime can find.
 extern "C" void omp_set_num_threads(int threads);  // NOLINT(readability-identifier-naming)
@@ -10,13 +10,14 @@ extern "C" void omp_set_num_threads(int threads);  // NOLINT(readability-identif
 namespace rowhouse::onednn {
 namespace {
 
-struct Context {
-  // Debian's oneDNN would start an OpenMP thread for each core, and its sums would depend on their
-  // number. The setting is the calling thread's own.
-  Context() { omp_set_num_threads(1); }
+using Tag = dnnl::memory::format_tag;
 
+struct Context {
   dnnl::engine engine{dnnl::engine::kind::cpu, 0};
   dnnl::stream stream{engine};
+  // For one primitive at a time. It is not lent by Scratch, where every array that took a turn at
+  // this would keep the size of the largest.
+  Floats working_memory;
 };
 
 Context& ThreadContext() {
@@ -24,9 +25,35 @@ Context& ThreadContext() {
   return context;
 }
 
+// Asks what a typical convolution would like, which depends on the width of the vectors.
+Tag PreferredBlocks() {
+  const dnnl::memory::dims sizes{64, 64, 16, 16};
+  const dnnl::memory::dims ones{1, 1};
+  const Layout any = FloatLayout(sizes, Tag::any);
+  const dnnl::convolution_forward::primitive_desc description(
+      {dnnl::prop_kind::forward_training, dnnl::algorithm::convolution_direct, any,
+       FloatLayout({64, 64, 3, 3}, Tag::any), any, ones, ones, ones},
+      Engine());
+  for (const Tag tag : {Tag::nChw16c, Tag::nChw8c}) {
+    if (description.dst_desc() == FloatLayout(sizes, tag)) return tag;
+  }
+  return Tag::nchw;
+}
+
+Tag TagOf(Order order) {
+  if (order == Order::kChannelsLast) return Tag::nhwc;
+  if (order == Order::kPlanes) return Tag::nchw;
+  static const Tag kBlocks = PreferredBlocks();
+  return kBlocks;
+}
+
 }  // namespace
 
 const dnnl::engine& Engine() { return ThreadContext().engine; }
+
+// Left alone, Debian's oneDNN starts an OpenMP thread for each core, and its sums depend on their
+// number.
+void UseThreads(uint32_t threads) { omp_set_num_threads(static_cast<int>(threads)); }
 
 dnnl::primitive_attr Attributes() {
   dnnl::primitive_attr attributes;
@@ -40,7 +67,7 @@ Layout FloatLayout(const dnnl::memory::dims& sizes, dnnl::memory::format_tag ord
 
 Layout ImageLayout(size_t rows, const Extent& extent) {
   return FloatLayout({static_cast<int64_t>(rows), extent.channels, extent.height, extent.width},
-                     dnnl::memory::format_tag::nhwc);
+                     TagOf(extent.order));
 }
 
 Operation::Operation(const dnnl::primitive_desc_base& description)
@@ -48,7 +75,11 @@ Operation::Operation(const dnnl::primitive_desc_base& description)
 
 void Operation::Run(std::initializer_list<Argument> arguments) const {
   Context& context = ThreadContext();
-  Scratch scratch;
+  Floats& memory = context.working_memory;
+  if (const size_t floats = scratch_.get_size() / sizeof(float) + 1; memory.size() < floats) {
+    memory.clear();  // or growing would copy it
+    memory.resize(floats);
+  }
   std::unordered_map<int, dnnl::memory> memories;
   const auto add = [&](const Argument& argument) {
     if (argument.layout.is_zero()) return;
@@ -56,7 +87,7 @@ void Operation::Run(std::initializer_list<Argument> arguments) const {
                          const_cast<void*>(argument.values));
   };
   for (const Argument& argument : arguments) add(argument);
-  add({DNNL_ARG_SCRATCHPAD, scratch_, scratch.Take<std::byte>(scratch_.get_size())});
+  add({DNNL_ARG_SCRATCHPAD, scratch_, memory.data()});
   primitive_.execute(context.stream, memories);
   context.stream.wait();
 }

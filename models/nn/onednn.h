@@ -2,12 +2,13 @@
 #ifndef MODELS_NN_ONEDNN_H_
 #define MODELS_NN_ONEDNN_H_
 
-#include <array>
 #include <initializer_list>
 #include <map>
 #include <oneapi/dnnl/dnnl.hpp>
+#include <tuple>
 
 #include "models/nn/architecture.h"
+#include "models/nn/layer.h"
 
 namespace rowhouse {
 
@@ -15,8 +16,11 @@ namespace onednn {
 
 using Layout = dnnl::memory::desc;
 
-// The calling thread's. What is made with it runs on that thread alone.
+// The calling thread's.
 const dnnl::engine& Engine();
+
+// For all that the calling thread makes or runs from now on.
+void UseThreads(uint32_t threads);
 
 // For every primitive, so that Run can lend it working memory.
 dnnl::primitive_attr Attributes();
@@ -58,18 +62,16 @@ class Reorder {
   Operation operation_;
 };
 
-// The thread's Plan(spec, rows). Making one compiles code, which takes milliseconds, so it is kept;
-// slices have few sizes.
+// The thread's Plan(spec, slice), to be run before another is asked for. Making one compiles code,
+// which takes milliseconds, so it is kept; slices have few sizes.
 template <typename Plan>
-const Plan& PlanFor(const LayerSpec& spec, size_t rows) {
+const Plan& PlanFor(const LayerSpec& spec, const Slice& slice) {
   Engine();  // first, so that it outlives the plans
-  thread_local std::map<std::array<size_t, 6>, Plan> plans;
-  const Extent& input = spec.input;
-  return plans
-      .try_emplace(
-          {rows, input.height, input.width, input.channels, spec.output.channels, spec.window},
-          spec, rows)
-      .first->second;
+  UseThreads(slice.threads);
+  const std::tuple key(slice.rows, slice.training, slice.threads, spec.kind, spec.input,
+                       spec.output, spec.window, spec.stride, spec.has_bias, spec.rectifies);
+  thread_local std::map<std::remove_const_t<decltype(key)>, Plan> plans;
+  return plans.try_emplace(key, spec, slice).first->second;
 }
 
 }  // namespace onednn

@@ -13,10 +13,15 @@ std::unique_ptr<Layer> NewLayer(const LayerSpec& spec) {
       return NewRelu(spec);
     case LayerKind::kConvolution:
       return NewConvolution(spec);
+    case LayerKind::kBatchNorm:
+      return NewBatchNorm(spec);
+    case LayerKind::kResidual:
+      return NewResidual(spec);
     case LayerKind::kMaxPool:
+    case LayerKind::kAveragePool:
       break;
   }
-  return NewMaxPool(spec);
+  return NewPool(spec);
 }
 
 class Sequence : public Layer {

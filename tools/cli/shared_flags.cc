@@ -7,7 +7,8 @@ DEFINE_string(train_dir, "train_data", "a folder of id files, as `prepare` write
 DEFINE_string(test_dir, "", "a folder of id files on which to measure accuracy");
 DEFINE_string(vocab_text_path, "vocab_text.txt", "the file that holds the number of words");
 DEFINE_string(vocab_tag_path, "vocab_tag.txt", "the file that holds the number of tags");
-DEFINE_string(data_dir, "", "images or numbers: a folder of IDX or CSV files, or one CSV file");
+DEFINE_string(data_dir, "",
+              "images or numbers: a folder of IDX, CIFAR or CSV files, or one CSV file");
 DEFINE_string(snapshot_dir, "", "the folder of snapshots, with a folder in it for each process");
 DEFINE_string(out, "", "where to write the result");
 DEFINE_uint64(seed, 1, "decides first weights, the order of rows, negatives and dropout");

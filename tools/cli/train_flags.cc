@@ -22,7 +22,7 @@ DEFINE_string(data_split, "shared",
               "shared: trainers divide the same rows; own: each trains on all of its own");
 
 DEFINE_string(network, "tagspace",
-              "tagspace for text; for --data_dir softmax, mlp (its default), cnn or ctr");
+              "tagspace for text; for --data_dir softmax, mlp (its default), cnn, ctr or resnet18");
 DEFINE_string(
     preset, "",
     "benchmark: the defaults shown here; auto: settings chosen for the data. auto with --input");
@@ -242,6 +242,9 @@ void CheckCombination(const TrainOptions& options) {
                "a table of hashes cannot travel whole, and its keys would reveal words; give 1");
   }
   if (!options.privacy.enabled()) return;
+  if (options.net && NormalisesBatches(*options.net)) {
+    RefuseFlag("network", "batch norm mixes the examples that DP must keep apart; use cnn");
+  }
   RefuseIfGiven(
       {"input"},
       "a vocabulary made from the rows is not private; for DP give id files with a public one");

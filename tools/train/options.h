@@ -59,8 +59,9 @@ struct TrainOptions {
 
   // Threads race on the tables where nobody else has to come to the same result: no other trainer,
   // no resumed run, no strategy with rounds, and no count of what privacy costs. Otherwise they
-  // share each batch.
+  // share each batch, as they do for batch norm.
   bool races() const {
+    if (net && NormalisesBatches(*net)) return false;
     return threads > 1 && !servers && !local_snapshots.enabled() && !federation &&
            !privacy.enabled() && trainer.strategy.kind != StrategyKind::kGeo;
   }

@@ -66,6 +66,11 @@ bool MayNameRows(const TrainOptions& options) {
          options.optimizer.kind == OptimizerKind::kSgd && options.optimizer.weight_decay == 0;
 }
 
+// Otherwise any threads race, or each take a part of the batch.
+bool NetUsesThreads(const TrainOptions& options) {
+  return options.net && NormalisesBatches(*options.net);
+}
+
 Task PullWhole(Store& store, std::span<const TableSpec> tables, Transfer& transfer) {
   Exchange exchange;
   for (const TableSpec& table : tables) exchange.pulls.push_back({&table});
@@ -76,7 +81,8 @@ class NumberSubject final : public Subject {
  public:
   NumberSubject(const TrainOptions& options, const NetConfig& config)
       : Subject(options, std::make_unique<Net>(config, options.optimizer, options.trainer.seed,
-                                               MayNameRows(options))),
+                                               MayNameRows(options),
+                                               NetUsesThreads(options) ? options.threads : 1)),
         config_(config) {}
 
   uint64_t SavedBytes() const override { return WeightsBytes(config_); }
@@ -119,7 +125,8 @@ class NumberSubject final : public Subject {
 Subject::Subject(const TrainOptions& options, std::unique_ptr<Model> network) {
   models_.push_back(std::move(network));
   // Clipping must see each example, which parts of a batch would hide.
-  if (options.threads > 1 && !options.races() && !options.privacy.enabled()) {
+  if (options.threads > 1 && !options.races() && !options.privacy.enabled() &&
+      !NetUsesThreads(options)) {
     models_.push_back(std::make_unique<SplitModel>(model(), options.threads));
   }
   if (options.hides_rows()) models_.push_back(std::make_unique<WholeModel>(model()));

@@ -204,6 +204,7 @@ rowhouse_library(
 rowhouse_library(
     name = "numbers",
     srcs = [
+        "cifar.cc",
         "idx.cc",
         "label_column.cc",
         "label_column.h",
@@ -214,6 +215,7 @@ rowhouse_library(
         "numbers.cc",
     ],
     hdrs = [
+        "cifar.h",
         "idx.h",
         "number_files.h",
         "number_table.h",

@@ -57,6 +57,12 @@ bool IsIdx(const Words& words) {
           words.back() == "idx2" || words.back() == "idx3");
 }
 
+// As data_batch_1.bin and test_batch.bin.
+bool IsCifar(const Words& words) {
+  return words.size() >= 3 && (words[0] == "data" || words[0] == "test") &&
+         words[1].starts_with("batch") && words.back() == "bin";
+}
+
 // Unpacking often leaves a file beside its packed self, and its rows must count once.
 Paths WithoutPackedCopies(Paths files) {
   std::map<Path, int> forms;
@@ -114,6 +120,15 @@ NumberFiles ChooseIdx(const Paths& files, bool test_only) {
           .test = IdxPair(files, /*for_test=*/true)};
 }
 
+NumberFiles ChooseCifar(const Paths& files, bool test_only) {
+  NumberFiles chosen{.format = NumberFormat::kCifar};
+  for (const Path& file : files) {
+    (UseOf(WordsOf(file)) == Use::kTest ? chosen.test : chosen.train).push_back(file);
+  }
+  if (test_only) chosen.train.clear();
+  return chosen;
+}
+
 NumberFiles ChooseCsv(const Paths& files, bool test_only) {
   std::map<Use, Paths> by_use;
   for (const Path& file : files) by_use[UseOf(WordsOf(file))].push_back(file);
@@ -133,8 +148,43 @@ NumberFiles ChooseOneFile(const Path& file, bool test_only) {
     Fail<InputError>("{}: IDX files go in pairs, images and labels; name their folder",
                      file.string());
   }
-  if (!test_only) return {.train = {file}};
-  return {.test = UseOf(words) == Use::kTest ? Paths{file} : Paths()};
+  const NumberFormat format = IsCifar(words) ? NumberFormat::kCifar : NumberFormat::kCsv;
+  if (!test_only) return {.format = format, .train = {file}};
+  return {.format = format, .test = UseOf(words) == Use::kTest ? Paths{file} : Paths()};
+}
+
+// Of the first format that the files have.
+NumberFiles ChooseAmong(const Paths& all, const NumberOptions& options) {
+  Paths idx;
+  Paths cifar;
+  Paths csv;
+  for (const Path& file : all) {
+    const Words words = WordsOf(file);
+    if (IsIdx(words)) idx.push_back(file);
+    if (IsCifar(words)) cifar.push_back(file);
+    if (IsCsv(words)) csv.push_back(file);
+  }
+  const auto pass_over = [](const Paths& files, const char* chosen) {
+    if (files.empty()) return;
+    LOG(WARNING) << files[0].string() << ": not read, as there are " << chosen << " files";
+  };
+  if (!idx.empty()) {
+    pass_over(cifar, "IDX");
+    pass_over(csv, "IDX");
+    return ChooseIdx(idx, options.test_only);
+  }
+  if (!cifar.empty()) {
+    pass_over(csv, "CIFAR");
+    return ChooseCifar(cifar, options.test_only);
+  }
+  if (csv.empty()) {
+    Fail<InputError>(
+        "{}: no files of numbers; name a folder with train-images-idx3-ubyte and "
+        "train-labels-idx1-ubyte, with data_batch_1.bin from the binary version of CIFAR-10, or "
+        "with train.csv, gzipped or not",
+        options.data_dir.string());
+  }
+  return ChooseCsv(csv, options.test_only);
 }
 
 }  // namespace
@@ -149,24 +199,7 @@ NumberFiles FindNumberFiles(const NumberOptions& options) {
   const Paths all = WithoutPackedCopies(InputFiles(path));
   if (all == Paths{path}) return ChooseOneFile(path, options.test_only);
 
-  Paths idx;
-  Paths csv;
-  for (const Path& file : all) {
-    const Words words = WordsOf(file);
-    if (IsIdx(words)) idx.push_back(file);
-    if (IsCsv(words)) csv.push_back(file);
-  }
-  if (idx.empty() && csv.empty()) {
-    Fail<InputError>(
-        "{}: no files of numbers; name a folder with train-images-idx3-ubyte and "
-        "train-labels-idx1-ubyte, or with train.csv, gzipped or not",
-        path.string());
-  }
-  if (!idx.empty() && !csv.empty()) {
-    LOG(WARNING) << csv[0].string() << ": not read, as there are IDX files";
-  }
-  NumberFiles files =
-      idx.empty() ? ChooseCsv(csv, options.test_only) : ChooseIdx(idx, options.test_only);
+  NumberFiles files = ChooseAmong(all, options);
   if (files.train.empty() && !options.test_only && !options.is_part) {
     Fail<InputError>("{}: only test files, such as {}; put the training files beside them",
                      path.string(), files.test[0].filename().string());

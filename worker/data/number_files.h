@@ -10,7 +10,7 @@
 
 namespace rowhouse {
 
-enum class NumberFormat : uint8_t { kCsv, kIdx };
+enum class NumberFormat : uint8_t { kCsv, kIdx, kCifar };
 
 // For IDX, a list is empty, or the images and then their labels.
 struct NumberFiles {

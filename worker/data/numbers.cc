@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ps/base/fail.h"
+#include "worker/data/cifar.h"
 #include "worker/data/idx.h"
 #include "worker/data/number_files.h"
 #include "worker/data/number_table.h"
@@ -14,7 +15,19 @@ namespace rowhouse {
 
 namespace {
 
-void ReadImages(const NumberFiles& files, Dataset& dataset) {
+void ReadCifarFiles(const NumberFiles& files, const NumberOptions& options, Dataset& dataset) {
+  dataset.input = kCifarShape;
+  for (const Path& file : files.train) {
+    // The format has no count, but an empty file is what a failed copy leaves.
+    if (ReadCifar(file, dataset.train) == 0 && !options.is_part) {
+      Fail<InputError>("{}: cut short before its first image; copy it again", file.string());
+    }
+  }
+  if (!files.test.empty()) dataset.test.emplace();
+  for (const Path& file : files.test) ReadCifar(file, *dataset.test);
+}
+
+void ReadIdxFiles(const NumberFiles& files, Dataset& dataset) {
   if (!files.train.empty()) dataset.input = ReadIdx(files.train[0], files.train[1], dataset.train);
   if (files.test.empty()) return;
   const InputShape shape = ReadIdx(files.test[0], files.test[1], dataset.test.emplace());
@@ -58,11 +71,14 @@ Dataset LoadNumbers(const NumberOptions& options) {
   Dataset dataset;
   if (files.format == NumberFormat::kCsv) {
     ReadNumberTables(files, options, dataset);
-  } else if (options.tag_column.empty()) {
-    ReadImages(files, dataset);
+  } else if (!options.tag_column.empty()) {
+    Fail<InputError>("{}: {} files have no columns; leave out --tag_column",
+                     options.data_dir.string(),
+                     files.format == NumberFormat::kIdx ? "IDX" : "CIFAR");
+  } else if (files.format == NumberFormat::kIdx) {
+    ReadIdxFiles(files, dataset);
   } else {
-    Fail<InputError>("{}: IDX files have no columns; leave out --tag_column",
-                     options.data_dir.string());
+    ReadCifarFiles(files, options, dataset);
   }
   if (!dataset.input) dataset.input.emplace();
   if (dataset.test && dataset.test->rows() == 0) {

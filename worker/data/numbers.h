@@ -1,4 +1,5 @@
-// Examples that are numbers: images in IDX files, or rows of CSV. docs/numbers.md has the formats.
+// Examples that are numbers: images in IDX or CIFAR files, or rows of CSV. docs/numbers.md has the
+// formats.
 #ifndef WORKER_DATA_NUMBERS_H_
 #define WORKER_DATA_NUMBERS_H_
 
@@ -15,7 +16,7 @@ inline constexpr uint32_t kMostClasses = 1 << 16;
 inline constexpr size_t kMostValues = 1'000'000;
 
 struct NumberOptions {
-  // A folder, a pattern, or one CSV file.
+  // A folder, a pattern, or one CSV or CIFAR file.
   Path data_dir{};
   // Other trainers have other rows, so these may be of one class, or none at all.
   bool is_part = false;

@@ -7,6 +7,7 @@
 
 #include "ps/base/fail.h"
 #include "ps/base/interrupt.h"
+#include "worker/data/cifar.h"
 #include "worker/data/id_files.h"
 #include "worker/data/idx.h"
 #include "worker/data/number_table.h"
@@ -87,6 +88,8 @@ class FolderWriter {
       id_files_.push_back(csv);
     } else if (dataset_.input->value == InputShape::Value::kFloat) {
       WriteNumberTable(disk_, root_ / csv, *dataset_.input, rows);
+    } else if (dataset_.input == kCifarShape) {
+      WriteCifar(disk_, root_ / folder / (is_test ? "test_batch.bin" : "data_batch_1.bin"), rows);
     } else {
       const std::string stem = root_ / folder / (is_test ? "t10k" : "train");
       WriteIdx(disk_, stem + "-images-idx3-ubyte", stem + "-labels-idx1-ubyte", *dataset_.input,

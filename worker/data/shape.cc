@@ -2,11 +2,19 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <sstream>
 
 #include "ps/base/hash.h"
 
 namespace rowhouse {
+namespace {
+
+// In the order of InputShape::Value.
+constexpr std::array<std::string_view, 3> kValueNames = {"floats", "pixels", "cifar"};
+
+}  // namespace
 
 DataShape DataShape::Of(const Dataset& data) {
   DataShape shape{data.words, data.tags, data.input, data.column_names};
@@ -25,7 +33,7 @@ bool DataShape::NamesContradict(const DataShape& other) const {
 Settings DataShape::ToSettings() const {
   if (!input)
     return {{"vocab_text size", std::to_string(words)}, {"vocab_tag size", std::to_string(tags)}};
-  const char* value = input->value == InputShape::Value::kPixel ? "pixels" : "floats";
+  const std::string_view value = kValueNames.at(static_cast<size_t>(input->value));
   return {
       {"input", fmt::format("{}x{}x{} {}", input->channels, input->height, input->width, value)},
       {"classes", std::to_string(tags)}};
@@ -42,7 +50,9 @@ std::optional<DataShape> DataShape::OfNumbers(const Settings& settings) {
   std::istringstream text(*classes + " " + *input);
   if (!(text >> tags >> sizes.channels >> times >> sizes.height >> times >> sizes.width >> value))
     return std::nullopt;
-  if (value == "pixels") sizes.value = InputShape::Value::kPixel;
+  const auto* name = std::ranges::find(kValueNames, value);
+  if (name == kValueNames.end()) return std::nullopt;
+  sizes.value = static_cast<InputShape::Value>(name - kValueNames.begin());
   return DataShape{.tags = tags, .input = sizes};
 }
 

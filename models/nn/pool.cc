@@ -8,36 +8,38 @@ using onednn::Attributes;
 using onednn::Engine;
 
 struct PoolPlan {
-  PoolPlan(const LayerSpec& spec, size_t rows)
-      : input(onednn::ImageLayout(rows, spec.input)),
-        output(onednn::ImageLayout(rows, spec.output)) {
-    constexpr auto kMax = dnnl::algorithm::pooling_max;
-    const dnnl::memory::dims window(2, spec.window);
+  PoolPlan(const LayerSpec& spec, const Slice& slice)
+      : input(onednn::ImageLayout(slice.rows, spec.input)),
+        output(onednn::ImageLayout(slice.rows, spec.output)) {
+    const bool averages = spec.kind == LayerKind::kAveragePool;
+    const auto way = averages ? dnnl::algorithm::pooling_avg : dnnl::algorithm::pooling_max;
+    const dnnl::memory::dims window{averages ? spec.input.height : spec.window,
+                                    averages ? spec.input.width : spec.window};
     const dnnl::memory::dims padding(2, 0);
     const dnnl::pooling_forward::primitive_desc description(
-        {dnnl::prop_kind::forward_training, kMax, input, output, window, window, padding, padding},
+        {dnnl::prop_kind::forward_training, way, input, output, window, window, padding, padding},
         Attributes(), Engine());
     winners = description.workspace_desc();
     forward = onednn::Operation(description);
     backward = onednn::Operation(dnnl::pooling_backward::primitive_desc(
-        {kMax, input, output, window, window, padding, padding}, Attributes(), Engine(),
+        {way, input, output, window, window, padding, padding}, Attributes(), Engine(),
         description));
   }
 
   onednn::Layout input;
   onednn::Layout output;
-  // Where in its window each maximum was.
+  // Where in its window each maximum was. Empty for an average.
   onednn::Layout winners;
   onednn::Operation forward;
   onednn::Operation backward;
 };
 
-class MaxPool : public Layer {
+class Pool : public Layer {
  public:
-  explicit MaxPool(const LayerSpec& spec) : spec_(spec) {}
+  explicit Pool(const LayerSpec& spec) : spec_(spec) {}
 
   float* Forward(const Slice& slice, float* input) override {
-    const auto& plan = onednn::PlanFor<PoolPlan>(spec_, slice.rows);
+    const auto& plan = onednn::PlanFor<PoolPlan>(spec_, slice);
     float* output = slice.scratch.Take(slice.rows * spec_.output.values());
     winners_ = slice.scratch.Take<std::byte>(plan.winners.get_size());
     plan.forward.Run({{DNNL_ARG_SRC, plan.input, input},
@@ -47,7 +49,7 @@ class MaxPool : public Layer {
   }
 
   float* Backward(const Slice& slice, float* gradient, const Wanted& /*wanted*/) override {
-    const auto& plan = onednn::PlanFor<PoolPlan>(spec_, slice.rows);
+    const auto& plan = onednn::PlanFor<PoolPlan>(spec_, slice);
     float* result = slice.scratch.Take(slice.rows * spec_.input.values());
     plan.backward.Run({{DNNL_ARG_DIFF_DST, plan.output, gradient},
                        {DNNL_ARG_WORKSPACE, plan.winners, winners_},
@@ -62,6 +64,6 @@ class MaxPool : public Layer {
 
 }  // namespace
 
-std::unique_ptr<Layer> NewMaxPool(const LayerSpec& spec) { return std::make_unique<MaxPool>(spec); }
+std::unique_ptr<Layer> NewPool(const LayerSpec& spec) { return std::make_unique<Pool>(spec); }
 
 }  // namespace rowhouse
