@@ -106,3 +106,13 @@ rowhouse_binary(
         "//tools/launch:supervisor",
     ],
 )
+
+rowhouse_binary(
+    name = "top_k_bench",
+    srcs = ["top_k_bench.cc"],
+    deps = [
+        "//models/nn",
+        "//worker/data:pass",
+        "//worker/strategy",
+    ],
+)

@@ -47,7 +47,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             write_rows(folder / "rows", rows, tags)
-            rowhouse = os.path.abspath(options.rowhouse)
+            rowhouse = str(Path(options.rowhouse).resolve())
             runs = sorted(train(rowhouse, folder) for _ in range(options.rounds))
         microseconds, megabytes = runs[len(runs) // 2]
         print(f"| {rows:,} | {tags:,} | {microseconds:.1f} µs | {megabytes:.0f} MB |")

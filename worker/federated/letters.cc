@@ -1,6 +1,5 @@
 #include "worker/federated/letters.h"
 
-
 namespace rowhouse {
 namespace {
 
@@ -19,8 +18,8 @@ std::optional<Native> Unpack(const Message& message) {
   using Table = typename Native::TableType;
   constexpr size_t kHeaderBytes = 16;
   const std::span<const uint8_t> bytes = message.bytes;
-  if (bytes.size() < kHeaderBytes ||
-      !flatbuffers::Verifier(bytes.data(), bytes.size()).VerifyBuffer<Table>(letters::StatusIdentifier())) {
+  if (bytes.size() < kHeaderBytes || !flatbuffers::Verifier(bytes.data(), bytes.size())
+                                          .VerifyBuffer<Table>(letters::StatusIdentifier())) {
     return std::nullopt;
   }
   Native native;
@@ -33,9 +32,13 @@ std::optional<Native> Unpack(const Message& message) {
 Message Encode(const letters::StatusT& status) { return Pack(status); }
 Message Encode(const letters::ReplyT& reply) { return Pack(reply); }
 
-std::optional<letters::StatusT> DecodeStatus(const Message& message) { return Unpack<letters::StatusT>(message); }
+std::optional<letters::StatusT> DecodeStatus(const Message& message) {
+  return Unpack<letters::StatusT>(message);
+}
 
-std::optional<letters::ReplyT> DecodeSchedulersReply(const Message& message) { return Unpack<letters::ReplyT>(message); }
+std::optional<letters::ReplyT> DecodeSchedulersReply(const Message& message) {
+  return Unpack<letters::ReplyT>(message);
+}
 
 letters::Shape ToLetter(const DataShape& shape) {
   const InputShape input = shape.input.value_or(InputShape());
@@ -46,7 +49,8 @@ letters::Shape ToLetter(const DataShape& shape) {
 DataShape FromLetter(const letters::Shape& shape) {
   DataShape data{.words = shape.words(), .tags = shape.tags(), .names = shape.names()};
   if (shape.value() == 0) return data;
-  data.input = {static_cast<InputShape::Value>(shape.value() - 1), shape.channels(), shape.height(), shape.width()};
+  data.input = {static_cast<InputShape::Value>(shape.value() - 1), shape.channels(), shape.height(),
+                shape.width()};
   return data;
 }
 

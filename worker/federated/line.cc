@@ -72,7 +72,8 @@ void Line::Handle(const Envelope& envelope) {
   heard_farewell_ |= reply->farewell;
   if (status_.leaves) return;
   silence_ = {};
-  heartbeat_timeout_ = std::min<Duration>(options_.timeout, std::chrono::milliseconds(std::max(reply->timeout_ms, 100U)));
+  heartbeat_timeout_ = std::min<Duration>(
+      options_.timeout, std::chrono::milliseconds(std::max(reply->timeout_ms, 100U)));
   if (!reply->refusal.empty()) {
     error_ = std::make_exception_ptr(InputError("scheduler: " + reply->refusal));
     return;
@@ -100,12 +101,15 @@ void Line::Tick() {
   const bool met = status_.scheduler != 0;
   const Duration before = std::exchange(silence_, silence_ + tick_interval());
   if (!met && before < kNoticeableWait && silence_ >= kNoticeableWait) {
-    LOG(INFO) << fmt::format("waiting up to {} s for scheduler {}", ToSeconds(options_.startup_timeout), options_.scheduler);
+    LOG(INFO) << fmt::format("waiting up to {} s for scheduler {}",
+                             ToSeconds(options_.startup_timeout), options_.scheduler);
   }
   if (!error_ && before >= (met ? options_.timeout : options_.startup_timeout)) {
     error_ = std::make_exception_ptr(TimeoutError(
-        met ? fmt::format("scheduler {} has been silent for {} s; see its log", options_.scheduler, ToSeconds(options_.timeout))
-            : fmt::format("scheduler {} did not answer within {} s of the start; is it running?", options_.scheduler, ToSeconds(options_.startup_timeout))));
+        met ? fmt::format("scheduler {} has been silent for {} s; see its log", options_.scheduler,
+                          ToSeconds(options_.timeout))
+            : fmt::format("scheduler {} did not answer within {} s of the start; is it running?",
+                          options_.scheduler, ToSeconds(options_.startup_timeout))));
   }
   Speak();
 }

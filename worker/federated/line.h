@@ -20,8 +20,8 @@ struct LineOptions {
   Duration startup_timeout = std::chrono::seconds(600);
 };
 
-// A trainer's line to its scheduler, as a state machine. It is silent until it is given something to
-// say. Once the scheduler has refused it, or is lost, the methods that wait for something throw.
+// A trainer's line to its scheduler, as a state machine. It is silent until it is given something
+// to say. Once the scheduler has refused it, or is lost, the methods that wait for something throw.
 class Line final : public Machine {
  public:
   Line(LineOptions options, Outbox& outbox);

@@ -22,7 +22,8 @@ Settings Recruiter::With(const Settings& place) const {
   return flags;
 }
 
-std::optional<Settings> Recruiter::Enlist(uint64_t node, const std::string& endpoint, uint32_t trainers,
+std::optional<Settings> Recruiter::Enlist(uint64_t node, const std::string& endpoint,
+                                          uint32_t trainers,
                                           const std::function<bool(uint32_t)>& claim) {
   const auto serves = [&] { return std::ranges::count(endpoints_, endpoint) > 0; };
   if (servers_.empty() && !serves()) endpoints_.push_back(endpoint);

@@ -25,7 +25,8 @@ class Recruiter {
   void Recall(const std::string& servers);
 
   // The node's flags, or nothing yet. `claim` takes a trainer's place, if that is free.
-  std::optional<Settings> Enlist(uint64_t node, const std::string& endpoint, uint32_t trainers, const std::function<bool(uint32_t)>& claim);
+  std::optional<Settings> Enlist(uint64_t node, const std::string& endpoint, uint32_t trainers,
+                                 const std::function<bool(uint32_t)>& claim);
 
  private:
   Settings With(const Settings& place) const;

@@ -18,13 +18,17 @@ std::vector<Loopback::Address> FirstAddresses(size_t count) {
 }  // namespace
 
 Loopback::Port::Port(Loopback& network, std::vector<Address> dialled, bool hurries)
-    : network_(network), address_(network.next_address_++), dialled_(std::move(dialled)), hurries_(hurries) {
+    : network_(network),
+      address_(network.next_address_++),
+      dialled_(std::move(dialled)),
+      hurries_(hurries) {
   network.ports_[address_] = this;
 }
 
 void Loopback::Port::Send(Peer to, const Message& message) {
   const Parcel parcel{address_, dialled_.empty() ? to : dialled_[to], message};
-  for (int copies = network_.tap ? network_.tap(parcel.from, parcel.to, message) : 1; copies > 0; --copies) {
+  for (int copies = network_.tap ? network_.tap(parcel.from, parcel.to, message) : 1; copies > 0;
+       --copies) {
     network_.queues_[hurries_ ? 0 : 1].push_back(parcel);
   }
 }
@@ -67,7 +71,8 @@ void Loopback::Deliver(const Parcel& parcel) {
   const auto found = ports_.find(parcel.to);
   if (found == ports_.end()) return;
   const std::vector<Address>& dialled = found->second->dialled_;
-  const Peer peer = dialled.empty() ? parcel.from : std::ranges::find(dialled, parcel.from) - dialled.begin();
+  const Peer peer =
+      dialled.empty() ? parcel.from : std::ranges::find(dialled, parcel.from) - dialled.begin();
   const Envelope envelope{peer, parcel.message};
   Notify(parcel.to, &envelope);
 }
@@ -81,12 +86,15 @@ void Loopback::Notify(Address address, const Envelope* envelope) {
 
 void Loopback::Tick() {
   std::vector<Address> addresses;
+  addresses.reserve(ports_.size());
   for (const auto& [address, port] : ports_) addresses.push_back(address);
   for (const Address address : addresses) Notify(address, nullptr);
 }
 
 LoopbackSite::OpenSession::OpenSession(Loopback& network, const SessionOptions& options)
-    : port(network, FirstAddresses(options.servers.size()), /*hurries=*/true), session(options, port), store(session) {}
+    : port(network, FirstAddresses(options.servers.size()), /*hurries=*/true),
+      session(options, port),
+      store(session) {}
 
 LoopbackSite::LoopbackSite(Loopback& network, std::vector<Loopback::Address> dialled)
     : network_(network), port_(network, std::move(dialled), /*hurries=*/false) {}

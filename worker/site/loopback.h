@@ -22,8 +22,9 @@ class Loopback {
   // One end of the network. What is sent to it after it has gone is lost.
   class Port final : public Outbox {
    public:
-    // With `dialled` it is a client's, whose peer i is at dialled[i]. Messages of ports that `hurry` go
-    // first: so one trainer finishes its exchange, and frees that memory, before the next begins.
+    // With `dialled` it is a client's, whose peer i is at dialled[i]. Messages of ports that
+    // `hurry` go first: so one trainer finishes its exchange, and frees that memory, before the
+    // next begins.
     Port(Loopback& network, std::vector<Address> dialled, bool hurries);
     Port(const Port&) = delete;
     Port& operator=(const Port&) = delete;

@@ -53,7 +53,8 @@ Task InSessions(Site& site, SessionOptions options, std::function<Task(RemoteSto
   }
 }
 
-void LeaveJob(Site& site, const SessionOptions& options, const std::optional<std::string>& failure) {
+void LeaveJob(Site& site, const SessionOptions& options,
+              const std::optional<std::string>& failure) {
   if (failure && site.store() == nullptr && !options.servers.empty()) site.Open(options);
   site.Close(failure);
 }

@@ -1,7 +1,8 @@
 // Where a trainer's or a scheduler's task runs: on sockets, or beside all others in one process.
 //
-// The task may wait for two things. One is its session with the servers. The other is a state machine
-// of its own that talks to other processes, and that goes on doing so while the task computes.
+// The task may wait for two things. One is its session with the servers. The other is a state
+// machine of its own that talks to other processes, and that goes on doing so while the task
+// computes.
 #ifndef WORKER_SITE_SITE_H_
 #define WORKER_SITE_SITE_H_
 
@@ -60,12 +61,12 @@ class Site {
   std::exception_ptr error_;
 };
 
-// Runs `attempt` in one session after another, for as long as the job can roll back. The last session
-// is left open.
+// Runs `attempt` in one session after another, for as long as the job can roll back. The last
+// session is left open.
 Task InSessions(Site& site, SessionOptions options, std::function<Task(RemoteStore&)> attempt);
 
-// Ends a member's part in a job. The servers hear of a failure even if there was never a session, so
-// that nobody waits for it.
+// Ends a member's part in a job. The servers hear of a failure even if there was never a session,
+// so that nobody waits for it.
 void LeaveJob(Site& site, const SessionOptions& options, const std::optional<std::string>& failure);
 
 }  // namespace rowhouse

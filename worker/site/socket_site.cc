@@ -43,7 +43,8 @@ void SocketSite::Run(const Task& task) {
 void SocketSite::Attend(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   std::condition_variable_any sleeper;
-  while (!sleeper.wait_for(lock, stop, machine_->tick_interval() / 2, [&] { return stop.stop_requested(); })) {
+  while (!sleeper.wait_for(lock, stop, machine_->tick_interval() / 2,
+                           [&] { return stop.stop_requested(); })) {
     try {
       while (pump_->Turn(*machine_, Duration::zero())) continue;
     } catch (const Error&) {
@@ -80,7 +81,8 @@ void SocketSite::AwaitServers() {
     if (SystemClock().Now() < remark_at_) continue;
     remark_at_ = Time::max();
     for (const Endpoint& server : session.Unanswered()) {
-      LOG(INFO) << fmt::format("waiting up to {} s for server {}", ToSeconds(startup_timeout_), server.ToString());
+      LOG(INFO) << fmt::format("waiting up to {} s for server {}", ToSeconds(startup_timeout_),
+                               server.ToString());
     }
   }
 }
