@@ -3,8 +3,14 @@ load("//:rules.bzl", "rowhouse_library", "rowhouse_test")
 rowhouse_library(
     name = "reference",
     testonly = True,
-    srcs = ["reference.cc"],
-    hdrs = ["reference.h"],
+    srcs = [
+        "plain_resnet.cc",
+        "reference.cc",
+    ],
+    hdrs = [
+        "plain_resnet.h",
+        "reference.h",
+    ],
     # Eigen needs inlining to be quick enough, and no more.
     copts = ["-O1"],
     visibility = ["//tests:__subpackages__"],
@@ -19,9 +25,12 @@ rowhouse_test(
     name = "net_test",
     srcs = [
         "net_test.cc",
+        "resnet_test.cc",
         "saved_net_test.cc",
     ],
     data = glob(["version_1/**"]),
+    # Threads that spin would hold up the tests that run beside this one, and so themselves.
+    env = {"OMP_WAIT_POLICY": "passive"},
     deps = [
         ":reference",
         "//models:shortcuts",

@@ -110,7 +110,9 @@ Values RandomValues(const Net& net, Random& random) {
   Values values;
   for (const TableSpec& spec : net.Tables()) {
     const float spread = spec.initializer.spread == 0 ? 0.1F : spec.initializer.spread;
-    for (float& value : values.emplace_back(spec.rows * spec.width)) value = random.Around(spread);
+    for (float& value : values.emplace_back(spec.rows * spec.width)) {
+      value = spec.initializer.mean + random.Around(spread);
+    }
   }
   return values;
 }

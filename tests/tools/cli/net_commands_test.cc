@@ -51,6 +51,20 @@ class NetCommands : public testing::Test {
   TempFolder folder_;
 };
 
+TEST_F(NetCommands, ResnetTrainsOnCifarFilesButNotUnderDp) {
+  const std::string black(3073, 0);
+  const std::string white = '\1' + std::string(3072, '\xFF');
+  folder_.Write("cifar/data_batch_1.bin", black + white);
+  folder_.Write("cifar/test_batch.bin", black + '\1' + black.substr(1));
+  Arguments train = {"--network=resnet18", "--data_dir=cifar", "--pass_num=1", "--model_dir=r"};
+  Output(train);
+  // The two test images are alike, so one is right.
+  EXPECT_EQ(Output({"infer", "--model_dir=r", "--data_dir=cifar"}), "epoch:1\tacc:0.500000\n");
+  EXPECT_THAT(Output({"inspect", "r"}), testing::ContainsRegex("resnet18 +cifar .* 11169858 "));
+  train.emplace_back("--dp_sigma=1");
+  EXPECT_THAT(Refusal(train), HasSubstr("batch norm mixes the examples"));
+}
+
 TEST_F(NetCommands, InferScoresEachEpochAndCountsAnUnknownClassAsAMiss) {
   EXPECT_EQ(Output({"infer", "--model_dir=m", "--data_dir=data"}),
             "epoch:1\tacc:0.400000\nepoch:2\tacc:0.600000\n");

@@ -74,6 +74,7 @@ rowhouse_test(
 rowhouse_test(
     name = "numbers_test",
     srcs = [
+        "cifar_test.cc",
         "numbers_test.cc",
         "partition_test.cc",
     ],
@@ -81,8 +82,10 @@ rowhouse_test(
         ":gzip",
         "//ps/base",
         "//tests/support",
+        "//worker/data:augment",
         "//worker/data:numbers",
         "//worker/data:partition",
         "//worker/data:partition_files",
+        "//worker/data:shape",
     ],
 )
