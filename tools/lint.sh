@@ -15,7 +15,8 @@ readonly VENV=$CACHE/linters
 readonly COMPILE_FLAGS=(-std=c++20 -iquote . -isystem bazel-bin -DHWY_COMPILE_ONLY_STATIC)
 
 generate_headers() {
-  bazel build --noshow_progress //ps/wire:generate_messages //worker/federated:generate_letters
+  bazel build --noshow_progress //ps/wire:generate_messages //worker/federated:generate_letters \
+    //worker/reader:generate_pages
 }
 
 # A hash of all that clang-tidy's verdict on a file depends on.

@@ -33,6 +33,7 @@ constexpr std::string_view kAllowedFolder = "allowed";
 constexpr std::string_view kAllowedExtension = ".public";
 // Only in a KeyRing's folder.
 constexpr std::string_view kKnownServersFolder = "servers";
+constexpr std::string_view kKnownReadersFolder = "readers";
 constexpr std::string_view kSchedulerPublic = "scheduler.public";
 
 bool Exists(const Path& path) {
@@ -93,6 +94,10 @@ Path AllowedFile(const Path& folder, const std::string& client) {
 
 Path ServerFile(const Path& folder, size_t index) {
   return folder / kKnownServersFolder / fmt::format("server{}.public", index);
+}
+
+Path ReaderFile(const Path& folder, size_t index) {
+  return folder / kKnownReadersFolder / fmt::format("reader{}.public", index);
 }
 
 KnownServer ReadKnownServer(const Path& file) { return {file, ReadKey(file, kServerPublic)}; }
@@ -186,6 +191,17 @@ ClientKeys ReadKeysForScheduler(const Path& key_dir) {
   return keys;
 }
 
+ClientKeys ReadKeysForReaders(const Path& key_dir) {
+  ClientKeys keys = ReadClientKeys(key_dir);
+  // With folders from MakeKeys, the readers share the servers' key.
+  if (!KnowsEachServer(keys.folder)) return keys;
+  keys.servers.clear();
+  for (size_t i = 0; i == 0 || Exists(ReaderFile(keys.folder, i)); ++i) {
+    keys.servers.push_back(ReadKnownServer(ReaderFile(keys.folder, i)));
+  }
+  return keys;
+}
+
 std::vector<Path> MakeKeys(const Path& key_dir, std::span<const std::string> clients) {
   if (Exists(key_dir / kServerPublic) || KnowsEachServer(key_dir)) {
     Fail<InputError>("{} is one process's folder; give the folder above it", key_dir.string());
@@ -226,6 +242,9 @@ void WriteKeyRing(Disk& disk, const Path& folder, const KeyRing& ring) {
   for (size_t i = 0; i < ring.servers.size(); ++i) {
     write(ServerFile(folder, i), kServerPublic, ring.servers[i]);
   }
+  for (size_t i = 0; i < ring.readers.size(); ++i) {
+    write(ReaderFile(folder, i), kServerPublic, ring.readers[i]);
+  }
   if (!ring.scheduler.empty()) write(folder / kSchedulerPublic, kServerPublic, ring.scheduler);
 }
 
@@ -237,6 +256,9 @@ KeyRing ReadKeyRing(const Path& folder, const KeyRing& like) {
   }
   for (size_t i = 0; i < like.servers.size(); ++i) {
     ring.servers.push_back(ReadKnownServer(ServerFile(folder, i)).key);
+  }
+  for (size_t i = 0; i < like.readers.size(); ++i) {
+    ring.readers.push_back(ReadKnownServer(ReaderFile(folder, i)).key);
   }
   if (!like.scheduler.empty()) ring.scheduler = ReadKnownServer(folder / kSchedulerPublic).key;
   return ring;

@@ -53,6 +53,8 @@ ServerKeys ReadServerKeys(const Path& key_dir);
 ClientKeys ReadClientKeys(const Path& key_dir);
 // The client's keys, with the scheduler as its only server.
 ClientKeys ReadKeysForScheduler(const Path& key_dir);
+// The same with the readers as its servers.
+ClientKeys ReadKeysForReaders(const Path& key_dir);
 
 // Makes a folder for the servers, unless `key_dir` has one, and one for each client, whom it adds
 // to their list. Returns the new folders. It overwrites nothing: a name that is taken is an
@@ -62,11 +64,12 @@ std::vector<Path> MakeKeys(const Path& key_dir, std::span<const std::string> cli
 // What one process holds where each has a key of its own. A scheduler both listens and calls.
 struct KeyRing {
   std::string secret_key{};
-  // The public keys of those who may call it, by name; of the servers that it calls; and of the
-  // scheduler, if it calls one.
+  // The public keys of those who may call it, by name; and of the servers, any scheduler and
+  // the readers that it calls.
   std::map<std::string, std::string> allowed{};
   std::vector<std::string> servers{};
   std::string scheduler{};
+  std::vector<std::string> readers{};
 
   bool operator==(const KeyRing&) const = default;
 };
@@ -74,8 +77,8 @@ struct KeyRing {
 // Makes `folder`, which only its owner can enter, and which the functions above can read.
 void WriteKeyRing(Disk& disk, const Path& folder, const KeyRing& ring);
 
-// Reads a ring with the names and the number of servers that `like` has, and a scheduler if it has
-// one. Throws InputError if any of its files is missing or damaged.
+// Reads a ring with the names and the numbers of servers and readers that `like` has, and a
+// scheduler if it has one. Throws InputError if any of its files is missing or damaged.
 KeyRing ReadKeyRing(const Path& folder, const KeyRing& like);
 
 std::string NewSecretKey();

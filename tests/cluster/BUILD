@@ -115,3 +115,9 @@ rowhouse_test(
         "//third_party:json",
     ],
 )
+
+rowhouse_test(
+    name = "readers_test",
+    srcs = ["readers_test.cc"],
+    deps = [":cluster"],
+)

@@ -362,7 +362,7 @@ TEST_F(JobTest, EveryChangedByteOfAJobFileIsFoundButAnotherLayoutIsNone) {
   const JobFile again = read("\xEF\xBB\xBF" + json.dump(1, '\t', /*ensure_ascii=*/true) + "\r\n");
   EXPECT_EQ(again.job, written.job);
   EXPECT_EQ(again.process, written.process);
-  json["version"] = 2;
+  json["version"] = 3;
   EXPECT_THAT(ErrorOf([&] { read(json.dump()); }), HasSubstr("update Rowhouse"));
 }
 

@@ -114,7 +114,9 @@ class Race : public ::testing::Test, public Observer {
     for (uint32_t row = 0; row < kRows; ++row) rows_.Add(std::array{0U}, std::array{row});
   }
 
-  void Run(uint32_t passes) { TrainInRace({.passes = passes}, 3, Product(), rows_, *this); }
+  void Run(uint32_t passes) {
+    TrainInRace({.passes = passes}, 3, Product(), LocalRows(rows_), *this);
+  }
 
   void PassStarted(uint32_t /*pass*/) override { batches_.push_back(0); }
   void BatchDone(uint32_t pass, uint64_t batch, const Score& /*score*/) override {

@@ -13,15 +13,20 @@
 
 DEFINE_bool(is_local, true, "1 trains in this process alone; --role without it means 0");
 DEFINE_string(role, "pserver",
-              "pserver, trainer or scheduler; or auto, to be given one by the scheduler");
+              "pserver, trainer, scheduler or reader; or auto, to be given one by the scheduler");
 DEFINE_string(endpoints, "127.0.0.1:6000", "every server's host:port, with commas");
 DEFINE_string(current_endpoint, "127.0.0.1:6000",
-              "which endpoint this server is, if there are several");
+              "which endpoint this server or reader is, if there are several");
 DEFINE_string(scheduler_endpoint, "127.0.0.1:9091", "the host:port of a federated job's scheduler");
+DEFINE_string(reader_endpoints, "",
+              "every reader's host:port, with commas; trainers then open no data");
+DEFINE_int32(readers, 0,
+             "the number of readers, which open the data and send the trainers batches");
 DEFINE_string(bind, "", "the host or host:port to listen on, if not that of --current_endpoint");
 DEFINE_string(key_dir, "", "a folder of keys, which encrypt all traffic and admit listed clients");
 DEFINE_bool(allow_insecure, false, "listen beyond loopback without keys, open to all who reach it");
-DEFINE_int32(trainer_id, 0, "this trainer's number, from 0; with --job, also a server's");
+DEFINE_int32(trainer_id, 0,
+             "this trainer's number, from 0; with --job, also a server's or reader's");
 DEFINE_int32(trainers, 1, "the number of trainers");
 DEFINE_double(timeout_secs, 60, "the silence after which a process counts as dead (inspect: 3)");
 DEFINE_double(startup_timeout_secs, 600, "how long to wait for the other processes to start");
@@ -54,17 +59,38 @@ std::vector<Endpoint> ServersFromFlags() {
   return servers;
 }
 
-Endpoint OwnEndpoint() {
-  const std::vector<Endpoint> servers = ServersFromFlags();
-  if (servers.size() == 1 && !FlagGiven("current_endpoint")) return servers[0];
+std::vector<Endpoint> ReadersFromFlags() {
+  if (!FlagGiven("reader_endpoints")) return {};
+  std::vector<Endpoint> readers = ParseFlag("reader_endpoints", ParseEndpoints);
+  if (readers.size() > kMostServers)
+    Fail<InputError>("--reader_endpoints: over {} readers", kMostServers);
+  return readers;
+}
+
+Endpoint OwnEndpointAmong(const std::vector<Endpoint>& all) {
+  if (all.size() == 1 && !FlagGiven("current_endpoint")) return all[0];
   return ParseFlag("current_endpoint", ParseEndpoint);
+}
+
+Endpoint OwnEndpoint() { return OwnEndpointAmong(ServersFromFlags()); }
+
+Endpoint OwnReaderEndpoint() {
+  CheckFlagNotEmpty("reader_endpoints");
+  const std::vector<Endpoint> readers = ReadersFromFlags();
+  Endpoint own = OwnEndpointAmong(readers);
+  if (std::ranges::count(readers, own) == 0) {
+    RefuseFlag("current_endpoint",
+               fmt::format("it is not in --reader_endpoints={}; spell it as there",
+                           FLAGS_reader_endpoints));
+  }
+  return own;
 }
 
 Endpoint SchedulerEndpoint() { return ParseFlag("scheduler_endpoint", ParseEndpoint); }
 
 FlagNames PlacementFlags() {
-  return {"is_local",           "role", "endpoints",      "current_endpoint",
-          "scheduler_endpoint", "bind", "allow_insecure", "trainer_id"};
+  return {"is_local", "role",           "endpoints",  "current_endpoint", "scheduler_endpoint",
+          "bind",     "allow_insecure", "trainer_id", "reader_endpoints"};
 }
 
 FlagNames ProcessFlags() { return {"threads", "timeout_secs", "startup_timeout_secs", "key_dir"}; }
@@ -84,7 +110,8 @@ Role RoleFromFlags() {
     RefuseFlag("trainer_id",
                fmt::format("must be at least 0, and below --trainers={}", FLAGS_trainers));
   }
-  const size_t choice = CheckFlagChoice("role", {"pserver", "trainer", "scheduler", "auto"});
+  const size_t choice =
+      CheckFlagChoice("role", {"pserver", "trainer", "scheduler", "reader", "auto"});
   const bool local = FlagGiven("is_local") ? FLAGS_is_local : !FlagGiven("role");
   if (local && !FlagGiven("is_local") && (FlagGiven("endpoints") || FLAGS_trainers > 1) &&
       FlagInfo("strategy").current_value != "fedavg") {
@@ -135,6 +162,11 @@ std::optional<ClientKeys> SchedulerKeysFromFlags() {
   return ReadKeysForScheduler(FLAGS_key_dir);
 }
 
+std::optional<ClientKeys> ReaderKeysFromFlags() {
+  if (KeyDirFromFlags().empty()) return std::nullopt;
+  return ReadKeysForReaders(FLAGS_key_dir);
+}
+
 std::optional<ServerKeys> ServerKeysFromFlags() {
   if (KeyDirFromFlags().empty()) return std::nullopt;
   return ReadServerKeys(FLAGS_key_dir);
@@ -150,10 +182,11 @@ Endpoint ListeningAddressFromFlags(Endpoint wanted) {
   Endpoint address = Resolve(wanted);
   if (!IsLoopback(address) && KeyDirFromFlags().empty() && !InsecureAllowed()) {
     Fail<InputError>(
-        "{} is beyond loopback, where anyone who reaches the port could read and change the "
-        "tables; make keys with `rowhouse keygen` and give --key_dir, or on a trusted network give "
+        "{} is beyond loopback, where anyone who reaches the port could {}; "
+        "make keys with `rowhouse keygen` and give --key_dir, or on a trusted network give "
         "--allow_insecure or set ROWHOUSE_ALLOW_INSECURE=1",
-        address.ToString());
+        address.ToString(),
+        FLAGS_role == "reader" ? "read the data" : "read and change the tables");
   }
   return address;
 }

@@ -11,7 +11,9 @@
 
 DECLARE_int32(trainers);
 DECLARE_int32(threads);
+DECLARE_int32(readers);
 DECLARE_double(timeout_secs);
+DECLARE_double(startup_timeout_secs);
 
 namespace rowhouse {
 
@@ -22,15 +24,21 @@ FlagNames PlacementFlags();
 FlagNames ProcessFlags();
 void CheckProcessFlags();
 
-enum class Role : uint8_t { kServer, kTrainer, kScheduler, kAuto, kLocal };
+enum class Role : uint8_t { kServer, kTrainer, kScheduler, kReader, kAuto, kLocal };
 
 // Also checks the ranges of all these flags.
 Role RoleFromFlags();
 
 std::vector<Endpoint> ServersFromFlags();
+// None without --reader_endpoints.
+std::vector<Endpoint> ReadersFromFlags();
 
-// This server's, and the scheduler's.
+// That of --current_endpoint, or else the only one.
+Endpoint OwnEndpointAmong(const std::vector<Endpoint>& all);
+
+// This server's, this reader's, and the scheduler's.
 Endpoint OwnEndpoint();
+Endpoint OwnReaderEndpoint();
 Endpoint SchedulerEndpoint();
 
 SessionOptions TrainerSessionFromFlags();
@@ -39,8 +47,9 @@ ShardOptions ShardOptionsFromFlags();
 // Empty, and nothing, without --key_dir.
 Path KeyDirFromFlags();
 std::optional<ClientKeys> ClientKeysFromFlags();
-// Those with which a trainer calls its scheduler.
+// Those with which a trainer calls its scheduler, and its readers.
 std::optional<ClientKeys> SchedulerKeysFromFlags();
+std::optional<ClientKeys> ReaderKeysFromFlags();
 std::optional<ServerKeys> ServerKeysFromFlags();
 
 // Where to listen for `wanted`, resolved. Refuses an address beyond loopback, unless there are keys

@@ -17,7 +17,8 @@ namespace rowhouse {
 namespace {
 
 FlagNames PassedOn() {
-  FlagNames names = AllOf({TrainFlags(), {"trainers", "timeout_secs", "startup_timeout_secs"}});
+  FlagNames names = AllOf(
+      {TrainFlags(), {"trainers", "reader_endpoints", "timeout_secs", "startup_timeout_secs"}});
   std::erase(names, "summary");
   return names;
 }

@@ -36,6 +36,25 @@ std::vector<Endpoint> ChooseServers() {
   return servers;
 }
 
+std::vector<Endpoint> ChooseReaders(const std::vector<Endpoint>& taken) {
+  constexpr uint16_t kFirstPort = 7000;
+  CheckFlagRange("readers", 0, kMostServers);
+  std::vector<Endpoint> readers = ReadersFromFlags();
+  if (readers.empty()) {
+    for (uint16_t port = kFirstPort; std::ssize(readers) < FLAGS_readers; ++port)
+      readers.push_back({"127.0.0.1", port});
+  }
+  if (FlagGiven("readers") && std::ssize(readers) != FLAGS_readers) {
+    RefuseFlag("reader_endpoints",
+               fmt::format("give an address for each of --readers={}", FLAGS_readers));
+  }
+  if (std::ranges::find_first_of(readers, taken) != readers.end()) {
+    RefuseFlag("reader_endpoints",
+               "a server or the scheduler has a reader's address; choose others");
+  }
+  return readers;
+}
+
 // The data may be on other machines, so they are not looked for.
 void CheckData(const TrainOptions& options) {
   for (const std::string_view flag : {"train_dir", "test_dir", "vocab_text_path", "vocab_tag_path",
@@ -76,6 +95,11 @@ Job JobFromFlags() {
   } else {
     RefuseIfGiven({"scheduler_endpoint"}, "only --strategy=fedavg has a scheduler");
   }
+  std::vector<Endpoint> taken = servers;
+  if (job.has_scheduler) taken.push_back(SchedulerEndpoint());
+  const std::vector<Endpoint> readers = ChooseReaders(taken);
+  job.readers = readers.size();
+  if (job.readers > 0) job.flags["reader_endpoints"] = ListOf(readers);
   CheckData(options);
   WarnOfIdleFlags();
   return job;
@@ -108,7 +132,7 @@ Command JobCommand() {
           .summary = "Write a folder of settings and keys for each process of a job",
           .usage = "--out=DIR --pservers=N --trainers=M [TRAIN_FLAGS]",
           .example = "--out=job --trainers=2 --strategy=fedavg --network=ctr --data_dir='site{id}'",
-          .flags = AllOf({{"out", "pservers", "trainers"}, JobFlags()}),
+          .flags = AllOf({{"out", "pservers", "trainers", "readers"}, JobFlags()}),
           .run = MakeJob};
 }
 

@@ -26,31 +26,36 @@ constexpr JobProcess kScheduler{JobRole::kScheduler, 0};
 
 std::string ValueOf(std::string_view flag) { return FlagInfo(flag).current_value; }
 
-// The position of --current_endpoint.
-uint32_t CurrentServer(const std::vector<Endpoint>& servers) {
-  const auto own = std::ranges::find(servers, OwnEndpoint());
-  if (own == servers.end()) {
+// The position of --current_endpoint among the servers or the readers.
+uint32_t CurrentAmong(const std::vector<Endpoint>& all, JobRole role) {
+  const auto own = std::ranges::find(all, OwnEndpointAmong(all));
+  if (own == all.end()) {
     RefuseFlag("current_endpoint",
-               fmt::format("it is none of the servers, {}; spell it as there, or use --bind",
-                           ListOf(servers)));
+               fmt::format("it is none of the {}, {}; spell it as there, or use --bind",
+                           role == JobRole::kServer ? "servers" : "readers", ListOf(all)));
   }
-  return own - servers.begin();
+  return own - all.begin();
 }
 
-// The flag's, or else each server's variables, or else the folder's.
-std::vector<Endpoint> ServersOf(const Job& job) {
-  const bool given = FlagGiven("endpoints");
-  const auto stored = job.flags.find("endpoints");
-  std::vector<Endpoint> servers =
-      given || stored == job.flags.end() ? ServersFromFlags() : ParseEndpoints(stored->second);
-  if (servers.size() != job.pservers) {
-    RefuseFlag("endpoints",
-               fmt::format("the job has --pservers={}; give an address for each", job.pservers));
+bool HasEndpoint(JobRole role) { return role == JobRole::kServer || role == JobRole::kReader; }
+
+// Of the servers or the readers: the flag's, or else each one's variables, or else the folder's.
+std::vector<Endpoint> EndpointsOf(const Job& job, JobRole role) {
+  const bool servers = role == JobRole::kServer;
+  const std::string flag = servers ? "endpoints" : "reader_endpoints";
+  const uint32_t count = servers ? job.pservers : job.readers;
+  const bool given = FlagGiven(flag);
+  const auto stored = job.flags.find(flag);
+  const auto from_flags = servers ? ServersFromFlags : ReadersFromFlags;
+  std::vector<Endpoint> all =
+      given || stored == job.flags.end() ? from_flags() : ParseEndpoints(stored->second);
+  if (all.size() != count) {
+    RefuseFlag(flag, fmt::format("the job has --{}={}; give an address for each",
+                                 servers ? "pservers" : "readers", count));
   }
-  for (uint32_t id = 0; id < job.pservers && !given; ++id) {
-    servers[id] = ServiceAddress({JobRole::kServer, id}).value_or(servers[id]);
-  }
-  return servers;
+  for (uint32_t id = 0; id < count && !given; ++id)
+    all[id] = ServiceAddress({role, id}).value_or(all[id]);
+  return all;
 }
 
 // For a process without a folder: SERVER0's address and those that follow it.
@@ -84,18 +89,19 @@ void TakeSchedulersAddress() {
   if (ValueOf("role") == "scheduler") ListenBehindService(kScheduler);
 }
 
-// `server` is this process's number, if it is one.
-void TakeServers(const std::vector<Endpoint>& servers, std::optional<uint32_t> server) {
-  if (server && !FlagGiven("endpoints")) ListenBehindService({JobRole::kServer, *server});
-  SetFlag("endpoints", ListOf(servers));
-  if (!server) return;
-  SetFlag("current_endpoint", servers[*server].ToString());
+// Of the servers or the readers. `own` is this process's number, if it is one of them.
+void TakeEndpoints(JobRole role, const std::vector<Endpoint>& all, std::optional<uint32_t> own) {
+  const std::string_view flag = role == JobRole::kServer ? "endpoints" : "reader_endpoints";
+  if (own && !FlagGiven(flag)) ListenBehindService({role, *own});
+  if (!all.empty()) SetFlag(flag, ListOf(all));
+  if (!own) return;
+  SetFlag("current_endpoint", all[*own].ToString());
   // Elsewhere the flag counts only trainers.
   SetFlag("trainer_id", "0");
 }
 
 uint32_t ServerFromFlags(const std::vector<Endpoint>& servers) {
-  if (FlagGiven("current_endpoint")) return CurrentServer(servers);
+  if (FlagGiven("current_endpoint")) return CurrentAmong(servers, JobRole::kServer);
   if (!FlagGiven("trainer_id") && servers.size() > 1) {
     Fail<InputError>("say with --trainer_id which of the {} servers this is", servers.size());
   }
@@ -109,8 +115,9 @@ void TakeEnvironment() {
   if (FlagGiven("endpoints") || ValueOf("role") == "auto") return;
   const std::vector<Endpoint> servers = ServersInEnvironment();
   if (servers.empty()) return;
-  TakeServers(servers, ValueOf("role") == "pserver" ? std::optional(ServerFromFlags(servers))
-                                                    : std::nullopt);
+  TakeEndpoints(
+      JobRole::kServer, servers,
+      ValueOf("role") == "pserver" ? std::optional(ServerFromFlags(servers)) : std::nullopt);
 }
 
 JobRole JobRoleFromFlags() {
@@ -137,8 +144,8 @@ JobProcess ChooseProcess(const Path& job_folder) {
   if (FlagGiven("trainer_id")) {
     CheckFlagRange("trainer_id", 0, INT32_MAX);
     chosen.id = FLAGS_trainer_id;
-  } else if (role == JobRole::kServer && FlagGiven("current_endpoint")) {
-    chosen.id = CurrentServer(ServersOf(ReadJobFileOf(job_folder, chosen).job));
+  } else if (HasEndpoint(role) && FlagGiven("current_endpoint")) {
+    chosen.id = CurrentAmong(EndpointsOf(ReadJobFileOf(job_folder, chosen).job, role), role);
   } else if (found.size() > 1) {
     RefuseFlag("role", fmt::format("{} has {} of them; say which with --trainer_id",
                                    job_folder.string(), found.size()));
@@ -157,8 +164,8 @@ void CheckAgainst(const Path& folder, const JobFile& file) {
   if (FlagGiven("role") && JobRoleFromFlags() != own.role) RefuseFlag("role", whose);
   if (FlagGiven("trainer_id") && std::cmp_not_equal(FLAGS_trainer_id, own.id))
     RefuseFlag("trainer_id", whose);
-  if (own.role == JobRole::kServer && FlagGiven("current_endpoint") &&
-      CurrentServer(ServersOf(job)) != own.id) {
+  if (HasEndpoint(own.role) && FlagGiven("current_endpoint") &&
+      CurrentAmong(EndpointsOf(job, own.role), own.role) != own.id) {
     RefuseFlag("current_endpoint", whose);
   }
   const auto refuse_unless = [](bool fits, std::string_view flag, std::string_view made_for) {
@@ -212,8 +219,10 @@ void TakeJob() {
   SetFlag("role", std::string(own.role_name()));
   SetFlag("trainer_id", std::to_string(own.id));
   TakeSchedulersAddress();
-  TakeServers(ServersOf(file.job),
-              own.role == JobRole::kServer ? std::optional(own.id) : std::nullopt);
+  for (const JobRole role : {JobRole::kServer, JobRole::kReader}) {
+    TakeEndpoints(role, EndpointsOf(file.job, role),
+                  own.role == role ? std::optional(own.id) : std::nullopt);
+  }
   TakeStoredFlags(folder, file);
 }
 
@@ -227,7 +236,8 @@ std::string ListOf(const std::vector<Endpoint>& endpoints) {
 }
 
 FlagNames JobFlags() {
-  FlagNames names = AllOf({{"endpoints", "scheduler_endpoint"}, TrainFlags(), ProcessFlags()});
+  FlagNames names = AllOf(
+      {{"endpoints", "scheduler_endpoint", "reader_endpoints"}, TrainFlags(), ProcessFlags()});
   std::erase(names, "key_dir");
   return names;
 }

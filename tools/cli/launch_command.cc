@@ -19,7 +19,8 @@ namespace {
 // Of each role. Every trainer has a connection to every server, and each costs file descriptors.
 constexpr int kMostProcesses = 64;
 
-// Every trainer opens every data file, so each would get some pieces of a pipe.
+// Every trainer, or every reader and its restart, opens every data file, so each would get some
+// pieces of a pipe.
 void RefusePipes(const TrainOptions& options) {
   const FlagNames data_flags =
       std::holds_alternative<IdOptions>(options.data)
@@ -27,9 +28,11 @@ void RefusePipes(const TrainOptions& options) {
           : FlagNames{"input", "test_input", "data_dir", "test_dir"};
   for (const std::string_view flag : data_flags) {
     if (const std::optional<Path> pipe = FindPipe(FlagInfo(flag).current_value)) {
-      RefuseFlag(flag, fmt::format("{} is a pipe or device, which {} trainers cannot each read; "
+      const std::string who =
+          FLAGS_readers > 0 ? "readers" : fmt::format("{} trainers", FLAGS_trainers);
+      RefuseFlag(flag, fmt::format("{} is a pipe or device, which {} cannot each read; "
                                    "save it to a file first",
-                                   pipe->string(), FLAGS_trainers));
+                                   pipe->string(), who));
     }
   }
 }
@@ -44,13 +47,14 @@ void CheckOwnSplit(const TrainOptions& options) {
 void Launch(const Operands& /*operands*/) {
   CheckFlagRange("pservers", 1, kMostProcesses);
   CheckFlagRange("trainers", 1, kMostProcesses);
+  CheckFlagRange("readers", 0, kMostProcesses);
   CheckFlagRange("max_restarts", 0, INT32_MAX);
   CheckProcessFlags();
   PartitionByDefault();
   const TrainOptions options =
       TrainOptionsFromFlags({.size = static_cast<uint32_t>(FLAGS_trainers)});
   if (!FlagGiven("pservers")) FLAGS_pservers = static_cast<int>(options.trainer.strategy.clusters);
-  if (FLAGS_trainers > 1 || options.federation) {
+  if (FLAGS_trainers > 1 || FLAGS_readers > 0 || options.federation) {
     RefusePipes(options);
     const bool same_rows = FLAGS_trainers > 1 && !options.partition && !NamesTrainers(options);
     if (options.trainer.split == DataSplit::kOwn && same_rows) CheckOwnSplit(options);
@@ -62,6 +66,7 @@ void Launch(const Operands& /*operands*/) {
   RunLocalJob({.pservers = FLAGS_pservers,
                .trainers = FLAGS_trainers,
                .has_scheduler = options.federation.has_value(),
+               .readers = FLAGS_readers,
                .train_flags = GivenFlags(passed_on),
                .summary = FLAGS_summary,
                .has_snapshots = options.local_snapshots.enabled(),
@@ -76,7 +81,8 @@ Command LaunchCommand() {
           .summary = "Train with servers and trainers as processes on this machine",
           .usage = "--pservers=N --trainers=M [TRAIN_FLAGS]",
           .example = "--pservers=2 --trainers=2 --train_dir=train_data --optimizer=adagrad",
-          .flags = AllOf({{"pservers", "trainers", "max_restarts"}, TrainFlags(), ProcessFlags()}),
+          .flags = AllOf(
+              {{"pservers", "trainers", "readers", "max_restarts"}, TrainFlags(), ProcessFlags()}),
           .run = Launch};
 }
 

@@ -89,7 +89,7 @@ Command SimulateCommand() {
           .example =
               "--trainers=100 --strategy=fedavg --cohort=10 --data_dir=mnist --batch_size=10 "
               "--base_lr=0.1 --sweep='partition=iid,shards'",
-          .flags = AllOf({{"trainers", "pservers", "sweep", "out"},
+          .flags = AllOf({{"trainers", "pservers", "readers", "sweep", "out"},
                           TrainFlags(),
                           {"threads", "timeout_secs", "startup_timeout_secs"}}),
           .run = RunSweep};

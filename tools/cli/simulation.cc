@@ -14,6 +14,7 @@ TrainOptions SimulationFromFlags() {
   CheckProcessFlags();
   CheckFlagRange("trainers", 1, kLargestGroup);
   CheckFlagRange("pservers", 1, kMostServers);
+  CheckFlagRange("readers", 0, kMostServers);
   PartitionByDefault();
   return WithPreset([] {
     TrainOptions options = TrainOptionsFromFlags({.size = static_cast<uint32_t>(FLAGS_trainers)});
@@ -33,7 +34,7 @@ std::string Simulate(Simulator& simulator) {
                      .memory_limit = TableMemoryLimit() / servers,
                      .snapshots = SnapshotPlanFromFlags("server", index)};
   }
-  Summary summary = simulator.Run(options, shards);
+  Summary summary = simulator.Run(options, shards, FLAGS_readers);
   summary.settings.push_back({"trainers", std::to_string(FLAGS_trainers)});
   summary.earlier_cpu_seconds = earlier_cpu_seconds;
   return summary.ToJson();

@@ -9,6 +9,7 @@
 #include "tools/cli/train_flags.h"
 #include "tools/train/benchmark_log.h"
 #include "tools/train/run_federated.h"
+#include "tools/train/run_reader.h"
 #include "tools/train/run_trainer.h"
 
 namespace rowhouse {
@@ -28,15 +29,35 @@ void RunServer() {
         {.on_ready = [] { PrintLine("run distribute training\nrun pserver"); }});
 }
 
+void RunAsReader() {
+  const TrainOptions options = WithPreset([] {
+    TrainOptions job = TrainOptionsFromFlags({.size = static_cast<uint32_t>(FLAGS_trainers)});
+    // So the preset's trials do not race, and all readers choose alike.
+    job.servers.emplace();
+    return job;
+  });
+  const std::unique_ptr<Transport> transport = ListenFor(OwnReaderEndpoint());
+  PrintLine("run distribute training\nrun reader");
+  RunReader(options, FromSeconds(FLAGS_timeout_secs), FromSeconds(FLAGS_startup_timeout_secs),
+            *transport);
+}
+
+TrainOptions WithReaders(TrainOptions options) {
+  if (!FlagGiven("reader_endpoints")) return options;
+  options.readers = {ReadersFromFlags(), ReaderKeysFromFlags(), FromSeconds(FLAGS_timeout_secs),
+                     FromSeconds(FLAGS_startup_timeout_secs)};
+  return options;
+}
+
 TrainOptions OptionsFor(Role role, bool knows_servers) {
-  if (role == Role::kLocal) return TrainOptionsFromFlags({});
+  if (role == Role::kLocal) return WithReaders(TrainOptionsFromFlags({}));
   SessionOptions session = TrainerSessionFromFlags();
   if (role == Role::kScheduler) session.client = 0;
   if (!knows_servers) session.servers.clear();
   TrainOptions options =
       TrainOptionsFromFlags({session.trainers, static_cast<uint32_t>(session.client)});
   options.servers = session;
-  return options;
+  return WithReaders(options);
 }
 
 void RunAsScheduler() {
@@ -63,6 +84,8 @@ void RunAsTrainer(Role role) {
 }
 
 void RunLocalFederation() {
+  RefuseIfGiven({"reader_endpoints"},
+                "a local federated run reads its own data; give --role, or use `launch --readers`");
   SimulationFromFlags();
   WarnOfIdleFlags();
   PrintLine("run local training");
@@ -78,6 +101,7 @@ void Train(const Operands& /*operands*/) {
   if (RoleFromFlags() == Role::kAuto) TakeFlagsFromScheduler(port);
   const Role role = RoleFromFlags();
   if (role == Role::kServer) return RunServer();
+  if (role == Role::kReader) return RunAsReader();
   if (role == Role::kScheduler) return RunAsScheduler();
   role == Role::kLocal&& IsFederated() ? RunLocalFederation() : RunAsTrainer(role);
 }

@@ -28,6 +28,8 @@ DEFINE_string(
     "benchmark: the defaults shown here; auto: settings chosen for the data. auto with --input");
 DEFINE_int32(classes, 0,
              "for --data_dir: the number of classes; the highest label + 1 if not given");
+DEFINE_bool(augment, false,
+            "crop and mirror the training images at random; for CIFAR, 1 if not given");
 DEFINE_string(encoder, "conv", "conv, or bag for the mean of the words' and n-grams' embeddings");
 DEFINE_int32(ngrams, 1, "for the bag: the most words in a run that gets an embedding of its own");
 DEFINE_string(loss, "hardest", "hardest (negative), warp or softmax");
@@ -124,7 +126,7 @@ decltype(TrainOptions::data) DataFromFlags(bool numbers) {
     return NumberOptions{.data_dir = FLAGS_data_dir,
                          .tag_column = TextFormatFromFlags().tag_column};
   }
-  RefuseIfGiven({"data_dir", "classes"},
+  RefuseIfGiven({"data_dir", "classes", "augment"},
                 "that is for images and numbers, and --network=tagspace takes text");
   if (FlagGiven("input")) {
     CheckFlagNotEmpty("input");
@@ -231,6 +233,12 @@ void CheckCombination(const TrainOptions& options) {
   if (options.net && NormalisesBatches(*options.net)) {
     RefuseFlag("network", "batch norm mixes the examples that DP must keep apart; use cnn");
   }
+  if (FLAGS_readers > 0 || FlagGiven("reader_endpoints")) {
+    RefuseFlag(FLAGS_readers > 0 ? "readers" : "reader_endpoints",
+               "under DP only the trainer may know which rows it samples; give it the data");
+  }
+  if (FLAGS_augment)
+    RefuseFlag("augment", "DP-SGD samples the rows as they are; leave the flag out");
   RefuseIfGiven(
       {"input"},
       "a vocabulary made from the rows is not private; for DP give id files with a public one");
@@ -245,8 +253,12 @@ void CheckCombination(const TrainOptions& options) {
 }  // namespace
 
 FlagNames SweptFlags() {
-  return AllOf(
-      {ResultFlags(), DenseStrategyFlags(), RoundFlags(), PartitionFlags(), PrivacyFlags()});
+  return AllOf({ResultFlags(),
+                {"augment"},
+                DenseStrategyFlags(),
+                RoundFlags(),
+                PartitionFlags(),
+                PrivacyFlags()});
 }
 
 FlagNames TrainFlags() {
@@ -282,6 +294,7 @@ TrainOptions TrainOptionsFromFlags(Team team) {
                        .summary = FLAGS_summary,
                        .print_batch = static_cast<uint32_t>(FLAGS_print_batch),
                        .logged_batch_size = static_cast<uint32_t>(FLAGS_batch_size)};
+  if (FlagGiven("augment")) options.augment = FLAGS_augment;
   if (options.federation) options.trainer.split = DataSplit::kOwn;
   CheckCombination(options);
   options.settings = SettingsFor(options);
@@ -290,7 +303,8 @@ TrainOptions TrainOptionsFromFlags(Team team) {
 
 TrainOptions WithPreset(const std::function<TrainOptions()>& from_flags) {
   TrainOptions options = from_flags();
-  if (!PresetIsAuto()) return options;
+  const bool left_to_readers = options.readers && !FlagGiven("preset");
+  if (!PresetIsAuto() && !left_to_readers) return options;
   options.with_defaults = [from_flags](const Settings& defaults) {
     SetFlagDefaults(defaults);
     return from_flags();

@@ -15,14 +15,15 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr std::string_view kFormat = "rowhouse-job";
-constexpr uint32_t kVersion = 1;
+// The second added readers. A job without them is still written as the first.
+constexpr uint32_t kVersion = 2;
 constexpr size_t kLargestFile = 1 << 20;
 
 // The checksum is of the meaning, so it survives whatever an editor or a template does to spaces.
 Json ToJson(const JobFile& file) {
   const Job& job = file.job;
   Json json = {{"format", kFormat},
-               {"version", kVersion},
+               {"version", job.readers > 0 ? kVersion : 1},
                {"role", file.process.role_name()},
                {"id", file.process.id},
                {"processes",
@@ -30,6 +31,7 @@ Json ToJson(const JobFile& file) {
                  {"scheduler", job.has_scheduler ? 1 : 0},
                  {"trainer", job.trainers}}},
                {"flags", job.flags}};
+  if (job.readers > 0) json["processes"]["reader"] = job.readers;
   const uint64_t checksum = HashBytes(json.dump());
   json["checksum"] = fmt::format("{:016x}", checksum);
   return json;
@@ -63,6 +65,8 @@ Job ReadJob(const Path& file, const Json& json) {
   Job job{.pservers = Number(file, counts, "pserver", 1, kMostServers),
           .has_scheduler = Number(file, counts, "scheduler", 0, 1) == 1,
           .trainers = Number(file, counts, "trainer", 1, kLargestGroup)};
+  if (!Field(counts, "reader").is_null())
+    job.readers = Number(file, counts, "reader", 1, kMostServers);
   for (const auto& flag : Field(json, "flags").items()) {
     if (!flag.value().is_string()) {
       FailDamaged(file, fmt::format("the flag {} is not a string", Quote(flag.key())));
@@ -76,13 +80,14 @@ Job ReadJob(const Path& file, const Json& json) {
 
 std::string JobProcess::name() const {
   if (role == JobRole::kScheduler) return "scheduler";
-  return fmt::format("{}{}", role == JobRole::kServer ? "server" : "trainer", id);
+  return fmt::format("{}{}", role == JobRole::kServer ? "server" : role_name(), id);
 }
 
 std::vector<JobProcess> Job::Processes() const {
   std::vector<JobProcess> all;
-  all.reserve(pservers + 1 + trainers);
+  all.reserve(pservers + readers + 1 + trainers);
   for (uint32_t id = 0; id < pservers; ++id) all.push_back({JobRole::kServer, id});
+  for (uint32_t id = 0; id < readers; ++id) all.push_back({JobRole::kReader, id});
   if (has_scheduler) all.push_back({JobRole::kScheduler, 0});
   for (uint32_t id = 0; id < trainers; ++id) all.push_back({JobRole::kTrainer, id});
   return all;

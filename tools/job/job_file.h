@@ -16,16 +16,17 @@ namespace rowhouse {
 
 inline constexpr std::string_view kJobFile = "job.json";
 
-enum class JobRole : uint8_t { kServer, kScheduler, kTrainer };
+enum class JobRole : uint8_t { kServer, kReader, kScheduler, kTrainer };
 // As --role has them.
-inline constexpr std::array<std::string_view, 3> kJobRoles = {"pserver", "scheduler", "trainer"};
+inline constexpr std::array<std::string_view, 4> kJobRoles = {"pserver", "reader", "scheduler",
+                                                              "trainer"};
 
 struct JobProcess {
   JobRole role = JobRole::kServer;
   uint32_t id = 0;
 
   std::string_view role_name() const { return kJobRoles[static_cast<size_t>(role)]; }
-  // That of its folder: "server0", "scheduler" or "trainer1".
+  // That of its folder: "server0", "reader0", "scheduler" or "trainer1".
   std::string name() const;
   auto operator<=>(const JobProcess&) const = default;
 };
@@ -34,10 +35,11 @@ struct Job {
   uint32_t pservers = 1;
   bool has_scheduler = false;
   uint32_t trainers = 1;
+  uint32_t readers = 0;
   // By name, without dashes.
   std::map<std::string, std::string> flags{};
 
-  // The servers, any scheduler, and the trainers.
+  // The servers, any readers and scheduler, and the trainers.
   std::vector<JobProcess> Processes() const;
   bool operator==(const Job&) const = default;
 };

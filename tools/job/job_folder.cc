@@ -23,8 +23,10 @@ bool Exists(const Path& path) {
   return fs::exists(fs::symlink_status(path, ignored));
 }
 
-// Trainers call the scheduler, and both call the servers.
-bool Calls(JobProcess caller, JobProcess called) { return caller.role > called.role; }
+// Trainers call the scheduler, and both call the servers and readers.
+bool Calls(JobProcess caller, JobProcess called) {
+  return caller.role > called.role && caller.role != JobRole::kReader;
+}
 
 // What `own` has to know of the others. It lacks the secret.
 KeyRing RingOf(JobProcess own, const KeysByProcess& public_keys) {
@@ -32,7 +34,11 @@ KeyRing RingOf(JobProcess own, const KeysByProcess& public_keys) {
   for (const auto& [other, key] : public_keys) {
     if (Calls(other, own)) ring.allowed[other.name()] = key;
     if (!Calls(own, other)) continue;
-    (other.role == JobRole::kServer ? ring.servers.emplace_back() : ring.scheduler) = key;
+    if (other.role == JobRole::kScheduler) {
+      ring.scheduler = key;
+    } else {
+      (other.role == JobRole::kServer ? ring.servers : ring.readers).push_back(key);
+    }
   }
   return ring;
 }
@@ -41,6 +47,7 @@ KeyRing RingOf(JobProcess own, const KeysByProcess& public_keys) {
 const std::string* KeyIn(const KeyRing& ring, JobProcess own, JobProcess other) {
   if (Calls(other, own)) return &ring.allowed.at(other.name());
   if (!Calls(own, other)) return nullptr;
+  if (other.role == JobRole::kReader) return &ring.readers[other.id];
   return other.role == JobRole::kServer ? &ring.servers[other.id] : &ring.scheduler;
 }
 
@@ -54,7 +61,8 @@ std::optional<JobProcess> ProcessNamed(const std::string& name) {
   uint32_t id = 0;
   const size_t digits = std::min(name.find_first_of("0123456789"), name.size());
   std::from_chars(name.data() + digits, name.data() + name.size(), id);
-  for (const JobRole role : {JobRole::kServer, JobRole::kScheduler, JobRole::kTrainer}) {
+  for (const JobRole role :
+       {JobRole::kServer, JobRole::kReader, JobRole::kScheduler, JobRole::kTrainer}) {
     if (JobProcess{role, id}.name() == name) return JobProcess{role, id};
   }
   return std::nullopt;

@@ -8,7 +8,8 @@ namespace rowhouse {
 namespace {
 
 std::string ServiceOf(JobProcess process) {
-  return process.role == JobRole::kScheduler ? "FL_SCHEDULER" : fmt::format("SERVER{}", process.id);
+  if (process.role == JobRole::kScheduler) return "FL_SCHEDULER";
+  return fmt::format("{}{}", process.role == JobRole::kReader ? "READER" : "SERVER", process.id);
 }
 
 std::string ValueOf(const std::string& variable) {

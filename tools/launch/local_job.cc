@@ -11,10 +11,13 @@
 namespace rowhouse {
 namespace {
 
-// The servers, any scheduler, and then the trainers. The last port is the scheduler's.
+// The servers, any scheduler, the trainers and any readers. The ports are the servers', the
+// readers' and the scheduler's.
 std::vector<ChildSpec> Processes(const LocalJob& job, const std::vector<ReservedPort>& ports) {
   std::vector<std::string> endpoints(job.pservers);
   for (int i = 0; i < job.pservers; ++i) endpoints[i] = ports[i].endpoint();
+  std::vector<std::string> readers(job.readers);
+  for (int i = 0; i < job.readers; ++i) readers[i] = ports[job.pservers + i].endpoint();
   std::vector<ChildSpec> processes;
   const auto add = [&](std::string_view role, int id, const std::string& identity) {
     std::vector<std::string> arguments = {"train",
@@ -24,22 +27,25 @@ std::vector<ChildSpec> Processes(const LocalJob& job, const std::vector<Reserved
                                           fmt::format("--endpoints={}", fmt::join(endpoints, ",")),
                                           fmt::format("--trainers={}", job.trainers)};
     if (job.has_scheduler) arguments.push_back("--scheduler_endpoint=" + ports.back().endpoint());
+    if (job.readers > 0)
+      arguments.push_back(fmt::format("--reader_endpoints={}", fmt::join(readers, ",")));
     arguments.insert(arguments.end(), job.train_flags.begin(), job.train_flags.end());
-    processes.push_back(
-        {.name = role == "scheduler" ? "scheduler" : fmt::format("{} {}", role, id),
-         .arguments = arguments,
-         .restartable = job.has_snapshots || (job.trainers_rejoin && role == "trainer")});
+    processes.push_back({.name = role == "scheduler" ? "scheduler" : fmt::format("{} {}", role, id),
+                         .arguments = arguments,
+                         .restartable = job.has_snapshots || role == "reader" ||
+                                        (job.trainers_rejoin && role == "trainer")});
   };
   for (int id = 0; id < job.pservers; ++id)
     add("pserver", id, "--current_endpoint=" + endpoints[id]);
   if (job.has_scheduler) add("scheduler", 0, "--trainer_id=0");
   for (int id = 0; id < job.trainers; ++id) add("trainer", id, fmt::format("--trainer_id={}", id));
+  for (int id = 0; id < job.readers; ++id) add("reader", id, "--current_endpoint=" + readers[id]);
   processes[job.pservers].shares_stdout = job.shows_log;
   return processes;
 }
 
 Supervision SupervisionOf(const LocalJob& job) {
-  Supervision supervision{.max_restarts = job.max_restarts};
+  Supervision supervision{.max_restarts = job.max_restarts, .logs_pids = job.readers > 0};
   if (job.has_snapshots) supervision.coordinator = job.pservers;  // trainer 0, or the scheduler
   return supervision;
 }
@@ -60,7 +66,7 @@ void SuperviseAndSummarize(std::vector<ChildSpec> processes, const LocalJob& job
 }  // namespace
 
 void RunLocalJob(const LocalJob& job) {
-  const std::vector<ReservedPort> ports(job.pservers + (job.has_scheduler ? 1 : 0));
+  const std::vector<ReservedPort> ports(job.pservers + job.readers + (job.has_scheduler ? 1 : 0));
   if (job.summary.empty()) {
     Supervise(Processes(job, ports), SupervisionOf(job));
   } else {

@@ -14,6 +14,7 @@ struct LocalJob {
   int trainers = 1;
   // If it has, that process does what is said of trainer 0 here.
   bool has_scheduler = false;
+  int readers = 0;
   // For every process. They must not say where a process stands in the job, nor name a summary.
   std::vector<std::string> train_flags = {};
   // Whether trainer 0 prints its training log on our stdout.
@@ -27,8 +28,8 @@ struct LocalJob {
   int max_restarts = 0;
 };
 
-// Runs each server and trainer as a process of this program, on free loopback ports. Restarts
-// and fails as Supervise does.
+// Runs each server, reader and trainer as a process of this program, on free loopback ports.
+// Restarts and fails as Supervise does.
 void RunLocalJob(const LocalJob& job);
 
 }  // namespace rowhouse

@@ -86,7 +86,7 @@ class Supervisor {
   void Start(Member& member) const {
     member.child = std::make_unique<Child>(member.spec);
     member.error.clear();
-    if (supervision_.coordinator)
+    if (supervision_.coordinator || supervision_.logs_pids)
       LOG(INFO) << member.spec.name << " is process " << member.child->pid();
   }
 

@@ -13,8 +13,10 @@ struct Supervision {
   // In all, of restartable children that a signal has ended.
   int max_restarts = 0;
   // In a job with snapshots, the index of the child that has one taken on SIGTERM, and then exits.
-  // It alone is passed our SIGTERM, and every child's process id is logged.
+  // It alone is passed our SIGTERM.
   std::optional<size_t> coordinator = {};
+  // Every child's process id is logged if this is set, or there is a coordinator.
+  bool logs_pids = false;
 };
 
 // Starts the children, waits for them all, and returns the CPU seconds that they used. Their logs

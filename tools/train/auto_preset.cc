@@ -61,15 +61,25 @@ size_t BestPasses(std::span<const double> scores) {
   return scores.size();
 }
 
+// Whether --pass_num was left to the preset.
+bool PassesAreFree(const TrainOptions& options) {
+  const auto passes = [&](const char* by_default) {
+    return options.with_defaults({{"pass_num", by_default}}).trainer.passes;
+  };
+  return passes("1") != passes("2");
+}
+
+// So that what was recognised and chosen stays on the screen.
+const Setting kFewLines = {"print_batch", "10000"};
+
 class Chooser {
  public:
-  Chooser(const TrainOptions& options, const Dataset& data) : options_(options), data_(data) {
+  Chooser(const TrainOptions& options, const Dataset& data)
+      : options_(options), data_(data), passes_are_free_(PassesAreFree(options)) {
     const Encoder encoder = Set("encoder", "bag").network.encoder;
     for (const auto& [name, value] : Rules(encoder, data.tags)) Set(name, value);
-    // So that what was recognised and chosen stays on the screen.
-    Set("print_batch", "10000");
-    const uint32_t one_pass = Set("pass_num", "1").trainer.passes;
-    passes_are_free_ = Set("pass_num", std::to_string(kMostPasses)).trainer.passes != one_pass;
+    Set(kFewLines.name, kFewLines.value);
+    Set("pass_num", std::to_string(kMostPasses));
   }
 
   TrainOptions Choose() {
@@ -85,17 +95,10 @@ class Chooser {
     }
     TrainOptions chosen = Now();
     chosen.saves_each_pass = !passes_are_free_ || data_.test.has_value();
-    return chosen;
-  }
-
-  // What was chosen, or given in its place.
-  std::string AsFlags(const TrainOptions& chosen) const {
-    std::string flags;
     for (const Setting& setting : chosen.settings) {
-      if (FindSetting(defaults_, setting.name) == nullptr) continue;
-      flags += fmt::format(" --{}={}", setting.name, setting.value);
+      if (FindSetting(defaults_, setting.name) != nullptr) chosen.chosen.push_back(setting);
     }
-    return flags;
+    return chosen;
   }
 
  private:
@@ -196,11 +199,25 @@ class Chooser {
 
 TrainOptions ChooseSettings(const TrainOptions& options, const Dataset& data) {
   if (!options.with_defaults) return options;
-  Chooser chooser(options, data);
-  TrainOptions chosen = chooser.Choose();
+  TrainOptions chosen = Chooser(options, data).Choose();
+  std::string flags;
+  for (const auto& [name, value] : chosen.chosen) flags += fmt::format(" --{}={}", name, value);
   LOG_IF(INFO, options.trainer.team.member == 0)
-      << "auto: training on all rows with --preset=benchmark" << chooser.AsFlags(chosen);
+      << "auto: training on all rows with --preset=benchmark" << flags;
   return chosen;
+}
+
+TrainOptions AdoptSettings(const TrainOptions& options, Settings chosen, const Dataset& data) {
+  // Another process has no say in paths or addresses.
+  std::erase_if(chosen, [&](const Setting& setting) {
+    return FindSetting(options.settings, setting.name) == nullptr;
+  });
+  if (!options.with_defaults || chosen.empty()) return options;
+  const bool passes_are_free = PassesAreFree(options);
+  chosen.push_back(kFewLines);
+  TrainOptions adopted = options.with_defaults(chosen);
+  adopted.saves_each_pass = !passes_are_free || data.test.has_value();
+  return adopted;
 }
 
 }  // namespace rowhouse

@@ -12,6 +12,9 @@ namespace rowhouse {
 // they are.
 TrainOptions ChooseSettings(const TrainOptions& options, const Dataset& data);
 
+// The same, where a reader has `chosen`. Given flags still win.
+TrainOptions AdoptSettings(const TrainOptions& options, Settings chosen, const Dataset& data);
+
 }  // namespace rowhouse
 
 #endif  // TOOLS_TRAIN_AUTO_PRESET_H_

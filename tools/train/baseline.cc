@@ -8,17 +8,6 @@
 #include "models/export/tag_name.h"
 
 namespace rowhouse {
-namespace {
-
-uint32_t CommonestTag(const Dataset& data) {
-  std::vector<uint64_t> counts(data.tags);
-  data.train.Scan([&](const Example& example) {
-    for (const uint32_t tag : example.tags) ++counts[tag];
-  });
-  return std::ranges::max_element(counts) - counts.begin();
-}
-
-}  // namespace
 
 void LogBaseline(std::string_view subject, double accuracy, const RowCache& rows,
                  const Dataset& data) {

@@ -6,6 +6,7 @@
 
 #include "ps/base/fail.h"
 #include "ps/base/hash.h"
+#include "worker/data/augment.h"
 #include "worker/data/input_files.h"
 #include "worker/data/shape.h"
 
@@ -135,6 +136,40 @@ std::optional<Dataset> LoadSchedulersData(const TrainOptions& options) {
   Dataset test = LoadNumbers(*numbers);
   if (!test.test) return std::nullopt;
   return WithClasses(std::move(test), options);
+}
+
+void JobData::Load(const TrainOptions& options) {
+  const uint32_t trainers = options.trainer.team.size;
+  if (data_.empty() && options.federation && !std::holds_alternative<TextOptions>(options.data)) {
+    schedulers_data_ = LoadSchedulersData(options);
+  }
+  while (data_.size() < (NamesTrainers(options) ? trainers : 1))
+    data_.push_back(LoadData(options, data_.size()));
+  parts_.clear();
+  if (options.partition) parts_ = SplitRows(data_[0].train, *options.partition, trainers);
+}
+
+const Dataset* JobData::ForScheduler(const TrainOptions& options) const {
+  if (!options.federation) return nullptr;
+  if (std::holds_alternative<TextOptions>(options.data)) return data_.data();
+  return schedulers_data_ ? &*schedulers_data_ : nullptr;
+}
+
+std::optional<InputShape> AugmentedShape(const TrainOptions& options, const Dataset& data) {
+  if (!data.input || !CanAugment(*data.input) || options.privacy.enabled()) return std::nullopt;
+  // A mirrored photograph keeps its class, which a digit does not.
+  return options.augment.value_or(data.input == kCifarShape) ? data.input : std::nullopt;
+}
+
+TrainOptions SettleAugmentation(TrainOptions options, const Dataset& data) {
+  const bool augments = AugmentedShape(options, data).has_value();
+  if (options.augment.value_or(false) && !augments && data.input && data.input->values() > 0) {
+    Fail<InputError>(
+        "--augment: these examples are not images of 5 x 5 pixels or more; leave the flag out");
+  }
+  if (augments || data.input == kCifarShape)
+    options.settings.push_back({"augment", augments ? "1" : "0"});
+  return options;
 }
 
 }  // namespace rowhouse

@@ -3,6 +3,7 @@
 #define TOOLS_TRAIN_DATA_SOURCE_H_
 
 #include <optional>
+#include <vector>
 
 #include "tools/train/options.h"
 
@@ -23,6 +24,33 @@ Dataset LoadOwnData(const TrainOptions& options);
 
 // What a scheduler has use for: test rows and names. It may have neither.
 std::optional<Dataset> LoadSchedulersData(const TrainOptions& options);
+
+// The data of a whole job, for a reader or a simulation.
+class JobData {
+ public:
+  // Later calls must name the same files, and only deal the rows anew.
+  void Load(const TrainOptions& options);
+
+  const Dataset& DataOf(uint32_t trainer) const { return data_[data_.size() == 1 ? 0 : trainer]; }
+  const RowCache& RowsOf(uint32_t trainer) const {
+    return parts_.empty() ? DataOf(trainer).train : parts_[trainer];
+  }
+  // Null if a scheduler has no use for any, or there is none.
+  const Dataset* ForScheduler(const TrainOptions& options) const;
+
+ private:
+  // For all trainers, or for each.
+  std::vector<Dataset> data_;
+  std::vector<RowCache> parts_;
+  std::optional<Dataset> schedulers_data_;
+};
+
+// The shape of the data's images, if the run augments them.
+std::optional<InputShape> AugmentedShape(const TrainOptions& options, const Dataset& data);
+
+// Adds that to the settings, for data where it is done or usual. Refuses --augment for data that
+// are no images.
+TrainOptions SettleAugmentation(TrainOptions options, const Dataset& data);
 
 }  // namespace rowhouse
 

@@ -19,6 +19,14 @@
 
 namespace rowhouse {
 
+// How the readers are reached.
+struct ReadersContact {
+  std::vector<Endpoint> endpoints{};
+  std::optional<ClientKeys> keys{};
+  Duration timeout{};
+  Duration startup_timeout{};
+};
+
 struct TrainOptions {
   // In its paths, "{id}" stands for a trainer's number.
   std::variant<IdOptions, TextOptions, NumberOptions> data{};
@@ -28,6 +36,10 @@ struct TrainOptions {
   uint32_t classes = 0;
   // If set, all trainers read the same data, and each keeps its part.
   std::optional<PartitionOptions> partition{};
+  // If set, they open the data, and this process does not.
+  std::optional<ReadersContact> readers{};
+  // Unless it is set, the data decide.
+  std::optional<bool> augment{};
   // The network: this one for numbers, or else TagSpace. The data give its other sizes.
   std::optional<NetKind> net{};
   TagSpaceConfig network{};
@@ -54,15 +66,18 @@ struct TrainOptions {
   // The batch size as the log counts it, which --num_devices does not multiply.
   uint32_t logged_batch_size = 1;
 
-  // Only under the auto preset: these options again, with other defaults for some flags.
+  // Only under the auto preset, or if the readers may have it: these options again, with other
+  // defaults for some flags.
   std::function<TrainOptions(const Settings& defaults)> with_defaults{};
+  // The values of the flags that it has had a say in.
+  Settings chosen{};
 
   // Threads race on the tables where nobody else has to come to the same result: no other trainer,
   // no resumed run, no strategy with rounds, and no count of what privacy costs. Otherwise they
-  // share each batch, as they do for batch norm.
+  // share each batch, as they do for batch norm and with readers.
   bool races() const {
     if (net && NormalisesBatches(*net)) return false;
-    return threads > 1 && !servers && !local_snapshots.enabled() && !federation &&
+    return threads > 1 && !servers && !readers && !local_snapshots.enabled() && !federation &&
            !privacy.enabled() && trainer.strategy.is_direct();
   }
 

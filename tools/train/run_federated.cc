@@ -3,11 +3,11 @@
 #include "ps/base/fail.h"
 #include "ps/base/interrupt.h"
 #include "ps/wire/zmq_transport.h"
-#include "tools/train/auto_preset.h"
 #include "tools/train/benchmark_log.h"
 #include "tools/train/data_source.h"
 #include "tools/train/outputs.h"
 #include "tools/train/round_recorder.h"
+#include "tools/train/supply.h"
 #include "worker/site/socket_site.h"
 
 namespace rowhouse {
@@ -15,6 +15,9 @@ namespace {
 
 Settings JobSettings(const TrainOptions& options) {
   Settings job = options.settings;
+  // A scheduler may have no data to decide by, so only the flag counts.
+  std::erase_if(job, [](const Setting& setting) { return setting.name == "augment"; });
+  if (options.augment) job.push_back({"augment", *options.augment ? "1" : "0"});
   job.push_back({"trainers", std::to_string(options.federation->trainers)});
   return job;
 }
@@ -74,15 +77,15 @@ Enrolment EnrolmentFor(const TrainOptions& options, uint32_t trainer, const Data
 
 void RunScheduler(const TrainOptions& given, const Recruiter& recruiter,
                   const std::function<std::unique_ptr<Transport>()>& listen) {
-  std::optional<Dataset> data;
+  Supply supply(given);
+  const Dataset* data = nullptr;
   TrainOptions options = given;
   std::optional<RoundRecorder> recorder;
   try {
-    data = LoadSchedulersData(given);
+    data = supply.LoadForScheduler();
     CheckOutputs(given, /*saves=*/true);
-    const Dataset none;
-    options = ChooseSettings(given, data ? *data : none);
-    recorder.emplace(options, data ? &*data : nullptr);
+    options = supply.Settle();
+    recorder.emplace(options, data);
   } catch (const Error& error) {
     const std::unique_ptr<Transport> transport = listen();
     Switchboard board(SwitchboardOptionsFor(options, nullptr), recruiter, *transport);
@@ -91,7 +94,7 @@ void RunScheduler(const TrainOptions& given, const Recruiter& recruiter,
     throw;
   }
   const std::unique_ptr<Transport> transport = listen();
-  Switchboard board(SwitchboardOptionsFor(options, data ? &*data : nullptr), recruiter, *transport);
+  Switchboard board(SwitchboardOptionsFor(options, data), recruiter, *transport);
   SocketSite site(board, *transport);
   site.Run(Conduct(SchedulerOptionsFor(options), site, board, *recorder));
   PrintLine("finish training");
@@ -100,24 +103,36 @@ void RunScheduler(const TrainOptions& given, const Recruiter& recruiter,
 void RunParticipant(const TrainOptions& given, const SchedulerContact& scheduler) {
   const uint32_t trainer = given.trainer.team.member;
   Phone phone(scheduler, *given.servers, trainer);
-  Dataset data;
+  Supply supply(given);
+  // A trainer that was stopped may come back.
+  const auto leave_readers = [&](const std::exception& error) {
+    if (PendingInterrupt() == 0) supply.Leave(error.what());
+  };
   TrainOptions options;
   try {
-    data = LoadOwnData(given);
+    supply.LoadForTrainer();
     CheckOutputs(given, given.federation->save_every != 0);
-    options = ChooseSettings(given, data);
-  } catch (const Error&) {
-    // The error itself may quote the data. And a trainer that was stopped may come back.
-    const char* cause = PendingInterrupt() != 0 ? "" : "its data or folders are unfit; see its log";
-    phone.site.Run(TakeLeave(phone.site, phone.line, cause));
+    options = supply.Settle();
+  } catch (const Error& error) {
+    // Any other error than the readers' silence may quote the data.
+    const bool is_silence = dynamic_cast<const TimeoutError*>(&error) != nullptr;
+    const char* cause = is_silence ? error.what() : "its data or folders are unfit; see its log";
+    phone.site.Run(TakeLeave(phone.site, phone.line, PendingInterrupt() != 0 ? "" : cause));
+    leave_readers(error);
     throw;
   }
-  data.test.reset();
+  const Dataset& data = supply.data();
   ClientRecorder recorder(options, data);
   const Enrolment enrolment =
-      EnrolmentFor(options, trainer, data, DataShape::Of(data), data.train.rows());
-  phone.site.Run(Participate(ParticipantOptionsFor(options, trainer), enrolment, data.train,
-                             phone.site, phone.line, recorder));
+      EnrolmentFor(options, trainer, data, DataShape::Of(data), supply.rows().count());
+  try {
+    phone.site.Run(Participate(ParticipantOptionsFor(options, trainer), enrolment, supply.rows(),
+                               phone.site, phone.line, recorder));
+  } catch (const std::exception& error) {
+    leave_readers(error);
+    throw;
+  }
+  supply.Leave("");
   if (!options.summary.empty())
     PublishFile(SystemDisk(), options.summary, recorder.summary().ToJson());
   PrintLine("finish training");

@@ -1,23 +1,22 @@
 #include "tools/train/run_trainer.h"
 
-#include "tools/train/auto_preset.h"
 #include "tools/train/benchmark_log.h"
-#include "tools/train/data_source.h"
 #include "tools/train/outputs.h"
+#include "tools/train/supply.h"
 #include "tools/train/team_member.h"
 #include "worker/site/socket_site.h"
 
 namespace rowhouse {
 namespace {
 
-void LoadAndTrain(const TrainOptions& given, SocketSite& site) {
-  const Dataset data = LoadOwnData(given);
+void LoadAndTrain(const TrainOptions& given, Supply& supply, SocketSite& site) {
+  const Dataset& data = supply.LoadForTrainer();
   CheckOutputs(given, given.trainer.team.member == 0);
-  const TrainOptions options = ChooseSettings(given, data);
+  const TrainOptions options = supply.Settle();
   const auto subject =
       Subject::For(options, DataShape::Of(data), data.names ? &*data.names : nullptr);
-  ShuffledFeed feed(data.train, options.trainer.seed, options.trainer.batch_size);
-  TeamMember member(options, data, data.train, feed, *subject);
+  const std::unique_ptr<Feed> feed = supply.rows().NewFeed(FeedPlanFor(options.trainer));
+  TeamMember member(options, data, supply.rows(), *feed, *subject);
   options.servers ? site.Run(member.TrainOnServers(site)) : member.TrainLocally();
 }
 
@@ -25,13 +24,16 @@ void LoadAndTrain(const TrainOptions& given, SocketSite& site) {
 
 void RunTrainer(const TrainOptions& options) {
   SocketSite site;
+  Supply supply(options);
   try {
-    LoadAndTrain(options, site);
+    LoadAndTrain(options, supply, site);
   } catch (const std::exception& error) {
     if (options.servers) LeaveJob(site, *options.servers, error.what());
+    supply.Leave(error.what());
     throw;
   }
   site.Close(std::nullopt);
+  supply.Leave("");
   PrintLine("finish training");
 }
 

@@ -6,18 +6,20 @@
 #include <deque>
 
 #include "tools/train/auto_preset.h"
-#include "tools/train/data_source.h"
 #include "tools/train/outputs.h"
 #include "tools/train/round_recorder.h"
 #include "tools/train/run_federated.h"
+#include "tools/train/run_reader.h"
+#include "tools/train/supply.h"
 #include "tools/train/team_member.h"
+#include "worker/reader/local_readers.h"
 #include "worker/site/loopback.h"
 
 namespace rowhouse {
 namespace {
 
 struct Trainer {
-  Trainer(TrainOptions own, const Dataset& data, const RowCache& rows, Feed& feed,
+  Trainer(TrainOptions own, const Dataset& data, const TrainingRows& rows, Feed& feed,
           const Subject& subject, Loopback& network)
       : options(std::move(own)), work(options, data, rows, feed, subject), site(network) {}
 
@@ -65,46 +67,54 @@ class Tasks {
   std::exception_ptr error_;
 };
 
-}  // namespace
-
-void Simulator::Load(const TrainOptions& options) {
-  const uint32_t trainers = options.trainer.team.size;
-  if (data_.empty() && options.federation && !std::holds_alternative<TextOptions>(options.data)) {
-    schedulers_data_ = LoadSchedulersData(options);
+// Each trainer's rows: at hand, or through readers.
+class AllRows {
+ public:
+  AllRows(const TrainOptions& options, const JobData& data, uint32_t readers) {
+    const uint32_t trainers = options.trainer.team.size;
+    if (readers > 0) {
+      readers_.emplace(ReadingOptions{ReadingTerms(options)}, readers, trainers,
+                       stock_.emplace(StockOf(data, options)));
+    }
+    for (uint32_t id = 0; id < trainers; ++id) {
+      const std::optional<InputShape> augmented = AugmentedShape(options, data.DataOf(id));
+      if (readers_) {
+        auto remote = std::make_unique<RemoteRows>(readers_->Dial(id));
+        remote->set_augmented(augmented.has_value());
+        rows_.push_back(std::move(remote));
+      } else {
+        rows_.push_back(std::make_unique<LocalRows>(data.RowsOf(id), augmented));
+      }
+    }
   }
-  while (data_.size() < (NamesTrainers(options) ? trainers : 1))
-    data_.push_back(LoadData(options, data_.size()));
-  parts_.clear();
-  if (options.partition) parts_ = SplitRows(data_[0].train, *options.partition, trainers);
-}
 
-Summary Simulator::Run(const TrainOptions& given, const std::vector<ShardOptions>& shards) {
-  Load(given);
-  CheckOutputs(given, /*saves=*/true);
-  TrainOptions options = ChooseSettings(given, data_[0]);
-  options.summary.clear();
-  Loopback network(shards);
-  options.servers = {.servers = network.endpoints(), .trainers = options.trainer.team.size};
-  return options.federation ? RunFederation(options, network) : RunTeam(options, network);
-}
+  const TrainingRows& operator[](uint32_t trainer) const { return *rows_[trainer]; }
 
-Summary Simulator::RunTeam(const TrainOptions& options, Loopback& network) const {
+ private:
+  std::optional<Stock> stock_;
+  std::optional<LocalReaders> readers_;
+  std::vector<std::unique_ptr<TrainingRows>> rows_;
+};
+
+Summary RunTeam(const TrainOptions& options, const JobData& data, const AllRows& rows,
+                Loopback& network) {
+  const Dataset& first = data.DataOf(0);
   const auto subject =
-      Subject::For(options, DataShape::Of(data_[0]), data_[0].names ? &*data_[0].names : nullptr);
-  std::deque<ShuffledFeed> feeds;
+      Subject::For(options, DataShape::Of(first), first.names ? &*first.names : nullptr);
+  std::vector<std::unique_ptr<Feed>> feeds;
   std::deque<Trainer> members;
   Tasks tasks;
   for (uint32_t id = 0; id < options.trainer.team.size; ++id) {
-    // Those who share the rows share the shuffle too, and so its memory.
-    if (id == 0 || options.trainer.split == DataSplit::kOwn) {
-      feeds.emplace_back(RowsOf(id), options.trainer.seed, options.trainer.batch_size);
+    // Those who share local rows share the shuffle too, and so its memory.
+    if (id == 0 || options.trainer.split == DataSplit::kOwn || rows[id].cache() == nullptr) {
+      feeds.push_back(rows[id].NewFeed(FeedPlanFor(options.trainer)));
     }
     TrainOptions own = options;
     own.servers->client = own.trainer.team.member = id;
     own.quiet = id != 0;
     Path& snapshots = own.trainer.recovery.snapshots.storage.folder;
     if (!snapshots.empty()) snapshots.replace_filename(fmt::format("trainer_{}", id));
-    Trainer& member = members.emplace_back(std::move(own), DataOf(id), RowsOf(id), feeds.back(),
+    Trainer& member = members.emplace_back(std::move(own), data.DataOf(id), rows[id], *feeds.back(),
                                            *subject, network);
     tasks.Run(member.site, [&] { return member.work.TrainOnServers(member.site); });
   }
@@ -115,13 +125,14 @@ Summary Simulator::RunTeam(const TrainOptions& options, Loopback& network) const
   return summary;
 }
 
-Summary Simulator::RunFederation(const TrainOptions& options, Loopback& network) const {
-  const bool is_text = std::holds_alternative<TextOptions>(options.data);
-  const Dataset* tested = is_text ? data_.data() : schedulers_data_ ? &*schedulers_data_ : nullptr;
+Summary RunFederation(const TrainOptions& options, const JobData& data, const AllRows& rows,
+                      Loopback& network) {
+  const Dataset& first = data.DataOf(0);
+  const Dataset* tested = data.ForScheduler(options);
   RoundRecorder recorder(options, tested);
   TrainOptions quiet = options;
   quiet.quiet = true;
-  ClientRecorder workshop(quiet, data_[0]);
+  ClientRecorder workshop(quiet, first);
   Tasks tasks;
 
   LoopbackSite site(network);
@@ -132,16 +143,32 @@ Summary Simulator::RunFederation(const TrainOptions& options, Loopback& network)
   std::deque<Client> clients;
   DataShape shape;
   for (uint32_t id = 0; id < options.federation->trainers; ++id) {
-    if (id < data_.size()) shape = DataShape::Of(data_[id]);
+    if (id == 0 || &data.DataOf(id) != &first) shape = DataShape::Of(data.DataOf(id));
     Client& client = clients.emplace_back(network, site.port().address(), id);
     tasks.Run(client.site, [&] {
       return Participate(ParticipantOptionsFor(quiet, id),
-                         EnrolmentFor(quiet, id, DataOf(id), shape, RowsOf(id).rows()), RowsOf(id),
-                         client.site, client.line, workshop);
+                         EnrolmentFor(quiet, id, data.DataOf(id), shape, rows[id].count()),
+                         rows[id], client.site, client.line, workshop);
     });
   }
   tasks.Finish(network);
   return recorder.summary();
+}
+
+}  // namespace
+
+Summary Simulator::Run(const TrainOptions& given, const std::vector<ShardOptions>& shards,
+                       uint32_t readers) {
+  data_.Load(given);
+  CheckOutputs(given, /*saves=*/true);
+  TrainOptions options =
+      SettleAugmentation(ChooseSettings(given, data_.DataOf(0)), data_.DataOf(0));
+  options.summary.clear();
+  const AllRows rows(options, data_, readers);
+  Loopback network(shards);
+  options.servers = {.servers = network.endpoints(), .trainers = options.trainer.team.size};
+  return options.federation ? RunFederation(options, data_, rows, network)
+                            : RunTeam(options, data_, rows, network);
 }
 
 }  // namespace rowhouse

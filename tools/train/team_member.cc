@@ -10,15 +10,15 @@ namespace rowhouse {
 namespace {
 
 // What every trainer of the job must have alike. Snapshots hold these names and values.
-Settings JobSettings(const TrainOptions& options, const Dataset& data) {
+Settings JobSettings(const TrainOptions& options, const Dataset& data, const TrainingRows& rows) {
   Settings job = options.settings;
   job.push_back({"trainers", std::to_string(options.trainer.team.size)});
   const DataShape shape = DataShape::Of(data);
   for (const Setting& size : shape.ToSettings()) job.push_back(size);
   // Under DP a checksum would confirm a guess.
   if (options.trainer.split == DataSplit::kShared && !options.privacy.enabled()) {
-    job.push_back({"training data", fmt::format("{} rows with checksum {:016x}", data.train.rows(),
-                                                data.train.fingerprint())});
+    job.push_back({"training data",
+                   fmt::format("{} rows with checksum {:016x}", rows.count(), rows.fingerprint())});
   } else if (data.names) {
     // Ids that were numbered apart mean different words.
     job.push_back({"vocabulary checksum", fmt::format("{:016x}", shape.names)});
@@ -28,27 +28,29 @@ Settings JobSettings(const TrainOptions& options, const Dataset& data) {
   return job;
 }
 
-// Trainers that share the data take a pass's rows in turn.
-uint64_t RowsInPass(const TrainerOptions& trainer, const RowCache& rows) {
-  return rows.rows() / (trainer.split == DataSplit::kShared ? trainer.team.size : 1);
-}
-
 }  // namespace
 
-TeamMember::TeamMember(const TrainOptions& options, const Dataset& data, const RowCache& rows,
+FeedPlan FeedPlanFor(const TrainerOptions& trainer) {
+  // Trainers that share the data take a pass's batches in turn.
+  return {trainer.seed, trainer.batch_size,
+          trainer.split == DataSplit::kShared ? trainer.team.size : 1};
+}
+
+TeamMember::TeamMember(const TrainOptions& options, const Dataset& data, const TrainingRows& rows,
                        Feed& feed, const Subject& subject)
     : options_(options),
       rows_(rows),
       feed_(feed),
       subject_(subject),
       loop_(options.trainer),
-      recorder_(options, data, RowsInPass(loop_, rows), subject) {
-  loop_.recovery.job = JobSettings(options, data);
+      recorder_(options, data, rows.count() / FeedPlanFor(loop_).stride, subject) {
+  loop_.recovery.job = JobSettings(options, data, rows);
 }
 
 void TeamMember::TrainLocally() {
   if (options_.races())
-    return TrainInRace(loop_, options_.threads, subject_.model(), rows_, recorder_);
+    return TrainInRace(loop_, options_.threads, subject_.model(),
+                       dynamic_cast<const LocalRows&>(rows_), recorder_);
   LocalStore store;
   if (options_.local_snapshots.enabled())
     store.KeepSnapshots(options_.local_snapshots, loop_.recovery.job);
@@ -72,7 +74,7 @@ Task TeamMember::TrainOn(JobStore& store) {
   // A job that can be resumed must be the same job to the ledger each time.
   co_await store.Declare({});
   const uint64_t job = store.standing().durable ? HashOf(loop_.recovery.job) : UniqueNumber();
-  privacy_.emplace(options_.privacy, LedgerFile(options_, 0), job, subject_.model(), rows_,
+  privacy_.emplace(options_.privacy, LedgerFile(options_, 0), job, subject_.model(), *rows_.cache(),
                    loop_.batch_size, feed_.batches() * loop_.passes);
   recorder_.Watch(*privacy_);
   const std::unique_ptr<Feed> feed = privacy_->PayingFeed(feed_.batches());

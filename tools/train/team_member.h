@@ -5,16 +5,21 @@
 #include <optional>
 
 #include "tools/train/recorder.h"
+#include "worker/data/training_rows.h"
 #include "worker/site/site.h"
 
 namespace rowhouse {
+
+// The batches that the loop will ask its feed for.
+FeedPlan FeedPlanFor(const TrainerOptions& trainer);
 
 // One trainer of a job that is not federated, wherever it runs. All that it is given must outlive
 // it.
 class TeamMember {
  public:
-  // `rows` are those of `data`, or this trainer's part of them, and `feed` shuffles them.
-  TeamMember(const TrainOptions& options, const Dataset& data, const RowCache& rows, Feed& feed,
+  // `rows` are those of `data`, or this trainer's part of them, and `feed` shuffles them. For DP or
+  // a race they must be local.
+  TeamMember(const TrainOptions& options, const Dataset& data, const TrainingRows& rows, Feed& feed,
              const Subject& subject);
 
   void TrainLocally();
@@ -27,7 +32,7 @@ class TeamMember {
   Task TrainOn(JobStore& store);
 
   const TrainOptions& options_;
-  const RowCache& rows_;
+  const TrainingRows& rows_;
   Feed& feed_;
   const Subject& subject_;
   TrainerOptions loop_;

@@ -101,7 +101,7 @@ std::vector<double> RunTrial(const TrainOptions& options, const Dataset& data,
   Judge judge(network, sample.held_out, wants_more, options.races() ? options.threads : 1,
               bar.get());
   if (options.races()) {
-    TrainInRace(alone, options.threads, model, sample.train, judge);
+    TrainInRace(alone, options.threads, model, LocalRows(sample.train), judge);
   } else {
     LocalStore store;
     Train(alone, model, sample.train, store, judge).ThrowIfFailed();

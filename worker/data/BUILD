@@ -156,6 +156,16 @@ rowhouse_library(
 )
 
 rowhouse_library(
+    name = "training_rows",
+    srcs = ["training_rows.cc"],
+    hdrs = ["training_rows.h"],
+    deps = [
+        ":augment",
+        ":pass",
+    ],
+)
+
+rowhouse_library(
     name = "dataset",
     srcs = [
         "corpus.cc",

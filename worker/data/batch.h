@@ -27,6 +27,11 @@ class Batch {
   // Valid until the next Add or Clear, even if the batch is moved.
   std::span<const Example> examples() const { return examples_; }
 
+  // The words of one of those examples, to be changed in place.
+  std::span<uint32_t> WordsOf(const Example& example) {
+    return std::span(ids_).subspan(example.words.data() - ids_.data(), example.words.size());
+  }
+
  private:
   std::span<const uint32_t> Keep(std::span<const uint32_t> ids);
   void Grow(size_t capacity);

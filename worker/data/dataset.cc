@@ -95,6 +95,15 @@ ExampleVisitor AddTo(RowCache& rows) {
 
 }  // namespace
 
+uint32_t CommonestTag(const Dataset& data) {
+  if (data.commonest_tag) return *data.commonest_tag;
+  std::vector<uint64_t> counts(data.tags);
+  data.train.Scan([&](const Example& example) {
+    for (const uint32_t tag : example.tags) ++counts[tag];
+  });
+  return std::ranges::max_element(counts) - counts.begin();
+}
+
 Dataset LoadIdDataset(const IdOptions& options) {
   Dataset dataset;
   const Numbering numbering = LoadVocabularies(options, dataset);

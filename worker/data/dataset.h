@@ -33,7 +33,12 @@ struct Dataset {
   std::optional<InputShape> input{};
   // For numbers with a header: hashes of its names as a set, in the high half, and of their order.
   uint64_t column_names = 0;
+  // Set if a reader has the training rows, and `train` is empty: the tag that most of them have.
+  std::optional<uint32_t> commonest_tag{};
 };
+
+// Among the training rows; the lowest if several are.
+uint32_t CommonestTag(const Dataset& data);
 
 struct IdOptions {
   Path train_dir{};

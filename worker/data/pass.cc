@@ -81,9 +81,7 @@ void Pass::Read(uint64_t first, size_t count, Batch& batch) {
   const uint64_t seeds = Mix(key_, kExampleSeeds);
   for (uint64_t position = first; position < cache_.rows() && position - first < count;
        ++position) {
-    if (position < first_position_ || position >= first_position_ + rows_.size()) {
-      LoadWindowAt(position);
-    }
+    if (!Holds(position)) LoadWindowAt(position);
     const size_t row = position - first_position_;
     PrefetchAfter(row);
     Example example = RowCache::RowAt(rows_[row].cells);

@@ -27,6 +27,9 @@ class Pass {
   // as there are. Any order is allowed; an ascending one loads each window once.
   void Read(uint64_t first, size_t count, Batch& batch);
 
+  // Whether the position is in the window that is loaded.
+  bool Holds(uint64_t position) const { return position - first_position_ < rows_.size(); }
+
  private:
   // Where a window starts: in `block_order_`, and in the pass.
   struct Window {

@@ -68,6 +68,7 @@ rowhouse_library(
         ":letters",
         ":private_run",
         "//worker:trainer",
+        "//worker/data:training_rows",
         "//worker/federated/privacy:secure_sum",
         "//worker/site",
     ],

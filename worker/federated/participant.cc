@@ -26,17 +26,18 @@ class SitsOut : public Error {
 // So many batches as one pass, going through the rows as often as that takes.
 class RoundFeed final : public Feed {
  public:
-  RoundFeed(const RowCache& rows, uint64_t seed, uint32_t batch_size, uint64_t batches)
-      : epochs_(rows, seed, batch_size), batches_(batches) {}
+  RoundFeed(const TrainingRows& rows, uint64_t seed, uint32_t batch_size, uint64_t batches)
+      : epochs_(rows.NewFeed({.seed = seed, .batch_size = batch_size, .end = batches})),
+        batches_(batches) {}
 
   uint64_t batches() const override { return batches_; }
-  uint64_t fingerprint() const override { return epochs_.fingerprint(); }
+  uint64_t fingerprint() const override { return epochs_->fingerprint(); }
   void Read(uint32_t /*pass*/, uint64_t number, Batch& batch) override {
-    epochs_.Read(number / epochs_.batches(), number % epochs_.batches(), batch);
+    epochs_->Read(number / epochs_->batches(), number % epochs_->batches(), batch);
   }
 
  private:
-  ShuffledFeed epochs_;
+  std::unique_ptr<Feed> epochs_;
   uint64_t batches_;
 };
 
@@ -55,7 +56,7 @@ struct Tally final : Observer {
 
 class Participant {
  public:
-  Participant(const ParticipantOptions& options, const RowCache& rows, Site& site, Line& line,
+  Participant(const ParticipantOptions& options, const TrainingRows& rows, Site& site, Line& line,
               Workshop& workshop)
       : options_(options),
         federation_(options.federation),
@@ -137,7 +138,7 @@ class Participant {
 
   uint64_t StepsOfARound() const {
     if (federation_.local_steps != 0) return federation_.local_steps;
-    return federation_.local_epochs * ShuffledFeed(rows_, 0, options_.loop.batch_size).batches();
+    return federation_.local_epochs * rows_.BatchesOf(options_.loop.batch_size);
   }
 
   float RateFactor(uint32_t round) const {
@@ -147,7 +148,7 @@ class Participant {
   }
 
   Task TrainRound(const Order& order) {
-    if (rows_.rows() == 0) throw SitsOut("it has no rows");
+    if (rows_.count() == 0) throw SitsOut("it has no rows");
     const Model& model = workshop_.ModelFor(FromLetter(order.shape));
     const uint64_t steps = StepsOfARound();
     // Before any privacy is spent.
@@ -162,7 +163,7 @@ class Participant {
     if (!privacy_ || privacy_->job() != order.job) {
       const uint64_t planned = steps * std::max(order.planned_rounds, 1U);
       privacy_ = std::make_unique<PrivateRun>(options_.privacy, options_.ledger, order.job, model,
-                                              rows_, options_.loop.batch_size, planned);
+                                              *rows_.cache(), options_.loop.batch_size, planned);
     }
     if (!privacy_->Pay(steps)) throw SitsOut("it has spent its --dp_epsilon");
     const std::unique_ptr<Feed> feed = privacy_->PaidFeed(steps);
@@ -217,7 +218,7 @@ class Participant {
 
   const ParticipantOptions& options_;
   const FederationOptions& federation_;
-  const RowCache& rows_;
+  const TrainingRows& rows_;
   Site& site_;
   Line& line_;
   Workshop& workshop_;
@@ -243,8 +244,8 @@ Task TakeLeave(Site& site, Line& line, std::string failure) {
   }
 }
 
-Task Participate(ParticipantOptions options, Enrolment enrolment, const RowCache& rows, Site& site,
-                 Line& line, Workshop& workshop) {
+Task Participate(ParticipantOptions options, Enrolment enrolment, const TrainingRows& rows,
+                 Site& site, Line& line, Workshop& workshop) {
   Participant participant(options, rows, site, line, workshop);
   std::exception_ptr error;
   std::string failure;

@@ -2,6 +2,7 @@
 #ifndef WORKER_FEDERATED_PARTICIPANT_H_
 #define WORKER_FEDERATED_PARTICIPANT_H_
 
+#include "worker/data/training_rows.h"
 #include "worker/federated/line.h"
 #include "worker/federated/options.h"
 #include "worker/federated/private_run.h"
@@ -32,9 +33,9 @@ struct ParticipantOptions {
 };
 
 // Until the scheduler ends the job. Trouble with the servers costs only the round; any other
-// failure is thrown. The line must be the site's machine.
-Task Participate(ParticipantOptions options, Enrolment enrolment, const RowCache& rows, Site& site,
-                 Line& line, Workshop& workshop);
+// failure is thrown. The line must be the site's machine. Under DP the rows must be local.
+Task Participate(ParticipantOptions options, Enrolment enrolment, const TrainingRows& rows,
+                 Site& site, Line& line, Workshop& workshop);
 
 // Tells the scheduler, and gives that a moment to arrive. `failure` is empty if all went well.
 Task TakeLeave(Site& site, Line& line, std::string failure);

@@ -20,6 +20,7 @@ rowhouse_library(
         "//ps/table",
         "//ps/table:vector_math",
         "//worker:trainer",
+        "//worker/data:training_rows",
         "//worker/store",
     ],
 )

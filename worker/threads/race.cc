@@ -24,18 +24,18 @@ struct Field {
 // Gives the next batch that no thread has had, so a slow thread holds nobody up.
 class Claims final : public Feed {
  public:
-  Claims(Field& field, const RowCache& rows, const TrainerOptions& options)
-      : field_(field), all_(rows, options.seed, options.batch_size) {}
+  Claims(Field& field, const LocalRows& rows, const TrainerOptions& options)
+      : field_(field), all_(rows.NewFeed({options.seed, options.batch_size})) {}
 
-  uint64_t batches() const override { return all_.batches(); }
-  uint64_t fingerprint() const override { return all_.fingerprint(); }
+  uint64_t batches() const override { return all_->batches(); }
+  uint64_t fingerprint() const override { return all_->fingerprint(); }
   void Read(uint32_t pass, uint64_t /*number*/, Batch& batch) override {
-    all_.Read(pass, field_.next_batch++, batch);
+    all_->Read(pass, field_.next_batch++, batch);
   }
 
  private:
   Field& field_;
-  ShuffledFeed all_;
+  std::unique_ptr<Feed> all_;
 };
 
 // Each batch's gradient is applied at once, and a step without a batch does nothing.
@@ -92,8 +92,8 @@ class Relay final : public Observer {
 
 }  // namespace
 
-void TrainInRace(TrainerOptions options, uint32_t threads, const Model& model, const RowCache& rows,
-                 Observer& observer) {
+void TrainInRace(TrainerOptions options, uint32_t threads, const Model& model,
+                 const LocalRows& rows, Observer& observer) {
   options.split = DataSplit::kOwn;
   options.strategy = {};
   RacingTables tables;

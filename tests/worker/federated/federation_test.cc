@@ -83,8 +83,8 @@ class Federation final : public RoundObserver, public Workshop {
         clients_.emplace_back(network_, site_.port().address(), id, clients_.size() + 1);
     Enrolment enrolment;
     enrolment.rows = data_[id].rows();
-    client.site.Run(Participate({options_, {}, id, {}, Session()}, enrolment, data_[id],
-                                client.site, client.line, *this));
+    client.site.Run(Participate({options_, {}, id, {}, Session()}, enrolment,
+                                rows_.emplace_back(data_[id]), client.site, client.line, *this));
   }
 
   Federation& Run() {
@@ -184,6 +184,7 @@ class Federation final : public RoundObserver, public Workshop {
   const Means model_;
   const WholeModel whole_{model_};
   std::deque<RowCache> data_;
+  std::deque<LocalRows> rows_;
   Loopback network_;
   LoopbackSite site_;
   Switchboard board_;

@@ -1,0 +1,111 @@
+#include "tools/train/supply.h"
+
+#include "ps/base/fail.h"
+#include "ps/wire/zmq_transport.h"
+#include "tools/train/auto_preset.h"
+#include "tools/train/data_source.h"
+#include "worker/reader/remote_rows.h"
+#include "worker/site/socket_site.h"
+
+namespace rowhouse {
+namespace {
+
+SubscriptionOptions SubscriptionOptionsFor(const TrainOptions& options,
+                                           const ReadersContact& readers, uint32_t trainer) {
+  SubscriptionOptions subscription{
+      .reading = {ReadingTerms(options), readers.timeout, readers.startup_timeout},
+      .trainer = trainer,
+      .incarnation = UniqueNumber() | 1};
+  for (const Endpoint& reader : readers.endpoints)
+    subscription.readers.push_back(reader.ToString());
+  return subscription;
+}
+
+// The site keeps the pings going while the trainer computes, or waits for the servers.
+class SocketLine final : public ReaderLine {
+ public:
+  SocketLine(const TrainOptions& options, const ReadersContact& readers, uint32_t trainer)
+      : transport_(Dial(readers.endpoints, readers.keys)),
+        subscription_(SubscriptionOptionsFor(options, readers, trainer), *transport_),
+        site_(subscription_, *transport_) {}
+
+  void Until(const std::function<bool(Subscription&)>& condition) override {
+    site_.Run(site_.Until([&] { return condition(subscription_); }));
+  }
+
+ private:
+  std::unique_ptr<Transport> transport_;
+  Subscription subscription_;
+  SocketSite site_;
+};
+
+}  // namespace
+
+Supply::Supply(const TrainOptions& given) : given_(given) {}
+
+Supply::~Supply() = default;
+
+void Supply::Fetch(uint32_t trainer, bool with_test_rows) {
+  line_ = std::make_unique<SocketLine>(given_, given_.readers.value(), trainer);
+  remote_ = std::make_unique<RemoteRows>(*line_);
+  data_ = remote_->FetchDataset(with_test_rows);
+  chosen_ = remote_->chosen();
+  if (given_.net ? data_.words > 0 : data_.input.has_value()) {
+    Fail<InputError>("the readers have {}; give every process the same --network",
+                     given_.net ? "text" : "images or numbers");
+  }
+}
+
+const Dataset& Supply::LoadForTrainer() {
+  const uint32_t trainer = given_.trainer.team.member;
+  if (given_.readers) {
+    Fetch(trainer, /*with_test_rows=*/trainer == 0 && !given_.federation);
+  } else {
+    data_ = LoadOwnData(given_);
+    if (given_.federation) data_.test.reset();
+  }
+  return data_;
+}
+
+const Dataset* Supply::LoadForScheduler() {
+  if (given_.readers) {
+    Fetch(kVisitor, /*with_test_rows=*/true);
+    remote_ = nullptr;
+    line_ = nullptr;
+  } else {
+    data_ = LoadSchedulersData(given_).value_or(Dataset());
+  }
+  return data_.words > 0 || data_.input ? &data_ : nullptr;
+}
+
+TrainOptions Supply::Settle() {
+  TrainOptions options = SettleAugmentation(
+      given_.readers ? AdoptSettings(given_, chosen_, data_) : ChooseSettings(given_, data_),
+      data_);
+  const std::optional<InputShape> augmented = AugmentedShape(options, data_);
+  if (remote_) {
+    remote_->set_augmented(augmented.has_value());
+    rows_ = remote_.get();
+  } else {
+    rows_ = &local_.emplace(data_.train, augmented);
+  }
+  return options;
+}
+
+void Supply::Leave(const std::string& failure) {
+  if (line_) line_->Leave(failure);
+}
+
+Settings ReadingTerms(const TrainOptions& options) {
+  Settings terms = {{"trainers", std::to_string(options.trainer.team.size)}};
+  if (options.federation) terms.push_back({"strategy", "fedavg"});
+  if (options.classes != 0) terms.push_back({"classes", std::to_string(options.classes)});
+  for (const char* name : {"partition", "partition_seed", "shards_per_client", "percent_iid",
+                           "dirichlet_alpha", "data_split"}) {
+    if (const std::string* value = FindSetting(options.settings, name))
+      terms.push_back({name, *value});
+  }
+  return terms;
+}
+
+}  // namespace rowhouse

@@ -1,0 +1,64 @@
+#ifndef WORKER_READER_REMOTE_ROWS_H_
+#define WORKER_READER_REMOTE_ROWS_H_
+
+#include <functional>
+#include <memory>
+
+#include "worker/data/dataset.h"
+#include "worker/data/training_rows.h"
+#include "worker/reader/subscription.h"
+
+namespace rowhouse {
+
+// A subscription, and whatever carries its messages.
+class ReaderLine {
+ public:
+  virtual ~ReaderLine() = default;
+
+  // Blocks until the condition holds or throws. It is tried at once, and after each message and
+  // tick.
+  virtual void Until(const std::function<bool(Subscription&)>& condition) = 0;
+
+  // Tells the readers, and gives that a moment to arrive. `failure` is empty if all went well.
+  void Leave(const std::string& failure);
+};
+
+// A trainer's rows, which readers hold. Every call may block, and throws as Subscription::Take
+// does. No id that is out of range gets past it. For one thread at a time; the line must outlive
+// it.
+class RemoteRows final : public TrainingRows {
+ public:
+  // A feed asks this far ahead of each place at which it is read, which is the back-pressure.
+  static constexpr size_t kPagesAhead = 8;
+
+  explicit RemoteRows(ReaderLine& line);
+
+  // All but the training rows.
+  Dataset FetchDataset(bool with_test_rows) const;
+  // By the readers' auto preset, if they have it.
+  Settings chosen() const { return InPairs(about_.chosen); }
+
+  // For later feeds.
+  void set_augmented(bool augmented) { augmented_ = augmented; }
+
+  uint64_t count() const override { return about_.rows; }
+  uint64_t fingerprint() const override { return about_.fingerprint; }
+  std::unique_ptr<Feed> NewFeed(const FeedPlan& plan) const override;
+
+ private:
+  class Stream;
+  class RemoteFeed;
+
+  Vocabulary FetchNames(pages::Want want, std::optional<uint32_t> size) const;
+  // Returns how many the page has. Their tags must be below `tags`.
+  uint64_t CheckRows(const Delivery& delivery, uint64_t tags, bool need_words) const;
+
+  ReaderLine& line_;
+  pages::DescriptionT about_;
+  std::optional<InputShape> input_;
+  bool augmented_ = false;
+};
+
+}  // namespace rowhouse
+
+#endif  // WORKER_READER_REMOTE_ROWS_H_
