@@ -27,7 +27,7 @@ Batch RandomImages(const InputShape& shape, uint64_t seed) {
 
 void Measure() {
   constexpr int kSteps = 4;
-  const InputShape shape{InputShape::Value::kPixel, 3, 32, 32};
+  const InputShape shape = kCifarShape;
   const Net net({NetKind::kResnet18, shape, 10}, {OptimizerKind::kMomentum}, 1);
   const std::vector<TableSpec>& tables = net.Tables();
   LocalStore store;
