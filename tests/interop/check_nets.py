@@ -105,7 +105,7 @@ def resnet_features(w: dict[str, Floats], x: Floats) -> Floats:
         windows = sliding_window_view(x, (side, side, x.shape[2]))[::stride, ::stride]
         x = np.tensordot(windows.reshape(*windows.shape[:2], -1), w[f"conv{n}_w"], 1)
         x = (x - w[f"bn{n}_mean"]) / np.sqrt(w[f"bn{n}_variance"] + np.float32(1e-5))
-        return x * w[f"bn{n}_scale"] + w[f"bn{n}_shift"]
+        return np.asarray(x * w[f"bn{n}_scale"] + w[f"bn{n}_shift"], np.float32)
 
     x = layer(x.transpose(1, 2, 0), 3, 1).clip(0)
     for stride in 1, 1, 2, 1, 2, 1, 2, 1:

@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Measures how many images a second resnet18 trains on, beside PyTorch on the same cores.
 
-Both sides take batches of 64 with momentum, and are timed by the wall clock. Rowhouse is charged for
-its whole pass, with the first step, in which it compiles its kernels. PyTorch first gets two steps
-that are not timed.
+Both sides take batches of 64 with momentum, and are timed by the wall clock. Rowhouse is charged
+for its whole pass, with the first step, in which it compiles its kernels. PyTorch first gets two
+steps that are not timed.
 """
 
 import json
