@@ -15,7 +15,10 @@ from statistics import median
 
 from rounds import hardware, measure, new_parser, positive
 
-JOB = "--network=resnet18 --batch_size=64 --optimizer=momentum --base_lr=0.02 --pass_num=1"
+JOB = (
+    "--network=resnet18 --batch_size=64 --optimizer=momentum --base_lr=0.02 --pass_num=1 "
+    "--augment=false"
+)
 BATCH_BYTES = 64 * 3073
 
 

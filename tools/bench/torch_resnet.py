@@ -9,19 +9,18 @@ import time
 from pathlib import Path
 
 import torch  # type: ignore[import-not-found]
-
-nn = torch.nn
+from torch import nn
 
 BATCH = 64
 PARAMETERS = 11_173_962
 
 
-def normalised_convolution(inputs: int, filters: int, side: int, stride: int) -> list[torch.nn.Module]:
+def normalised_convolution(inputs: int, filters: int, side: int, stride: int) -> list[nn.Module]:
     convolution = nn.Conv2d(inputs, filters, side, stride, side // 2, bias=False)
     return [convolution, nn.BatchNorm2d(filters)]
 
 
-class Block(torch.nn.Module):  # type: ignore[misc]
+class Block(nn.Module):  # type: ignore[misc]
     def __init__(self, inputs: int, filters: int) -> None:
         super().__init__()
         stride = filters // inputs
@@ -37,7 +36,7 @@ class Block(torch.nn.Module):  # type: ignore[misc]
         return self.branch(x).add_(self.shortcut(x)).relu_()
 
 
-def resnet18() -> torch.nn.Module:
+def resnet18() -> nn.Module:
     widths = [64, 64, 64, 128, 128, 256, 256, 512, 512]
     return nn.Sequential(
         *normalised_convolution(3, 64, 3, 1),
