@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Measures how many images a second resnet18 trains on, beside PyTorch on the same cores.
 
-Both sides take batches of 64 with momentum, and are timed by the wall clock. Rowhouse is charged for
-its whole pass, with the first step, in which it compiles its kernels. PyTorch first gets two steps
-that are not timed.
+Both sides take batches of 64 with momentum, and are timed by the wall clock. Rowhouse is charged
+for its whole pass, with the first step, in which it compiles its kernels. PyTorch first gets two
+steps that are not timed.
 """
 
 import json
@@ -15,7 +15,10 @@ from statistics import median
 
 from rounds import hardware, measure, new_parser, positive
 
-JOB = "--network=resnet18 --batch_size=64 --optimizer=momentum --base_lr=0.02 --pass_num=1"
+JOB = (
+    "--network=resnet18 --batch_size=64 --optimizer=momentum --base_lr=0.02 --pass_num=1 "
+    "--augment=false"
+)
 BATCH_BYTES = 64 * 3073
 
 

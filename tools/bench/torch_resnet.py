@@ -9,8 +9,7 @@ import time
 from pathlib import Path
 
 import torch  # type: ignore[import-not-found]
-
-nn = torch.nn
+from torch import nn
 
 BATCH = 64
 PARAMETERS = 11_173_962
