@@ -172,14 +172,18 @@ Offset<wire::Push> ExchangeCall::EncodePush(Builder& builder, const Slice& slice
                           places);
 }
 
+uint32_t ExchangeCall::NoteShard() const {
+  return ShardOfHome(exchange_.home.value_or(0), parts_.size());
+}
+
 Offset<wire::Meeting> ExchangeCall::EncodeMeeting(Builder& builder, uint32_t shard) const {
   const Meeting& meeting = *exchange_.meeting;
   const auto group = builder.CreateString(meeting.group);
-  // Notes go by way of the first shard alone.
-  const auto note = shard == 0 ? builder.CreateString(meeting.note) : 0;
+  // Notes go by way of one shard alone.
+  const auto note = shard == NoteShard() ? builder.CreateString(meeting.note) : 0;
   return wire::CreateMeeting(builder, group, meeting.size, meeting.member, meeting.slack,
                              meeting.weight.value_or(0), ToMilliseconds(patience_), note,
-                             meeting.listens && shard == 0, meeting.turn, meeting.peeks);
+                             meeting.listens && shard == NoteShard(), meeting.turn, meeting.peeks);
 }
 
 Call::Request ExchangeCall::Encode(uint32_t shard, size_t request, const RequestId& id) const {
@@ -220,7 +224,7 @@ void ExchangeCall::Deliver(uint32_t shard, size_t request, const wire::Answer& a
       std::copy_n(from.data() + i * width, width, pull.values.data() + slice[i] * width);
     }
   }
-  if (shard == 0 && answer.notes() != nullptr) {
+  if (shard == NoteShard() && answer.notes() != nullptr) {
     for (const flatbuffers::String* note : *answer.notes()) notes_.push_back(note->str());
   }
 }

@@ -62,6 +62,7 @@ class ExchangeCall final : public Call {
   Offset<wire::Rows> EncodeRows(Builder& builder, const TableSpec& table, std::span<const Key> keys,
                                 const Slice& slice) const;
   Offset<wire::Push> EncodePush(Builder& builder, const Slice& slice) const;
+  uint32_t NoteShard() const;
   Offset<wire::Meeting> EncodeMeeting(Builder& builder, uint32_t shard) const;
 
   Exchange exchange_;

@@ -85,6 +85,16 @@ TEST_F(LittleTraffic, ResumingMidPassRestoresMomentumAndError) {
   }
 }
 
+TEST_F(LittleTraffic, AClusterWithoutRowsDilutesNothing) {
+  for (const int id : {0, 1, 2, 3})
+    folder_.Write(fmt::format("{}.csv", id), NumberRows(id == 3 ? 40 : 0, 1));
+  const Flags flags = Flags{"simulate", "--pservers=2"} + kJob +
+                      Flags{"--data_dir={id}.csv", "--data_split=own", "--classes=3"};
+  EXPECT_EQ(Run(flags + kHierarchy)["weights"], Run(flags)["weights"]);
+  folder_.Write("1.csv", "");
+  EXPECT_THAT(Try(flags).err, HasSubstr("no rows and no header"));
+}
+
 TEST_F(LittleTraffic, CountsTheBytesOnEachLevel) {
   // mlp on four numbers and three classes, for 2 x 82 batches; and 2 x 7 means of two clusters.
   constexpr double kModelBytes = 4 * (5 * 200 + 201 * 200 + 201 * 3);
@@ -97,9 +107,11 @@ TEST_F(LittleTraffic, CountsTheBytesOnEachLevel) {
   }
   EXPECT_THAT(folder_.Read("model_/report.html"), HasSubstr("bytes cluster to global"));
 
-  const double whole = Run(Flags{"launch"} + kJob)["bytes_worker_to_cluster"];
-  const Json sparse = Run(Flags{"launch", "--push_fraction=0.01"} + kJob);
-  EXPECT_GT(whole / sparse["bytes_worker_to_cluster"].get<double>(), 35);
+  const Flags images = Flags{"simulate"} + kJob +
+                       Flags{"--data_dir=/usr/share/datasets/fashion-mnist", "--batch_size=3000"};
+  const double whole = Run(images)["bytes_worker_to_cluster"];
+  const Json sparse = Run(images + Flags{"--push_fraction=0.01"});
+  EXPECT_GT(whole / sparse["bytes_worker_to_cluster"].get<double>(), 40);
   EXPECT_EQ(sparse["bytes_cluster_to_global"], 0);
 }
 

@@ -39,9 +39,13 @@ Vector Slopes(const Vector& weights, uint32_t trainer, uint32_t step) {
 // Its weights lie in two tables, and its examples say only whose they are and when.
 class Waves final : public Model {
  public:
-  explicit Waves(const Optimizer& optimizer)
+  Waves(const Optimizer& optimizer, bool has_statistics)
       : tables_{{"first", TableKind::kDense, 5, 6, {.mean = 1}, optimizer},
-                {"second", TableKind::kDense, 1, 10, {.mean = 1}, optimizer}} {}
+                {"second", TableKind::kDense, 1, 10, {.mean = 1}, optimizer}} {
+    if (!has_statistics) return;
+    tables_[1].holds_statistics = true;
+    tables_[1].optimizer = {.rate = kRate};
+  }
 
   const std::vector<TableSpec>& Tables() const override { return tables_; }
   std::unique_ptr<Computation> NewComputation() const override {
@@ -104,7 +108,8 @@ struct Worker final : Feed, Observer {
 };
 
 // On two servers, with messages lost and repeated.
-Vector Trained(const StrategyChoice& choice, OptimizerKind optimizer = OptimizerKind::kMomentum) {
+Vector Trained(const StrategyChoice& choice, OptimizerKind optimizer = OptimizerKind::kMomentum,
+               bool has_statistics = false) {
   Loopback network(
       {{.shard = {0, 2}, .trainers = kTrainers}, {.shard = {1, 2}, .trainers = kTrainers}});
   Random random(1);
@@ -112,7 +117,8 @@ Vector Trained(const StrategyChoice& choice, OptimizerKind optimizer = Optimizer
     return std::array{0, 2, 1, 1, 1, 1, 1, 1}[random.Below(8)];
   };
   const Waves model(
-      {.kind = optimizer, .rate = kRate, .momentum = kMomentum, .weight_decay = kDecay});
+      {.kind = optimizer, .rate = kRate, .momentum = kMomentum, .weight_decay = kDecay},
+      has_statistics);
   std::deque<Worker> workers;
   for (uint32_t id = 0; id < kTrainers; ++id) {
     workers.emplace_back(network, TrainerOptions{{kTrainers, id}, DataSplit::kOwn, 2, 1, 0, choice},
@@ -184,6 +190,18 @@ TEST(Strategies, ReduceToSyncSgd) {
   EXPECT_LT(Distance(Trained({.kind = kHierarchical, .push_fraction = 1}), plain), 1e-5);
   EXPECT_LT(Distance(Trained({.kind = kLocalSgd, .local_steps = 1}, OptimizerKind::kSgd), plain),
             1e-5);
+}
+
+TEST(Strategies, OnlyAverageStatistics) {
+  const auto statistics = [](const StrategyChoice& choice) {
+    return Vector(Trained(choice, OptimizerKind::kMomentum, true)[std::slice(30, 10, 1)]);
+  };
+  const Vector expected = statistics({});
+  EXPECT_LT(Distance(statistics({.push_fraction = 0.1}), expected), 1e-5);
+  EXPECT_LT(
+      Distance(statistics({.kind = kHierarchical, .push_fraction = 0.1, .clusters = 2}), expected),
+      1e-5);
+  EXPECT_LT(Distance(statistics({.kind = kGossip, .global_every = 1}), expected), 1e-5);
 }
 
 struct Replicas {

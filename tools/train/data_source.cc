@@ -70,7 +70,13 @@ Dataset LoadNumbersWithTest(const NumberOptions& numbers, const Path& test_path)
   return data;
 }
 
-Dataset WithClasses(Dataset data, const TrainOptions& options) {
+Dataset WithSizes(Dataset data, const TrainOptions& options) {
+  // In a federated job the scheduler tells an empty trainer the sizes.
+  if (!options.federation && data.input && data.input->values() == 0) {
+    Fail<InputError>(
+        "a trainer's --data_dir has no rows and no header, so its columns are unknown; give its "
+        "file the header of the others");
+  }
   if (options.classes == 0) return data;
   if (data.tags > options.classes) {
     Fail<InputError>("--classes={}: the data have the label {}; labels count from 0",
@@ -106,7 +112,7 @@ Dataset LoadData(const TrainOptions& options, uint32_t trainer) {
   }
   if (auto* numbers = std::get_if<NumberOptions>(&data)) {
     numbers->is_part = is_part;
-    return WithClasses(
+    return WithSizes(
         LoadNumbersWithTest(*numbers, options.federation ? Path() : options.test_numbers), options);
   }
   return LoadTextDataset(std::get<TextOptions>(data));
@@ -129,13 +135,13 @@ std::optional<Dataset> LoadSchedulersData(const TrainOptions& options) {
   auto* numbers = std::get_if<NumberOptions>(&data);
   if (numbers == nullptr) return LoadData(options, 0);
   if (!options.test_numbers.empty())
-    return WithClasses(LoadTestNumbers(options.test_numbers, *numbers), options);
+    return WithSizes(LoadTestNumbers(options.test_numbers, *numbers), options);
   // The path may be meant for the trainers' machines.
   if (!Exists(numbers->data_dir)) return std::nullopt;
   numbers->test_only = true;
   Dataset test = LoadNumbers(*numbers);
   if (!test.test) return std::nullopt;
-  return WithClasses(std::move(test), options);
+  return WithSizes(std::move(test), options);
 }
 
 void JobData::Load(const TrainOptions& options) {

@@ -100,6 +100,7 @@ Settings ReadingTerms(const TrainOptions& options) {
   Settings terms = {{"trainers", std::to_string(options.trainer.team.size)}};
   if (options.federation) terms.push_back({"strategy", "fedavg"});
   if (options.classes != 0) terms.push_back({"classes", std::to_string(options.classes)});
+  if (options.augment) terms.push_back({"augment", *options.augment ? "1" : "0"});
   for (const char* name : {"partition", "partition_seed", "shards_per_client", "percent_iid",
                            "dirichlet_alpha", "data_split"}) {
     if (const std::string* value = FindSetting(options.settings, name))

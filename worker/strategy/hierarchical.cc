@@ -47,21 +47,31 @@ Task Hierarchical::TurnTo(const Round& next) {
   // Between rounds, and so in every snapshot, the job's tables are the truth.
   const bool starts_job = !std::exchange(started_, true);
   if (clusters_.size == 1 || !(ends_round || starts_job)) co_return;
-  if (cluster_.member == 0) co_await Carry(ends_round);
-  Exchange wait = AtTheCluster();
-  wait.meeting = ClusterMeeting();
-  Transfer transfer;
-  co_await shared_.Run(wait, transfer);
+  Transfer roll;
+  if (ends_round) co_await MeetTheCluster(std::exchange(had_batch_, false) ? "trained" : "", roll);
+  // There are no notes if all were empty.
+  if (cluster_.member == 0) co_await Carry(ends_round, /*has_trained=*/!roll.notes.empty());
+  co_await MeetTheCluster("", roll);
 }
 
-Task Hierarchical::Carry(bool takes_mean) {
+Task Hierarchical::MeetTheCluster(const char* note, Transfer& transfer) {
+  Exchange exchange = AtTheCluster();
+  exchange.meeting = ClusterMeeting();
+  exchange.meeting->note = note;
+  exchange.meeting->listens = cluster_.member == 0;
+  co_await shared_.Run(exchange, transfer);
+}
+
+Task Hierarchical::Carry(bool takes_mean, bool has_trained) {
   Transfer own;
   Exchange global{.pulls = PullsOf(tables_), .level = Level::kGlobal};
-  if (takes_mean) {
+  if (has_trained) {
     Exchange fetch{.pulls = PullsOf(cluster_tables_)};
     co_await shared_.Run(fetch, own);
     global.pushes = Assignments(tables_, own.views);
-    global.meeting = clusters_.Mean(true);
+  }
+  if (takes_mean) {
+    global.meeting = clusters_.Mean(has_trained);
     global.meeting->group = "clusters";
   }
   Transfer mean;
@@ -72,6 +82,7 @@ Task Hierarchical::Carry(bool takes_mean) {
 }
 
 void Hierarchical::Arrange(Exchange& step, bool had_batch) {
+  had_batch_ |= had_batch;
   step.meeting = ClusterMeeting();
   step.meeting->weight = had_batch ? 1 : 0;
 }

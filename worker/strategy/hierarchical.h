@@ -11,7 +11,8 @@ namespace rowhouse {
 
 // Clusters of neighbouring trainers, each of which takes sync steps on a model of its own, on a
 // server of its own. After each round a cluster's first trainer carries that model to the job's
-// tables, and brings back the mean of all. A single cluster works on the job's tables themselves.
+// tables, and brings back the mean of those that had a batch. A single cluster works on the job's
+// tables themselves.
 //
 // For dense models. It is its own store, which sends the loop's exchanges on to the cluster's
 // tables.
@@ -36,7 +37,8 @@ class Hierarchical final : public Strategy, private Store {
 
   Meeting ClusterMeeting() const;
   Exchange AtTheCluster() const;
-  Task Carry(bool takes_mean);
+  Task MeetTheCluster(const char* note, Transfer& transfer);
+  Task Carry(bool takes_mean, bool has_trained);
 
   Store& shared_;
   const uint32_t round_steps_;
@@ -49,6 +51,7 @@ class Hierarchical final : public Strategy, private Store {
   std::vector<TableSpec> cluster_tables_;
   bool started_ = false;
   bool in_round_ = false;
+  bool had_batch_ = false;
 };
 
 }  // namespace rowhouse

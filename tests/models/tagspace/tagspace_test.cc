@@ -211,7 +211,7 @@ TEST(TagSpaceTest, DeclaresTheBenchmarksTablesAndInitialRanges) {
   const auto is = [](const char* name, TableKind kind, int rows, int width, float spread) {
     return testing::FieldsAre(
         name, kind, rows, width, testing::Field(&Initializer::spread, testing::FloatEq(spread)),
-        testing::Field(&Optimizer::rate, 0.5F), Precision::kFloat32, testing::_);
+        testing::Field(&Optimizer::rate, 0.5F), Precision::kFloat32, testing::_, false);
   };
   EXPECT_THAT(model.Tables(),
               ElementsAre(is("text_emb", TableKind::kSparse, 590, 10, 0.1F),
