@@ -14,7 +14,7 @@ using ::testing::HasSubstr;
 using ::testing::Not;
 
 // Enough passes for a job to be caught in the middle.
-const Flags kLong = {"--pass_num=40", "--batch_size=2", "--hid_dim=8", "--timeout_secs=20"};
+const Flags kLong = {"--pass_num=90", "--batch_size=1", "--hid_dim=8", "--timeout_secs=20"};
 
 class Readers : public ::testing::Test {
  protected:
@@ -145,8 +145,8 @@ TEST_F(Readers, AJobHasAFolderAndAKeyForEach) {
 TEST_F(Readers, LaunchRestartsOneAndTheyServeARollback) {
   const Flags flags = kLong + Flags{"--trainers=2"};
   const auto launch = Start(
-      Flags{"launch", "--readers=1", "--snapshot_dir=snapshots", "--snapshot_steps=70"} + flags);
-  launch->WaitForOutput("epoch_3 start");
+      Flags{"launch", "--readers=1", "--snapshot_dir=snapshots", "--snapshot_steps=250"} + flags);
+  launch->WaitForOutput("epoch_4 start");
   const pid_t trainer = PidOf(*launch, "trainer 1");
   kill(trainer, SIGSTOP);
   kill(PidOf(*launch, "reader 0"), SIGKILL);

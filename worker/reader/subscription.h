@@ -70,8 +70,8 @@ class Subscription final : public Machine {
   };
 
   std::string FlawIn(const pages::ReplyT& reply) const;
-  void TakeState(Peer reader, const pages::ReplyT& reply);
-  bool IsWell(Peer reader) const;
+  void TakeState(Peer peer, const pages::ReplyT& reply);
+  bool IsWell(Peer peer) const;
   void Dispatch();
   void Ping();
   void ThrowIfHopeless(const Asked& asked) const;
