@@ -36,6 +36,7 @@ std::string Simulate(Simulator& simulator) {
   }
   Summary summary = simulator.Run(options, shards, FLAGS_readers);
   summary.settings.push_back({"trainers", std::to_string(FLAGS_trainers)});
+  summary.traffic_in_history = true;
   summary.earlier_cpu_seconds = earlier_cpu_seconds;
   return summary.ToJson();
 }

@@ -46,8 +46,8 @@ std::string Summary::ToJson() const {
     object["bytes_global_to_cluster"] = bytes.down[1];
   };
   for (Json& entry : json["history"]) {
-    if (const auto found = traffic.find(entry["index"]); found != traffic.end())
-      add_bytes(found->second, entry);
+    const auto found = traffic.find(entry["index"]);
+    if (traffic_in_history && found != traffic.end()) add_bytes(found->second, entry);
   }
   add_bytes(traffic.empty() ? Traffic() : traffic.rbegin()->second, json);
   if (rounds) json["rounds_to_target"] = reached_target ? Json(rounds->back().index) : Json();

@@ -38,6 +38,8 @@ struct Summary {
   std::vector<Pass> history{};
   // Of the whole job, up to the end of each pass or round that this process has seen, by its index.
   std::map<uint64_t, Traffic> traffic{};
+  // For a report. Otherwise the history is the same whether or not the run was resumed.
+  bool traffic_in_history = false;
   // A federated run has these instead, and may have reached a target in the last.
   std::optional<std::vector<RoundRecord>> rounds{};
   bool reached_target = false;
