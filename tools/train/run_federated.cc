@@ -62,7 +62,7 @@ ParticipantOptions ParticipantOptionsFor(const TrainOptions& options, uint32_t t
 Enrolment EnrolmentFor(const TrainOptions& options, uint32_t trainer, const Dataset& data,
                        const DataShape& shape, uint64_t rows) {
   Enrolment enrolment;
-  enrolment.settings = ToLetter(JobSettings(options));
+  enrolment.settings = InTurn(JobSettings(options));
   enrolment.shape = ToLetter(shape);
   enrolment.rows = rows;
   // Under a partition all have skipped the same rows.

@@ -29,6 +29,7 @@ rowhouse_library(
         "//ps/wire:transport",
         "//third_party:flatbuffers",
         "//worker/data:shape",
+        "//worker/site:packing",
     ],
 )
 

@@ -8,6 +8,7 @@
 #include "ps/wire/transport.h"
 #include "worker/data/shape.h"
 #include "worker/federated/letters_generated.h"
+#include "worker/site/packing.h"
 
 namespace rowhouse {
 
@@ -25,8 +26,6 @@ std::optional<letters::ReplyT> DecodeSchedulersReply(const Message& message);
 
 letters::Shape ToLetter(const DataShape& shape);
 DataShape FromLetter(const letters::Shape& shape);
-std::vector<std::string> ToLetter(const Settings& settings);
-Settings FromLetter(const std::vector<std::string>& texts);
 
 }  // namespace rowhouse
 

@@ -78,7 +78,7 @@ void Line::Handle(const Envelope& envelope) {
     error_ = std::make_exception_ptr(InputError("scheduler: " + reply->refusal));
     return;
   }
-  if (!reply->assignment.empty()) assignment_ = FromLetter(reply->assignment);
+  if (!reply->assignment.empty()) assignment_ = InPairs(reply->assignment);
   const bool restarted = status_.scheduler != 0 && reply->scheduler != status_.scheduler;
   if (restarted) {
     if (enrolment_) enrolment_->veteran = true;

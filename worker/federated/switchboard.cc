@@ -104,7 +104,7 @@ void Switchboard::Enlist(const letters::StatusT& status, letters::ReplyT& reply)
   };
   if (const auto flags =
           recruiter_.Enlist(status.incarnation, status.enlists, options_.trainers, claim)) {
-    reply.assignment = ToLetter(*flags);
+    reply.assignment = InTurn(*flags);
   }
 }
 
@@ -145,7 +145,7 @@ void Switchboard::Hear(Peer peer, letters::StatusT& status, letters::ReplyT& rep
 }
 
 void Switchboard::Enrol(uint32_t trainer, uint64_t incarnation, const Enrolment& enrolment) {
-  if (const auto field = FirstDifference(FromLetter(enrolment.settings), options_.settings)) {
+  if (const auto field = FirstDifference(InPairs(enrolment.settings), options_.settings)) {
     Fail("trainer {} disagrees with the scheduler: {}; give all the same flags", trainer, *field);
   }
   if (trainer >= seats_.size()) Fail("there is no trainer {}", trainer);

@@ -39,5 +39,6 @@ rowhouse_library(
         "//worker/data:shape",
         "//worker/data:training_rows",
         "//worker/site",
+        "//worker/site:packing",
     ],
 )

@@ -7,6 +7,7 @@
 #include "ps/base/settings.h"
 #include "ps/wire/transport.h"
 #include "worker/reader/pages_generated.h"
+#include "worker/site/packing.h"
 
 namespace rowhouse {
 
@@ -22,9 +23,6 @@ Message Encode(const pages::ReplyT& reply);
 // Nothing if the message is malformed or of another protocol.
 std::optional<pages::RequestT> DecodeReadersRequest(const Message& message);
 std::optional<pages::ReplyT> DecodeReadersReply(const Message& message);
-
-std::vector<std::string> InTurn(const Settings& settings);
-Settings InPairs(const std::vector<std::string>& texts);
 
 }  // namespace rowhouse
 

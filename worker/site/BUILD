@@ -37,3 +37,13 @@ rowhouse_library(
         "//ps/server:shard",
     ],
 )
+
+rowhouse_library(
+    name = "packing",
+    hdrs = ["packing.h"],
+    deps = [
+        "//ps/base:settings",
+        "//ps/wire:transport",
+        "//third_party:flatbuffers",
+    ],
+)

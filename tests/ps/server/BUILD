@@ -2,7 +2,10 @@ load("//:rules.bzl", "rowhouse_test")
 
 rowhouse_test(
     name = "exchange_test",
-    srcs = ["exchange_test.cc"],
+    srcs = [
+        "deposit_test.cc",
+        "exchange_test.cc",
+    ],
     deps = [
         "//tests/support",
         "//tests/support:network",
