@@ -28,30 +28,10 @@ ExchangeCall::ExchangeCall(Exchange exchange, const SessionOptions& options)
       precision_(options.precision),
       parts_(options.servers.size()) {
   const size_t shards = parts_.size();
-  const auto hears = [&](uint32_t shard) {
-    return !exchange_.home || shard == ShardOfHome(*exchange_.home, shards);
-  };
-  for (size_t i = 0; i < exchange_.pushes.size(); ++i) {
-    const Push& push = exchange_.pushes[i];
-    const bool has_rows = !push.keys.empty() || !push.values.empty();
-    const bool scattered = !push.places.empty();
-    if (scattered) {
-      CheckPlaces(*push.table, push.places, push.values.size());
-    } else if (has_rows) {
-      CheckShape(*push.table, push.keys, push.values.size());
-    }
-    if (exchange_.deposit != Deposit::kMasked) CheckFinite(*push.table, push.values);
-    // Every shard hears of every push, so that a table's step is the same on all.
-    const std::vector<Slice> slices =
-        scattered ? RoutePlaces(i, push) : Route(i, *push.table, push.keys, has_rows);
-    for (uint32_t shard = 0; shard < shards; ++shard) {
-      if (hears(shard))
-        Cut(slices[shard], scattered ? kPlaceBytes : BytesOfARow(*push.table), true, parts_[shard]);
-    }
-  }
+  for (size_t i = 0; i < exchange_.pushes.size(); ++i) AddPush(i);
   for (uint32_t shard = 0; shard < shards && exchange_.meeting; ++shard) {
     std::vector<Part>& parts = parts_[shard];
-    if (hears(shard)) (parts.empty() ? parts.emplace_back() : parts.back()).meets = true;
+    if (Hears(shard)) (parts.empty() ? parts.emplace_back() : parts.back()).meets = true;
   }
   for (size_t i = 0; i < exchange_.pulls.size(); ++i) {
     const Pull& pull = exchange_.pulls[i];
@@ -61,6 +41,28 @@ ExchangeCall::ExchangeCall(Exchange exchange, const SessionOptions& options)
       if (slices[shard].count > 0)
         Cut(slices[shard], BytesOfARow(*pull.table), false, parts_[shard]);
     }
+  }
+}
+
+bool ExchangeCall::Hears(uint32_t shard) const { return !exchange_.home || shard == NoteShard(); }
+
+void ExchangeCall::AddPush(size_t index) {
+  const Push& push = exchange_.pushes[index];
+  const bool has_rows = !push.keys.empty() || !push.values.empty();
+  const bool scattered = !push.places.empty();
+  if (scattered) {
+    CheckPlaces(*push.table, push.places, push.values.size());
+  } else if (has_rows) {
+    CheckShape(*push.table, push.keys, push.values.size());
+  }
+  if (exchange_.deposit != Deposit::kMasked) CheckFinite(*push.table, push.values);
+  // A shard hears even of a push that has nothing for it, so that a table's step is the same on
+  // all.
+  const std::vector<Slice> slices =
+      scattered ? RoutePlaces(index, push) : Route(index, *push.table, push.keys, has_rows);
+  const RowBytes row = scattered ? kPlaceBytes : BytesOfARow(*push.table);
+  for (uint32_t shard = 0; shard < parts_.size(); ++shard) {
+    if (Hears(shard)) Cut(slices[shard], row, true, parts_[shard]);
   }
 }
 

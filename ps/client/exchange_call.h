@@ -53,6 +53,8 @@ class ExchangeCall final : public Call {
     size_t reply_bytes = 0;
   };
 
+  bool Hears(uint32_t shard) const;
+  void AddPush(size_t index);
   std::vector<Slice> Route(size_t index, const TableSpec& table, std::span<const Key> keys,
                            bool has_rows);
   // As if each element were a row.

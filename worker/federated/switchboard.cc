@@ -114,14 +114,7 @@ void Switchboard::Hear(Peer peer, letters::StatusT& status, letters::ReplyT& rep
   if (trainer < seats_.size()) seats_[trainer].came = true;
   if (status.leaves) {
     reply.farewell = true;
-    const std::string cause = status.failure.substr(0, kLongestNote);
-    // Once the job runs, a process that never enrolled is no concern of it.
-    if (!cause.empty() && (known || !shape_fixed_))
-      failure_ = fmt::format("trainer {} failed: {}", trainer, cause);
-    if (trainer < seats_.size()) seats_[trainer].promise = {};
-    if (known) trainers_[trainer].failed = !cause.empty();
-    if (known) Lose(trainer, cause.empty() ? "it left" : cause);
-    return;
+    return SeeOff(trainer, known, status.failure.substr(0, kLongestNote));
   }
   if (replaced_.contains(status.incarnation)) {
     Fail("two trainers share the id {}; give each its own --trainer_id", trainer);
@@ -142,6 +135,17 @@ void Switchboard::Hear(Peer peer, letters::StatusT& status, letters::ReplyT& rep
   const uint64_t heard = status.scheduler == options_.incarnation ? status.heard : 0;
   if (status.answer && heard == seat.order.number) Settle(trainer, std::move(*status.answer));
   Instruct(seat, heard, reply);
+}
+
+void Switchboard::SeeOff(uint32_t trainer, bool known, const std::string& failure) {
+  // Once the job runs, a process that never enrolled is no concern of it.
+  if (!failure.empty() && (known || !shape_fixed_)) {
+    failure_ = fmt::format("trainer {} failed: {}", trainer, failure);
+  }
+  if (trainer < seats_.size()) seats_[trainer].promise = {};
+  if (!known) return;
+  trainers_[trainer].failed = !failure.empty();
+  Lose(trainer, failure.empty() ? "it left" : failure);
 }
 
 void Switchboard::Enrol(uint32_t trainer, uint64_t incarnation, const Enrolment& enrolment) {

@@ -83,6 +83,7 @@ class Switchboard final : public Machine {
 
   void Enlist(const letters::StatusT& status, letters::ReplyT& reply);
   void Hear(Peer peer, letters::StatusT& status, letters::ReplyT& reply);
+  void SeeOff(uint32_t trainer, bool known, const std::string& failure);
   void Enrol(uint32_t trainer, uint64_t incarnation, const Enrolment& enrolment);
   void CheckShape(uint32_t trainer, const DataShape& shape);
   void Settle(uint32_t trainer, Answer answer);
