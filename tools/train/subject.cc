@@ -10,6 +10,7 @@
 #include "tools/launch/scratch_folder.h"
 #include "worker/federated/whole_model.h"
 #include "worker/save_model.h"
+#include "worker/strategy/whole_tables.h"
 #include "worker/threads/split_model.h"
 
 namespace rowhouse {
@@ -72,8 +73,7 @@ bool NetUsesThreads(const TrainOptions& options) {
 }
 
 Task PullWhole(Store& store, std::span<const TableSpec> tables, Transfer& transfer) {
-  Exchange exchange;
-  for (const TableSpec& table : tables) exchange.pulls.push_back({&table});
+  Exchange exchange{.pulls = PullsOf(tables)};
   co_await store.Run(exchange, transfer);
 }
 

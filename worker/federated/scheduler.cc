@@ -91,30 +91,29 @@ class Scheduler final : public Remembered {
     return true;
   }
 
-  std::vector<uint32_t> Sample(uint32_t round) const {
+  std::vector<uint32_t> Sample(const Trainers& trainers, uint32_t round) const {
     std::vector<uint32_t> ids = SamplingOrder(federation_.trainers, options_.seed, round);
-    std::erase_if(ids, [&](uint32_t id) { return !CanTrain(trainers_[id]); });
+    std::erase_if(ids, [&](uint32_t id) { return !CanTrain(trainers[id]); });
     ids.resize(std::min<size_t>(ids.size(), federation_.cohort));
     return ids;
   }
 
   // The most that each trainer is sampled, whether the absent ones come at once or never.
   void PlanRounds() {
-    const auto count = [&] {
+    const auto count = [&](const Trainers& trainers) {
       std::vector<uint32_t> rounds(federation_.trainers);
       for (uint32_t round = 1; round <= federation_.rounds; ++round) {
-        for (const uint32_t id : Sample(round)) ++rounds[id];
+        for (const uint32_t id : Sample(trainers, round)) ++rounds[id];
       }
       return rounds;
     };
-    planned_rounds_ = count();
+    planned_rounds_ = count(trainers_);
     if (std::ranges::all_of(trainers_, &Switchboard::Trainer::present)) return;
-    const Trainers now = trainers_;
-    for (Switchboard::Trainer& trainer : trainers_) {
+    Trainers all = trainers_;
+    for (Switchboard::Trainer& trainer : all) {
       if (!trainer.present) trainer = {.present = true, .rows = 1};
     }
-    std::ranges::transform(planned_rounds_, count(), planned_rounds_.begin(), std::ranges::max);
-    trainers_ = now;
+    std::ranges::transform(planned_rounds_, count(all), planned_rounds_.begin(), std::ranges::max);
   }
 
   Task RunRounds(RemoteStore& store) {
@@ -195,7 +194,7 @@ class Scheduler final : public Remembered {
     co_await AwaitQuorum();
     const Time start = options_.recovery.clock->Now();
     std::vector<Member> cohort;
-    for (const uint32_t id : Sample(round)) {
+    for (const uint32_t id : Sample(trainers_, round)) {
       cohort.push_back({id, federation_.weighted ? static_cast<float>(trainers_[id].rows) : 1,
                         planned_rounds_[id]});
     }
