@@ -30,6 +30,13 @@ std::string Contents(const Descriptor& file) {
   return ReadFile(fmt::format("/proc/self/fd/{}", file.get()), SIZE_MAX);
 }
 
+// A write that crosses a page can be seen, or be killed, half done.
+std::string WholeLines(const Descriptor& file) {
+  std::string text = Contents(file);
+  text.resize(text.rfind('\n') + 1);
+  return text;
+}
+
 [[noreturn]] void Execute(std::vector<std::string> arguments, const ProcessOptions& options) {
   arguments.insert(arguments.begin(), options.program);
   std::vector<char*> pointers(arguments.size() + 1);
@@ -112,7 +119,7 @@ void Process::Signal(int signal) {
   if (Running()) kill(pid_, signal);
 }
 
-std::string Process::Output() const { return Contents(out_) + Contents(err_); }
+std::string Process::Output() const { return WholeLines(out_) + WholeLines(err_); }
 
 void Process::WaitForOutput(std::string_view text, Duration deadline) {
   const auto printed = [&] { return Output().find(text) != std::string::npos; };

@@ -66,7 +66,7 @@ class Process {
   bool Running();
   void Signal(int signal);
 
-  // Its stdout so far, and then its stderr.
+  // The whole lines of its stdout so far, and then those of its stderr.
   std::string Output() const;
   // Returns once stdout or stderr contains the text.
   void WaitForOutput(std::string_view text, Duration deadline = kTestDeadline);
