@@ -25,6 +25,15 @@ rowhouse_library(
     ],
 )
 
+rowhouse_library(
+    name = "version",
+    hdrs = ["version.h"],
+    visibility = [
+        "//tests:__subpackages__",
+        "//tools:__subpackages__",
+    ],
+)
+
 # What every command builds on.
 rowhouse_library(
     name = "command",
@@ -61,6 +70,7 @@ rowhouse_library(
     visibility = ["//tests/tools:__subpackages__"],
     deps = [
         ":command",
+        ":version",
         "//ps/base",
         "//ps/base:pages",
         "//third_party:glog",

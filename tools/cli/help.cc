@@ -44,7 +44,7 @@ std::string CommandLine(const Command& command, std::string_view arguments) {
 
 std::string Overview(std::span<const Command> commands) {
   std::string text = "Rowhouse is a sharded parameter server, and the trainers that use it.\n\n";
-  text += "Usage: rowhouse [COMMAND] [FLAGS]\n\nCommands:\n";
+  text += "Usage: rowhouse [COMMAND] [FLAGS]\n       rowhouse --version\n\nCommands:\n";
   for (const Command& command : commands) {
     text += fmt::format("  {:10} {}\n", command.name, command.summary);
   }

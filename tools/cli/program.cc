@@ -17,6 +17,7 @@
 #include "tools/cli/arguments.h"
 #include "tools/cli/help.h"
 #include "tools/cli/shared_flags.h"
+#include "tools/cli/version.h"
 #include "tools/launch/convention.h"
 
 namespace rowhouse {
@@ -84,6 +85,10 @@ void EnterUsersFolder() {
 }
 
 void Run(std::span<const Command> commands, std::span<const std::string_view> arguments) {
+  if (!arguments.empty() && (arguments.front() == "--version" || arguments.front() == "version")) {
+    fmt::print("rowhouse {}\n", kVersion);
+    return;
+  }
   const auto [command, help, operands] = ParseArguments(commands, arguments);
   if (help) {
     fmt::print("{}", command == nullptr ? Overview(commands) : Help(*command));

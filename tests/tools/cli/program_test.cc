@@ -30,6 +30,14 @@ TEST(ProgramTest, EveryCommandIsListedAndHasHelpWithAnExample) {
   }
 }
 
+TEST(ProgramTest, TheVersionIsOneLineOfThreeNumbers) {
+  for (const char* word : {"--version", "version"}) {
+    const ProcessResult result = RunProcess({word});
+    EXPECT_EQ(result.status, 0) << result;
+    EXPECT_THAT(result.out, MatchesRegex("rowhouse [0-9]+\\.[0-9]+\\.[0-9]+\n"));
+  }
+}
+
 TEST(ProgramTest, AWrongFlagIsOneLineAndStatusTwo) {
   for (const char* flag :
        {"--batch_sise=5", "--batch_size=0", "--base_lr=nan", "--use_cuda=1", "--v=1", "--k=1"}) {
