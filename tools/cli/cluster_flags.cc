@@ -23,6 +23,8 @@ DEFINE_string(reader_endpoints, "",
 DEFINE_int32(readers, 0,
              "the number of readers, which open the data and send the trainers batches");
 DEFINE_string(bind, "", "the host or host:port to listen on, if not that of --current_endpoint");
+DEFINE_string(metrics_endpoint, "",
+              "a host:port on which to serve /metrics and /healthz over HTTP");
 DEFINE_string(key_dir, "", "a folder of keys, which encrypt all traffic and admit listed clients");
 DEFINE_bool(allow_insecure, false, "listen beyond loopback without keys, open to all who reach it");
 DEFINE_int32(trainer_id, 0,
@@ -90,7 +92,7 @@ Endpoint SchedulerEndpoint() { return ParseFlag("scheduler_endpoint", ParseEndpo
 
 FlagNames PlacementFlags() {
   return {"is_local", "role",           "endpoints",  "current_endpoint", "scheduler_endpoint",
-          "bind",     "allow_insecure", "trainer_id", "reader_endpoints"};
+          "bind",     "allow_insecure", "trainer_id", "reader_endpoints", "metrics_endpoint"};
 }
 
 FlagNames ProcessFlags() { return {"threads", "timeout_secs", "startup_timeout_secs", "key_dir"}; }
