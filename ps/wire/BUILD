@@ -1,15 +1,13 @@
-load("//:rules.bzl", "rowhouse_library")
+load("//:rules.bzl", "flatbuffers_header", "rowhouse_library")
 
 package(default_visibility = [
     "//ps:__subpackages__",
     "//tests:__subpackages__",
 ])
 
-genrule(
+flatbuffers_header(
     name = "generate_messages",
-    srcs = ["messages.fbs"],
-    outs = ["messages_generated.h"],
-    cmd = "flatc --cpp --scoped-enums -o $(@D) $<",
+    schema = "messages.fbs",
 )
 
 rowhouse_library(

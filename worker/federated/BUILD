@@ -1,4 +1,4 @@
-load("//:rules.bzl", "rowhouse_library")
+load("//:rules.bzl", "flatbuffers_header", "rowhouse_library")
 
 package(default_visibility = [
     "//tests:__subpackages__",
@@ -6,11 +6,10 @@ package(default_visibility = [
     "//worker:__subpackages__",
 ])
 
-genrule(
+flatbuffers_header(
     name = "generate_letters",
-    srcs = ["letters.fbs"],
-    outs = ["letters_generated.h"],
-    cmd = "flatc --cpp --scoped-enums --gen-object-api -o $(@D) $<",
+    object_api = True,
+    schema = "letters.fbs",
 )
 
 rowhouse_library(

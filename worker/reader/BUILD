@@ -1,15 +1,14 @@
-load("//:rules.bzl", "rowhouse_library")
+load("//:rules.bzl", "flatbuffers_header", "rowhouse_library")
 
 package(default_visibility = [
     "//tests:__subpackages__",
     "//tools:__subpackages__",
 ])
 
-genrule(
+flatbuffers_header(
     name = "generate_pages",
-    srcs = ["pages.fbs"],
-    outs = ["pages_generated.h"],
-    cmd = "flatc --cpp --scoped-enums --gen-object-api -o $(@D) $<",
+    object_api = True,
+    schema = "pages.fbs",
 )
 
 rowhouse_library(
