@@ -1,8 +1,10 @@
 // Public. A model declares tables and computes gradients. It knows nothing of where the tables are
-// kept or of how trainers cooperate, so any model runs under any strategy.
+// kept or of how trainers cooperate, so any model runs under any strategy. It is compiled into
+// `rowhouse`, whose training loop calls it; a program with a loop of its own uses client.h.
 #ifndef MODELS_MODEL_H_
 #define MODELS_MODEL_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -14,6 +16,7 @@
 
 namespace rowhouse {
 
+// Its spans are borrowed from the batch.
 struct Example {
   // At least one, and all distinct.
   std::span<const uint32_t> tags{};
@@ -25,8 +28,8 @@ struct Example {
 
 // The gradient of a batch's mean loss for one table. No values means that it has none.
 struct Gradient {
-  // For a sparse table, the distinct keys that have a gradient. For a dense one none, unless the
-  // model was told that it may name rows: then they ascend, and the other rows stay as they are.
+  // For a sparse table, the distinct keys that have a gradient. For a dense one, leave it empty:
+  // Rowhouse reserves it for the ascending rows of a table that it has made dense itself.
   std::vector<Key> keys{};
   // A row for each key, or the whole of a dense table.
   Floats values{};
@@ -47,7 +50,8 @@ struct Score {
 };
 
 // The work on one batch after another, and its scratch memory. For one thread at a time. Tables
-// are numbered as in Model::Tables.
+// are numbered as in Model::Tables. To refuse a batch, throw an Error: none of its gradients is
+// applied, and the run ends.
 class Computation {
  public:
   virtual ~Computation() = default;
@@ -67,6 +71,7 @@ class Model {
  public:
   virtual ~Model() = default;
 
+  // The same at every call, and valid as long as the model.
   virtual const std::vector<TableSpec>& Tables() const = 0;
   virtual std::unique_ptr<Computation> NewComputation() const = 0;
 };

@@ -13,7 +13,8 @@
 
 namespace rowhouse {
 
-// Any number of threads may use one Tagger at once. Copies share the model.
+// Any number of threads may use one Tagger at once. Copies share the model, which lasts as long as
+// any of them. A call that throws leaves the Tagger as it was.
 class Tagger {
  public:
   struct Prediction {

@@ -1,5 +1,6 @@
 // Public. The exceptions that Rowhouse throws. Each text is one line that names the cause, the
-// place and, where there is one, the remedy.
+// place and, where there is one, the remedy. Tell them apart by type: the wording may change.
+// Running out of memory is std::bad_alloc.
 #ifndef PS_BASE_ERROR_H_
 #define PS_BASE_ERROR_H_
 

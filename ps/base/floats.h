@@ -1,4 +1,5 @@
-// Public. An array of floats for vector kernels.
+// Public. An array of floats for vector kernels. It is a std::vector, and owns its values and may
+// be shared between threads as any other.
 #ifndef PS_BASE_FLOATS_H_
 #define PS_BASE_FLOATS_H_
 
@@ -8,7 +9,8 @@
 
 namespace rowhouse {
 
-// Starts an array on a cache line, and leaves the elements that `resize` adds uninitialised.
+// Starts an array on a cache line, and leaves the elements that `resize` adds uninitialised. Only
+// the name Floats is promised, not this one.
 template <typename T>
 struct CacheLineAllocator {
   using value_type = T;

@@ -9,7 +9,7 @@
 
 namespace rowhouse {
 
-struct Future::Shared {
+struct Client::Shared {
   explicit Shared(const SessionOptions& options) : connection(options) {}
   ~Shared() { connection.Close(); }
 
@@ -39,13 +39,27 @@ struct Future::Shared {
   std::exception_ptr unheard;
 };
 
-Future::Future(std::shared_ptr<Shared> shared, std::shared_ptr<const Call> call)
-    : shared_(std::move(shared)), call_(std::move(call)) {}
+struct Future::Impl {
+  static Future Start(const std::shared_ptr<Client::Shared>& shared, Exchange exchange) {
+    // First, so that no call is left under way without a future if memory runs out.
+    auto impl = std::make_unique<Impl>();
+    impl->shared = shared;
+    impl->call = shared->Ready().Submit(std::move(exchange));
+    return Future(std::move(impl));
+  }
+
+  std::shared_ptr<Client::Shared> shared;
+  // Null once it has been waited for.
+  std::shared_ptr<const Call> call;
+};
+
+Future::Future() noexcept = default;
+Future::Future(Future&& other) noexcept = default;
+Future::Future(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
 
 Future& Future::operator=(Future&& other) noexcept {
   Future finished(std::move(other));
-  std::swap(shared_, finished.shared_);
-  std::swap(call_, finished.call_);
+  std::swap(impl_, finished.impl_);
   return *this;
 }
 
@@ -53,12 +67,13 @@ Future::~Future() {
   try {
     Wait();
   } catch (...) {
-    if (!shared_->unheard) shared_->unheard = std::current_exception();
+    if (!impl_->shared->unheard) impl_->shared->unheard = std::current_exception();
   }
 }
 
 void Future::Wait() {
-  if (const auto call = std::exchange(call_, nullptr)) shared_->Await(*call);
+  if (impl_ == nullptr) return;
+  if (const auto call = std::exchange(impl_->call, nullptr)) impl_->shared->Await(*call);
 }
 
 Client::Client(std::string_view endpoints, const ClientOptions& options) {
@@ -69,7 +84,7 @@ Client::Client(std::string_view endpoints, const ClientOptions& options) {
   }
   std::optional<ClientKeys> keys;
   if (!options.key_dir.empty()) keys = ReadClientKeys(options.key_dir);
-  shared_ = std::make_shared<Future::Shared>(
+  shared_ = std::make_shared<Shared>(
       SessionOptions{.servers = ParseEndpoints(endpoints),
                      .client = UniqueNumber(),
                      .timeout = std::min(options.timeout, kLongest),
@@ -86,7 +101,7 @@ TableHandle Client::CreateTable(const TableSpec& spec) {
 }
 
 Future Client::Pull(const TableHandle& table, std::span<const Key> keys, std::span<float> values) {
-  return {shared_, shared_->Ready().Submit({.pulls = {{shared_->Own(table), keys, values}}})};
+  return Future::Impl::Start(shared_, {.pulls = {{shared_->Own(table), keys, values}}});
 }
 
 Future Client::Pull(const TableHandle& table, std::span<float> values) {
@@ -98,7 +113,7 @@ Future Client::Push(const TableHandle& table, std::span<const Key> keys,
   const TableSpec* spec = shared_->Own(table);
   // To a session, a dense push without values is a step without a gradient. Here it is a mistake.
   if (keys.empty()) CheckValueCount(*spec, RowsOf(*spec, keys), values.size());
-  return {shared_, shared_->Ready().Submit({.pushes = {{spec, keys, values, action}}})};
+  return Future::Impl::Start(shared_, {.pushes = {{spec, keys, values, action}}});
 }
 
 Future Client::Push(const TableHandle& table, std::span<const float> values, Action action) {
@@ -107,7 +122,7 @@ Future Client::Push(const TableHandle& table, std::span<const float> values, Act
 
 Future Client::Barrier(std::string_view group, uint32_t size, uint32_t member) {
   const Meeting meeting{.group = std::string(group), .size = size, .member = member};
-  return {shared_, shared_->Ready().Submit({.meeting = meeting})};
+  return Future::Impl::Start(shared_, {.meeting = meeting});
 }
 
 void Client::Scan(const TableHandle& table, const RowVisitor& visit) {

@@ -16,18 +16,18 @@
 #define PS_CLIENT_CLIENT_H_
 
 #include <chrono>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "ps/base/error.h"
 #include "ps/table/spec.h"
 
 namespace rowhouse {
-
-class Call;
 
 struct ClientOptions {
   // The silence after which a server counts as dead.
@@ -40,7 +40,7 @@ struct ClientOptions {
   std::string key_dir{};
 };
 
-// Names a table for the client that made it.
+// Names a table for the client that made it. Copies are cheap, and dropping them leaves the table.
 class TableHandle {
  public:
   const TableSpec& spec() const { return *spec_; }
@@ -57,8 +57,8 @@ class TableHandle {
 class [[nodiscard]] Future {
  public:
   // Of no call: waiting for it does nothing.
-  Future() = default;
-  Future(Future&& other) noexcept = default;
+  Future() noexcept;
+  Future(Future&& other) noexcept;
   // These two wait. The error of a call that nobody waited for is thrown by the client's next call,
   // if there is one.
   Future& operator=(Future&& other) noexcept;
@@ -69,11 +69,10 @@ class [[nodiscard]] Future {
 
  private:
   friend class Client;
-  struct Shared;
-  Future(std::shared_ptr<Shared> shared, std::shared_ptr<const Call> call);
+  struct Impl;
+  explicit Future(std::unique_ptr<Impl> impl);
 
-  std::shared_ptr<Shared> shared_;
-  std::shared_ptr<const Call> call_;
+  std::unique_ptr<Impl> impl_;
 };
 
 class Client {
@@ -81,6 +80,7 @@ class Client {
   // `endpoints` is every server's host:port, with commas, in the order that the servers were given.
   // Returns once all have answered. The connection lasts as long as the client or a future of it.
   explicit Client(std::string_view endpoints, const ClientOptions& options = {});
+  // A client that was moved from may only be assigned to or destroyed.
   Client(Client&&) = default;
   Client& operator=(Client&&) = default;
 
@@ -111,7 +111,10 @@ class Client {
   void Scan(const TableHandle& table, const RowVisitor& visit);
 
  private:
-  std::shared_ptr<Future::Shared> shared_;
+  friend class Future;
+  struct Shared;
+
+  std::shared_ptr<Shared> shared_;
 };
 
 }  // namespace rowhouse

@@ -1,5 +1,8 @@
 // Public. What a table is: its shape, its first values, how pushes change it and which rows it
 // keeps. A table's step is one push that optimises or adds; steps count from 0.
+//
+// These are plain values, checked when the table is made. Name their fields, as in {.width = 16}:
+// later releases may add fields, whose defaults change nothing.
 #ifndef PS_TABLE_SPEC_H_
 #define PS_TABLE_SPEC_H_
 
@@ -94,9 +97,9 @@ struct TableSpec {
   // the optimiser's state stays 32-bit.
   Precision precision = Precision::kFloat32;
   Retention retention{};
-  // For training alone. The table follows the data rather than the loss, as batch norm's running
-  // means do: it keeps the optimiser that the model gave it, without a schedule, and is only ever
-  // averaged.
+  // For a Model's tables; servers ignore it. The table follows the data rather than the loss, as
+  // batch norm's running means do: it keeps the optimiser that the model gave it, without a
+  // schedule, and is only ever averaged.
   bool holds_statistics = false;
 };
 

@@ -6,7 +6,8 @@
 
 namespace rowhouse {
 
-// Borrowed values of one table. They are aligned only as floats are.
+// Borrowed values of one table, valid until the call that was given them returns. They are aligned
+// only as floats are. Where the threads of a run race, others may change sparse rows meanwhile.
 struct TableView {
   // A dense table, row after row.
   std::span<const float> dense{};
