@@ -1,12 +1,20 @@
 load("//:rules.bzl", "rowhouse_test")
 
 rowhouse_test(
-    name = "factorization_machine_test",
-    srcs = ["factorization_machine_test.cc"],
-    data = ["//examples:factorization_machine"],
+    name = "examples_test",
+    srcs = [
+        "factorization_machine_test.cc",
+        "linear_tagger_test.cc",
+    ],
+    data = [
+        "//examples:factorization_machine",
+        "//examples:train_linear_tagger",
+    ],
     deps = [
+        "//examples:linear_tagger",
         "//ps/base",
         "//ps/client:inspect",
+        "//tests/support",
         "//tests/tools/cli:serve_process",
     ],
 )
