@@ -32,6 +32,7 @@ readonly BUILD_NEEDS=(
   'libxxhash-dev=<xxhash.h>'
   'libzmq3-dev=<zmq.h>'
   'nlohmann-json3-dev=<nlohmann/json.hpp>'
+  'python3=/usr/bin/python3'
   "wordnet-base=${WNSEARCHDIR:-/usr/share/wordnet}/data.noun"
   'zlib1g-dev=<zlib.h>'
 )

@@ -1,0 +1,10 @@
+sh_test(
+    name = "manual_test",
+    srcs = ["manual_test.py"],
+    data = ["//:rowhouse"],
+    # It reads the checkout itself, since a link may point to any file there. So it is never cached.
+    tags = [
+        "external",
+        "local",
+    ],
+)
