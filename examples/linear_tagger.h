@@ -15,8 +15,12 @@ class LinearTagger final : public Model {
   enum Table : uint8_t { kWeights, kBias };
 
   LinearTagger(uint32_t words, uint32_t tags, const Optimizer& optimizer)
-      : tables_{{"weights", TableKind::kSparse, words, tags, {}, optimizer},
-                {"bias", TableKind::kDense, 1, tags, {}, optimizer}} {}
+      : tables_{{.name = "weights", .rows = words, .width = tags, .optimizer = optimizer},
+                {.name = "bias",
+                 .kind = TableKind::kDense,
+                 .rows = 1,
+                 .width = tags,
+                 .optimizer = optimizer}} {}
 
   const std::vector<TableSpec>& Tables() const override { return tables_; }
   std::unique_ptr<Computation> NewComputation() const override {
