@@ -50,24 +50,24 @@ dd { margin: 0; overflow-wrap: anywhere }
 
 // The columns but "run" for which `keep` holds.
 template <typename Keep>
-Names ColumnsWhere(const Table& table, const Keep& keep) {
+Names ColumnsWhere(const Sheet& table, const Keep& keep) {
   Names names(table.columns().begin() + 1, table.columns().end());
   std::erase_if(names, [&](const std::string& name) { return !keep(name); });
   return names;
 }
 
-bool AnyRowIsNot(const Table& table, std::string_view column, std::string_view text) {
+bool AnyRowIsNot(const Sheet& table, std::string_view column, std::string_view text) {
   for (size_t row = 0; row < table.rows(); ++row) {
     if (table.At(row, column).text != text) return true;
   }
   return false;
 }
 
-bool HasValues(const Table& table, std::string_view column) {
+bool HasValues(const Sheet& table, std::string_view column) {
   return AnyRowIsNot(table, column, "");
 }
 
-bool Differs(const Table& table, std::string_view column) {
+bool Differs(const Sheet& table, std::string_view column) {
   return table.rows() > 0 && AnyRowIsNot(table, column, table.At(0, column).text);
 }
 
@@ -139,7 +139,7 @@ class Page {
 
   std::string Figure() const {
     const std::string_view measure = has_accuracy_ ? "accuracy" : "loss";
-    const Table& rounds = runs_.rounds;
+    const Sheet& rounds = runs_.rounds;
     if (!HasValues(rounds, measure)) return "<p>No run has a loss or an accuracy to draw.</p>\n";
     Chart chart{.x_title = ByKind("Round", "Pass", "Round or pass"),
                 .y_title = has_accuracy_ ? "Test accuracy" : "Training loss",
@@ -189,7 +189,7 @@ class Page {
   }
 
   std::string CommonSettings() const {
-    const Table& settings = runs_.settings;
+    const Sheet& settings = runs_.settings;
     const auto is_common = [&](std::string_view name) {
       return HasValues(settings, name) && !Differs(settings, name);
     };

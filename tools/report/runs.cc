@@ -33,12 +33,12 @@ Json Member(const Json& object, const char* name, Json::value_t type) {
   return found != object.end() && found->type() == type ? *found : Json();
 }
 
-void StartRow(Table& table, size_t run) {
+void StartRow(Sheet& table, size_t run) {
   table.AddRow();
   table.Set("run", CellOf(run));
 }
 
-void SetNumbers(Table& table, const Json& object) {
+void SetNumbers(Sheet& table, const Json& object) {
   for (const auto& [name, value] : object.items()) {
     if (name != "run" && (value.is_number() || value.is_null())) table.Set(name, CellOf(value));
   }
@@ -73,22 +73,22 @@ void AddHistory(const Json& history, size_t run, Runs& runs) {
 
 }  // namespace
 
-Table::Table(std::vector<std::string> columns) : columns_(std::move(columns)) {}
+Sheet::Sheet(std::vector<std::string> columns) : columns_(std::move(columns)) {}
 
-void Table::Set(std::string_view column, Cell cell) {
+void Sheet::Set(std::string_view column, Cell cell) {
   const size_t index = std::ranges::find(columns_, column) - columns_.begin();
   if (index == columns_.size()) columns_.emplace_back(column);
   rows_.back().resize(columns_.size());
   rows_.back()[index] = std::move(cell);
 }
 
-const Cell& Table::At(size_t row, std::string_view column) const {
+const Cell& Sheet::At(size_t row, std::string_view column) const {
   static const Cell kEmpty;
   const size_t index = std::ranges::find(columns_, column) - columns_.begin();
   return index < rows_[row].size() ? rows_[row][index] : kEmpty;
 }
 
-std::string Table::ToCsv() const {
+std::string Sheet::ToCsv() const {
   std::string csv;
   for (const std::string& column : columns_) csv += CsvField({.text = column}) + ',';
   csv.back() = '\n';

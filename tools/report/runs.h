@@ -16,10 +16,10 @@ struct Cell {
   std::optional<double> number{};
 };
 
-class Table {
+class Sheet {
  public:
   // At least one column.
-  explicit Table(std::vector<std::string> columns);
+  explicit Sheet(std::vector<std::string> columns);
 
   void AddRow() { rows_.emplace_back(); }
   // In the last row. A new name makes a new column.
@@ -41,10 +41,10 @@ class Table {
 // Runs are numbered from 1.
 struct Runs {
   // A row for each run.
-  Table settings{{"run"}};
-  Table summary{{"run"}};
+  Sheet settings{{"run"}};
+  Sheet summary{{"run"}};
   // A row for each entry of each history.
-  Table rounds{{"run", "index", "loss"}};
+  Sheet rounds{{"run", "index", "loss"}};
   // The runs that have rounds, and those that have passes.
   size_t federated = 0;
   size_t others = 0;

@@ -8,9 +8,9 @@
 namespace rowhouse {
 
 RoundConductor::RoundConductor(const FederationOptions& options, Site& site, Switchboard& board,
-                               Order order, std::span<const Member> cohort)
+                               Order order, std::span<const CohortMember> cohort)
     : options_(options), site_(site), board_(board), order_(std::move(order)) {
-  for (const Member& member : cohort) {
+  for (const CohortMember& member : cohort) {
     cohort_[member.trainer] = member;
     total_weight_ += member.weight;
   }

@@ -11,8 +11,7 @@
 
 namespace rowhouse {
 
-// A trainer of the cohort.
-struct Member {
+struct CohortMember {
   uint32_t trainer = 0;
   float weight = 1;
   uint32_t planned_rounds = 0;
@@ -22,7 +21,7 @@ class RoundConductor {
  public:
   // `order` has what is the same for every order of the round.
   RoundConductor(const FederationOptions& options, Site& site, Switchboard& board, Order order,
-                 std::span<const Member> cohort);
+                 std::span<const CohortMember> cohort);
 
   // Has the cohort train, and says how the shards are to settle its deposits: with nobody's, if too
   // few came through.
@@ -45,7 +44,7 @@ class RoundConductor {
   Site& site_;
   Switchboard& board_;
   const Order order_;
-  std::map<uint32_t, Member> cohort_;
+  std::map<uint32_t, CohortMember> cohort_;
   double total_weight_ = 0;
   Traffic traffic_;
   // To the latest orders, from those who carried them out.

@@ -193,7 +193,7 @@ class Scheduler final : public Remembered {
   Task RunRound(uint32_t round, RemoteStore& store) {
     co_await AwaitQuorum();
     const Time start = options_.recovery.clock->Now();
-    std::vector<Member> cohort;
+    std::vector<CohortMember> cohort;
     for (const uint32_t id : Sample(trainers_, round)) {
       cohort.push_back({id, federation_.weighted ? static_cast<float>(trainers_[id].rows) : 1,
                         planned_rounds_[id]});
@@ -218,7 +218,7 @@ class Scheduler final : public Remembered {
 
   Task Save(uint32_t round, RemoteStore& store) {
     co_await observer_.Save(round, store, tables_);
-    std::vector<Member> savers;
+    std::vector<CohortMember> savers;
     for (uint32_t id = 0; id < trainers_.size(); ++id) {
       if (trainers_[id].present && trainers_[id].saves) savers.push_back({id});
     }
