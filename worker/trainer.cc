@@ -10,11 +10,10 @@
 #include "ps/base/interrupt.h"
 #include "ps/table/checks.h"
 #include "worker/checkpoints.h"
+#include "worker/data/divide_up.h"
 
 namespace rowhouse {
 namespace {
-
-constexpr uint64_t DivideUp(uint64_t count, uint64_t by) { return (count + by - 1) / by; }
 
 // A batch on its way: keys to parameters to gradients.
 struct Slot {

@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from rounds import hardware, measure, new_parser, positive
+from rounds import hardware, measure, new_parser, positive, usage_of
 
 HERE = Path(__file__).resolve().parent
 LOCAL = ["train"]
@@ -43,11 +43,7 @@ class Run:
 def execute(command: list[str], output: Path) -> tuple[float, int]:
     """Returns the CPU seconds of the command with all its children, and the peak memory."""
     with output.open("w") as log:
-        process = subprocess.Popen(command, stdout=log)
-        _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode != 0:
-        sys.exit(f"status {process.returncode} from: {' '.join(command)}")
+        usage = usage_of(subprocess.Popen(command, stdout=log))
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024
 
 

@@ -8,11 +8,10 @@ import json
 import os
 import random
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
-from rounds import hardware, new_parser
+from rounds import hardware, new_parser, usage_of
 
 WORDS = 100_000
 SIZES = [(500_000, 1_000), (500_000, 100_000), (5_000_000, 100_000)]
@@ -30,11 +29,7 @@ def write_rows(file: Path, rows: int, tags: int) -> None:
 def train(rowhouse: str, folder: Path) -> tuple[float, float]:
     """Returns the microseconds for an example, and the peak memory in MB."""
     flags = ["--input=rows", "--pass_num=1", "--ngrams=1", "--summary=summary.json"]
-    process = subprocess.Popen([rowhouse, *flags], cwd=folder, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode != 0:
-        sys.exit(f"status {process.returncode} from {rowhouse}")
+    usage = usage_of(subprocess.Popen([rowhouse, *flags], cwd=folder, stdout=subprocess.DEVNULL))
     summary = json.loads((folder / "summary.json").read_text())
     return 1e6 * summary["train_seconds"] / summary["examples"], usage.ru_maxrss / 1000
 

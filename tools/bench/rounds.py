@@ -3,10 +3,12 @@
 import argparse
 import os
 import platform
+import resource
+import subprocess
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 BAZEL_BIN = Path(__file__).resolve().parents[2] / "bazel-bin"
 
@@ -41,6 +43,15 @@ def measure(sides: Mapping[Name, Callable[[], Result]], rounds: int) -> dict[Nam
             runs[name].append(side())
             print(f"round {index + 1}: {name}: {runs[name][-1]}", file=sys.stderr)
     return runs
+
+
+def usage_of(process: subprocess.Popen[Any]) -> resource.struct_rusage:
+    """Waits for the process, and exits if it failed. The figures include its children."""
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode != 0:
+        sys.exit(f"status {process.returncode} from: {process.args!r}")
+    return usage
 
 
 def hardware() -> str:

@@ -9,14 +9,13 @@ import json
 import os
 import socket
 import subprocess
-import sys
 import tempfile
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from statistics import median
 
-from rounds import hardware, measure, new_parser
+from rounds import hardware, measure, new_parser, usage_of
 
 TRAINERS = 2
 # 25 Gbit a second in each direction; a pull and its push travel in opposite ones.
@@ -48,10 +47,7 @@ def free_endpoint() -> str:
 
 
 def cpu_seconds(process: subprocess.Popen[bytes]) -> float:
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode != 0:
-        sys.exit(f"status {process.returncode} from: {process.args!r}")
+    usage = usage_of(process)
     return usage.ru_utime + usage.ru_stime
 
 

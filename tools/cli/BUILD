@@ -161,6 +161,7 @@ rowhouse_library(
         "//ps/base",
         "//worker/data:input_files",
         "//worker/data:line_reader",
+        "//worker/data:numbers",
         "//worker/data:untagged_reader",
     ],
 )

@@ -25,12 +25,6 @@ namespace {
 
 FlagNames SparseFlags() { return {"dim", "keys", "batch", "distribution", "precision"}; }
 
-void RefuseGiven(const FlagNames& names, std::string_view benchmark) {
-  for (const std::string_view name : names) {
-    if (FlagGiven(name)) RefuseFlag(name, fmt::format("`bench {}` has no such flag", benchmark));
-  }
-}
-
 Precision PrecisionIn(std::string_view flag) {
   return static_cast<Precision>(CheckFlagChoice(flag, ValueNames<Precision>()));
 }
@@ -62,8 +56,9 @@ SparseWork SparseWorkFromFlags(uint32_t usual_batch, Precision precision) {
 }
 
 Figures Measure(std::string_view benchmark, const BenchSetup& setup) {
+  const std::string no_such_flag = fmt::format("`bench {}` has no such flag", benchmark);
   if (benchmark == "dense") {
-    RefuseGiven(SparseFlags(), benchmark);
+    RefuseIfGiven(SparseFlags(), no_such_flag);
     CheckFlagRange("megabytes", 1, 1 << 20);
     const uint64_t bytes = static_cast<uint64_t>(FLAGS_megabytes) << 20;
     // The table, the client's copy and its gradients.
@@ -71,14 +66,14 @@ Figures Measure(std::string_view benchmark, const BenchSetup& setup) {
     return BenchDense(setup, bytes, FLAGS_seconds);
   }
   if (benchmark == "snapshot") {
-    RefuseGiven({"megabytes", "wire_precision", "threads", "seconds"}, benchmark);
+    RefuseIfGiven({"megabytes", "wire_precision", "threads", "key_dir", "seconds"}, no_such_flag);
     return BenchSnapshot(SparseWorkFromFlags(FLAGS_batch, setup.precision), setup.precision);
   }
   if (benchmark != "sparse" && benchmark != "latency") {
     Fail<InputError>("no benchmark is called {}; give sparse, dense, latency or snapshot",
                      Quote(benchmark));
   }
-  RefuseGiven({"megabytes"}, benchmark);
+  RefuseIfGiven({"megabytes"}, no_such_flag);
   if (benchmark == "latency") return BenchLatency(setup, SparseWorkFromFlags(1, setup.precision));
   return BenchSparse(setup, SparseWorkFromFlags(FLAGS_batch, setup.precision));
 }

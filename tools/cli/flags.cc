@@ -1,6 +1,7 @@
 #include "tools/cli/flags.h"
 
 #include <fmt/format.h>
+#include <glog/logging.h>
 
 #include <algorithm>
 #include <cmath>
@@ -58,6 +59,12 @@ void RefuseFlag(std::string_view name, std::string_view problem) {
 void RefuseIfGiven(const FlagNames& names, std::string_view problem) {
   for (const std::string_view name : names) {
     if (FlagGiven(name)) RefuseFlag(name, problem);
+  }
+}
+
+void WarnUnless(bool used, const FlagNames& names, std::string_view needs) {
+  for (const std::string_view name : names) {
+    LOG_IF(WARNING, !used && FlagGiven(name)) << "--" << name << " has no effect without " << needs;
   }
 }
 

@@ -30,6 +30,8 @@ std::string ShowFlagValue(const gflags::CommandLineFlagInfo& flag, const std::st
 [[noreturn]] void RefuseFlag(std::string_view name, std::string_view problem);
 
 void RefuseIfGiven(const FlagNames& names, std::string_view problem);
+// Unless they are `used`, logs "--name has no effect without NEEDS" for each that was given.
+void WarnUnless(bool used, const FlagNames& names, std::string_view needs);
 
 // As if the command line had. Throws InputError if the value is not of the flag's type.
 void SetFlag(std::string_view name, const std::string& value);

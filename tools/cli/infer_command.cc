@@ -36,8 +36,9 @@ void CheckInferFlags() {
         "give either --test_dir, for id files, or --test_input, for labelled text, or --data_dir, "
         "for images or numbers");
   }
-  for (const char* flag : {"input_format", "text_column", "tag_separator", "vocab_tag_path"}) {
-    if (!FLAGS_data_dir.empty() && FlagGiven(flag)) RefuseFlag(flag, "is for text, not --data_dir");
+  if (!FLAGS_data_dir.empty()) {
+    RefuseIfGiven({"input_format", "text_column", "tag_separator", "vocab_tag_path"},
+                  "is for text, not --data_dir");
   }
   if (FLAGS_last_index != 0 && FLAGS_last_index < FLAGS_start_index) {
     RefuseFlag("last_index", fmt::format("must be at least --start_index, {}", FLAGS_start_index));

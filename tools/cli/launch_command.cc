@@ -22,10 +22,9 @@ constexpr int kMostProcesses = 64;
 // Every trainer, or every reader and its restart, opens every data file, so each would get some
 // pieces of a pipe.
 void RefusePipes(const TrainOptions& options) {
-  const FlagNames data_flags =
-      std::holds_alternative<IdOptions>(options.data)
-          ? FlagNames{"train_dir", "test_dir", "vocab_text_path", "vocab_tag_path"}
-          : FlagNames{"input", "test_input", "data_dir", "test_dir"};
+  const FlagNames data_flags = std::holds_alternative<IdOptions>(options.data)
+                                   ? IdFlags()
+                                   : FlagNames{"input", "test_input", "data_dir", "test_dir"};
   for (const std::string_view flag : data_flags) {
     if (const std::optional<Path> pipe = FindPipe(FlagInfo(flag).current_value)) {
       const std::string who =

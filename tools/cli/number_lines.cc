@@ -2,32 +2,16 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 #include <cmath>
-#include <cstdlib>
 #include <iterator>
-#include <string>
 
 #include "models/nn/architecture.h"
 #include "models/text/unicode.h"
 #include "ps/base/fail.h"
 #include "worker/data/input_files.h"
+#include "worker/data/parse_number.h"
 
 namespace rowhouse {
-namespace {
-
-// Nothing unless it is a finite float.
-std::optional<float> ParseNumber(std::string_view text) {
-  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  float value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  if (text.empty() || end != text.end()) return std::nullopt;
-  // Too small is zero, and too large infinite.
-  if (error != std::errc()) value = std::strtof(std::string(text).c_str(), nullptr);
-  return std::isfinite(value) ? std::optional(value) : std::nullopt;
-}
-
-}  // namespace
 
 NumberLines::NumberLines(const std::optional<Path>& path, const InputShape& shape) : shape_(shape) {
   if (path) {
@@ -71,7 +55,7 @@ void NumberLines::Parse(std::string_view line) {
 
 void NumberLines::Store(size_t index, std::string_view text) {
   const std::optional<float> value = ParseNumber(text);
-  if (!value) {
+  if (!value || !std::isfinite(*value)) {
     Refuse(
         fmt::format("value {} is {}, which is no finite number; give only numbers, and no header",
                     index + 1, Quote(text)));

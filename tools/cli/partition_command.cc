@@ -20,7 +20,6 @@ namespace {
 
 constexpr int kMostClients = 100'000;
 
-FlagNames IdFlags() { return {"train_dir", "test_dir", "vocab_text_path", "vocab_tag_path"}; }
 FlagNames DataFlags() { return AllOf({{"data_dir"}, IdFlags(), TextFlags()}); }
 
 // Refuses the flags of the other kinds of data.

@@ -1,8 +1,5 @@
 #include "tools/cli/partition_flags.h"
 
-#include <fmt/core.h>
-#include <glog/logging.h>
-
 #include "tools/cli/flags.h"
 #include "tools/cli/shared_flags.h"
 
@@ -16,14 +13,6 @@ DEFINE_double(percent_iid, 50,
 DEFINE_double(dirichlet_alpha, 0.5, "for dirichlet: the lower, the fewer labels a client has");
 
 namespace rowhouse {
-namespace {
-
-void WarnUnless(bool used, std::string_view name, std::string_view kinds) {
-  if (used || !FlagGiven(name)) return;
-  LOG(WARNING) << fmt::format("--{} has no effect without --partition={}", name, kinds);
-}
-
-}  // namespace
 
 FlagNames PartitionFlags() {
   return {"partition", "partition_seed", "shards_per_client", "percent_iid", "dirichlet_alpha"};
@@ -35,9 +24,10 @@ PartitionOptions PartitionFromFlags() {
   CheckFlagRange("shards_per_client", 1, INT32_MAX);
   CheckFlagRange("percent_iid", 0, 100);
   CheckFlagRange("dirichlet_alpha", PartitionOptions::kLeastAlpha, PartitionOptions::kMostAlpha);
-  WarnUnless(kind != kIid && kind != kDirichlet, "shards_per_client", "shards, mixed or some_iid");
-  WarnUnless(kind == kMixed || kind == kSomeIid, "percent_iid", "mixed or some_iid");
-  WarnUnless(kind == kDirichlet, "dirichlet_alpha", "dirichlet");
+  WarnUnless(kind != kIid && kind != kDirichlet, {"shards_per_client"},
+             "--partition=shards, mixed or some_iid");
+  WarnUnless(kind == kMixed || kind == kSomeIid, {"percent_iid"}, "--partition=mixed or some_iid");
+  WarnUnless(kind == kDirichlet, {"dirichlet_alpha"}, "--partition=dirichlet");
   return {.kind = kind,
           .seed = FlagGiven("partition_seed") ? FLAGS_partition_seed : FLAGS_seed,
           .shards_per_client = static_cast<uint32_t>(FLAGS_shards_per_client),

@@ -101,9 +101,7 @@ void Predict(const Operands& operands) {
   if (!operands.empty() && operands[0] != "-") file = operands[0];
   const Path folder = ResolveModel(FLAGS_model_dir);
   if (IsNet(folder)) {
-    for (const std::string_view flag : UntaggedTextFlags()) {
-      if (FlagGiven(flag)) RefuseFlag(flag, "is for text, and this model takes lines of numbers");
-    }
+    RefuseIfGiven(UntaggedTextFlags(), "is for text, and this model takes lines of numbers");
     const SavedNet net(folder);
     NumberLines input(file, net.config().input);
     return ClassifyLines(net, input);

@@ -20,6 +20,8 @@ DEFINE_bool(json, false, "print JSON");
 
 namespace rowhouse {
 
+FlagNames IdFlags() { return {"train_dir", "test_dir", "vocab_text_path", "vocab_tag_path"}; }
+
 void CheckSharedFlags() {
   CheckFlagNotEmpty("model_dir");
   CheckFlagNotEmpty("vocab_tag_path");

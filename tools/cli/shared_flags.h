@@ -6,6 +6,8 @@
 
 #include <cstddef>
 
+#include "tools/cli/command.h"
+
 DECLARE_string(model_dir);
 DECLARE_string(train_dir);
 DECLARE_string(test_dir);
@@ -22,6 +24,9 @@ DECLARE_bool(json);
 namespace rowhouse {
 
 inline constexpr int kLargestBatch = 1'000'000;
+
+// Those that name id files and their vocabulary, --train_dir first.
+FlagNames IdFlags();
 
 // Refuses a senseless value of any of these flags, and --use_cuda=1. `main` calls it before every
 // command.

@@ -130,7 +130,7 @@ decltype(TrainOptions::data) DataFromFlags(bool numbers) {
                 "that is for images and numbers, and --network=tagspace takes text");
   if (FlagGiven("input")) {
     CheckFlagNotEmpty("input");
-    RefuseIfGiven({"train_dir", "test_dir", "vocab_text_path", "vocab_tag_path"},
+    RefuseIfGiven(IdFlags(),
                   "that is for id files; with --input use --test_input, and no vocabulary");
     return TextOptionsFromFlags();
   }
@@ -262,13 +262,13 @@ FlagNames SweptFlags() {
 }
 
 FlagNames TrainFlags() {
-  return AllOf(
-      {{"train_dir", "test_dir", "vocab_text_path", "vocab_tag_path", "data_dir", "classes"},
-       TextFlags(),
-       {"preset"},
-       SweptFlags(),
-       SnapshotFlags(),
-       {"model_dir", "print_batch", "summary", "use_cuda"}});
+  return AllOf({IdFlags(),
+                {"data_dir", "classes"},
+                TextFlags(),
+                {"preset"},
+                SweptFlags(),
+                SnapshotFlags(),
+                {"model_dir", "print_batch", "summary", "use_cuda"}});
 }
 
 TrainOptions TrainOptionsFromFlags(Team team) {
@@ -313,25 +313,18 @@ TrainOptions WithPreset(const std::function<TrainOptions()>& from_flags) {
 }
 
 void WarnOfIdleFlags() {
-  const auto warn_unless = [](bool used, std::string_view name, std::string_view needs) {
-    if (used || !FlagGiven(name)) return;
-    LOG(WARNING) << fmt::format("--{} has no effect without {}", name, needs);
-  };
   WarnOfIdleStrategyFlags();
-  for (const std::string_view name : RoundFlags())
-    warn_unless(IsFederated(), name, "--strategy=fedavg");
-  warn_unless(!IsFederated(), "pass_num", "passes; fedavg counts --rounds and --local_epochs");
-  for (const std::string_view name : TagSpaceFlags())
-    warn_unless(FLAGS_network == "tagspace", name, "--network=tagspace");
+  WarnUnless(IsFederated(), RoundFlags(), "--strategy=fedavg");
+  WarnUnless(!IsFederated(), {"pass_num"}, "passes; fedavg counts --rounds and --local_epochs");
+  WarnUnless(FLAGS_network == "tagspace", TagSpaceFlags(), "--network=tagspace");
   LOG_IF(WARNING, (FlagGiven("dp_sigma") || FlagGiven("dp_epsilon")) && FlagGiven("data_dir") &&
                       !FlagGiven("classes"))
       << "without --classes, the model's size shows the highest label in the data";
   const bool bag = FlagGiven("encoder") ? FLAGS_encoder == "bag" : PresetIsAuto();
-  warn_unless(!bag, "hid_dim", "--encoder=conv");
-  warn_unless(!bag, "win_size", "--encoder=conv");
-  warn_unless(
+  WarnUnless(!bag, {"hid_dim", "win_size"}, "--encoder=conv");
+  WarnUnless(
       FLAGS_optimizer == "momentum" || FLAGS_optimizer == "adam" || FlagGiven("server_optimizer"),
-      "momentum", "--optimizer=momentum or adam");
+      {"momentum"}, "--optimizer=momentum or adam");
 }
 
 void PartitionByDefault() {

@@ -25,6 +25,7 @@ rowhouse_library(
     ],
     hdrs = [
         "batch.h",
+        "divide_up.h",
         "feed.h",
         "pass.h",
     ],
@@ -224,6 +225,7 @@ rowhouse_library(
         "number_files.cc",
         "number_table.cc",
         "numbers.cc",
+        "parse_number.cc",
     ],
     hdrs = [
         "cifar.h",
@@ -231,6 +233,7 @@ rowhouse_library(
         "number_files.h",
         "number_table.h",
         "numbers.h",
+        "parse_number.h",
     ],
     deps = [
         ":dataset",

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "worker/data/divide_up.h"
 #include "worker/data/pass.h"
 
 namespace rowhouse {
@@ -30,7 +31,7 @@ class ShuffledFeed final : public Feed {
   ShuffledFeed(const RowCache& rows, uint64_t seed, uint32_t batch_size)
       : rows_(rows), seed_(seed), batch_size_(batch_size) {}
 
-  uint64_t batches() const override { return (rows_.rows() + batch_size_ - 1) / batch_size_; }
+  uint64_t batches() const override { return DivideUp(rows_.rows(), batch_size_); }
   uint64_t fingerprint() const override { return rows_.fingerprint(); }
 
   void Read(uint32_t pass, uint64_t number, Batch& batch) override {

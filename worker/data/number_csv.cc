@@ -4,9 +4,7 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
-#include <cstdlib>
 #include <span>
 #include <utility>
 
@@ -14,6 +12,7 @@
 #include "ps/base/fail.h"
 #include "worker/data/columns.h"
 #include "worker/data/numbers.h"
+#include "worker/data/parse_number.h"
 
 namespace rowhouse {
 
@@ -27,27 +26,6 @@ constexpr auto kLabelNames = std::to_array<std::string_view>(
 // On a tie the first wins.
 constexpr std::string_view kSeparators = "\t;,| ";
 constexpr size_t kMostTitles = 20;
-
-// The whole text, as C writes numbers.
-std::optional<float> ParsePlain(std::string_view text) {
-  float value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  if (text.empty() || end != text.end()) return std::nullopt;
-  if (error == std::errc()) return value;
-  // Too small is zero, and too large infinite.
-  return std::strtof(std::string(text).c_str(), nullptr);
-}
-
-// Also with a decimal comma, a plus or a typeset minus. NaN and infinity count as numbers.
-std::optional<float> Parse(std::string_view text) {
-  if (const std::optional<float> value = ParsePlain(text)) return value;
-  constexpr std::string_view kMinus = "\u2212";
-  std::string plain(text);
-  if (plain.starts_with(kMinus)) plain.replace(0, kMinus.size(), 1, '-');
-  if (plain.starts_with('+') && !plain.starts_with("+-")) plain.erase(0, 1);
-  std::ranges::replace(plain, ',', '.');
-  return ParsePlain(plain);
-}
 
 // Whether the comma may as well part thousands, as in 12,500.
 bool MayBeGrouped(std::string_view number) {
@@ -68,8 +46,8 @@ void Uncomment(Record& record) {
 }
 
 size_t CountNumbers(const Record& record) {
-  return std::ranges::count_if(record.fields,
-                               [](const std::string& field) { return Parse(field).has_value(); });
+  return std::ranges::count_if(
+      record.fields, [](const std::string& field) { return ParseNumber(field).has_value(); });
 }
 
 char RecognizeSeparator(CsvReader& reader) {
@@ -92,7 +70,7 @@ char RecognizeSeparator(CsvReader& reader) {
 
 bool HasFraction(const Record& record) {
   return std::ranges::any_of(record.fields, [](const std::string& field) {
-    const float value = Parse(field).value_or(0);
+    const float value = ParseNumber(field).value_or(0);
     return value != std::floor(value);
   });
 }
@@ -221,7 +199,7 @@ bool NumberCsv::Next() {
 
 float NumberCsv::Value(size_t column) {
   const std::string_view cell = text(column);
-  const std::optional<float> value = Parse(cell);
+  const std::optional<float> value = ParseNumber(cell);
   if (!value || !std::isfinite(*value)) {
     Fail<InputError>("{}:{}: column {} is {}; {}", name(), record_.line,
                      DescribeColumns({&column, 1}, header_), cell.empty() ? "empty" : Quote(cell),

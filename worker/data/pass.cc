@@ -6,6 +6,7 @@
 #include "ps/base/hash.h"
 #include "ps/base/interrupt.h"
 #include "ps/base/random.h"
+#include "worker/data/divide_up.h"
 
 namespace rowhouse {
 namespace {
@@ -17,8 +18,6 @@ constexpr size_t kPrefetchDistance = 4;
 constexpr size_t kPrefetchLines = 3;
 constexpr size_t kCellsInALine = 16;
 
-uint64_t DivideRoundingUp(uint64_t a, uint64_t b) { return (a + b - 1) / b; }
-
 }  // namespace
 
 Pass::Pass(const RowCache& cache, uint64_t seed, uint64_t pass, size_t window_bytes)
@@ -29,8 +28,8 @@ Pass::Pass(const RowCache& cache, uint64_t seed, uint64_t pass, size_t window_by
 }
 
 void Pass::DealWindows(size_t window_bytes) {
-  const uint64_t count = DivideRoundingUp(cache_.cells() * sizeof(uint32_t), window_bytes);
-  const uint64_t even_cells = DivideRoundingUp(cache_.cells(), count);
+  const uint64_t count = DivideUp(cache_.cells() * sizeof(uint32_t), window_bytes);
+  const uint64_t even_cells = DivideUp(cache_.cells(), count);
   uint64_t position = 0;
   uint64_t cells = 0;
   uint64_t largest_block = 0;

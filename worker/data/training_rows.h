@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "models/nn/input.h"
+#include "worker/data/divide_up.h"
 #include "worker/data/feed.h"
 
 namespace rowhouse {
@@ -31,7 +32,7 @@ class TrainingRows {
   // A ShuffledFeed's batches, augmented if these rows are. The rows must outlive it.
   virtual std::unique_ptr<Feed> NewFeed(const FeedPlan& plan) const = 0;
 
-  uint64_t BatchesOf(uint32_t batch_size) const { return (count() + batch_size - 1) / batch_size; }
+  uint64_t BatchesOf(uint32_t batch_size) const { return DivideUp(count(), batch_size); }
 };
 
 // Each thread may have a feed of its own.
