@@ -7,9 +7,9 @@
 
 namespace rowhouse {
 
-// Publishes the snapshot's weights as an inference model, with the names that `prepare` left beside
-// the vocab file. Throws InputError if the tables are not
-// TagSpace's, or the vocabulary has another size.
+// Publishes the snapshot's weights as an inference model, with any names that `prepare` left beside
+// the vocab file. Throws InputError if the tables are not those of a network of `train`, or the
+// vocabulary does not fit them.
 void WriteModelOf(const GatheredSnapshot& snapshot, const std::optional<Path>& vocab_file,
                   const Path& out);
 

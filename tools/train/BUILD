@@ -22,6 +22,7 @@ rowhouse_library(
 rowhouse_library(
     name = "train",
     srcs = [
+        "augmentation.cc",
         "auto_preset.cc",
         "baseline.cc",
         "baseline.h",
@@ -40,6 +41,7 @@ rowhouse_library(
         "trial.h",
     ],
     hdrs = [
+        "augmentation.h",
         "auto_preset.h",
         "benchmark_log.h",
         "data_source.h",

@@ -1,12 +1,9 @@
 #include "tools/train/data_source.h"
 
-#include <glog/logging.h>
-
 #include <algorithm>
 
 #include "ps/base/fail.h"
 #include "ps/base/hash.h"
-#include "worker/data/augment.h"
 #include "worker/data/input_files.h"
 #include "worker/data/shape.h"
 
@@ -86,20 +83,7 @@ Dataset WithSizes(Dataset data, const TrainOptions& options) {
   return data;
 }
 
-}  // namespace
-
-Path LedgerFile(const TrainOptions& options, uint32_t trainer) {
-  DataOptions data = For(options.data, trainer);
-  const uint64_t path = HashBytes((*PathsOf(data).front() / "").lexically_normal().native());
-  const std::string part = options.partition ? fmt::format("_{}", trainer) : "";
-  return options.privacy.ledger_folder / fmt::format("privacy_{:08x}{}.json", path >> 32, part);
-}
-
-bool NamesTrainers(const TrainOptions& options) {
-  DataOptions data = options.data;
-  return std::ranges::any_of(PathsOf(data), [](const Path* path) { return HasId(*path); });
-}
-
+// What the paths name for that trainer, before any partition.
 Dataset LoadData(const TrainOptions& options, uint32_t trainer) {
   DataOptions data = For(options.data, trainer);
   const bool is_part = options.trainer.split == DataSplit::kOwn && options.trainer.team.size > 1 &&
@@ -116,6 +100,20 @@ Dataset LoadData(const TrainOptions& options, uint32_t trainer) {
         LoadNumbersWithTest(*numbers, options.federation ? Path() : options.test_numbers), options);
   }
   return LoadTextDataset(std::get<TextOptions>(data));
+}
+
+}  // namespace
+
+Path LedgerFile(const TrainOptions& options, uint32_t trainer) {
+  DataOptions data = For(options.data, trainer);
+  const uint64_t path = HashBytes((*PathsOf(data).front() / "").lexically_normal().native());
+  const std::string part = options.partition ? fmt::format("_{}", trainer) : "";
+  return options.privacy.ledger_folder / fmt::format("privacy_{:08x}{}.json", path >> 32, part);
+}
+
+bool NamesTrainers(const TrainOptions& options) {
+  DataOptions data = options.data;
+  return std::ranges::any_of(PathsOf(data), [](const Path* path) { return HasId(*path); });
 }
 
 Dataset LoadOwnData(const TrainOptions& options) {
@@ -159,23 +157,6 @@ const Dataset* JobData::ForScheduler(const TrainOptions& options) const {
   if (!options.federation) return nullptr;
   if (std::holds_alternative<TextOptions>(options.data)) return data_.data();
   return schedulers_data_ ? &*schedulers_data_ : nullptr;
-}
-
-std::optional<InputShape> AugmentedShape(const TrainOptions& options, const Dataset& data) {
-  if (!data.input || !CanAugment(*data.input) || options.privacy.enabled()) return std::nullopt;
-  // A mirrored photograph keeps its class, which a digit does not.
-  return options.augment.value_or(data.input == kCifarShape) ? data.input : std::nullopt;
-}
-
-TrainOptions SettleAugmentation(TrainOptions options, const Dataset& data) {
-  const bool augments = AugmentedShape(options, data).has_value();
-  if (options.augment.value_or(false) && !augments && data.input && data.input->values() > 0) {
-    Fail<InputError>(
-        "--augment: these examples are not images of 5 x 5 pixels or more; leave the flag out");
-  }
-  if (augments || data.input == kCifarShape)
-    options.settings.push_back({"augment", augments ? "1" : "0"});
-  return options;
 }
 
 }  // namespace rowhouse

@@ -16,9 +16,6 @@ bool NamesTrainers(const TrainOptions& options);
 // number after a restart.
 Path LedgerFile(const TrainOptions& options, uint32_t trainer);
 
-// What the paths name for that trainer, before any partition.
-Dataset LoadData(const TrainOptions& options, uint32_t trainer);
-
 // For the trainer that the options place, after any partition.
 Dataset LoadOwnData(const TrainOptions& options);
 
@@ -44,13 +41,6 @@ class JobData {
   std::vector<RowCache> parts_;
   std::optional<Dataset> schedulers_data_;
 };
-
-// The shape of the data's images, if the run augments them.
-std::optional<InputShape> AugmentedShape(const TrainOptions& options, const Dataset& data);
-
-// Adds that to the settings, for data where it is done or usual. Refuses --augment for data that
-// are no images.
-TrainOptions SettleAugmentation(TrainOptions options, const Dataset& data);
 
 }  // namespace rowhouse
 

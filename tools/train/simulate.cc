@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "tools/train/augmentation.h"
 #include "tools/train/auto_preset.h"
 #include "tools/train/outputs.h"
 #include "tools/train/round_recorder.h"

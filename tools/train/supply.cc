@@ -2,6 +2,7 @@
 
 #include "ps/base/fail.h"
 #include "ps/wire/zmq_transport.h"
+#include "tools/train/augmentation.h"
 #include "tools/train/auto_preset.h"
 #include "tools/train/data_source.h"
 #include "worker/reader/remote_rows.h"

@@ -12,8 +12,10 @@ namespace rowhouse {
 // Top-k sparsification with error feedback and momentum masking (Abad et al., 2019). For each
 // step's gradient g and the weights w at which it was taken:
 //
-//   u = momentum u + g + weight_decay w      v = e + u      M = the largest of |v| in the whole
-//   model send v M                                 e = v (1 - M)  u = u (1 - M)
+//   u = momentum u + g + weight_decay w
+//   v = e + u
+//   M = the places of the largest |v| in the whole model
+//   send v M, and keep e = v (1 - M) and u = u (1 - M)
 class Sparsifier {
  public:
   // It keeps u and e in `state`.
