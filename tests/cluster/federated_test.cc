@@ -315,6 +315,14 @@ TEST_F(Federated, ASweepRunsEveryCombinationAndReportsOnAll) {
   EXPECT_EQ(Weights("alone", 2), Weights("model_/run_3", 2));
 }
 
+TEST_F(Federated, ASweepOverStrategiesTestsEveryRun) {
+  const Json summary = Run({"simulate", "--trainers=2", "--rounds=1", "--pass_num=1", "--hid_dim=8",
+                            "--test_dir=test_data", "--sweep=seed=1,2;strategy=sync,fedavg"});
+  ASSERT_EQ(summary["runs"].size(), 4);
+  for (const Json& run : summary["runs"])
+    EXPECT_TRUE(run["history"][0].contains("accuracy")) << run["settings"];
+}
+
 TEST_F(Federated, MemoryFollowsNeitherThePopulationNorTheRounds) {
   const auto peak = [&](const Flags& more) {
     Run(Flags{"simulate", "--cohort=5", "--local_steps=1"} + kFedAvg + more);

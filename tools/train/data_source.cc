@@ -1,6 +1,7 @@
 #include "tools/train/data_source.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "ps/base/fail.h"
 #include "ps/base/hash.h"
@@ -144,8 +145,11 @@ std::optional<Dataset> LoadSchedulersData(const TrainOptions& options) {
 
 void JobData::Load(const TrainOptions& options) {
   const uint32_t trainers = options.trainer.team.size;
-  if (data_.empty() && options.federation && !std::holds_alternative<TextOptions>(options.data)) {
-    schedulers_data_ = LoadSchedulersData(options);
+  if (!std::holds_alternative<TextOptions>(options.data)) {
+    // In a federated job the test rows are the scheduler's, and in any other the trainers'.
+    const bool federated = options.federation.has_value();
+    if (std::exchange(federated_, federated) != federated) data_.clear();
+    if (data_.empty() && federated) schedulers_data_ = LoadSchedulersData(options);
   }
   while (data_.size() < (NamesTrainers(options) ? trainers : 1))
     data_.push_back(LoadData(options, data_.size()));

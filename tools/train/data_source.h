@@ -25,7 +25,8 @@ std::optional<Dataset> LoadSchedulersData(const TrainOptions& options);
 // The data of a whole job, for a reader or a simulation.
 class JobData {
  public:
-  // Later calls must name the same files, and only deal the rows anew.
+  // Later calls must name the same files. They only deal the rows anew, unless the job becomes or
+  // ceases to be federated.
   void Load(const TrainOptions& options);
 
   const Dataset& DataOf(uint32_t trainer) const { return data_[data_.size() == 1 ? 0 : trainer]; }
@@ -40,6 +41,7 @@ class JobData {
   std::vector<Dataset> data_;
   std::vector<RowCache> parts_;
   std::optional<Dataset> schedulers_data_;
+  bool federated_ = false;
 };
 
 }  // namespace rowhouse
