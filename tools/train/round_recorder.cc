@@ -52,11 +52,12 @@ const Model& RoundRecorder::ModelFor(const DataShape& shape, uint64_t rows_skipp
   return subject_->model();
 }
 
-Task RoundRecorder::RoundDone(RoundRecord& record, Store& store,
-                              std::span<const TableSpec> tables) {
+Task RoundRecorder::RoundDone(RoundRecord& record, Store& store, std::span<const TableSpec> tables,
+                              bool saved) {
+  const Path folder = saved ? EpochFolder(options_.model_dir, record.index) : Path();
   TestScores scores;
   if (data_ != nullptr && data_->test)
-    co_await subject_->Test(store, tables, Path(), *data_->test, scores);
+    co_await subject_->Test(store, tables, folder, *data_->test, scores);
   record.accuracy = scores.accuracy;
   record.test_loss = scores.loss;
   if (options_.privacy.enabled()) {

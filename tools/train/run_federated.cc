@@ -51,6 +51,7 @@ SchedulerOptions SchedulerOptionsFor(const TrainOptions& options) {
   SchedulerOptions scheduler{*options.federation, options.trainer.seed, *options.servers,
                              options.trainer.recovery};
   scheduler.recovery.job = JobSettings(options);
+  scheduler.plans_rounds = options.privacy.epsilon > 0;
   return scheduler;
 }
 

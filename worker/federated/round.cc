@@ -37,7 +37,6 @@ Task RoundConductor::Ask(OrderKind kind, const Letters& letters) {
   co_await site_.Until([&] {
     if (!start) {
       start = board_.age();
-      board_.Collect();  // what a rollback has left
       for (const auto& [trainer, letter] : letters) {
         Order order = order_;
         order.kind = kind;

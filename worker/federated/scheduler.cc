@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "ps/base/fail.h"
+#include "ps/base/interrupt.h"
 #include "worker/checkpoints.h"
 
 namespace rowhouse {
@@ -45,7 +46,8 @@ class Scheduler final : public Remembered {
     }
     for (const Setting& size : shape_.ToSettings()) options_.recovery.job.push_back(size);
     options_.session.job = options_.recovery.job;
-    PlanRounds();
+    planned_rounds_.resize(federation_.trainers);
+    if (options_.plans_rounds) PlanRounds();
     co_await InSessions(site_, options_.session,
                         [&](RemoteStore& store) { return RunRounds(store); });
   }
@@ -103,6 +105,7 @@ class Scheduler final : public Remembered {
     const auto count = [&](const Trainers& trainers) {
       std::vector<uint32_t> rounds(federation_.trainers);
       for (uint32_t round = 1; round <= federation_.rounds; ++round) {
+        ThrowIfInterrupted();
         for (const uint32_t id : Sample(trainers, round)) ++rounds[id];
       }
       return rounds;
@@ -211,13 +214,23 @@ class Scheduler final : public Remembered {
       return true;
     });
     record.seconds = ToSeconds(options_.recovery.clock->Now() - start);
-    co_await observer_.RoundDone(record, store, tables_);
-    history_.push_back(record);
-    if ((federation_.SavesAfter(round) || Finished()) && Learnt()) co_await Save(round, store);
+    co_await TestAndSave(record, store);
   }
 
-  Task Save(uint32_t round, RemoteStore& store) {
-    co_await observer_.Save(round, store, tables_);
+  // A model that is due anyway is saved first, so that the test can read it.
+  Task TestAndSave(RoundRecord& record, RemoteStore& store) {
+    const uint32_t round = order_.round;
+    const bool learnt = record.trainers > 0 || Learnt();
+    const bool due = learnt && (federation_.SavesAfter(round) || round == federation_.rounds);
+    if (due) co_await observer_.Save(round, store, tables_);
+    co_await observer_.RoundDone(record, store, tables_, due);
+    history_.push_back(record);
+    const bool ends_early = learnt && !due && Finished();
+    if (ends_early) co_await observer_.Save(round, store, tables_);
+    if (due || ends_early) co_await SaveOnTrainers();
+  }
+
+  Task SaveOnTrainers() {
     std::vector<CohortMember> savers;
     for (uint32_t id = 0; id < trainers_.size(); ++id) {
       if (trainers_[id].present && trainers_[id].saves) savers.push_back({id});

@@ -17,8 +17,10 @@ class RoundObserver {
 
   // Once the trainers have said what their data are like. The model must outlive the scheduler.
   virtual const Model& ModelFor(const DataShape& shape, uint64_t rows_skipped) = 0;
-  // The tables hold the round's result. Adds the test scores to the record.
-  virtual Task RoundDone(RoundRecord& record, Store& store, std::span<const TableSpec> tables) = 0;
+  // The tables hold the round's result. Adds the test scores to the record. If it is `saved`, Save
+  // has just been given the same weights.
+  virtual Task RoundDone(RoundRecord& record, Store& store, std::span<const TableSpec> tables,
+                         bool saved) = 0;
   virtual Task Save(uint32_t round, Store& store, std::span<const TableSpec> tables) = 0;
   virtual void RunDone(std::span<const RoundRecord> history) = 0;
 };
@@ -29,6 +31,9 @@ struct SchedulerOptions {
   // The servers may be left for the switchboard to find.
   SessionOptions session{};
   RecoveryOptions recovery{};
+  // Whether to tell each trainer how often it will be sampled, over which it spreads a target
+  // epsilon. That takes drawing every cohort at the start.
+  bool plans_rounds = false;
 };
 
 // The trainers in the order in which a round would like to have them.

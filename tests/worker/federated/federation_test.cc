@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <deque>
+#include <map>
 #include <numeric>
 #include <set>
 
@@ -87,8 +88,8 @@ class Federation final : public RoundObserver, public Workshop {
                                 rows_.emplace_back(data_[id]), client.site, client.line, *this));
   }
 
-  Federation& Run() {
-    site_.Run(Conduct({options_, 1, Session()}, site_, board_, *this));
+  Federation& Run(bool plans_rounds = false) {
+    site_.Run(Conduct({options_, 1, Session(), {}, plans_rounds}, site_, board_, *this));
     network_.RunUntil([this] { return site_.done(); });
     site_.ThrowIfFailed();
     return *this;
@@ -111,6 +112,7 @@ class Federation final : public RoundObserver, public Workshop {
   // After each round: the shared weight, and those of the first words.
   std::vector<std::vector<float>> weights;
   std::vector<RoundRecord> history;
+  std::string calls;
   std::multiset<std::pair<uint32_t, OrderKind>> orders;
 
  private:
@@ -156,14 +158,18 @@ class Federation final : public RoundObserver, public Workshop {
   const Model& ModelFor(const DataShape& shape, uint64_t /*rows_skipped*/) override {
     return ModelFor(shape);
   }
-  Task Save(uint32_t /*round*/, Store& /*store*/, std::span<const TableSpec> /*tables*/) override {
+  Task Save(uint32_t round, Store& /*store*/, std::span<const TableSpec> /*tables*/) override {
+    calls += " save" + std::to_string(round);
     co_return;
   }
   void RunDone(std::span<const RoundRecord> rounds) override {
     history.assign(rounds.begin(), rounds.end());
   }
 
-  Task RoundDone(RoundRecord& record, Store& store, std::span<const TableSpec> tables) override {
+  Task RoundDone(RoundRecord& record, Store& store, std::span<const TableSpec> tables,
+                 bool saved) override {
+    calls += saved ? " test_saved" : " test";
+    record.accuracy = static_cast<double>(record.index) / 10;
     std::vector<Key> keys(options_.trainers);
     std::iota(keys.begin(), keys.end(), 0);
     const bool sparse = tables[0].kind == TableKind::kSparse;
@@ -269,6 +275,30 @@ TEST(Scheduler, SamplesEachTrainerAboutEquallyOften) {
   std::vector<int> counts(20);
   for (uint32_t round = 1; round <= 2000; ++round) ++counts[SamplingOrder(20, 1, round)[0]];
   EXPECT_THAT(counts, Each(testing::AllOf(testing::Gt(60), testing::Lt(140))));
+}
+
+TEST(Scheduler, TellsEachTrainerItsRoundsOnlyIfAskedToPlan) {
+  for (const bool plans : {true, false}) {
+    Federation job(kTen, {.rounds = 20, .cohort = 3});
+    std::map<uint32_t, std::set<uint32_t>> sampled;
+    std::map<uint32_t, size_t> planned;
+    job.on_order = [&](uint32_t trainer, Loopback::Address /*address*/, const Order& order) {
+      if (order.kind != OrderKind::Train) return;
+      sampled[trainer].insert(order.round);
+      planned[trainer] = order.planned_rounds;
+    };
+    job.Run(plans);
+    ASSERT_FALSE(sampled.empty());
+    for (const auto& [trainer, rounds] : sampled)
+      EXPECT_EQ(planned[trainer], plans ? rounds.size() : 0);
+  }
+}
+
+TEST(Scheduler, SavesARoundOnceAndBeforeItsTestUnlessTheTestDecides) {
+  EXPECT_EQ(Federation({1}, {.rounds = 3, .save_every = 2}).Run().calls,
+            " test save2 test_saved save3 test_saved");
+  EXPECT_EQ(Federation({1}, {.rounds = 9, .target_accuracy = 0.25, .save_every = 2}).Run().calls,
+            " test save2 test_saved test save3");
 }
 
 std::vector<uint64_t> TrainersByRound(const Federation& job) {
