@@ -55,16 +55,16 @@ std::optional<bool> UsesKeys(zmq::context_t& context, const Endpoint& server) {
 }
 
 template <typename Kind = InputError>
-std::exception_ptr Refusal(const Endpoint& server, std::string_view cause) {
-  return std::make_exception_ptr(Kind(fmt::format("server {} {}", server.ToString(), cause)));
+std::exception_ptr Refusal(const char* role, const Endpoint& server, std::string_view cause) {
+  return std::make_exception_ptr(Kind(fmt::format("{} {} {}", role, server.ToString(), cause)));
 }
 
 }  // namespace
 
 HandshakeWatch::HandshakeWatch(zmq::context_t& context, std::span<zmq::socket_t> sockets,
                                std::span<const Endpoint> servers,
-                               const std::optional<ClientKeys>& keys)
-    : context_(context), key_folder_(keys ? keys->folder : Path()) {
+                               const std::optional<ClientKeys>& keys, const char* role)
+    : context_(context), role_(role), key_folder_(keys ? keys->folder : Path()) {
   constexpr int kEvents = ZMQ_EVENT_HANDSHAKE_SUCCEEDED | ZMQ_EVENT_HANDSHAKE_FAILED_AUTH |
                           ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL |
                           ZMQ_EVENT_HANDSHAKE_FAILED_NO_DETAIL;
@@ -101,10 +101,10 @@ void HandshakeWatch::AwaitEvents() {
 std::exception_ptr HandshakeWatch::FindRefusal(Line& line) {
   const auto [kind, detail] = LastEvent(line.events);
   if (kind == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH) {
-    return Refusal(line.server, fmt::format("does not allow the key in {}; add its .public file to "
-                                            "the server's allowed/ folder, and "
-                                            "restart the server",
-                                            key_folder_.string()));
+    return Refusal(role_, line.server,
+                   fmt::format("does not allow the key in {0}; add its .public file to "
+                               "the {1}'s allowed/ folder, and restart the {1}",
+                               key_folder_.string(), role_));
   }
   if (kind == ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL &&
       detail == ZMQ_PROTOCOL_ERROR_ZMTP_MECHANISM_MISMATCH) {
@@ -123,7 +123,7 @@ std::exception_ptr HandshakeWatch::ExplainHangUp(Line& line) {
   line.hang_ups = uses_keys.value_or(false) ? line.hang_ups + 1 : 0;
   if (line.hang_ups < kDeliberate) return nullptr;
   return Refusal<WrongServerKey>(
-      line.server,
+      role_, line.server,
       fmt::format(
           "has another key than {}; check the address, and give both sides keys from the same "
           "`rowhouse keygen` or `rowhouse job`",
@@ -131,7 +131,7 @@ std::exception_ptr HandshakeWatch::ExplainHangUp(Line& line) {
 }
 
 std::exception_ptr HandshakeWatch::Mismatch(const Line& line) const {
-  return Refusal(line.server,
+  return Refusal(role_, line.server,
                  key_folder_.empty()
                      ? "admits only clients with a key; give one with --key_dir"
                      : "uses no keys, but this client does; give --key_dir to both, or to neither");

@@ -25,7 +25,8 @@ class HandshakeWatch {
  public:
   // sockets[i] has yet to connect to servers[i]. Destroy the watch before them.
   HandshakeWatch(zmq::context_t& context, std::span<zmq::socket_t> sockets,
-                 std::span<const Endpoint> servers, const std::optional<ClientKeys>& keys);
+                 std::span<const Endpoint> servers, const std::optional<ClientKeys>& keys,
+                 const char* role);
 
   // Throws InputError once a server is known to turn this client away.
   void ThrowIfRefused() const;
@@ -46,6 +47,8 @@ class HandshakeWatch {
   std::exception_ptr Mismatch(const Line& line) const;
 
   zmq::context_t& context_;
+  // What messages call the servers.
+  const char* const role_;
   // Empty for a client without keys.
   const Path key_folder_;
   std::vector<Line> lines_;

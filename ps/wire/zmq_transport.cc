@@ -138,7 +138,9 @@ void CheckSpareDescriptors(size_t servers) {
 
 class Dialer : public Transport {
  public:
-  Dialer(std::span<const Endpoint> servers, const std::optional<ClientKeys>& keys, bool watched) {
+  // Without a role, refusals are not watched for.
+  Dialer(std::span<const Endpoint> servers, const std::optional<ClientKeys>& keys,
+         const char* watched_role) {
     if (keys && keys->servers.size() != 1 && keys->servers.size() != servers.size()) {
       Fail<InputError>(
           "{} holds the keys of {} servers, not of {}; give an endpoint for each, in order",
@@ -150,7 +152,7 @@ class Dialer : public Transport {
       for (size_t i = 0; i < servers.size(); ++i) {
         sockets_.push_back(NewDealer(context_, servers[i], i, keys));
       }
-      if (watched) watch_.emplace(context_, sockets_, servers, keys);
+      if (watched_role != nullptr) watch_.emplace(context_, sockets_, servers, keys, watched_role);
     } catch (const zmq::error_t& error) {
       Fail("cannot open sockets to {} servers: {}; raise `ulimit -n`", servers.size(),
            error.what());
@@ -208,15 +210,15 @@ std::unique_ptr<Transport> Listen(const Endpoint& address, const std::optional<S
 }
 
 std::unique_ptr<Transport> Dial(std::span<const Endpoint> servers,
-                                const std::optional<ClientKeys>& keys) {
+                                const std::optional<ClientKeys>& keys, const char* role) {
   CheckSpareDescriptors(servers.size());
-  return std::make_unique<Dialer>(servers, keys, /*watched=*/true);
+  return std::make_unique<Dialer>(servers, keys, role);
 }
 
 std::unique_ptr<Outbox> DialOneWay(std::span<const Endpoint> servers,
                                    const std::optional<ClientKeys>& keys) {
   CheckSpareDescriptors(servers.size());
-  return std::make_unique<Dialer>(servers, keys, /*watched=*/false);
+  return std::make_unique<Dialer>(servers, keys, /*watched_role=*/nullptr);
 }
 
 }  // namespace rowhouse

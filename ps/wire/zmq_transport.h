@@ -19,9 +19,10 @@ std::unique_ptr<Transport> Listen(const Endpoint& address,
 
 // A client's side; peer i is servers[i]. It connects, and reconnects, in the background.
 // Once a server has turned it away for its keys, or its lack of them, a Receive that has no message
-// throws an InputError that says why.
+// throws an InputError that says why, and calls it by `role`, a literal.
 std::unique_ptr<Transport> Dial(std::span<const Endpoint> servers,
-                                const std::optional<ClientKeys>& keys = {});
+                                const std::optional<ClientKeys>& keys = {},
+                                const char* role = "server");
 
 // The same for a client that never listens, at less cost.
 std::unique_ptr<Outbox> DialOneWay(std::span<const Endpoint> servers,

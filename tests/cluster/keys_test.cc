@@ -49,6 +49,27 @@ TEST_F(KeysTest, AJobIsUndisturbedByStrangersAndGivesTheSameModel) {
   EXPECT_EQ(cluster_.Weights(), with_keys);
 }
 
+TEST_F(KeysTest, ATrainerWithoutAKeyIsToldWhetherASchedulerOrAReaderWantsOne) {
+  for (const auto& [role, flag] :
+       {std::pair<std::string, std::string>("scheduler", "--scheduler_endpoint"),
+        {"reader", "--reader_endpoints"}}) {
+    const std::string endpoint = FreeEndpoint();
+    const Flags job = {"--strategy=fedavg",
+                       flag,
+                       endpoint,
+                       "--endpoints",
+                       cluster_.endpoint(0),
+                       "--scheduler_endpoint",
+                       role == "reader" ? FreeEndpoint() : endpoint};
+    Process listener(job + Flags{"--role", role, "--key_dir=keys"},
+                     {.folder = cluster_.folder().path()});
+    listener.WaitForOutput("run " + role);
+    const ProcessResult trainer = Run(job + Flags{"--role=trainer", "--timeout_secs=1"});
+    EXPECT_EQ(trainer.status, 2) << trainer;
+    EXPECT_THAT(trainer.err, HasSubstr(role + " " + endpoint + " admits only clients with a key"));
+  }
+}
+
 TEST_F(KeysTest, OneFolderServesLaunchAndBench) {
   const Flags launch = {"launch", "--pservers=2", "--trainers=2", "--pass_num=1", "--key_dir=keys"};
   const Flags bench = {"bench", "--keys=100", "--seconds=0.1", "--key_dir=keys"};

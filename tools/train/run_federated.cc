@@ -25,7 +25,7 @@ Settings JobSettings(const TrainOptions& options) {
 // A line to the scheduler, on sockets.
 struct Phone {
   Phone(const SchedulerContact& scheduler, const SessionOptions& patience, uint32_t trainer)
-      : transport(Dial({&scheduler.endpoint, 1}, scheduler.keys)),
+      : transport(Dial({&scheduler.endpoint, 1}, scheduler.keys, "scheduler")),
         line({scheduler.endpoint.ToString(), trainer, UniqueNumber() | 1, patience.timeout,
               patience.startup_timeout},
              *transport),
