@@ -102,6 +102,22 @@ TEST_F(Readers, ChangeNoByteOfTheModel) {
   }
 }
 
+TEST_F(Readers, ServeTheOtherStrategiesAndBatchNorm) {
+  std::string records;
+  for (int i = 0; i < 4 * 3073; ++i) records += static_cast<char>(i % 3073 == 0 ? i / 3073 : i);
+  folder().Write("cifar/data_batch_1.bin", records);
+  const Flags ids = {"--trainers=3", "--hid_dim=8", "--pass_num=2", "--strategy"};
+  // A simulation has no timing, so even async and ssp repeat their bytes.
+  for (const Flags& job : {ids + Flags{"async"}, ids + Flags{"ssp"}, ids + Flags{"local_sgd"},
+                           Flags{"--data_dir=cifar", "--pass_num=1", "--network=resnet18"}}) {
+    EXPECT_TRUE(WeightsOf(Flags{"simulate", "--readers=2"} + job) ==
+                WeightsOf(Flags{"simulate"} + job))
+        << job.back();
+  }
+  WeightsOf(Flags{"launch", "--readers=2", "--summary=run.json"} + ids + Flags{"async"});
+  EXPECT_THAT(folder().Read("run.json"), HasSubstr("\"examples\": 400,"));
+}
+
 TEST_F(Readers, GiveEachTrainerTheFilesOfItsId) {
   folder().Write("site0/rows.csv", IdRows(40, 3));
   folder().Write("site1/rows.csv", IdRows(90, 4));
