@@ -286,6 +286,7 @@ TEST_F(Federated, RefusesWhatCannotWorkOrCannotKeepItsPromise) {
       {simulate + kFedAvg + Flags{"--dp_sigma=1", "--data_split=own"}, "the same rows"},
       {{"--data_dir=numbers", "--classes=2"}, "the label 2"},
       {{"--dp_clip=1"}, "without noise"},
+      {fedavg + Flags{"--dp_sigma=1", "--dp_clip=1e10"}, "--dp_clip=10000000000: must be"},
       {{"--network=mlp"}, "give --data_dir"},
       {fedavg + Flags{"--sweep=cohort=2,9"}, "--cohort=9"},
       {fedavg + Flags{"--sweep=model_dir=a,b"}, "no flag that shapes the result"}};

@@ -52,6 +52,7 @@ rowhouse_library(
         "//ps/base",
         "//ps/base:settings",
         "//third_party:gflags",
+        "//third_party:glog",
     ],
 )
 

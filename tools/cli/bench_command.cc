@@ -13,11 +13,11 @@
 
 DEFINE_int32(dim, 16, "floats in a row");
 DEFINE_int64(keys, 1'000'000, "rows in the sparse table");
-DEFINE_int32(batch, 4096, "keys in a pull or push (latency: 1)");
-DEFINE_string(distribution, "uniform", "of the keys: uniform, or zipf with exponent 1");
-DEFINE_string(precision, "fp32", "of the sparse table's rows: fp32, fp16 or bf16");
-DEFINE_string(wire_precision, "fp32", "of the values as they travel: fp32, fp16 or bf16");
-DEFINE_int32(megabytes, 4, "the size of the dense table, in units of 2^20 bytes");
+DEFINE_int32(batch, 4096, "keys in a pull or push; for latency, 1 if not given");
+DEFINE_string(distribution, "uniform", "how keys are drawn: uniform, or zipf with exponent 1");
+DEFINE_string(precision, "fp32", "how the sparse table holds its rows: fp32, fp16 or bf16");
+DEFINE_string(wire_precision, "fp32", "how values travel: fp32, fp16 or bf16");
+DEFINE_int32(megabytes, 4, "for dense: the size of the table, in units of 2^20 bytes");
 DEFINE_double(seconds, 2, "how long to measure");
 
 namespace rowhouse {

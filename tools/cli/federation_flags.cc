@@ -12,26 +12,41 @@ DECLARE_int32(local_steps);
 DECLARE_double(momentum);
 
 DEFINE_int32(rounds, 50, "for fedavg: the most rounds");
-DEFINE_int32(cohort, 0, "the trainers that are sampled for each round; all if not given");
-DEFINE_int32(min_cohort, 1, "the fewest updates that make a round; with fewer it is abandoned");
-DEFINE_double(round_secs, 0, "how long a live trainer may take to answer; 0 for any time");
-DEFINE_int32(local_epochs, 1,
-             "a client's passes over its rows in a round, unless --local_steps is given");
-DEFINE_bool(weighted, true, "weight the clients' updates by their rows; 0 weights them equally");
-DEFINE_double(target_accuracy, 0, "stop after the first round whose test accuracy reaches this");
-DEFINE_string(server_optimizer, "sgd",
-              "what the servers do with a round's mean update: as --optimizer");
-DEFINE_double(server_lr, 1, "its rate; 0.01 for adam and the adagrads if not given");
-DEFINE_double(prox_mu, 0, "FedProx's pull towards the weights with which the round began");
-DEFINE_int32(save_every, 0, "rounds between saved models, on the scheduler and every trainer");
+DEFINE_int32(cohort, 0,
+             "for fedavg: the trainers that are sampled for each round; all if not given");
+DEFINE_int32(min_cohort, 1,
+             "for fedavg: the fewest updates that make a round; with fewer it is abandoned");
+DEFINE_double(round_secs, 0,
+              "for fedavg: how long a live trainer may take to answer; 0 for any time");
+DEFINE_int32(
+    local_epochs, 1,
+    "for fedavg: a trainer's passes over its rows in a round, unless --local_steps is given");
+DEFINE_bool(weighted, true,
+            "for fedavg: weight the trainers' updates by their rows; 0 weights them equally");
+DEFINE_double(target_accuracy, 0,
+              "for fedavg: stop after the first round whose test accuracy reaches this, 0 to 1; no "
+              "target if not given");
+DEFINE_string(
+    server_optimizer, "sgd",
+    "for fedavg: the optimiser that takes a round's mean update, named as in --optimizer");
+DEFINE_double(
+    server_lr, 1,
+    "for fedavg: the rate of --server_optimizer; for adam and the adagrads, 0.01 if not given");
+DEFINE_double(prox_mu, 0,
+              "for fedavg: FedProx's pull towards the weights with which the round began");
+DEFINE_int32(save_every, 0,
+             "for fedavg: rounds between saved models, on the scheduler and every trainer; 0 for "
+             "the last alone");
 
-DEFINE_bool(secure_aggregation, false, "mask each update, so that the servers learn only the sum");
+DEFINE_bool(secure_aggregation, false,
+            "for fedavg: mask each update, so that the servers learn only the sum");
 DEFINE_int32(secure_threshold, 0,
-             "the trainers that it takes to unmask a sum; a majority of --cohort if not given");
+             "for --secure_aggregation: the trainers that it takes to unmask a sum; a majority of "
+             "--cohort if not given");
 DEFINE_double(dp_clip, 1, "for DP-SGD: the greatest length of one example's gradient");
 DEFINE_double(dp_sigma, 0, "train with DP-SGD, with noise of this many times --dp_clip");
 DEFINE_double(dp_epsilon, 0, "train with DP-SGD, with the noise that spends no more than this");
-DEFINE_double(dp_delta, 1e-5, "the delta at which epsilon is given");
+DEFINE_double(dp_delta, 1e-5, "for DP-SGD: the delta at which epsilon is given");
 
 namespace rowhouse {
 namespace {
@@ -133,7 +148,7 @@ PrivacyOptions PrivacyFromFlags() {
   } else {
     CheckFlagAbove("dp_epsilon", 0, 1e6);
   }
-  CheckFlagAbove("dp_clip", 0, 1e12);
+  CheckFlagRange("dp_clip", 1e-9, 1e9);
   CheckFlagAbove("dp_delta", 0, 0.5);
   return {FLAGS_dp_clip, FLAGS_dp_sigma, FLAGS_dp_epsilon, FLAGS_dp_delta,
           FLAGS_snapshot_dir.empty() ? FLAGS_model_dir : FLAGS_snapshot_dir};

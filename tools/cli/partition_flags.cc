@@ -9,7 +9,8 @@ DEFINE_uint64(partition_seed, 1, "decides who gets which rows; --seed if not giv
 DEFINE_int32(shards_per_client, 2,
              "for shards: a client's runs of sorted rows; for mixed and some_iid: its labels");
 DEFINE_double(percent_iid, 50,
-              "0 to 100. For mixed: a client's rows that are random; for some_iid: such clients");
+              "for mixed: the percentage of a client's rows that are random; for some_iid: that of "
+              "such clients");
 DEFINE_double(dirichlet_alpha, 0.5, "for dirichlet: the lower, the fewer labels a client has");
 
 namespace rowhouse {

@@ -61,7 +61,7 @@ void RunSweep(const Operands& /*operands*/) {
                                                  "results are shared, their epsilons add up";
     if (index == 0) WarnOfIdleFlags();
   }
-  const Path report = FLAGS_out.empty() ? FLAGS_model_dir : FLAGS_out;
+  const Path report = FLAGS_model_dir;
   SystemDisk().MakeFolder(report);
   CheckWritable(SystemDisk(), report / "report.html");
 
@@ -85,11 +85,11 @@ void RunSweep(const Operands& /*operands*/) {
 Command SimulateCommand() {
   return {.name = "simulate",
           .summary = "Train with all servers and trainers in this process, and report on it",
-          .usage = "--trainers=M [--sweep=LISTS] [--out=DIR] [TRAIN_FLAGS]",
+          .usage = "--trainers=M [--sweep=LISTS] [TRAIN_FLAGS]",
           .example =
               "--trainers=100 --strategy=fedavg --cohort=10 --data_dir=mnist --batch_size=10 "
               "--base_lr=0.1 --sweep='partition=iid,shards'",
-          .flags = AllOf({{"trainers", "pservers", "readers", "sweep", "out"},
+          .flags = AllOf({{"trainers", "pservers", "readers", "sweep"},
                           TrainFlags(),
                           {"threads", "timeout_secs", "startup_timeout_secs"}}),
           .run = RunSweep};

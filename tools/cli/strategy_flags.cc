@@ -11,20 +11,23 @@ DEFINE_string(
     strategy, "sync",
     "how trainers cooperate: sync, async, ssp, geo, fedavg, local_sgd, hierarchical or gossip");
 DEFINE_int32(staleness, 4, "for ssp: the most steps of any trainer that parameters may lack");
-DEFINE_int32(
-    local_steps, 100,
-    "for geo, fedavg, local_sgd and gossip: the steps between exchanges; 4 for the last two");
+DEFINE_int32(local_steps, 100,
+             "for geo, fedavg, local_sgd and gossip: the steps between exchanges; if not given, 4 "
+             "for the last two, and --local_epochs for fedavg");
 DEFINE_double(push_fraction, 0,
               "for sync and hierarchical: send only this share of each gradient, its largest "
               "values; 0 for off");
 DEFINE_int32(clusters, 1, "for hierarchical: the clusters into which the trainers divide");
 DEFINE_int32(global_every, 6,
-             "between means of all: the steps of hierarchical, or the rounds of gossip, which "
-             "takes none unless it is given");
-DEFINE_string(gossip_mix, "pair", "whose model the others mix in: a pair's mean, or one sender's");
+             "for hierarchical and gossip: the steps, or the rounds of gossip, between means of "
+             "all; gossip takes none if not given");
+DEFINE_string(
+    gossip_mix, "pair",
+    "for gossip: pair, to mix in a pair's mean, or sender, to mix in one trainer's model");
 DEFINE_bool(mix_momentum, false, "for gossip: mix the momentum as well as the weights");
-DEFINE_double(gossip_alpha, 0.45,
-              "if given, the sender mix takes a corrected momentum, with this alpha");
+DEFINE_double(
+    gossip_alpha, 0.45,
+    "for --gossip_mix=sender: mix in a corrected momentum, with this alpha; off if not given");
 
 namespace rowhouse {
 namespace {

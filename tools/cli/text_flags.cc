@@ -7,7 +7,8 @@
 #include "tools/cli/flags.h"
 
 DEFINE_string(input, "", "labelled text: a file, a folder or a pattern such as 'part-*.csv'");
-DEFINE_string(test_input, "", "labelled text on which to measure accuracy, named in the same way");
+DEFINE_string(test_input, "",
+              "labelled text on which to measure accuracy: a file, a folder or a pattern");
 DEFINE_string(input_format, "auto",
               "auto, csv (commas, semicolons or bars), tsv, fasttext or jsonl");
 DEFINE_string(text_column, "",

@@ -21,28 +21,30 @@
 DEFINE_string(data_split, "shared",
               "shared: trainers divide the same rows; own: each trains on all of its own");
 
-DEFINE_string(network, "tagspace",
-              "tagspace for text; for --data_dir softmax, mlp (its default), cnn, ctr or resnet18");
 DEFINE_string(
-    preset, "",
-    "benchmark: the defaults shown here; auto: settings chosen for the data. auto with --input");
+    network, "tagspace",
+    "tagspace for text; for --data_dir: softmax, mlp, cnn, ctr or resnet18, and mlp if not given");
+DEFINE_string(preset, "",
+              "benchmark for the defaults shown here, or auto for settings chosen for the data; if "
+              "not given, auto with --input");
 DEFINE_int32(classes, 0,
              "for --data_dir: the number of classes; the highest label + 1 if not given");
-DEFINE_bool(augment, false,
-            "crop and mirror the training images at random; for CIFAR, 1 if not given");
+DEFINE_bool(
+    augment, false,
+    "for --data_dir: crop and mirror the training images at random; for CIFAR, 1 if not given");
 DEFINE_string(encoder, "conv", "conv, or bag for the mean of the words' and n-grams' embeddings");
-DEFINE_int32(ngrams, 1, "for the bag: the most words in a run that gets an embedding of its own");
+DEFINE_int32(ngrams, 1, "for bag: the most words in a run that gets an embedding of its own");
 DEFINE_string(loss, "hardest", "hardest (negative), warp or softmax");
 DEFINE_int32(emb_dim, 10, "components of a word's or tag's embedding");
-DEFINE_int32(hid_dim, 1000, "filters of the convolution");
-DEFINE_int32(win_size, 5, "words under a filter");
+DEFINE_int32(hid_dim, 1000, "for conv: the number of filters");
+DEFINE_int32(win_size, 5, "for conv: the words under a filter");
 DEFINE_int32(neg_size, 3, "wrong tags drawn for each example");
-DEFINE_double(margin, 0.1, "by how much the right tag's cosine should beat theirs");
+DEFINE_double(margin, 0.1, "by how much the right tag's cosine should beat a wrong one's");
 DEFINE_double(word_dropout, 0, "the share of words left out of each example");
 
 DEFINE_string(optimizer, "sgd", "sgd, momentum, adagrad, rowwise_adagrad or adam");
 DEFINE_double(base_lr, 0.01, "the learning rate");
-DEFINE_double(momentum, 0.9, "of --optimizer=momentum, and adam's first beta");
+DEFINE_double(momentum, 0.9, "for --optimizer=momentum: the momentum; for adam: the first beta");
 DEFINE_double(weight_decay, 0, "the share of a row's weights that is added to its gradient");
 DEFINE_double(clip, 0, "the greatest length of a row's gradient; 0 for any");
 DEFINE_double(warmup, 0, "the share of the run in which the rate rises to --base_lr");
@@ -52,7 +54,7 @@ DEFINE_int32(pass_num, 10, "passes over the data");
 DEFINE_int32(num_devices, 1, "multiplies --batch_size");
 
 DEFINE_int32(print_batch, 10, "batches between TRAIN lines");
-DEFINE_string(summary, "", "a JSON file in which to describe the run");
+DEFINE_string(summary, "", "the JSON file in which to describe the run");
 
 namespace rowhouse {
 namespace {
