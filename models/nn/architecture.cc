@@ -49,7 +49,7 @@ class Stack {
     const auto strided = [=](uint32_t size) { return (size + stride - 1) / stride; };
     Add({.kind = LayerKind::kConvolution,
          .input = top_,
-         .output = {strided(top_.height), strided(top_.width), filters, Order::kBlocks},
+         .output = {strided(top_.height), strided(top_.width), filters, ValueOrder::kBlocks},
          .window = window,
          .name = fmt::format("conv{}", ++convolutions_),
          .has_bias = false,
@@ -104,7 +104,7 @@ Stack ImageLayers(const NetConfig& config) {
     return stack;
   }
   if (config.kind == NetKind::kResnet18) {
-    Stack stack({input.height, input.width, input.channels, Order::kPlanes});
+    Stack stack({input.height, input.width, input.channels, ValueOrder::kPlanes});
     stack.NormalisedConvolution(3, config.filters, 1, /*rectifies=*/true);
     for (const uint32_t growth : {1, 2, 4, 8}) {
       stack.BasicBlock(growth * config.filters, growth == 1 ? 1 : 2);

@@ -13,7 +13,7 @@
 namespace rowhouse {
 
 // How one example's values lie.
-enum class Order : uint8_t {
+enum class ValueOrder : uint8_t {
   kChannelsLast,
   kPlanes,  // channel after channel
   kBlocks,  // as oneDNN's convolutions like them on this processor; needs 16 n channels
@@ -24,7 +24,7 @@ struct Extent {
   uint32_t height = 1;
   uint32_t width = 1;
   uint32_t channels = 0;
-  Order order = Order::kChannelsLast;
+  ValueOrder order = ValueOrder::kChannelsLast;
 
   size_t values() const { return size_t{height} * width * channels; }
   auto operator<=>(const Extent&) const = default;

@@ -16,7 +16,8 @@ bool SuitsWinograd(const LayerSpec& spec, const Slice& slice) {
   constexpr uint32_t kTile = 4;
   constexpr size_t kLeastTiles = 16;
   const Extent& image = spec.input;
-  return slice.training && spec.window == 3 && spec.stride == 1 && image.order == Order::kBlocks &&
+  return slice.training && spec.window == 3 && spec.stride == 1 &&
+         image.order == ValueOrder::kBlocks &&
          slice.rows * (image.height / kTile) * (image.width / kTile) >= kLeastTiles;
 }
 

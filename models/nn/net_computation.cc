@@ -61,7 +61,8 @@ void Prefetch(std::span<const uint32_t> cells) {
 float* InputOf(const Net& net, std::span<const Example> examples, Scratch& scratch) {
   const Extent& extent = net.layers().front().input;
   const size_t positions = size_t{extent.height} * extent.width;
-  const bool in_order = extent.order == Order::kPlanes || positions == 1 || extent.channels == 1;
+  const bool in_order =
+      extent.order == ValueOrder::kPlanes || positions == 1 || extent.channels == 1;
   float* input = scratch.Take(examples.size() * extent.values());
   float* planes = scratch.Take(in_order ? 0 : extent.values());
   for (size_t row = 0; row < examples.size(); ++row) {

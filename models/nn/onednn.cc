@@ -40,9 +40,9 @@ Tag PreferredBlocks() {
   return Tag::nchw;
 }
 
-Tag TagOf(Order order) {
-  if (order == Order::kChannelsLast) return Tag::nhwc;
-  if (order == Order::kPlanes) return Tag::nchw;
+Tag TagOf(ValueOrder order) {
+  if (order == ValueOrder::kChannelsLast) return Tag::nhwc;
+  if (order == ValueOrder::kPlanes) return Tag::nchw;
   static const Tag kBlocks = PreferredBlocks();
   return kBlocks;
 }

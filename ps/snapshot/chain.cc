@@ -6,7 +6,7 @@ namespace rowhouse {
 
 bool Chain::IsLong() const {
   constexpr size_t kMostLayers = 32;
-  const std::vector<Layer>& layers = lanes_[0].layers;
+  const std::vector<SavedLayer>& layers = lanes_[0].layers;
   uint64_t changes = 0;
   for (size_t i = 1; i < layers.size(); ++i) changes += layers[i].bytes;
   return layers.size() >= kMostLayers || (!layers.empty() && changes > layers[0].bytes);

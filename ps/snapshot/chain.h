@@ -35,7 +35,7 @@ class Chain {
 
  private:
   struct Lane {
-    std::vector<Layer> layers;
+    std::vector<SavedLayer> layers;
     std::optional<LayerWriter> next;
   };
 

@@ -23,7 +23,7 @@ struct SavedTable {
 };
 
 // A file of chunks.
-struct Layer {
+struct SavedLayer {
   uint64_t bytes = 0;
   uint64_t chunks = 0;
   uint64_t checksum = 0;
@@ -34,7 +34,7 @@ struct Contents {
   SnapshotLabel label{};
   std::vector<SavedTable> tables{};
   // Each holds the changes since the one before it.
-  std::vector<Layer> layers{};
+  std::vector<SavedLayer> layers{};
 };
 
 std::string LayerFile(size_t layer);

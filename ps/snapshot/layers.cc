@@ -32,7 +32,7 @@ void LayerWriter::Add(const TableChunk& chunk) {
   file_.Put(key, chunk.chunk.records);
 }
 
-Layer LayerWriter::Finish() { return {file_.Finish(), chunks_, hasher_.Value()}; }
+SavedLayer LayerWriter::Finish() { return {file_.Finish(), chunks_, hasher_.Value()}; }
 
 std::optional<TableChunk> ChunkReader::Next() {
   for (; layer_ < layers_.size(); ++layer_) {
@@ -47,7 +47,7 @@ std::optional<TableChunk> ChunkReader::Next() {
                         static_cast<uint8_t>(header.journal),
                         {header.erased != 0, header.partition_keys, std::string(entry->value)}};
     }
-    const Layer& layer = layers_[layer_];
+    const SavedLayer& layer = layers_[layer_];
     if (chunks_ != layer.chunks || hasher_.Value() != layer.checksum) FailAsForeign();
     file_.reset();
     chunks_ = 0;

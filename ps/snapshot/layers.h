@@ -28,7 +28,7 @@ class LayerWriter {
 
   void Add(const TableChunk& chunk);
   // After one chunk or more. Syncs the file.
-  Layer Finish();
+  SavedLayer Finish();
 
  private:
   SstWriter file_;
@@ -40,7 +40,7 @@ class LayerWriter {
 // The chunks of all of a snapshot's layers, in order.
 class ChunkReader {
  public:
-  ChunkReader(FileSystem files, Path snapshot, std::vector<Layer> layers)
+  ChunkReader(FileSystem files, Path snapshot, std::vector<SavedLayer> layers)
       : files_(files), snapshot_(std::move(snapshot)), layers_(std::move(layers)) {}
 
   // Throws Error at damage. Only reaching the end shows that the chunks were the right ones.
@@ -51,7 +51,7 @@ class ChunkReader {
 
   FileSystem files_;
   Path snapshot_;
-  std::vector<Layer> layers_;
+  std::vector<SavedLayer> layers_;
 
   size_t layer_ = 0;
   std::optional<SstReader> file_;

@@ -137,7 +137,7 @@ Json DescribeSnapshot(const FoundSnapshot& found) {
   uint64_t rows = 0;
   uint64_t bytes = 0;
   for (const SavedTable& table : contents.tables) rows += table.rows;
-  for (const Layer& layer : contents.layers) bytes += layer.bytes;
+  for (const SavedLayer& layer : contents.layers) bytes += layer.bytes;
   return {{"path", found.path},
           {"step", found.step},
           {"id", known(fmt::format("{:016x}", contents.label.id))},

@@ -163,7 +163,7 @@ TEST(Snapshots, WriteOnlyChangesUntilTheyAddUpToAFullSave) {
         .layers;
   };
   ASSERT_EQ(layers(50).size(), 1);
-  const std::vector<Layer> two = layers(51);
+  const std::vector<SavedLayer> two = layers(51);
   ASSERT_EQ(two.size(), 2);
   EXPECT_LT(two[1].bytes, two[0].bytes / 3);
   uint64_t step = 52;
