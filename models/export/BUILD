@@ -65,7 +65,6 @@ rowhouse_library(
         "//models/nn",
         "//models/tagspace:kernels",
         "//ps/base",
-        "//ps/table:vector_math",
         "//third_party:glog",
     ],
 )
@@ -115,6 +114,7 @@ rowhouse_library(
         "//models/text",
         "//ps/base",
         "//ps/table:spec",
+        "//ps/table:vector_math",
         "//third_party:json",
     ],
 )

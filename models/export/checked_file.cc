@@ -6,6 +6,7 @@
 #include "models/export/json_file.h"
 #include "ps/base/fail.h"
 #include "ps/base/interrupt.h"
+#include "ps/table/vector_math.h"
 
 namespace rowhouse {
 
@@ -32,6 +33,18 @@ void CheckedFile::ReadBytes(std::span<char> rest) {
     hasher_.Add({rest.data(), bytes});
     rest = rest.subspan(bytes);
   }
+}
+
+void CheckedFile::ExpectTensors(const std::string& header, uint64_t file_bytes) {
+  if (digest_.bytes != file_bytes || Read<std::string>(header.size()) != header) {
+    FailDamaged(path_, fmt::format("not the tensors of the network in {}", kManifestFile));
+  }
+}
+
+Floats CheckedFile::ReadTensor(const std::string& name, size_t values) {
+  auto tensor = Read<Floats>(values);
+  if (!AllFinite(tensor)) FailDamaged(path_, name + " is not finite");
+  return tensor;
 }
 
 void CheckedFile::CheckHash() const {

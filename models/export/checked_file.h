@@ -4,9 +4,11 @@
 #include <cstddef>
 #include <fstream>
 #include <span>
+#include <string>
 
 #include "models/export/manifest.h"
 #include "ps/base/disk.h"
+#include "ps/base/floats.h"
 #include "ps/base/hash.h"
 
 namespace rowhouse {
@@ -26,6 +28,10 @@ class CheckedFile {
     return items;
   }
 
+  // For a file of weights, which must have that size and start with those bytes.
+  void ExpectTensors(const std::string& header, uint64_t file_bytes);
+  // The next tensor, which must be finite.
+  Floats ReadTensor(const std::string& name, size_t values);
   void CheckHash() const;
 
  private:

@@ -9,7 +9,6 @@
 #include "models/export/manifest.h"
 #include "models/export/weights_layout.h"
 #include "ps/base/fail.h"
-#include "ps/table/vector_math.h"
 
 namespace rowhouse {
 namespace {
@@ -22,16 +21,12 @@ struct Weights {
 Weights ReadWeights(const Path& path, const Manifest& manifest) {
   CheckedFile file(path, manifest.weights);
   const WeightsLayout layout(manifest.config, manifest.ngram_rows);
-  if (manifest.weights.bytes != layout.file_bytes ||
-      file.Read<std::string>(layout.header.size()) != layout.header) {
-    FailDamaged(path, fmt::format("not the tensors of the network in {}", kManifestFile));
-  }
+  file.ExpectTensors(layout.header, layout.file_bytes);
   Weights weights{file.Read<std::vector<Key>>(manifest.ngram_rows), {}};
   for (size_t table = 0; table < layout.tensors.size(); ++table) {
     const Tensor& tensor = layout.tensors[table];
-    Floats& values = weights.tables[table] = file.Read<Floats>(tensor.values());
+    Floats& values = weights.tables[table] = file.ReadTensor(tensor.name, tensor.values());
     if (tensor.transposed) values = Transposed(values, tensor.width);
-    if (!AllFinite(values)) FailDamaged(path, tensor.name + " is not finite");
   }
   file.CheckHash();
   const std::vector<Key>& keys = weights.ngram_keys;

@@ -5,7 +5,6 @@
 #include <string>
 
 #include "models/export/checked_file.h"
-#include "models/export/json_file.h"
 #include "models/export/manifest.h"
 #include "models/export/model_writer.h"
 #include "models/export/safetensors.h"
@@ -13,7 +12,6 @@
 #include "ps/base/fail.h"
 #include "ps/base/hash.h"
 #include "ps/base/interrupt.h"
-#include "ps/table/vector_math.h"
 
 namespace rowhouse {
 namespace {
@@ -81,16 +79,10 @@ bool IsNet(const Path& folder) { return NetManifest::Read(folder / kManifestFile
 SavedNet::SavedNet(const Path& folder) : SavedNet(folder, ReadManifest(folder / kManifestFile)) {}
 
 SavedNet::SavedNet(const Path& folder, const NetManifest& manifest) : net_(NetOf(manifest.config)) {
-  const Path path = folder / kWeightsFile;
-  CheckedFile file(path, manifest.weights);
-  const std::string header = ListingOf(net_).Serialize();
-  if (manifest.weights.bytes != WeightsBytes(config()) ||
-      file.Read<std::string>(header.size()) != header) {
-    FailDamaged(path, fmt::format("not the tensors of the network in {}", kManifestFile));
-  }
+  CheckedFile file(folder / kWeightsFile, manifest.weights);
+  file.ExpectTensors(ListingOf(net_).Serialize(), WeightsBytes(config()));
   for (const TableSpec& spec : net_.Tables()) {
-    tables_.push_back(file.Read<Floats>(spec.rows * spec.width));
-    if (!AllFinite(tables_.back())) FailDamaged(path, spec.name + " is not finite");
+    tables_.push_back(file.ReadTensor(spec.name, spec.rows * spec.width));
   }
   file.CheckHash();
   for (const Floats& table : tables_) views_.push_back({.dense = table});

@@ -8,7 +8,6 @@
 namespace rowhouse {
 namespace {
 
-constexpr uint32_t kMostClasses = 1 << 16;
 constexpr uint64_t kMostInputs = 1 << 20;
 constexpr uint64_t kMostParameters = 1 << 28;
 

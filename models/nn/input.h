@@ -10,6 +10,8 @@
 
 namespace rowhouse {
 
+inline constexpr uint32_t kMostClasses = 1 << 16;
+
 struct InputShape {
   enum class Value : uint8_t {
     kFloat,  // one in a cell, taken as it is

@@ -40,6 +40,7 @@ rowhouse_library(
         "//models/text:ngram",
         "//ps/base",
         "//ps/table:spec",
+        "//ps/table:vector_math",
     ],
 )
 
@@ -56,8 +57,8 @@ rowhouse_library(
         "conv_backward.h",
         "conv_max.h",
         "conv_shape.h",
-        "id_lists.h",
         "dense_math.h",
+        "id_lists.h",
     ],
     deps = [
         "//ps/base",

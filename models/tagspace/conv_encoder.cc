@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "models/tagspace/dense_math.h"
+#include "ps/table/vector_math.h"
 
 namespace rowhouse {
 namespace {
@@ -29,7 +30,7 @@ void ConvEncoder::Forward(const Weights& weights, std::span<const Ids> texts) {
     float* const vector = &vectors_[text * shape_.emb_dim];
     TanhOfSum(conv_max_.maxima(text), weights.conv_b, shape_.filters, hidden);
     MultiplyMatrix(weights.fc_w, shape_.emb_dim, shape_.filters, hidden, vector);
-    AddScaled(1, weights.fc_b, shape_.emb_dim, vector);
+    Accumulate(1, {weights.fc_b, shape_.emb_dim}, vector);
   }
 }
 
@@ -53,15 +54,15 @@ void ConvEncoder::BackwardToMaxima(size_t text, const float* vector_gradient,
                                    const Gradients& gradients, Floats& maxima_gradient) const {
   const size_t emb_dim = shape_.emb_dim;
   const size_t filters = shape_.filters;
-  AddScaled(1, vector_gradient, emb_dim, ZeroIfEmpty(gradients.fc_b, emb_dim));
+  Accumulate(1, {vector_gradient, emb_dim}, ZeroIfEmpty(gradients.fc_b, emb_dim));
   float* const fc_w = ZeroIfEmpty(gradients.fc_w, emb_dim * filters);
   for (size_t row = 0; row < emb_dim; ++row) {
-    AddScaled(vector_gradient[row], hidden(text), filters, fc_w + row * filters);
+    Accumulate(vector_gradient[row], {hidden(text), filters}, fc_w + row * filters);
   }
   maxima_gradient.resize(filters);
   CombineRows(weights_.fc_w, emb_dim, filters, vector_gradient, maxima_gradient.data());
   TanhBackward(hidden(text), filters, maxima_gradient.data());
-  AddScaled(1, maxima_gradient.data(), filters, ZeroIfEmpty(gradients.conv_b, filters));
+  Accumulate(1, {maxima_gradient.data(), filters}, ZeroIfEmpty(gradients.conv_b, filters));
 }
 
 // Lays out the padded text. Of one that is longer than its winning windows together, it lays out
@@ -101,7 +102,7 @@ void ConvEncoder::BackwardToWords(const ConvTrace& trace, Ids slots, RowGradient
     const std::span row(&padded_gradient_[place * shape_.emb_dim], shape_.emb_dim);
     const bool in_no_winner = std::ranges::all_of(row, [](float value) { return value == 0; });
     if (slots[place] == kPadding || in_no_winner) continue;
-    AddScaled(1, row.data(), row.size(), words.Row(slots[place]));
+    Accumulate(1, row, words.Row(slots[place]));
   }
 }
 

@@ -76,7 +76,6 @@ HWY_AFTER_NAMESPACE();
 namespace rowhouse {
 
 HWY_EXPORT(Dot);
-HWY_EXPORT(AddScaled);
 HWY_EXPORT(TanhOfSum);
 HWY_EXPORT(TanhBackward);
 HWY_EXPORT(MultiplyMatrix);
@@ -84,10 +83,6 @@ HWY_EXPORT(CombineRows);
 
 float Dot(const float* a, const float* b, size_t size) {
   return HWY_DYNAMIC_DISPATCH(Dot)(a, b, size);
-}
-
-void AddScaled(float factor, const float* from, size_t size, float* to) {
-  HWY_DYNAMIC_DISPATCH(AddScaled)(factor, from, size, to);
 }
 
 float InverseLength(const float* vector, size_t size) {

@@ -1,4 +1,4 @@
-// The small steps around the convolution, with the instruction set chosen at run time. No result
+// The small steps of encoders and losses, with the instruction set chosen at run time. No result
 // depends on where an array lies in memory. Matrices are stored row after row.
 #ifndef MODELS_TAGSPACE_DENSE_MATH_H_
 #define MODELS_TAGSPACE_DENSE_MATH_H_
@@ -9,9 +9,6 @@ namespace rowhouse {
 
 // The sum of a[i] * b[i].
 float Dot(const float* a, const float* b, size_t size);
-
-// to[i] += factor * from[i].
-void AddScaled(float factor, const float* from, size_t size, float* to);
 
 // 1 / |vector|, or 0 for a vector too short to have a direction: its cosines are 0, and it passes
 // no gradient. NaN if the length is not finite.

@@ -3,6 +3,7 @@
 #include "models/tagspace/dense_math.h"
 #include "models/tagspace/pooled_loss.h"
 #include "models/tagspace/ranking_loss.h"
+#include "ps/table/vector_math.h"
 
 namespace rowhouse {
 
@@ -15,8 +16,8 @@ std::unique_ptr<TagLoss> NewLoss(const TagSpaceConfig& config) {
 void AddCosineGradient(float factor, Direction a, Direction b, float cosine, size_t size,
                        float* gradient) {
   factor *= a.inverse_length;
-  AddScaled(factor * b.inverse_length, b.vector, size, gradient);
-  AddScaled(-factor * cosine * a.inverse_length, a.vector, size, gradient);
+  Accumulate(factor * b.inverse_length, {b.vector, size}, gradient);
+  Accumulate(-factor * cosine * a.inverse_length, {a.vector, size}, gradient);
 }
 
 }  // namespace rowhouse

@@ -1,6 +1,7 @@
-// TagSpace (Weston, Chopra and Adams, 2014) as PaddlePaddle's benchmark defines it: an encoder
-// (conv_encoder.h) turns a text into a vector, and a loss (ranking_loss.h) draws that vector closer
-// to the embedding of the text's own tag than to those of other tags.
+// TagSpace (Weston, Chopra and Adams, 2014): an encoder turns a text into a vector, and a loss
+// (tag_loss.h) draws that vector closer to the embedding of the text's own tag than to those of
+// other tags. With the convolution (conv_encoder.h) and the hardest negative (ranking_loss.h) it is
+// the model of PaddlePaddle's benchmark.
 #ifndef MODELS_TAGSPACE_TAGSPACE_H_
 #define MODELS_TAGSPACE_TAGSPACE_H_
 

@@ -24,7 +24,8 @@ constexpr bool kHasNames = std::is_enum_v<T> || std::is_same_v<T, bool>;
 
 using Steps = std::vector<uint64_t>;
 
-// The only list of a spec's fields. Saved files hold these names.
+// The only list of a spec's fields, less holds_statistics, which never leaves the trainer. Saved
+// files hold these names.
 template <typename Spec, typename Visitor>
 void ForEachField(Spec& spec, const Visitor& visit) {
   visit("name", spec.name);

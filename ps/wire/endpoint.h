@@ -25,7 +25,8 @@ struct Endpoint {
 Endpoint ParseEndpoint(std::string_view text);
 std::vector<Endpoint> ParseEndpoints(std::string_view text);
 
-// The endpoint with an address for its host, IPv4 if it has one. Throws InputError if it has none.
+// The endpoint with an address for its host. A name stands for its IPv4 address; throws InputError
+// if it has none.
 Endpoint Resolve(const Endpoint& endpoint);
 
 // Whether only this machine can reach a resolved endpoint.

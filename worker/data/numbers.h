@@ -6,12 +6,12 @@
 #include <cstdint>
 #include <string>
 
+#include "models/nn/input.h"
 #include "ps/base/disk.h"
 #include "worker/data/dataset.h"
 
 namespace rowhouse {
 
-inline constexpr uint32_t kMostClasses = 1 << 16;
 // In one example.
 inline constexpr size_t kMostValues = 1'000'000;
 
