@@ -93,12 +93,12 @@ float Largest(std::span<const float> values) {
   return largest;
 }
 
-size_t FindAbove(std::span<const float> values, size_t first, float bar) {
+size_t FindAtLeast(std::span<const float> values, size_t first, float bar) {
   for (; first + hn::Lanes(kFloats) <= values.size(); first += hn::Lanes(kFloats)) {
-    const auto above = hn::Gt(hn::LoadU(kFloats, &values[first]), hn::Set(kFloats, bar));
-    if (!hn::AllFalse(kFloats, above)) return first + hn::FindFirstTrue(kFloats, above);
+    const auto passing = hn::Ge(hn::LoadU(kFloats, &values[first]), hn::Set(kFloats, bar));
+    if (!hn::AllFalse(kFloats, passing)) return first + hn::FindFirstTrue(kFloats, passing);
   }
-  while (first < values.size() && values[first] <= bar) ++first;
+  while (first < values.size() && values[first] < bar) ++first;
   return first;
 }
 
@@ -111,7 +111,7 @@ namespace rowhouse {
 HWY_EXPORT(AddMatrixRows);
 HWY_EXPORT(PanelCosines);
 HWY_EXPORT(Largest);
-HWY_EXPORT(FindAbove);
+HWY_EXPORT(FindAtLeast);
 
 void AddMatrixRows(const float* matrix, size_t width, std::span<const uint32_t> rows, float* sum) {
   HWY_DYNAMIC_DISPATCH(AddMatrixRows)(matrix, width, rows, sum);
@@ -121,8 +121,8 @@ void PanelCosines(const PanelProduct& product) { HWY_DYNAMIC_DISPATCH(PanelCosin
 
 float Largest(std::span<const float> values) { return HWY_DYNAMIC_DISPATCH(Largest)(values); }
 
-size_t FindAbove(std::span<const float> values, size_t first, float bar) {
-  return HWY_DYNAMIC_DISPATCH(FindAbove)(values, first, bar);
+size_t FindAtLeast(std::span<const float> values, size_t first, float bar) {
+  return HWY_DYNAMIC_DISPATCH(FindAtLeast)(values, first, bar);
 }
 
 }  // namespace rowhouse

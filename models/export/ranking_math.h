@@ -34,8 +34,8 @@ void PanelCosines(const PanelProduct& product);
 // The largest of one or more values.
 float Largest(std::span<const float> values);
 
-// The place of the first value from `first` on that is above the bar, or else the size.
-size_t FindAbove(std::span<const float> values, size_t first, float bar);
+// The place of the first value from `first` on that reaches the bar, or else the size.
+size_t FindAtLeast(std::span<const float> values, size_t first, float bar);
 
 }  // namespace rowhouse
 

@@ -1,7 +1,6 @@
 #include "models/export/tag_ranker.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "models/export/ranking_math.h"
 #include "models/text/ngram.h"
@@ -75,14 +74,13 @@ std::span<const ScoredTag> TagRanker::Best(std::span<const float> cosines, size_
   const auto better = [](const ScoredTag& a, const ScoredTag& b) {
     return a.cosine != b.cosine ? a.cosine > b.cosine : a.tag < b.tag;
   };
-  // Only tags above the bar are candidates. Each of k stretches of tags has one that passes it.
-  float least = 1;
+  // Only tags that reach the bar are candidates. Each of k stretches of tags has one that does.
+  float bar = 1;
   const size_t stretch = cosines.size() / k;
   for (size_t i = 0; i < k; ++i) {
-    least = std::min(least, Largest(cosines.subspan(i * stretch, stretch)));
+    bar = std::min(bar, Largest(cosines.subspan(i * stretch, stretch)));
   }
-  const float bar = std::nextafter(least, -2.0F);
-  for (size_t tag = 0; (tag = FindAbove(cosines, tag, bar)) < cosines.size(); ++tag) {
+  for (size_t tag = 0; (tag = FindAtLeast(cosines, tag, bar)) < cosines.size(); ++tag) {
     best_.push_back({static_cast<uint32_t>(tag), cosines[tag]});
   }
   std::ranges::nth_element(best_, best_.begin() + static_cast<ptrdiff_t>(k - 1), better);

@@ -3,6 +3,9 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#ifdef __x86_64__
+#include <pmmintrin.h>
+#endif
 
 #include <cmath>
 #include <map>
@@ -160,6 +163,21 @@ TEST(Tagger, GivesTheBestTagsAboveAThreshold) {
   EXPECT_THAT(tagger.Tag("red", 9, 0.5), ElementsAre(Is("warm", 1)));
   EXPECT_THAT(tagger.Tag("mauve"), IsEmpty());
 }
+
+#ifdef __x86_64__
+// A program that was linked with -ffast-math runs in this mode.
+TEST(Tagger, RanksCosinesOfZeroWhereSubnormalNumbersCountAsZero) {
+  const TempFolder folder;
+  const Colours colours;
+  Save(colours.network, folder / "m", &colours.names);
+  const Tagger tagger(folder / "m");
+  std::jthread([&tagger] {
+    _MM_SET_DENORMALS_ZERO_MODE(_MM_DENORMALS_ZERO_ON);
+    EXPECT_THAT(tagger.Tag("sky", 3),
+                ElementsAre(Is("cold\t\"wet\"", 1), Is("warm", 0), Is("leafy", 0)));
+  }).join();
+}
+#endif
 
 TEST(Tagger, RefusesWhatCannotTagText) {
   const TempFolder folder;
