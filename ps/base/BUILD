@@ -38,8 +38,14 @@ rowhouse_library(
 
 rowhouse_library(
     name = "pages",
-    srcs = ["pages.cc"],
-    hdrs = ["pages.h"],
+    srcs = [
+        "cgroup.cc",
+        "pages.cc",
+    ],
+    hdrs = [
+        "cgroup.h",
+        "pages.h",
+    ],
 )
 
 rowhouse_library(

@@ -6,8 +6,9 @@
 
 #include <algorithm>
 #include <cstring>
-#include <fstream>
 #include <new>
+
+#include "ps/base/cgroup.h"
 
 namespace rowhouse {
 namespace {
@@ -67,12 +68,8 @@ void KeepFreedMemory() {
 }
 
 uint64_t MachineMemoryBytes() {
-  uint64_t bytes = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * getpagesize();
-  for (const char* file :
-       {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-    if (uint64_t limit = 0; std::ifstream(file) >> limit) bytes = std::min(bytes, limit);
-  }
-  return bytes;
+  const uint64_t physical = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * getpagesize();
+  return std::min(physical, CgroupMemoryLimit());
 }
 
 }  // namespace rowhouse

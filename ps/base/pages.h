@@ -40,7 +40,7 @@ class Pages {
 // pays a page fault for every 4 KB of the next. For `main`; a library leaves malloc alone.
 void KeepFreedMemory();
 
-// The memory of this machine, or of this container if that is less.
+// The memory of this machine, or what this process is allowed if that is less.
 uint64_t MachineMemoryBytes();
 
 }  // namespace rowhouse

@@ -5,6 +5,7 @@ rowhouse_test(
     srcs = ["base_test.cc"],
     deps = [
         "//ps/base",
+        "//ps/base:pages",
         "//tests/support",
     ],
 )

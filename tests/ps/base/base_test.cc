@@ -5,6 +5,7 @@
 #include <numeric>
 #include <vector>
 
+#include "ps/base/cgroup.h"
 #include "ps/base/disk.h"
 #include "ps/base/fail.h"
 #include "ps/base/hash.h"
@@ -97,6 +98,27 @@ TEST(InterruptDeathTest, OnlyASecondCtrlCEndsAtOnceAndNohupHolds) {
   EXPECT_EXIT(RaiseTwiceAndExitWithTheNoted(SIGTERM), testing::ExitedWithCode(SIGTERM), "");
   EXPECT_EXIT(RaiseTwiceAndExitWithTheNoted(SIGHUP), testing::ExitedWithCode(SIGHUP), "");
   EXPECT_EXIT(RaiseTwiceAndExitWithTheNoted(SIGHUP, SIG_IGN), testing::ExitedWithCode(0), "");
+}
+
+TEST(Cgroup, TheLimitIsTheLeastFromTheTopToThisProcess) {
+  const TempFolder root;
+  EXPECT_EQ(CgroupMemoryLimit(root.path()), UINT64_MAX);
+  root.Write("proc/self/cgroup", "0::/slurm/job:7/task\n");
+  root.Write("sys/fs/cgroup/other/memory.max", "1\n");
+  root.Write("sys/fs/cgroup/slurm/memory.max", "9000\n");
+  root.Write("sys/fs/cgroup/slurm/job:7/memory.max", "5000\n");
+  root.Write("sys/fs/cgroup/slurm/job:7/task/memory.max", "max\n");
+  EXPECT_EQ(CgroupMemoryLimit(root.path()), 5000);
+}
+
+TEST(Cgroup, Version1CountsTooAlsoWhereAContainerSeesOnlyItsOwnGroup) {
+  const TempFolder root;
+  root.Write("proc/self/cgroup", "5:pids:/other\n4:memory:/docker/abc\n0::/\n");
+  root.Write("sys/fs/cgroup/memory/other/memory.limit_in_bytes", "1\n");
+  root.Write("sys/fs/cgroup/memory/memory.limit_in_bytes", "7000\n");
+  EXPECT_EQ(CgroupMemoryLimit(root.path()), 7000);
+  root.Write("sys/fs/cgroup/memory/docker/abc/memory.limit_in_bytes", "3000\n");
+  EXPECT_EQ(CgroupMemoryLimit(root.path()), 3000);
 }
 
 TEST(Disk, NamesAPathThatCannotBeUsed) {
