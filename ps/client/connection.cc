@@ -1,5 +1,6 @@
 #include "ps/client/connection.h"
 
+#include <algorithm>
 #include <condition_variable>
 #include <mutex>
 
@@ -40,14 +41,23 @@ void Connection::StartHeartbeats() {
 }
 
 void Connection::Close(const std::optional<std::string>& failure) {
-  const bool healthy = !failure && !session_.ended();
-  session_.Leave(failure);
+  using std::chrono::milliseconds;
   // After a failure, some server may well be dead.
-  const Duration patience = std::chrono::milliseconds(healthy ? 2000 : 200);
-  const Time deadline = SystemClock().Now() + patience;
+  constexpr milliseconds kGrace(200);
+  milliseconds patience = kGrace;
+  // A goodbye that needs a connection first takes several round trips. If it is lost, the job waits
+  // for this trainer to the end of its startup timeout.
+  if (!session_.ended() && !session_.joined()) patience = milliseconds(1000);
+  if (!session_.ended() && !failure) patience = milliseconds(2000);
+  session_.Leave(failure);
+  Time deadline = SystemClock().Now() + patience;
   while (session_.awaits_farewell() && SystemClock().Now() < deadline) {
     try {
-      if (const auto reply = transport_->Receive(patience / 10)) session_.Handle(*reply);
+      const auto reply = transport_->Receive(kGrace / 10);
+      if (!reply) continue;
+      session_.Handle(*reply);
+      // That server is about to end, and the cause should not come to light long after it.
+      if (failure) deadline = std::min(deadline, SystemClock().Now() + kGrace);
     } catch (const InputError&) {
       break;  // A server that refuses the keys says no farewell.
     }
