@@ -9,5 +9,5 @@ source "$(dirname "$0")/setup.sh"
 set_up
 provide_venv interop tests/interop/requirements.txt
 bazel build --noshow_progress //:rowhouse
-"$CACHE/interop/bin/python" tests/interop/check_models.py bazel-bin/rowhouse
-"$CACHE/interop/bin/python" tests/interop/check_nets.py bazel-bin/rowhouse
+"$CACHE/interop/bin/python" -B tests/interop/check_models.py bazel-bin/rowhouse
+"$CACHE/interop/bin/python" -B tests/interop/check_nets.py bazel-bin/rowhouse

@@ -5,14 +5,12 @@ Usage: check_models.py ROWHOUSE. tools/interop.sh runs it with the packages that
 
 import json
 import random
-import subprocess
-import sys
-import tempfile
-import traceback
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import onnxruntime  # type: ignore[import-untyped]
+from harness import Workplace, check_all
 from numpy.testing import assert_allclose, assert_array_equal
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
@@ -51,12 +49,11 @@ TEST_ROWS = make_rows(100, seed=2)
 TEXTS = [text for _, text in TEST_ROWS] + ["w3 unseen w4 w5", "unseen", ""]
 
 
-class Model:
+class Model(Workplace):
     """One that Rowhouse trains and exports in `folder`."""
 
-    def __init__(self, rowhouse: Path, folder: Path, network: str) -> None:
-        self.rowhouse = rowhouse
-        self.folder = folder
+    def __init__(self, folder: Path, network: str) -> None:
+        super().__init__(folder)
         for name, rows in ("train.csv", TRAIN_ROWS), ("test.csv", TEST_ROWS):
             lines = (f"{tag},{text}\n" for tag, text in [("label", "text"), *rows])
             (folder / name).write_text("".join(lines))
@@ -67,14 +64,6 @@ class Model:
         names = self.session.get_modelmeta().custom_metadata_map
         self.words: list[str] = names["words"].splitlines()
         self.tags: list[str] = names["tags"].splitlines()
-
-    def run(self, command: str, text: str = "") -> str:
-        arguments = [str(self.rowhouse), *command.split()]
-        done = subprocess.run(
-            arguments, cwd=self.folder, input=text, capture_output=True, text=True, timeout=120
-        )
-        assert done.returncode == 0, f"{command}: {done.stderr}"
-        return done.stdout
 
     def predict(self, texts: list[str]) -> Floats:
         """Zeros where `predict` gives no answer."""
@@ -151,20 +140,5 @@ CHECKS = [
 ]
 
 
-def main() -> None:
-    failed = 0
-    for name, network in NETWORKS.items():
-        with tempfile.TemporaryDirectory() as folder:
-            model = Model(Path(sys.argv[1]).resolve(), Path(folder), network)
-            for check in CHECKS:
-                try:
-                    check(model)
-                except Exception:
-                    failed += 1
-                    print(f"FAILED: {name}: {check.__name__}\n{traceback.format_exc()}")
-    print(f"{len(NETWORKS) * len(CHECKS) - failed} checks passed, {failed} failed")
-    sys.exit(failed > 0)
-
-
 if __name__ == "__main__":
-    main()
+    check_all({name: partial(Model, network=flags) for name, flags in NETWORKS.items()}, CHECKS)

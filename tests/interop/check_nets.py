@@ -5,15 +5,12 @@ Usage: check_nets.py ROWHOUSE. tools/interop.sh runs it with the packages that i
 
 import json
 import struct
-import subprocess
-import sys
-import tempfile
-import traceback
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
 import onnxruntime  # type: ignore[import-untyped]
+from harness import Workplace, check_all
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.testing import assert_allclose
 from numpy.typing import NDArray
@@ -59,12 +56,11 @@ def write_rows(stem: Path, count: int, shape: tuple[int, ...]) -> tuple[Floats, 
     return pixels[:, None].astype(np.float32), labels
 
 
-class Net:
+class Net(Workplace):
     """One that Rowhouse trains and exports in `folder`."""
 
-    def __init__(self, rowhouse: Path, folder: Path, network: str, shape: tuple[int, ...]) -> None:
-        self.rowhouse = rowhouse
-        self.folder = folder
+    def __init__(self, folder: Path, network: str, shape: tuple[int, ...]) -> None:
+        super().__init__(folder)
         (folder / "data").mkdir()
         train, test = (20, 4) if shape == CIFAR else (300, 100)
         write_rows(folder / "data/train", train, shape)
@@ -72,14 +68,6 @@ class Net:
         self.run(f"train --network={network} --data_dir=data --model_dir=m --pass_num=2")
         self.run("export --model_dir=m/epoch_2 --format=onnx --out=m.onnx")
         self.session = onnxruntime.InferenceSession(folder / "m.onnx")
-
-    def run(self, command: str, text: str = "") -> str:
-        arguments = [str(self.rowhouse), *command.split()]
-        done = subprocess.run(
-            arguments, cwd=self.folder, input=text, capture_output=True, text=True, timeout=120
-        )
-        assert done.returncode == 0, f"{command}: {done.stderr}"
-        return done.stdout
 
     @cached_property
     def predicted(self) -> Floats:
@@ -169,20 +157,6 @@ CHECKS = [
 ]
 
 
-def main() -> None:
-    failed = 0
-    for network, shape in NETWORKS:
-        with tempfile.TemporaryDirectory() as folder:
-            net = Net(Path(sys.argv[1]).resolve(), Path(folder), network, shape)
-            for check in CHECKS:
-                try:
-                    check(net)
-                except Exception:
-                    failed += 1
-                    print(f"FAILED: {network} {shape}: {check.__name__}\n{traceback.format_exc()}")
-    print(f"{len(NETWORKS) * len(CHECKS) - failed} checks passed, {failed} failed")
-    sys.exit(failed > 0)
-
-
 if __name__ == "__main__":
-    main()
+    nets = {f"{name} {shape}": partial(Net, network=name, shape=shape) for name, shape in NETWORKS}
+    check_all(nets, CHECKS)
