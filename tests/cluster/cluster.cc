@@ -48,9 +48,9 @@ Cluster::Cluster(int servers, int trainers) : endpoints_(servers), trainers_(tra
   folder_.Write("vocab_tag.txt", "4\n");
 }
 
-std::unique_ptr<Process> Cluster::Start(const Flags& flags) const {
+std::unique_ptr<Process> Cluster::Start(const Flags& flags, size_t leash) const {
   return std::make_unique<Process>(Flags{"--pass_num=2"} + flags,
-                                   ProcessOptions{.folder = folder_.path()});
+                                   ProcessOptions{.folder = folder_.path(), .leash = leash});
 }
 
 Flags Cluster::Placement() const {
@@ -63,8 +63,9 @@ std::unique_ptr<Process> Cluster::Server(int index, const Flags& flags) const {
                flags);
 }
 
-std::unique_ptr<Process> Cluster::Trainer(int id, const Flags& flags) const {
-  return Start(Placement() + Flags{"--role=trainer", "--trainer_id", std::to_string(id)} + flags);
+std::unique_ptr<Process> Cluster::Trainer(int id, const Flags& flags, size_t leash) const {
+  return Start(Placement() + Flags{"--role=trainer", "--trainer_id", std::to_string(id)} + flags,
+               leash);
 }
 
 void Cluster::Run(const Flags& flags) const {

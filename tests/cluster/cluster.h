@@ -29,10 +29,10 @@ class Cluster {
   const TempFolder& folder() const { return folder_; }
   const std::string& endpoint(int server) const { return endpoints_[server]; }
 
-  // In the folder, for two passes. Later flags win.
-  std::unique_ptr<Process> Start(const Flags& flags) const;
+  // In the folder, for two passes. Later flags win. For `leash`, see ProcessOptions.
+  std::unique_ptr<Process> Start(const Flags& flags, size_t leash = 0) const;
   std::unique_ptr<Process> Server(int index, const Flags& flags = {}) const;
-  std::unique_ptr<Process> Trainer(int id, const Flags& flags = {}) const;
+  std::unique_ptr<Process> Trainer(int id, const Flags& flags = {}, size_t leash = 0) const;
 
   // Runs all servers and trainers to their ends, and throws unless all succeed.
   void Run(const Flags& flags = {}) const;

@@ -11,6 +11,8 @@ namespace {
 
 constexpr int kBatchSize = 4;
 constexpr int kRows = DurableJob::kPassSteps * 2 * kBatchSize;
+// A step prints some 60 bytes.
+constexpr size_t kLeash = 32 << 10;
 
 }  // namespace
 
@@ -45,14 +47,15 @@ void DurableJob::Start(const Flags& more) {
   }
   processes_[0] = std::make_unique<Process>(
       Flags{"launch", "--pservers=2", "--trainers=2"} + flags_ + snapshot_flags_,
-      ProcessOptions{.folder = folder().path()});
+      ProcessOptions{.folder = folder().path(), .leash = kLeash});
 }
 
 void DurableJob::StartMember(Member member) {
   if (processes_[member]) logs_of_the_dead_[member] += processes_[member]->Output();
   const Flags flags = flags_ + snapshot_flags_;
   processes_[member] = member < kTrainer0 ? cluster_.Server(member, flags)
-                                          : cluster_.Trainer(member - kTrainer0, flags);
+                                          : cluster_.Trainer(member - kTrainer0, flags,
+                                                             member == kTrainer0 ? kLeash : 0);
 }
 
 pid_t DurableJob::Pid(Member member) const {
@@ -88,7 +91,7 @@ std::string DurableJob::LogOf(size_t index) const {
 }
 
 std::vector<int> DurableJob::Steps() const {
-  std::istringstream lines(LogOf(starter_ == kByHand ? kTrainer0 : 0));
+  std::istringstream lines(LogOf(logger_index()));
   std::vector<int> steps;
   for (std::string line; std::getline(lines, line);) {
     if (!line.starts_with("TRAIN")) continue;
@@ -110,6 +113,7 @@ void DurableJob::AwaitStep(int step) const {
 }
 
 void DurableJob::AwaitEnd(int status) {
+  Release();
   for (const auto& process : processes_) {
     if (!process) continue;
     const bool ended = Eventually([&] { return !process->Running(); });

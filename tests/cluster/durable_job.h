@@ -26,10 +26,13 @@ class DurableJob {
   // Of the same job, without snapshots or kills.
   const std::string& UnbrokenWeights() const;
 
-  // Starts all processes. Their snapshots go to "snapshots".
+  // Starts all processes. Their snapshots go to "snapshots". The job stands still about two thirds
+  // of the way until it is released, which AwaitEnd and a Signal to its log's process do too.
   void Start(const Flags& more = {});
   // For a job that is started by hand.
   void StartMember(Member member);
+  bool Held() const { return logger().Held(); }
+  void Release() const { logger().Release(); }
   Process& launch() { return *processes_[0]; }
   Process& process(Member member) { return *processes_[member]; }
   pid_t Pid(Member member) const;
@@ -47,6 +50,9 @@ class DurableJob {
   void AwaitEnd(int status = 0);
 
  private:
+  // The process that prints the steps.
+  size_t logger_index() const { return starter_ == kByHand ? kTrainer0 : 0; }
+  const Process& logger() const { return *processes_[logger_index()]; }
   std::string LogOf(size_t index) const;
 
   Cluster cluster_{2, 2};

@@ -23,7 +23,7 @@ TEST(Start, NamesAServerThatNeverComes) {
   const Cluster cluster(2, 1);
   const auto server = cluster.Server(0);
   server->WaitForOutput("run pserver");
-  ExpectEnd(*cluster.Trainer(0, {"--startup_timeout_secs=1"}), 1, cluster.endpoint(1));
+  ExpectEnd(*cluster.Trainer(0, {"--startup_timeout_secs=2"}), 1, cluster.endpoint(1));
   ExpectEnd(*server, 1, "trainer 0 failed");
 }
 

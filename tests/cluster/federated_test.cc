@@ -200,6 +200,8 @@ TEST_F(Federated, OnlyATrainersOwnLogQuotesItsData) {
   folder().Write("bad.csv", NumberRows(300, 1) + "1,2,Ms Secret,4,0\n");
   const auto server = Member("pserver", 0, {});
   const auto scheduler = Member("scheduler", 0, {});
+  server->WaitForOutput("run pserver");
+  scheduler->WaitForOutput("run scheduler");
   EXPECT_THAT(Member("trainer", 1, {"--data_dir=bad.csv"})->Wait().err, HasSubstr("Secret"));
   for (Process* process : {scheduler.get(), server.get()}) {
     EXPECT_THAT(process->Wait().err,
@@ -259,6 +261,8 @@ TEST_F(Federated, NodesWithoutARoleAreGivenOneAndTheJob) {
 TEST_F(Federated, ATrainerThatDisagreesEndsTheJobBeforeItBegins) {
   const auto server = Member("pserver", 0, {});
   const auto scheduler = Member("scheduler", 0, {});
+  server->WaitForOutput("run pserver");
+  scheduler->WaitForOutput("run scheduler");
   const auto wrong = Member("trainer", 1, {"--local_epochs=2"});
   EXPECT_EQ(wrong->Wait().status, 2);
   for (Process* process : {wrong.get(), scheduler.get(), server.get()}) {

@@ -30,17 +30,20 @@ void SpinUntil(const DurableJob& job, const std::function<bool()>& condition) {
   }
 }
 
-// The server stands still, with a snapshot half written, while the victim is killed.
+// The server stands still, with a snapshot half written, while the victim is killed. A machine
+// too busy to show that moment before the job is held gets a kill all the same.
 void KillDuringSnapshot(DurableJob& job, Member victim) {
   const auto server = static_cast<Member>(victim % 2);
   const pid_t pid = job.Pid(server);
-  const Path unfinished = job.folder() / fmt::format("snapshots/server_{}/.unfinished", victim % 2);
+  const Path staged =
+      job.folder() / fmt::format("snapshots/server_{}/.unfinished/snapshot", victim % 2);
+  const auto ripe = [&] { return exists(staged) || job.Held(); };
   const Path state = fmt::format("/proc/{}/stat", pid);
   for (;; kill(pid, SIGCONT)) {
-    SpinUntil(job, [&] { return exists(unfinished); });
+    SpinUntil(job, ripe);
     kill(pid, SIGSTOP);
     SpinUntil(job, [&] { return ReadFile(state, SIZE_MAX).find(") T ") != std::string::npos; });
-    if (exists(unfinished)) break;
+    if (ripe()) break;
   }
   job.KillAndRestart(victim);
   if (victim != server) kill(pid, SIGCONT);
@@ -49,7 +52,10 @@ void KillDuringSnapshot(DurableJob& job, Member victim) {
 // The second kill comes within moments of a trainer's hearing of the first.
 void KillTwice(DurableJob& job, Member victim, Random& random) {
   job.KillAndRestart(victim);
-  SpinUntil(job, [&] { return job.Log().find(" back to a snapshot") != std::string::npos; });
+  SpinUntil(job, [&] {
+    if (job.Held()) job.Release();
+    return job.Log().find(" back to a snapshot") != std::string::npos;
+  });
   std::this_thread::sleep_for(microseconds(random.Below(3000)));
   job.KillAndRestart(static_cast<Member>(random.Below(kMembers)));
 }

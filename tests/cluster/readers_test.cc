@@ -13,9 +13,6 @@ namespace {
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-// Enough passes for a job to be caught in the middle.
-const Flags kLong = {"--pass_num=90", "--batch_size=1", "--hid_dim=8", "--timeout_secs=20"};
-
 class Readers : public ::testing::Test {
  protected:
   Readers() {
@@ -159,16 +156,19 @@ TEST_F(Readers, AJobHasAFolderAndAKeyForEach) {
 }
 
 TEST_F(Readers, LaunchRestartsOneAndTheyServeARollback) {
-  const Flags flags = kLong + Flags{"--trainers=2"};
-  const auto launch = Start(
-      Flags{"launch", "--readers=1", "--snapshot_dir=snapshots", "--snapshot_steps=250"} + flags);
-  launch->WaitForOutput("epoch_4 start");
-  const pid_t trainer = PidOf(*launch, "trainer 1");
+  const Flags flags = {"--trainers=2", "--pass_num=20",   "--batch_size=1",
+                       "--hid_dim=8",  "--print_batch=1", "--timeout_secs=20"};
+  // The leash holds it about half way.
+  Process launch(
+      Flags{"launch", "--readers=1", "--snapshot_dir=snapshots", "--snapshot_steps=250"} + flags,
+      {.folder = folder().path(), .leash = 64 << 10});
+  launch.WaitForOutput("epoch_4 start");
+  const pid_t trainer = PidOf(launch, "trainer 1");
   kill(trainer, SIGSTOP);
-  kill(PidOf(*launch, "reader 0"), SIGKILL);
-  launch->WaitForOutput("reader 0 was ended by signal 9");
+  kill(PidOf(launch, "reader 0"), SIGKILL);
+  launch.WaitForOutput("reader 0 was ended by signal 9");
   kill(trainer, SIGKILL);
-  EXPECT_THAT(Expect(0, *launch).err, HasSubstr("restart 2 of"));
+  EXPECT_THAT(Expect(0, launch).err, HasSubstr("restart 2 of"));
   EXPECT_TRUE(Saved("model_") == WeightsOf(Flags{"simulate"} + flags));
 }
 

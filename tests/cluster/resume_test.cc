@@ -84,7 +84,7 @@ TEST(Sigterm, StopsALocalRunThatThenEndsWithTheSameModelAndHistory) {
   fs::remove_all(cluster.folder() / "model_");
 
   const Flags durable = flags + Flags{"--snapshot_dir=snapshots", "--summary=resumed.json"};
-  const auto first = cluster.Start(durable);
+  const auto first = cluster.Start(durable + Flags{"--print_batch=1"}, /*leash=*/32 << 10);
   first->WaitForOutput("epoch_3 start");
   first->Signal(SIGTERM);
   EXPECT_EQ(first->Wait().status, 1);

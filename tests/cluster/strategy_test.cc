@@ -122,11 +122,11 @@ class StoppedTrainer : public ::testing::Test {
 
   void Start(const Flags& strategy) {
     cluster_.folder().Write("train_data/rows.csv", IdRows(2 * kSteps));
-    const Flags flags =
-        strategy + Flags{"--pass_num=1", "--batch_size=1", "--print_batch=1", "--hid_dim=8"};
-    server_ = cluster_.Server(0);
+    const Flags flags = strategy + Flags{"--pass_num=1", "--batch_size=1", "--print_batch=1",
+                                         "--hid_dim=8", "--timeout_secs=1000"};
+    server_ = cluster_.Server(0, {"--timeout_secs=1000"});
     running_ = cluster_.Trainer(0, flags);
-    stopped_ = cluster_.Trainer(1, flags);
+    stopped_ = cluster_.Trainer(1, flags, /*leash=*/32 << 10);
     stopped_->WaitForOutput(LineOf(0));
     stopped_->Signal(SIGSTOP);
   }

@@ -71,7 +71,7 @@ TEST(Train, GivesTheSameBytesWhenProcessesAreLateOrSlow) {
   prompt.Run(flags);
 
   const Cluster cluster(2, 2);
-  const auto first = cluster.Trainer(1, flags);
+  const auto first = cluster.Trainer(1, flags + Flags{"--print_batch=1"}, /*leash=*/32 << 10);
   first->WaitForOutput("run trainer");
   const auto early_server = cluster.Server(1);
   early_server->WaitForOutput("run pserver");

@@ -30,8 +30,14 @@ rowhouse_library(
 
 rowhouse_library(
     name = "process",
-    srcs = ["process.cc"],
-    hdrs = ["process.h"],
+    srcs = [
+        "leash.cc",
+        "process.cc",
+    ],
+    hdrs = [
+        "leash.h",
+        "process.h",
+    ],
     data = ["//:rowhouse"],
     deps = [
         "//ps/base",

@@ -31,8 +31,7 @@ std::string Contents(const Descriptor& file) {
 }
 
 // A write that crosses a page can be seen, or be killed, half done.
-std::string WholeLines(const Descriptor& file) {
-  std::string text = Contents(file);
+std::string WholeLines(std::string text) {
   text.resize(text.rfind('\n') + 1);
   return text;
 }
@@ -84,13 +83,14 @@ std::ostream& operator<<(std::ostream& stream, const ProcessResult& result) {
 Process::Process(const std::vector<std::string>& arguments, const ProcessOptions& options)
     : out_(MemoryFile()), err_(MemoryFile()) {
   const Descriptor in = MemoryFile(options.input);
+  if (options.leash != 0) leash_.emplace(options.leash);
   pid_ = fork();
   if (pid_ < 0) Fail("cannot start {}: {}", options.program.string(), LastSystemError());
   if (pid_ > 0) return;
   setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   dup2(in.get(), STDIN_FILENO);
-  dup2(out_.get(), STDOUT_FILENO);
+  dup2((leash_ ? leash_->write_end() : out_).get(), STDOUT_FILENO);
   dup2(err_.get(), STDERR_FILENO);
   Execute(arguments, options);
 }
@@ -107,7 +107,7 @@ bool Process::Running() {
   rusage usage{};
   if (!result_ && wait4(pid_, &status, WNOHANG, &usage) == pid_) {
     result_ = {.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
-               .out = Contents(out_),
+               .out = Stdout(),
                .err = Contents(err_),
                .peak_bytes = static_cast<size_t>(usage.ru_maxrss) * 1024,
                .cpu_seconds = Seconds(usage.ru_utime) + Seconds(usage.ru_stime)};
@@ -115,11 +115,18 @@ bool Process::Running() {
   return !result_;
 }
 
+void Process::Release() const {
+  if (leash_) leash_->Release();
+}
+
+std::string Process::Stdout() const { return leash_ ? leash_->Contents() : Contents(out_); }
+
 void Process::Signal(int signal) {
+  Release();  // first, or the signal might cut a write short
   if (Running()) kill(pid_, signal);
 }
 
-std::string Process::Output() const { return WholeLines(out_) + WholeLines(err_); }
+std::string Process::Output() const { return WholeLines(Stdout()) + WholeLines(Contents(err_)); }
 
 void Process::WaitForOutput(std::string_view text, Duration deadline) {
   const auto printed = [&] { return Output().find(text) != std::string::npos; };
@@ -128,12 +135,13 @@ void Process::WaitForOutput(std::string_view text, Duration deadline) {
 }
 
 ProcessResult Process::Wait(Duration deadline) {
+  Release();
   if (!Eventually([&] { return !Running(); }, deadline)) FailWaiting("its end");
   return *result_;
 }
 
 void Process::FailWaiting(std::string_view awaited) const {
-  Fail("waited in vain on process {} for {}\nstdout:\n{}stderr:\n{}", pid_, awaited, Contents(out_),
+  Fail("waited in vain on process {} for {}\nstdout:\n{}stderr:\n{}", pid_, awaited, Stdout(),
        Contents(err_));
 }
 

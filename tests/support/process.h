@@ -15,6 +15,7 @@
 #include "ps/base/clock.h"
 #include "ps/base/descriptor.h"
 #include "ps/base/disk.h"
+#include "tests/support/leash.h"
 
 namespace rowhouse {
 
@@ -39,6 +40,9 @@ struct ProcessOptions {
   std::string input = {};
   // Added to our own.
   std::map<std::string, std::string> environment = {};
+  // Unless it is 0, the process blocks after this many bytes of stdout until it is released: for a
+  // test that must catch it under way. See Leash.
+  size_t leash = 0;
 };
 
 struct ProcessResult {
@@ -65,6 +69,9 @@ class Process {
   pid_t pid() const { return pid_; }
   bool Running();
   void Signal(int signal);
+  // Of a process on a leash. Signal and Wait release it too.
+  bool Held() const { return leash_ && leash_->taut(); }
+  void Release() const;
 
   // The whole lines of its stdout so far, and then those of its stderr.
   std::string Output() const;
@@ -73,8 +80,10 @@ class Process {
   ProcessResult Wait(Duration deadline = kTestDeadline);
 
  private:
+  std::string Stdout() const;
   [[noreturn]] void FailWaiting(std::string_view awaited) const;
 
+  std::optional<Leash> leash_;
   Descriptor out_;
   Descriptor err_;
   pid_t pid_;

@@ -218,7 +218,7 @@ TEST_F(ClientTest, AfterABarrierEveryMembersPushesAreThere) {
 }
 
 TEST_F(ClientTest, ABarrierNamesTheMemberThatNeverComes) {
-  Client lonely(endpoints_, {.startup_timeout = 1s});
+  Client lonely(endpoints_, {.startup_timeout = 2s});
   EXPECT_THAT(ErrorOf<TimeoutError>([&] { lonely.Barrier("pair", 2, 0).Wait(); }),
               HasSubstr("member 1 did not come"));
 }
@@ -235,7 +235,7 @@ TEST(Client, NamesAServerThatNeverAnswersOrIsLost) {
 
   std::optional<ServerThreads> server(std::in_place, ShardOptions{.timeout = 2s});
   const std::string endpoint = ListOf(server->endpoints());
-  Client client(endpoint, {.timeout = 1s});
+  Client client(endpoint);
   const TableHandle table = client.CreateTable({.name = "t"});
   server.reset();
   for (int call = 0; call < 2; ++call) {

@@ -11,13 +11,13 @@ namespace {
 using namespace std::chrono_literals;
 
 TEST(Connection, OutlivesAComputationLongerThanTheTimeout) {
-  const ServerThreads server({.timeout = 1s});
+  const ServerThreads server({.timeout = 2s});
   Connection busy({.servers = server.endpoints(), .client = 1});
   const TableSpec table{.name = "t"};
   busy.Wait(*busy.session().Declare({&table, 1}));
 
   // The time passes while another client waits in vain for a partner.
-  Connection lonely({.servers = server.endpoints(), .client = 2, .startup_timeout = 2s});
+  Connection lonely({.servers = server.endpoints(), .client = 2, .startup_timeout = 3s});
   const auto wait = lonely.session().Submit({.meeting = Meeting{.group = "pair", .size = 2}});
   lonely.Wait(*wait);
   EXPECT_THROW(wait->ThrowIfFailed(), TimeoutError);

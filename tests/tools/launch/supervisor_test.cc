@@ -116,9 +116,13 @@ TEST_F(RestartTest, AKilledChildRunsAgainAndEachProcessIsLogged) {
 }
 
 TEST_F(RestartTest, TheLimitIsForTheWholeJob) {
-  EXPECT_THAT(Failure<Error>({counted_ + "kill -9 $$", counted_ + "kill -9 $$"}),
+  testing::internal::CaptureStderr();
+  EXPECT_THAT(Failure<Error>({"kill -9 $$", "kill -9 $$"}),
               testing::EndsWith("signal 9 (Killed), and --max_restarts=3 is used up"));
-  EXPECT_EQ(Runs(), 5U);
+  // The last to start may be stopped before its script has run, so only the log knows of it.
+  EXPECT_THAT(testing::internal::GetCapturedStderr(),
+              testing::MatchesRegex("[^;]* is process [0-9]+\n"
+                                    "([^\n]*; restart [1-3] of 3\n[^\n]* is process [0-9]+\n){3}"));
 }
 
 TEST_F(RestartTest, AnExitStatusOrTheDeathOfAnIndispensableChildEndsTheJob) {
