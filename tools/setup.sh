@@ -13,6 +13,7 @@ readonly BUILD_NEEDS=(
   'cppzmq-dev=<zmq.hpp>'
   'dataset-fashion-mnist=/usr/share/datasets/fashion-mnist/train-images-idx3-ubyte.gz'
   'flatbuffers-compiler=flatc'
+  'libcivetweb-dev=<civetweb.h>'
   'libdnnl-dev=<oneapi/dnnl/dnnl.hpp>'
   'libeigen3-dev=<eigen3/Eigen/Core>'
   'libflatbuffers-dev=<flatbuffers/flatbuffers.h>'
@@ -33,6 +34,7 @@ readonly BUILD_NEEDS=(
   'libzmq3-dev=<zmq.h>'
   'nlohmann-json3-dev=<nlohmann/json.hpp>'
   'python3=/usr/bin/python3'
+  'prometheus-cpp-dev=<prometheus/text_serializer.h>'
   "wordnet-base=${WNSEARCHDIR:-/usr/share/wordnet}/data.noun"
   'zlib1g-dev=<zlib.h>'
 )

@@ -106,7 +106,7 @@ rowhouse_library(
         "safetensors.h",
         "weights_layout.h",
     ],
-    visibility = ["//tools/cli:__pkg__"],
+    visibility = ["//tools:__subpackages__"],
     deps = [
         "//models/nn:architecture",
         "//models/nn:config",

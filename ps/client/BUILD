@@ -80,9 +80,9 @@ rowhouse_library(
     srcs = ["inspect.cc"],
     hdrs = ["inspect.h"],
     deps = [
-        "//ps/base:settings",
-        "//ps/wire:codec",
+        "//ps/wire:figures",
         "//ps/wire:keys",
+        "//ps/wire:report_codec",
         "//ps/wire:transport",
         "//ps/wire:zmq_transport",
     ],

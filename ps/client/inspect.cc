@@ -4,7 +4,7 @@
 
 #include "ps/base/fail.h"
 #include "ps/base/interrupt.h"
-#include "ps/wire/codec.h"
+#include "ps/wire/report_codec.h"
 #include "ps/wire/ticks.h"
 #include "ps/wire/zmq_transport.h"
 
@@ -15,15 +15,7 @@ ServerReport ReportIn(const wire::Reply& reply) {
   if (const wire::Refusal* refusal = reply.body_as_Refusal()) throw Error(refusal->text()->str());
   const wire::Report* sent = reply.body_as_Report();
   if (sent == nullptr) Fail("malformed reply: it is not a report");
-  ServerReport report{sent->shard(), sent->shards(), sent->clients(), sent->not_finite_pushes()};
-  for (const wire::TableReport* table : *sent->tables()) {
-    report.tables.push_back({Decode(*table->spec()), table->rows(), table->bytes(), table->step()});
-    if (FindSetting(report.tables.back().spec, "name") == nullptr) Fail("a table has no name");
-  }
-  std::sort(report.tables.begin(), report.tables.end(), [](const auto& a, const auto& b) {
-    return *FindSetting(a.spec, "name") < *FindSetting(b.spec, "name");
-  });
-  return report;
+  return Decode(*sent);
 }
 
 }  // namespace

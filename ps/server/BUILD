@@ -39,6 +39,8 @@ rowhouse_library(
         "//ps/table:checks",
         "//ps/table:vector_math",
         "//ps/wire:codec",
+        "//ps/wire:figures",
+        "//ps/wire:report_codec",
         "//ps/wire:transport",
         "//third_party:glog",
     ],
@@ -50,7 +52,16 @@ rowhouse_library(
     hdrs = ["serve.h"],
     deps = [
         ":shard",
+        ":window",
+        "//ps/wire:figures",
         "//ps/wire:transport",
         "//third_party:glog",
     ],
+)
+
+rowhouse_library(
+    name = "window",
+    srcs = ["window.cc"],
+    hdrs = ["window.h"],
+    deps = ["//ps/wire:figures"],
 )

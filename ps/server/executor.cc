@@ -94,6 +94,7 @@ void Executor::Exchange(KnownClient& client, const wire::Exchange& exchange) {
   if (exchange.pushes()->size() > 0) tables_.CheckPulls(exchange);
   std::vector<Piece> pieces = tables_.CheckPushes(exchange);
   changes_ += pieces.empty() ? 0 : 1;
+  tables_.CountPushed(pieces);
   if (exchange.deposit() != 0) {
     Keep(client, std::move(pieces), static_cast<Deposit>(exchange.deposit()));
   } else if (exchange.combine()) {
@@ -133,9 +134,26 @@ bool Executor::Work() {
   return true;
 }
 
-std::vector<Offset<wire::TableReport>> Executor::ReportTables(Builder& builder) const {
+std::vector<ServerReport::Table> Executor::ReportTables() const {
   if (restoring()) return {};
-  return tables_.Report(builder);
+  return tables_.Report();
+}
+
+std::vector<ServerReport::Trainer> Executor::ReportTrainers(uint32_t trainers) const {
+  // A trainer's steps are in the group of its own that meets most often.
+  std::map<uint64_t, Group::Standing> busiest;
+  for (const auto& [name, group] : groups_) {
+    for (const Group::Standing& standing : group.Standings()) {
+      Group::Standing& kept = busiest[standing.client];
+      if (standing.arrivals + standing.behind > kept.arrivals + kept.behind) kept = standing;
+    }
+  }
+  std::vector<ServerReport::Trainer> reports;
+  for (const auto& [id, client] : clients_) {
+    if (id < trainers)
+      reports.push_back({id, busiest[id].arrivals, busiest[id].behind, client.silence});
+  }
+  return reports;
 }
 
 void Executor::Keep(const KnownClient& client, std::vector<Piece> pieces, Deposit kind) {
@@ -233,7 +251,7 @@ void Executor::Answer(Peer peer, const wire::Request& request, const Outcome& ou
 }
 
 // Reads what the request asks for. That changes nothing, so a repeat is simply read again.
-Message Executor::EncodeAnswer(const wire::Request& request, const Outcome& outcome) const {
+Message Executor::EncodeAnswer(const wire::Request& request, const Outcome& outcome) {
   constexpr size_t kFrameBytes = 256;
   if (const wire::Scan* scan = request.body_as_Scan()) {
     Builder builder(kFrameBytes + kChunkBytes);

@@ -41,7 +41,9 @@ class Executor {
   void AnnounceStop() { stopping_ = true; }
 
   // None while they are being restored.
-  std::vector<Offset<wire::TableReport>> ReportTables(Builder& builder) const;
+  std::vector<ServerReport::Table> ReportTables() const;
+  // The clients whose ids are below `trainers`.
+  std::vector<ServerReport::Trainer> ReportTrainers(uint32_t trainers) const;
   uint64_t not_finite_pushes() const { return not_finite_pushes_; }
   // The requests so far that have changed a table.
   uint64_t changes() const { return changes_; }
@@ -59,7 +61,7 @@ class Executor {
   void Release(const Group& group, std::span<const Group::Arrival> released);
   void Finish(KnownClient& client, Outcome outcome);
   void Answer(Peer peer, const wire::Request& request, const Outcome& outcome);
-  Message EncodeAnswer(const wire::Request& request, const Outcome& outcome) const;
+  Message EncodeAnswer(const wire::Request& request, const Outcome& outcome);
 
   const bool serves_job_;
   KnownClients& clients_;

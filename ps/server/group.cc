@@ -95,4 +95,14 @@ std::vector<std::string> Group::Notes() const {
   return notes;
 }
 
+std::vector<Group::Standing> Group::Standings() const {
+  const uint64_t foremost = std::ranges::max_element(seats_, {}, &Seat::arrivals)->arrivals;
+  std::vector<Standing> standings;
+  for (const Seat& seat : seats_) {
+    if (seat.taken)
+      standings.push_back({seat.latest.client, seat.arrivals, foremost - seat.arrivals});
+  }
+  return standings;
+}
+
 }  // namespace rowhouse

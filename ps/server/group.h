@@ -2,7 +2,6 @@
 #define PS_SERVER_GROUP_H_
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,6 +25,13 @@ class Group {
     Duration patience{};
     // The member's count of arrivals with this one, if it keeps that itself; or 0.
     uint64_t turn = 0;
+  };
+
+  struct Standing {
+    uint64_t client = 0;
+    uint64_t arrivals = 0;
+    // The arrivals by which it trails the foremost member.
+    uint64_t behind = 0;
   };
 
   // Throws InputError if no group can have such a seat.
@@ -52,6 +58,9 @@ class Group {
 
   // What each member said at its latest arrival; nothing if none said anything.
   std::vector<std::string> Notes() const;
+
+  // Of the members with a client.
+  std::vector<Standing> Standings() const;
 
  private:
   struct Seat {

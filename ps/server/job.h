@@ -40,6 +40,9 @@ class Job {
   }
   std::vector<uint64_t> Awaited() const;
 
+  // The trainers that are the job's members: none if they are a scheduler's guests.
+  uint32_t own_trainers() const { return hosted_ ? 0 : trainers_; }
+
   // As in "trainer 0, 2", for messages.
   std::string Name(const std::vector<uint64_t>& trainers) const;
 

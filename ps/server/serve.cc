@@ -6,6 +6,8 @@
 #include "ps/base/interrupt.h"
 #include "ps/base/random.h"
 #include "ps/server/shard.h"
+#include "ps/server/window.h"
+#include "ps/wire/counting_transport.h"
 #include "ps/wire/ticks.h"
 
 namespace rowhouse {
@@ -13,25 +15,45 @@ namespace {
 
 class Server {
  public:
-  Server(const ShardOptions& options, Transport& transport)
-      // Incarnations are never 0, and need room to count up.
+  Server(const ShardOptions& options, Transport& transport, const ServeHooks& hooks)
       : options_(options),
-        shard_(options, UniqueNumber() / 2 + 1, transport),
-        pump_(transport, clock_) {}
+        hooks_(hooks),
+        transport_(transport, bytes_),
+        // Incarnations are never 0, and need room to count up.
+        shard_(options, UniqueNumber() / 2 + 1, transport_,
+               [this](ServerReport& report) { Complete(report); }),
+        pump_(transport_, clock_) {}
+  Server(const Server&) = delete;
+  Server& operator=(const Server&) = delete;
+  ~Server() { CloseWindow(); }
 
-  void Run(const std::atomic<bool>* stop) {
+  void Run() {
+    if (hooks_.window != nullptr) hooks_.window->Open(options_.timeout);
+    if (hooks_.on_ready) hooks_.on_ready();
     while (!shard_.finished()) {
       const bool interrupted = PendingInterrupt() != 0 || Overdue();
-      if (interrupted || (stop != nullptr && *stop)) {
+      if (interrupted || (hooks_.stop != nullptr && *hooks_.stop)) {
+        CloseWindow();  // The last snapshot may take as long as it needs.
         shard_.Stop();
         if (interrupted) throw Interrupted();
         return;
       }
-      shard_.busy() ? ShareTime() : static_cast<void>(pump_.Turn(shard_));
+      shard_.busy() ? ShareTime() : static_cast<void>(pump_.Turn(*this));
       RemarkOnLongWait();
+      if (hooks_.window != nullptr && hooks_.window->Turn()) hooks_.window->HandIn(shard_.Report());
     }
     if (shard_.failure()) throw Error(shard_.failure()->text);
   }
+
+  // For the pump: the shard, with its requests timed.
+  void Handle(const Envelope& envelope) {
+    const uint64_t earlier = shard_.requests();
+    const Time start = clock_.Now();
+    shard_.Handle(envelope);
+    if (shard_.requests() != earlier) requests_.Add(clock_.Now() - start);
+  }
+  void Tick() { shard_.Tick(); }
+  Duration tick_interval() const { return shard_.tick_interval(); }
 
  private:
   // A slice of snapshot work; then requests get as long, if there have been any of late.
@@ -41,9 +63,9 @@ class Server {
     const Time end = clock_.Now();
     const Duration share = progressed ? end - start : std::chrono::milliseconds(1);
     const Time until = end + (heard_ || !progressed ? share : Duration::zero());
-    heard_ = pump_.Turn(shard_, until - end);
+    heard_ = pump_.Turn(*this, until - end);
     for (Time now = clock_.Now(); now < until; now = clock_.Now())
-      heard_ |= pump_.Turn(shard_, until - now);
+      heard_ |= pump_.Turn(*this, until - now);
   }
 
   // After SIGTERM, a job has one timeout in which to take its snapshot and end.
@@ -63,8 +85,26 @@ class Server {
                              shard_.Awaited());
   }
 
+  void Complete(ServerReport& report) const {
+    report.uptime = clock_.Now() - start_;
+    report.received_bytes = bytes_.received;
+    report.sent_bytes = bytes_.sent;
+    report.requests = requests_;
+    if (options_.snapshots.enabled())
+      report.snapshot = FindNewestSnapshot(options_.snapshots.storage.folder);
+  }
+
+  void CloseWindow() const {
+    if (hooks_.window != nullptr) hooks_.window->Close();
+  }
+
   const ShardOptions& options_;
+  const ServeHooks& hooks_;
   const Clock& clock_ = SystemClock();
+  const Time start_ = clock_.Now();
+  ByteCounts bytes_;
+  Histogram requests_;
+  CountingTransport transport_;
   Shard shard_;
   Pump pump_;
   DeferTermination termination_;
@@ -76,9 +116,7 @@ class Server {
 }  // namespace
 
 void Serve(const ShardOptions& options, Transport& transport, const ServeHooks& hooks) {
-  Server server(options, transport);
-  if (hooks.on_ready) hooks.on_ready();
-  server.Run(hooks.stop);
+  Server(options, transport, hooks).Run();
 }
 
 }  // namespace rowhouse

@@ -9,11 +9,15 @@
 
 namespace rowhouse {
 
+class ServerWindow;
+
 struct ServeHooks {
   // Called once the snapshots' folder is taken, and any snapshot restored that needs no job.
   std::function<void()> on_ready{};
   // Ends the service soon after it is set.
   const std::atomic<bool>* stop = nullptr;
+  // If given, it is open while the loop runs.
+  ServerWindow* window = nullptr;
 };
 
 // Runs a shard until its job is over. Throws if the job fails or the process is interrupted.

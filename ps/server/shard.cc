@@ -4,6 +4,7 @@
 
 #include "ps/base/fail.h"
 #include "ps/wire/job_done.h"
+#include "ps/wire/report_codec.h"
 #include "ps/wire/ticks.h"
 
 namespace rowhouse {
@@ -11,6 +12,7 @@ namespace {
 
 constexpr size_t kMostClients = 16384;
 constexpr size_t kMostUnusedTickets = 1 << 16;
+constexpr std::string_view kRollingBack = "the job is rolling back to a snapshot";
 
 std::string SharedId(uint64_t trainer) {
   return fmt::format("two trainers share the id {}; give each its own --trainer_id", trainer);
@@ -18,9 +20,11 @@ std::string SharedId(uint64_t trainer) {
 
 }  // namespace
 
-Shard::Shard(const ShardOptions& options, uint64_t first_incarnation, Outbox& outbox)
+Shard::Shard(const ShardOptions& options, uint64_t first_incarnation, Outbox& outbox,
+             std::function<void(ServerReport&)> complete_report)
     : options_(options),
       outbox_(outbox),
+      complete_report_(std::move(complete_report)),
       first_incarnation_(first_incarnation),
       next_incarnation_(first_incarnation),
       executor_(options, clients_, outbox) {
@@ -30,8 +34,12 @@ Shard::Shard(const ShardOptions& options, uint64_t first_incarnation, Outbox& ou
 
 bool Shard::Work() {
   const bool progressed = executor_.Work();
-  if (solo_) solo_->Consider(executor_.changes(), age_);
+  ConsiderSnapshot();
   return progressed;
+}
+
+void Shard::ConsiderSnapshot() {
+  if (solo_) solo_->Consider(executor_.changes(), age_);
 }
 
 bool Shard::AskJobToStop() {
@@ -71,7 +79,10 @@ void Shard::Handle(const Envelope& envelope) {
 
 void Shard::Dispatch(Peer peer, const wire::Request& request, const Message& message) {
   const RequestId id = IdOf(request);
-  if (request.body_as_Inspect() != nullptr) return Report(peer, id);
+  if (request.body_as_Inspect() != nullptr) {
+    Builder builder;
+    return outbox_.Send(peer, EncodeReply(builder, id, Encode(builder, Report())));
+  }
   if (const wire::Goodbye* goodbye = request.body_as_Goodbye()) {
     Builder builder;
     outbox_.Send(peer, EncodeReply(builder, id, wire::CreateFarewell(builder)));
@@ -89,8 +100,9 @@ void Shard::Dispatch(Peer peer, const wire::Request& request, const Message& mes
   if (client == nullptr) FailStranger(id);
   client->peer = peer;
   if (ping != nullptr) return Pong(*client, id, *ping);
+  ++requests_;
   executor_.Accept(*client, request, message);
-  if (solo_) solo_->Consider(executor_.changes(), age_);
+  ConsiderSnapshot();
 }
 
 void Shard::Pong(KnownClient& client, const RequestId& id, const wire::Ping& ping) {
@@ -118,13 +130,15 @@ void Shard::GiveTicket(Peer peer, const RequestId& id) {
   outbox_.Send(peer, EncodeReply(builder, id, ticket));
 }
 
-void Shard::Report(Peer peer, const RequestId& id) {
-  Builder builder;
-  const auto tables = executor_.ReportTables(builder);
-  const auto report =
-      wire::CreateReportDirect(builder, options_.shard.index, options_.shard.count, clients_.size(),
-                               executor_.not_finite_pushes(), &tables);
-  outbox_.Send(peer, EncodeReply(builder, id, report));
+ServerReport Shard::Report() const {
+  ServerReport report{.shard = options_.shard.index,
+                      .shards = options_.shard.count,
+                      .clients = static_cast<uint32_t>(clients_.size()),
+                      .not_finite_pushes = executor_.not_finite_pushes(),
+                      .tables = executor_.ReportTables(),
+                      .trainers = executor_.ReportTrainers(job_ ? job_->own_trainers() : 0)};
+  if (complete_report_) complete_report_(report);
+  return report;
 }
 
 void Shard::Admit(Peer peer, const RequestId& id, const wire::Hello& hello) {
@@ -151,7 +165,6 @@ void Shard::Admit(Peer peer, const RequestId& id, const wire::Hello& hello) {
 }
 
 void Shard::JoinJob(uint64_t trainer, const wire::Hello& hello) {
-  constexpr std::string_view kRollingBack = "the job is rolling back to a snapshot";
   if (job_->done()) {
     if (const auto dead = clients_.find(trainer); dead != clients_.end()) Drop(dead->second);
     job_->Leave(trainer);
@@ -243,7 +256,7 @@ void Shard::FailStranger(const RequestId& id) const {
                           durable() ? "went back to a snapshot" : "its tables are lost");
   }
   if (job_ && durable() && !clients_.contains(id.client)) {
-    Fail<RolledBackError>("the job is rolling back to a snapshot");
+    Fail<RolledBackError>("{}", kRollingBack);
   }
   if (clients_.contains(id.client)) Fail<InputError>("{}", SharedId(id.client));
   Fail<TimeoutError>("the server gave this client up after {} s of silence; connect again",
@@ -288,7 +301,7 @@ void Shard::Tick() {
                          Awaited(), ToSeconds(options_.startup_timeout))});
   }
   executor_.Tick(elapsed);
-  if (solo_) solo_->Consider(executor_.changes(), age_);
+  ConsiderSnapshot();
 }
 
 }  // namespace rowhouse

@@ -5,6 +5,7 @@
 #ifndef PS_SERVER_SHARD_H_
 #define PS_SERVER_SHARD_H_
 
+#include <functional>
 #include <optional>
 #include <set>
 
@@ -19,7 +20,9 @@ class Shard {
  public:
   // `first_incarnation` must be far from that of any other run on this endpoint, so that nothing
   // meant for a dead server is taken by this one. Throws InputError if its snapshots are unfit.
-  Shard(const ShardOptions& options, uint64_t first_incarnation, Outbox& outbox);
+  // `complete_report` adds what takes a clock, a transport or a disk to know.
+  Shard(const ShardOptions& options, uint64_t first_incarnation, Outbox& outbox,
+        std::function<void(ServerReport&)> complete_report = {});
 
   // No message, however malformed, makes it throw.
   void Handle(const Envelope& envelope);
@@ -44,10 +47,13 @@ class Shard {
   // Those who have yet to join, by name; empty if there are none.
   std::string Awaited() const;
 
+  ServerReport Report() const;
+  // The messages so far that were a client's requests, and no mere pings or knocks.
+  uint64_t requests() const { return requests_; }
+
  private:
   void Dispatch(Peer peer, const wire::Request& request, const Message& message);
   void GiveTicket(Peer peer, const RequestId& id);
-  void Report(Peer peer, const RequestId& id);
   void Admit(Peer peer, const RequestId& id, const wire::Hello& hello);
   void CheckHello(uint64_t client, const wire::Hello& hello);
   void JoinJob(uint64_t trainer, const wire::Hello& hello);
@@ -62,9 +68,11 @@ class Shard {
   void Drop(KnownClient& client);
   void Tell(const KnownClient& client, const Refusal& refusal);
   void FailJob(const Refusal& cause);
+  void ConsiderSnapshot();
 
   const ShardOptions options_;
   Outbox& outbox_;
+  const std::function<void(ServerReport&)> complete_report_;
   const uint64_t first_incarnation_;
   uint64_t next_incarnation_;
   std::set<uint64_t> unused_tickets_;
@@ -76,6 +84,7 @@ class Shard {
   Duration failed_at_{};
   Duration gathering_since_{};
   Duration age_{};
+  uint64_t requests_ = 0;
 };
 
 }  // namespace rowhouse

@@ -1,5 +1,7 @@
 #include "ps/server/shard_tables.h"
 
+#include <algorithm>
+
 #include "ps/base/fail.h"
 #include "ps/table/checks.h"
 #include "ps/table/sparse_table.h"
@@ -111,6 +113,10 @@ std::vector<Piece> ShardTables::CheckPushes(const wire::Exchange& request) const
   return pieces;
 }
 
+void ShardTables::CountPushed(std::span<const Piece> pieces) {
+  for (const Piece& piece : pieces) counts_[IdOf(piece.table->spec())].pushed += piece.rows.size();
+}
+
 void ShardTables::Apply(std::span<const Piece> pieces) {
   std::exception_ptr full;
   for (const Piece& piece : pieces) {
@@ -129,12 +135,14 @@ void ShardTables::Apply(std::span<const Piece> pieces) {
 }
 
 std::vector<Offset<wire::Values>> ShardTables::Pull(const wire::Exchange& request,
-                                                    Builder& builder) const {
+                                                    Builder& builder) {
   std::vector<Offset<wire::Values>> pulled;
   pulled.reserve(request.pulls()->size());
   for (const wire::Rows* pull : *request.pulls()) {
     const Table& table = tables_.Find(pull->table_id());
-    pulled.push_back(ReadInto(builder, table, SelectionOf(*pull), PrecisionOf(*pull)));
+    const Selection rows = SelectionOf(*pull);
+    pulled.push_back(ReadInto(builder, table, rows, PrecisionOf(*pull)));
+    counts_[pull->table_id()].pulled += rows.size();
   }
   return pulled;
 }
@@ -153,12 +161,14 @@ Offset<wire::Answer> ShardTables::Scan(const wire::Scan& request, Builder& build
   return wire::CreateAnswerDirect(builder, &pulled, nullptr, &keys, rest);
 }
 
-std::vector<Offset<wire::TableReport>> ShardTables::Report(Builder& builder) const {
-  std::vector<Offset<wire::TableReport>> reports;
+std::vector<ServerReport::Table> ShardTables::Report() const {
+  std::vector<ServerReport::Table> reports;
   for (const auto& [id, table] : tables_.all()) {
-    reports.push_back(wire::CreateTableReport(builder, Encode(builder, ToSettings(table->spec())),
-                                              table->rows(), table->bytes(), table->step()));
+    const RowCounts counts = counts_.contains(id) ? counts_.at(id) : RowCounts();
+    reports.push_back({ToSettings(table->spec()), table->rows(), table->bytes(), table->step(),
+                       counts.pulled, counts.pushed});
   }
+  std::ranges::sort(reports, {}, &ServerReport::Table::name);
   return reports;
 }
 

@@ -1,6 +1,7 @@
 #ifndef PS_SERVER_SHARD_TABLES_H_
 #define PS_SERVER_SHARD_TABLES_H_
 
+#include <map>
 #include <vector>
 
 #include "ps/plan/plan.h"
@@ -8,6 +9,7 @@
 #include "ps/server/options.h"
 #include "ps/table/table_set.h"
 #include "ps/wire/codec.h"
+#include "ps/wire/server_report.h"
 
 namespace rowhouse {
 
@@ -23,26 +25,34 @@ class ShardTables {
   // Returns the room that the pulled rows need in a reply.
   size_t CheckPulls(const wire::Exchange& request) const;
   std::vector<Piece> CheckPushes(const wire::Exchange& request) const;
+  void CountPushed(std::span<const Piece> pieces);
 
   // Applies checked pushes one by one. Throws if any was refused for lack of room.
   void Apply(std::span<const Piece> pieces);
   void CheckRoom(const Piece& piece) const { tables_.CheckRoom(*piece.table, piece.rows); }
 
   // Reads the pulls of a checked exchange straight into a reply.
-  std::vector<Offset<wire::Values>> Pull(const wire::Exchange& request, Builder& builder) const;
+  std::vector<Offset<wire::Values>> Pull(const wire::Exchange& request, Builder& builder);
 
   Offset<wire::Answer> Scan(const wire::Scan& request, Builder& builder) const;
-  std::vector<Offset<wire::TableReport>> Report(Builder& builder) const;
+  std::vector<ServerReport::Table> Report() const;
 
   TableSet& set() { return tables_; }
   uint64_t bytes() const { return tables_.bytes(); }
 
  private:
+  struct RowCounts {
+    uint64_t pulled = 0;
+    uint64_t pushed = 0;
+  };
+
   void CheckRows(const TableSpec& spec, const Selection& rows) const;
   Piece Check(const wire::Push& push, bool masked) const;
 
   ShardId shard_;
   TableSet tables_;
+  // Apart from the tables, which a rollback replaces.
+  std::map<TableId, RowCounts> counts_;
 };
 
 }  // namespace rowhouse

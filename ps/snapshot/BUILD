@@ -86,3 +86,13 @@ rowhouse_library(
         ":snapshot",
     ],
 )
+
+rowhouse_library(
+    name = "newest",
+    srcs = ["newest.cc"],
+    hdrs = ["newest.h"],
+    deps = [
+        ":format",
+        "//ps/base",
+    ],
+)

@@ -82,3 +82,29 @@ rowhouse_library(
         "//third_party:zeromq",
     ],
 )
+
+rowhouse_library(
+    name = "figures",
+    hdrs = [
+        "counting_transport.h",
+        "histogram.h",
+        "server_report.h",
+    ],
+    visibility = ["//:__subpackages__"],
+    deps = [
+        ":transport",
+        "//ps/base",
+        "//ps/base:settings",
+        "//ps/snapshot:newest",
+    ],
+)
+
+rowhouse_library(
+    name = "report_codec",
+    srcs = ["report_codec.cc"],
+    hdrs = ["report_codec.h"],
+    deps = [
+        ":codec",
+        ":figures",
+    ],
+)

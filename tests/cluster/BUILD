@@ -5,6 +5,7 @@ rowhouse_library(
     testonly = True,
     srcs = ["cluster.cc"],
     hdrs = ["cluster.h"],
+    visibility = ["//tests:__subpackages__"],
     deps = [
         "//tests/support",
         "//tests/support:process",

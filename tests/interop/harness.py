@@ -1,4 +1,4 @@
-"""What the checks of models and of nets share. The binary is the script's first argument."""
+"""What the checks share. The binary is the script's first argument."""
 
 import subprocess
 import sys

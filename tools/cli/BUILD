@@ -183,6 +183,7 @@ rowhouse_library(
         "//ps/server:shard",
         "//ps/wire:keys",
         "//third_party:glog",
+        "//tools/metrics:endpoint",
     ],
 )
 
@@ -244,6 +245,7 @@ rowhouse_library(
         "//ps/server:serve",
         "//ps/wire:zmq_transport",
         "//tools/launch:port",
+        "//tools/metrics:monitor",
         "//tools/train",
         "//tools/train:federated",
     ],
@@ -280,6 +282,7 @@ rowhouse_library(
         "//ps/server:serve",
         "//ps/wire:zmq_transport",
         "//third_party:glog",
+        "//tools/metrics:monitor",
     ],
 )
 
@@ -364,13 +367,6 @@ rowhouse_library(
     deps = [
         ":cluster_flags",
         ":command",
-        "//models/export",
-        "//models/export:format",
-        "//models/export:saved_net",
-        "//ps/client:inspect",
-        "//ps/snapshot:gathered",
-        "//ps/table:checks",
-        "//third_party:json",
-        "//tools/job",
+        "//tools/inspect",
     ],
 )

@@ -10,6 +10,7 @@
 #include "ps/wire/limits.h"
 #include "tools/cli/flags.h"
 #include "tools/cli/snapshot_flags.h"
+#include "tools/metrics/endpoint.h"
 
 DEFINE_bool(is_local, true, "1 trains in this process alone; --role without it means 0");
 DEFINE_string(role, "pserver",
@@ -51,6 +52,16 @@ bool InsecureAllowed() {
   const char* variable = std::getenv("ROWHOUSE_ALLOW_INSECURE");
   if (FlagGiven("allow_insecure") || variable == nullptr) return FLAGS_allow_insecure;
   return std::string_view(variable) == "1";
+}
+
+// Refuses an address beyond loopback, where a stranger could do `harm`, unless that was meant.
+Endpoint Guarded(Endpoint address, std::string_view harm) {
+  if (IsLoopback(address) || !KeyDirFromFlags().empty() || InsecureAllowed()) return address;
+  Fail<InputError>(
+      "{} is beyond loopback, where anyone who reaches the port could {}; "
+      "make keys with `rowhouse keygen` and give --key_dir, or on a trusted network give "
+      "--allow_insecure or set ROWHOUSE_ALLOW_INSECURE=1",
+      address.ToString(), harm);
 }
 
 }  // namespace
@@ -181,16 +192,22 @@ Endpoint ListeningAddressFromFlags(Endpoint wanted) {
       return ParseEndpoint(has_port ? text : fmt::format("{}:{}", text, wanted.port));
     });
   }
-  Endpoint address = Resolve(wanted);
-  if (!IsLoopback(address) && KeyDirFromFlags().empty() && !InsecureAllowed()) {
-    Fail<InputError>(
-        "{} is beyond loopback, where anyone who reaches the port could {}; "
-        "make keys with `rowhouse keygen` and give --key_dir, or on a trusted network give "
-        "--allow_insecure or set ROWHOUSE_ALLOW_INSECURE=1",
-        address.ToString(),
-        FLAGS_role == "reader" ? "read the data" : "read and change the tables");
-  }
-  return address;
+  return Guarded(Resolve(wanted),
+                 FLAGS_role == "reader" ? "read the data" : "read and change the tables");
+}
+
+std::optional<Endpoint> MetricsAddressFromFlags() {
+  if (FLAGS_metrics_endpoint.empty()) return std::nullopt;
+  return ParseFlag("metrics_endpoint", [](const std::string& text) {
+    return Guarded(Resolve(ParseEndpoint(text)), "read the metrics");
+  });
+}
+
+void ServeMetricsFromFlags() {
+  const std::optional<Endpoint> address = MetricsAddressFromFlags();
+  if (!address) return;
+  ParseFlag("metrics_endpoint",
+            [&](const std::string& /*text*/) { ServeMetrics(*address, StartProcessMonitor()); });
 }
 
 }  // namespace rowhouse

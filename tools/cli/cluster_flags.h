@@ -56,6 +56,11 @@ std::optional<ServerKeys> ServerKeysFromFlags();
 // or the user has allowed it.
 Endpoint ListeningAddressFromFlags(Endpoint wanted);
 
+// That of --metrics_endpoint, if any, resolved and under the same rule.
+std::optional<Endpoint> MetricsAddressFromFlags();
+// Serves there until the process ends. Call it once, before anything that takes long.
+void ServeMetricsFromFlags();
+
 }  // namespace rowhouse
 
 #endif  // TOOLS_CLI_CLUSTER_FLAGS_H_

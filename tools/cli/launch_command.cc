@@ -60,7 +60,7 @@ void Launch(const Operands& /*operands*/) {
   }
   // The summary may lie in the model's folder, and its place is tried before trainer 0 makes that.
   if (!options.summary.empty()) SystemDisk().MakeFolder(options.model_dir);
-  FlagNames passed_on = AllOf({TrainFlags(), ProcessFlags()});
+  FlagNames passed_on = AllOf({TrainFlags(), ProcessFlags(), {"allow_insecure"}});
   std::erase(passed_on, "summary");
   RunLocalJob({.pservers = FLAGS_pservers,
                .trainers = FLAGS_trainers,
@@ -70,7 +70,8 @@ void Launch(const Operands& /*operands*/) {
                .summary = FLAGS_summary,
                .has_snapshots = options.local_snapshots.enabled(),
                .trainers_rejoin = options.trainer.strategy.rejoins() || options.federation,
-               .max_restarts = FLAGS_max_restarts});
+               .max_restarts = FLAGS_max_restarts,
+               .first_metrics = MetricsAddressFromFlags()});
 }
 
 }  // namespace
@@ -80,8 +81,10 @@ Command LaunchCommand() {
           .summary = "Train with servers and trainers as processes on this machine",
           .usage = "--pservers=N --trainers=M [TRAIN_FLAGS]",
           .example = "--pservers=2 --trainers=2 --train_dir=train_data --optimizer=adagrad",
-          .flags = AllOf(
-              {{"pservers", "trainers", "readers", "max_restarts"}, TrainFlags(), ProcessFlags()}),
+          .flags = AllOf({{"pservers", "trainers", "readers", "max_restarts"},
+                          TrainFlags(),
+                          ProcessFlags(),
+                          {"metrics_endpoint", "allow_insecure"}}),
           .run = Launch};
 }
 

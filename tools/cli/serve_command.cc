@@ -7,6 +7,7 @@
 #include "tools/cli/cluster_flags.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/snapshot_flags.h"
+#include "tools/metrics/monitor.h"
 
 namespace rowhouse {
 namespace {
@@ -15,6 +16,7 @@ void ServeUntilStopped(const Operands& /*operands*/) {
   CheckProcessFlags();
   ShardOptions options = ShardOptionsFromFlags();
   options.trainers = 0;
+  ServeMetricsFromFlags();
   const Endpoint address = ListeningAddressFromFlags(OwnEndpoint());
   const std::unique_ptr<Transport> transport = Listen(address, ServerKeysFromFlags());
   const auto announce = [&] {
@@ -22,7 +24,7 @@ void ServeUntilStopped(const Operands& /*operands*/) {
     LOG(INFO) << "listening on " << address.ToString() << " as process " << getpid();
   };
   try {
-    Serve(options, *transport, {.on_ready = announce});
+    Serve(options, *transport, {.on_ready = announce, .window = ProcessWindow()});
   } catch (const Interrupted&) {
     return;  // The only way to end this server, so no failure.
   }
@@ -36,7 +38,7 @@ Command ServeCommand() {
           .usage = "[FLAGS]",
           .example = "--endpoints=127.0.0.1:6000,127.0.0.1:6001 --current_endpoint=127.0.0.1:6001",
           .flags = AllOf({{"endpoints", "current_endpoint", "bind", "key_dir", "allow_insecure",
-                           "threads", "timeout_secs"},
+                           "threads", "timeout_secs", "metrics_endpoint"},
                           SnapshotFlags()}),
           .run = ServeUntilStopped};
 }

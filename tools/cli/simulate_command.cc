@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "ps/base/fail.h"
+#include "tools/cli/cluster_flags.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/flags.h"
 #include "tools/cli/shared_flags.h"
@@ -61,6 +62,7 @@ void RunSweep(const Operands& /*operands*/) {
                                                  "results are shared, their epsilons add up";
     if (index == 0) WarnOfIdleFlags();
   }
+  ServeMetricsFromFlags();
   const Path report = FLAGS_model_dir;
   SystemDisk().MakeFolder(report);
   CheckWritable(SystemDisk(), report / "report.html");
@@ -91,7 +93,8 @@ Command SimulateCommand() {
               "--base_lr=0.1 --sweep='partition=iid,shards'",
           .flags = AllOf({{"trainers", "pservers", "readers", "sweep"},
                           TrainFlags(),
-                          {"threads", "timeout_secs", "startup_timeout_secs"}}),
+                          {"threads", "timeout_secs", "startup_timeout_secs", "metrics_endpoint",
+                           "allow_insecure"}}),
           .run = RunSweep};
 }
 

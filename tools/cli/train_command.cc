@@ -7,6 +7,7 @@
 #include "tools/cli/job_flags.h"
 #include "tools/cli/simulation.h"
 #include "tools/cli/train_flags.h"
+#include "tools/metrics/monitor.h"
 #include "tools/train/benchmark_log.h"
 #include "tools/train/run_federated.h"
 #include "tools/train/run_reader.h"
@@ -26,7 +27,8 @@ void RunServer() {
   options.hosted = IsFederated();
   options.job = GivenTableSettings();
   Serve(options, *ListenFor(OwnEndpoint()),
-        {.on_ready = [] { PrintLine("run distribute training\nrun pserver"); }});
+        {.on_ready = [] { PrintLine("run distribute training\nrun pserver"); },
+         .window = ProcessWindow()});
 }
 
 void RunAsReader() {
@@ -97,6 +99,7 @@ void RunLocalFederation() {
 
 void Train(const Operands& /*operands*/) {
   TakeFlagsFromJobAndEnvironment();
+  ServeMetricsFromFlags();
   std::optional<ReservedPort> port;
   if (RoleFromFlags() == Role::kAuto) TakeFlagsFromScheduler(port);
   const Role role = RoleFromFlags();

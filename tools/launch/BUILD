@@ -55,6 +55,8 @@ rowhouse_library(
         ":scratch_folder",
         ":supervisor",
         "//ps/base",
+        "//ps/wire:transport",
+        "//third_party:glog",
         "//third_party:json",
     ],
 )

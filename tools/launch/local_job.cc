@@ -1,8 +1,10 @@
 #include "tools/launch/local_job.h"
 
 #include <fmt/format.h>
+#include <glog/logging.h>
 
 #include "ps/base/clock.h"
+#include "ps/base/fail.h"
 #include "tools/launch/job_summary.h"
 #include "tools/launch/port.h"
 #include "tools/launch/scratch_folder.h"
@@ -44,6 +46,21 @@ std::vector<ChildSpec> Processes(const LocalJob& job, const std::vector<Reserved
   return processes;
 }
 
+void DealMetricsPorts(Endpoint next, std::vector<ChildSpec>& processes) {
+  if (next.port + processes.size() - 1 > UINT16_MAX) {
+    Fail<InputError>(
+        "--metrics_endpoint: the job's {} processes need a port each, from {} on; choose a lower "
+        "one",
+        processes.size(), next.port);
+  }
+  for (ChildSpec& process : processes) {
+    process.arguments.push_back("--metrics_endpoint=" + next.ToString());
+    LOG(INFO) << fmt::format("the metrics of {} are at http://{}/metrics", process.name,
+                             next.ToString());
+    ++next.port;
+  }
+}
+
 Supervision SupervisionOf(const LocalJob& job) {
   Supervision supervision{.max_restarts = job.max_restarts, .logs_pids = job.readers > 0};
   if (job.has_snapshots) supervision.coordinator = job.pservers;  // trainer 0, or the scheduler
@@ -67,10 +84,12 @@ void SuperviseAndSummarize(std::vector<ChildSpec> processes, const LocalJob& job
 
 void RunLocalJob(const LocalJob& job) {
   const std::vector<ReservedPort> ports(job.pservers + job.readers + (job.has_scheduler ? 1 : 0));
+  std::vector<ChildSpec> processes = Processes(job, ports);
+  if (job.first_metrics) DealMetricsPorts(*job.first_metrics, processes);
   if (job.summary.empty()) {
-    Supervise(Processes(job, ports), SupervisionOf(job));
+    Supervise(processes, SupervisionOf(job));
   } else {
-    SuperviseAndSummarize(Processes(job, ports), job);
+    SuperviseAndSummarize(std::move(processes), job);
   }
 }
 

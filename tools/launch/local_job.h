@@ -2,10 +2,12 @@
 #ifndef TOOLS_LAUNCH_LOCAL_JOB_H_
 #define TOOLS_LAUNCH_LOCAL_JOB_H_
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "ps/base/disk.h"
+#include "ps/wire/endpoint.h"
 
 namespace rowhouse {
 
@@ -26,6 +28,8 @@ struct LocalJob {
   // Whether it survives that of a trainer even without them.
   bool trainers_rejoin = false;
   int max_restarts = 0;
+  // Where the first process serves its metrics, if they do. The others take the next ports.
+  std::optional<Endpoint> first_metrics = {};
 };
 
 // Runs each server, reader and trainer as a process of this program, on free loopback ports.

@@ -65,6 +65,7 @@ rowhouse_library(
         "//third_party:glog",
         "//third_party:json",
         "//tools/launch:scratch_folder",
+        "//tools/metrics:monitor",
         "//worker:save_model",
         "//worker/data:input_files",
         "//worker/data:shape",
@@ -89,6 +90,7 @@ rowhouse_library(
     deps = [
         ":train",
         "//ps/wire:zmq_transport",
+        "//tools/metrics:monitor",
         "//worker/federated:participant",
         "//worker/federated:scheduler",
     ],

@@ -4,9 +4,11 @@
 #include <glog/logging.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "models/export/model_dir.h"
 #include "ps/base/bytes.h"
+#include "tools/metrics/monitor.h"
 #include "tools/train/baseline.h"
 #include "tools/train/benchmark_log.h"
 #include "tools/train/outputs.h"
@@ -19,8 +21,11 @@ Recorder::Recorder(const TrainOptions& options, const Dataset& data, uint64_t ro
       data_(data),
       subject_(subject),
       summary_{.rows_skipped = data.rows_skipped, .settings = options.settings},
-      bar_(options.quiet ? nullptr
-                         : ProgressBar::OnTerminal(options.trainer.passes, rows_in_pass)) {
+      bar_(options.quiet ? nullptr : ProgressBar::OnTerminal(options.trainer.passes, rows_in_pass)),
+      meter_(ProcessMeter()),
+      batches_in_pass_(rows_in_pass / options.trainer.batch_size + 1) {
+  if (meter_ != nullptr)
+    meter_->Begin(options.servers ? Path() : options.local_snapshots.storage.folder);
   if (!saves()) return;
   CheckModelFolder(options.model_dir, subject, options.trainer.passes,
                    [&](uint32_t epoch) { return options.Saves(epoch); });
@@ -29,7 +34,8 @@ Recorder::Recorder(const TrainOptions& options, const Dataset& data, uint64_t ro
 void Recorder::PassStarted(uint32_t pass) {
   if (bar_) bar_->StartPass(pass);
   if (!options_.quiet) PrintPassStart(pass);
-  pass_start_ = SystemClock().Now();
+  last_step_ = pass_start_ = SystemClock().Now();
+  MeterPlace(pass);
 }
 
 void Recorder::BatchDone(uint32_t pass, uint64_t batch, const Score& score) {
@@ -41,6 +47,21 @@ void Recorder::BatchDone(uint32_t pass, uint64_t batch, const Score& score) {
     PrintBatch(pass, batch, options_.logged_batch_size, score);
   }
   if (bar_) bar_->Advance(score);
+  if (meter_ != nullptr) MeterBatch(pass, batch, score);
+}
+
+void Recorder::MeterBatch(uint32_t pass, uint64_t batch, const Score& score) {
+  const Time now = SystemClock().Now();
+  const TrainingStep step{score.examples, score.loss, now - std::exchange(last_step_, now)};
+  meter_->AddStep(options_.hides_rows() ? std::nullopt : std::optional(step));
+  // Only its end completes a pass.
+  const uint64_t done = std::min(batch + 1, batches_in_pass_ - 1);
+  MeterPlace(pass + static_cast<double>(done) / static_cast<double>(batches_in_pass_));
+}
+
+// Of a simulation's trainers, the first speaks for all.
+void Recorder::MeterPlace(double epochs) {
+  if (meter_ != nullptr && !options_.quiet) meter_->Reach(epochs, options_.trainer.passes);
 }
 
 Task Recorder::PassDone(uint32_t pass, Score score, Store& store,
@@ -51,6 +72,7 @@ Task Recorder::PassDone(uint32_t pass, Score score, Store& store,
   const double loss = score.loss / static_cast<double>(score.examples);
   summary_.history.push_back({pass + 1, options_.privacy.enabled() ? NAN : loss});
   if (bar_) bar_->Erase();
+  MeterPlace(pass + 1);
   if (!options_.quiet) PrintPassEnd(pass, last_batch_, summary_.train_seconds / ++timed_passes_);
   if (!saves() || !options_.Saves(pass + 1)) co_return;
 
@@ -61,6 +83,7 @@ Task Recorder::PassDone(uint32_t pass, Score score, Store& store,
   TestScores scores;
   co_await subject_.Test(store, tables, folder, *data_.test, scores);
   summary_.history.back().accuracy = scores.accuracy;
+  if (meter_ != nullptr) meter_->Tested(scores.accuracy);
   if (options_.privacy.enabled()) summary_.history.back().loss = scores.loss;
   LOG(INFO) << fmt::format("epoch {}: test accuracy {:.4f}", pass + 1, scores.accuracy);
 }

@@ -9,7 +9,10 @@
 
 namespace rowhouse {
 
-// Keeps the log and the summary of a run. On trainer 0 it also saves and tests each pass's model.
+class TrainingMeter;
+
+// Keeps the log, the metrics and the summary of a run. On trainer 0 it also saves and tests each
+// pass's model.
 class Recorder final : public Observer {
  public:
   // Refuses now, and not after a pass, a model_dir that lacks the room.
@@ -34,6 +37,8 @@ class Recorder final : public Observer {
 
  private:
   bool saves() const { return options_.trainer.team.member == 0; }
+  void MeterBatch(uint32_t pass, uint64_t batch, const Score& score);
+  void MeterPlace(double epochs);
 
   const TrainOptions& options_;
   const Dataset& data_;
@@ -42,6 +47,10 @@ class Recorder final : public Observer {
   Summary summary_;
   // Null without a terminal.
   std::unique_ptr<ProgressBar> bar_;
+  // Null without --metrics_endpoint.
+  TrainingMeter* const meter_;
+  const uint64_t batches_in_pass_;
+  Time last_step_;
   Time pass_start_;
   uint32_t timed_passes_ = 0;
   uint64_t last_batch_ = 0;

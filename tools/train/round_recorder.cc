@@ -5,6 +5,7 @@
 
 #include "models/export/model_dir.h"
 #include "ps/base/fail.h"
+#include "tools/metrics/monitor.h"
 #include "tools/train/benchmark_log.h"
 #include "tools/train/outputs.h"
 
@@ -25,6 +26,20 @@ void PrintRound(const RoundRecord& round) {
   PrintLine(line + fmt::format(" time_cost(s):{:f}", round.seconds));
 }
 
+void BeginMetering() {
+  if (TrainingMeter* meter = ProcessMeter()) meter->Begin({});
+}
+
+void MeterRound(const TrainOptions& options, const RoundRecord& round) {
+  TrainingMeter* meter = ProcessMeter();
+  if (meter == nullptr) return;
+  const TrainingStep step{round.examples, round.loss * static_cast<double>(round.examples),
+                          FromSeconds(round.seconds)};
+  meter->AddStep(options.hides_rows() ? std::nullopt : std::optional(step));
+  meter->Reach(static_cast<double>(round.index), options.federation->rounds);
+  meter->Tested(round.accuracy);
+}
+
 Task SaveRound(const Subject& subject, Path model_dir, uint32_t round, Store& store,
                std::span<const TableSpec> tables) {
   co_await subject.Save(store, tables, EpochFolder(model_dir, round));
@@ -40,6 +55,7 @@ RoundRecorder::RoundRecorder(const TrainOptions& options, const Dataset* data)
         "--target_accuracy needs test data on the scheduler; give --test_dir or --test_input, or a "
         "--data_dir with test files");
   }
+  BeginMetering();
 }
 
 const Model& RoundRecorder::ModelFor(const DataShape& shape, uint64_t rows_skipped) {
@@ -66,6 +82,7 @@ Task RoundRecorder::RoundDone(RoundRecord& record, Store& store, std::span<const
   }
   summary_.examples += record.examples;
   summary_.train_seconds += record.seconds;
+  MeterRound(options_, record);
   PrintRound(record);
 }
 
@@ -95,6 +112,7 @@ ClientRecorder::ClientRecorder(const TrainOptions& options, const Dataset& data)
       summary_{.rows_skipped = data.rows_skipped, .settings = options.settings} {
   summary_.rounds.emplace();
   if (options.privacy.enabled()) summary_.privacy = {0, options.privacy.delta};
+  BeginMetering();
 }
 
 const Model& ClientRecorder::ModelFor(const DataShape& shape) {
@@ -119,6 +137,7 @@ void ClientRecorder::RoundDone(uint32_t round, const Score& score, double epsilo
   // After a rollback, a round may come a second time.
   std::erase_if(*summary_.rounds, [=](const RoundRecord& done) { return done.index >= round; });
   summary_.rounds->push_back(record);
+  MeterRound(options_, record);
   PrintRound(record);
 }
 

@@ -1,4 +1,4 @@
-// The logs, models and summaries of a federated job.
+// The logs, metrics, models and summaries of a federated job.
 #ifndef TOOLS_TRAIN_ROUND_RECORDER_H_
 #define TOOLS_TRAIN_ROUND_RECORDER_H_
 

@@ -1,6 +1,7 @@
 #include "tools/train/run_reader.h"
 
 #include "ps/base/interrupt.h"
+#include "tools/metrics/monitor.h"
 #include "tools/train/auto_preset.h"
 #include "tools/train/supply.h"
 #include "worker/reader/reader.h"
@@ -16,7 +17,10 @@ Stock StockOf(const JobData& data, const TrainOptions& options) {
 }
 
 void RunReader(const TrainOptions& options, Duration timeout, Duration startup_timeout,
-               Transport& transport) {
+               Transport& sockets) {
+  ByteCounts unseen;
+  CountingTransport transport(sockets,
+                              ProcessMonitor() != nullptr ? ProcessMonitor()->reader : unseen);
   JobData data;
   std::optional<Stock> stock;
   Reader reader({ReadingTerms(options), timeout, startup_timeout}, options.trainer.team.size,

@@ -10,7 +10,7 @@ class Stock;
 
 // The life of a reader process: listen, load, and serve until the trainers have ended.
 void RunReader(const TrainOptions& options, Duration timeout, Duration startup_timeout,
-               Transport& transport);
+               Transport& sockets);
 
 // What that has in common with a simulation. The data must outlive the stock.
 Stock StockOf(const JobData& data, const TrainOptions& options);

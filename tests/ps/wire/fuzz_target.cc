@@ -72,7 +72,10 @@ class Conversation {
         session.Submit({.pushes = {{sparse, keys_, values_}, {dense, {}, values_}},
                         .meeting = Meeting{.group = "all", .weight = 1, .note = "note"},
                         .pulls = {{dense, {}, pulled_}}}),
-        session.Scan(*sparse, {})};
+        session.Submit({.pushes = {{dense, {}, std::span(values_).first(2), Action::kAdd, places_}},
+                        .meeting = Meeting{.group = "all", .weight = 1}}),
+        session.Scan(*sparse, {}),
+        session.Settle({.invitation = 7})};
   }
 
   // Calls `visit` with each message, which it may change, and the number of those before it.
@@ -114,6 +117,7 @@ class Conversation {
       {.name = "dense", .kind = TableKind::kDense, .rows = 3, .width = 2}};
   const std::vector<Key> keys_ = {1, UINT64_MAX, 1};
   const std::vector<float> values_ = {1, 2, 3, 4, 5, 6};
+  const std::vector<uint32_t> places_ = {1, 4};
   std::vector<float> pulled_ = values_;
   Queue replies_;
   Shard shard_{{.memory_limit = 16 << 20}, 1, replies_};

@@ -1,0 +1,18 @@
+load("//:rules.bzl", "rowhouse_test")
+
+rowhouse_test(
+    name = "metrics_test",
+    srcs = [
+        "metrics_test.cc",
+        "watch_test.cc",
+    ],
+    deps = [
+        "//ps/client",
+        "//ps/server:serve",
+        "//tests/cluster",
+        "//tests/tools/cli:serve_process",
+        "//third_party:json",
+        "//tools/inspect",
+        "//tools/metrics:endpoint",
+    ],
+)
