@@ -1,4 +1,5 @@
 // Every command that opens a socket, with keys.
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -66,7 +67,8 @@ TEST_F(KeysTest, ATrainerWithoutAKeyIsToldWhetherASchedulerOrAReaderWantsOne) {
     listener.WaitForOutput("run " + role);
     const ProcessResult trainer = Run(job + Flags{"--role=trainer", "--timeout_secs=1"});
     EXPECT_EQ(trainer.status, 2) << trainer;
-    EXPECT_THAT(trainer.err, HasSubstr(role + " " + endpoint + " admits only clients with a key"));
+    EXPECT_THAT(trainer.err,
+                HasSubstr(fmt::format("{} {} admits only clients with a key", role, endpoint)));
   }
 }
 
