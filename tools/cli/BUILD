@@ -5,6 +5,16 @@ rowhouse_library(
     srcs = ["main.cc"],
     visibility = ["//:__pkg__"],
     deps = [
+        ":commands",
+        ":program",
+    ],
+)
+
+rowhouse_library(
+    name = "commands",
+    srcs = ["commands.cc"],
+    visibility = ["//tools/package:__pkg__"],
+    deps = [
         ":bench_command",
         ":command",
         ":demo_command",
@@ -17,7 +27,6 @@ rowhouse_library(
         ":partition_command",
         ":predict_command",
         ":prepare_command",
-        ":program",
         ":redeal_command",
         ":serve_command",
         ":simulate_command",
@@ -47,7 +56,10 @@ rowhouse_library(
         "flags.h",
         "shared_flags.h",
     ],
-    visibility = ["//tests/tools:__subpackages__"],
+    visibility = [
+        "//tests/tools:__subpackages__",
+        "//tools/package:__pkg__",
+    ],
     deps = [
         "//ps/base",
         "//ps/base:settings",
@@ -68,7 +80,10 @@ rowhouse_library(
         "help.h",
         "program.h",
     ],
-    visibility = ["//tests/tools:__subpackages__"],
+    visibility = [
+        "//tests/tools:__subpackages__",
+        "//tools/package:__pkg__",
+    ],
     deps = [
         ":command",
         ":version",

@@ -1,10 +1,15 @@
-// The subcommands. Each is defined in NAME_command.cc and listed in main.cc.
+// The subcommands. Each is defined in NAME_command.cc and listed in commands.cc.
 #ifndef TOOLS_CLI_COMMANDS_H_
 #define TOOLS_CLI_COMMANDS_H_
+
+#include <vector>
 
 #include "tools/cli/command.h"
 
 namespace rowhouse {
+
+// The first is the default.
+std::vector<Command> AllCommands();
 
 Command TrainCommand();
 Command LaunchCommand();

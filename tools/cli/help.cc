@@ -26,21 +26,19 @@ std::string Entry(std::string_view term, std::string_view meaning) {
   return lines;
 }
 
-std::string FlagEntry(std::string_view name) {
+}  // namespace
+
+std::string FlagWithDefault(std::string_view name) {
   const gflags::CommandLineFlagInfo flag = FlagInfo(name);
-  std::string term = "--" + flag.name;
-  if (!flag.default_value.empty()) {
-    term += "=" +
-            (flag.type == "string" ? flag.default_value : ShowFlagValue(flag, flag.default_value));
-  }
-  return Entry(term, flag.description);
+  if (flag.default_value.empty()) return "--" + flag.name;
+  return fmt::format(
+      "--{}={}", flag.name,
+      flag.type == "string" ? flag.default_value : ShowFlagValue(flag, flag.default_value));
 }
 
 std::string CommandLine(const Command& command, std::string_view arguments) {
-  return fmt::format("rowhouse {}{}{}\n", command.name, arguments.empty() ? "" : " ", arguments);
+  return fmt::format("rowhouse {}{}{}", command.name, arguments.empty() ? "" : " ", arguments);
 }
-
-}  // namespace
 
 std::string Overview(std::span<const Command> commands) {
   std::string text = "Rowhouse is a sharded parameter server, and the trainers that use it.\n\n";
@@ -55,10 +53,12 @@ std::string Overview(std::span<const Command> commands) {
 
 std::string Help(const Command& command) {
   std::string text =
-      fmt::format("{}.\n\nUsage: {}", command.summary, CommandLine(command, command.usage));
+      fmt::format("{}.\n\nUsage: {}\n", command.summary, CommandLine(command, command.usage));
   if (!command.flags.empty()) text += "\nFlags, with their defaults:\n";
-  for (const std::string_view name : command.flags) text += FlagEntry(name);
-  return text + "\nExample:\n  " + CommandLine(command, command.example);
+  for (const std::string_view name : command.flags) {
+    text += Entry(FlagWithDefault(name), FlagInfo(name).description);
+  }
+  return text + "\nExample:\n  " + CommandLine(command, command.example) + "\n";
 }
 
 }  // namespace rowhouse

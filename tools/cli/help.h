@@ -4,10 +4,17 @@
 
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "tools/cli/command.h"
 
 namespace rowhouse {
+
+// "--name=default", or "--name" if the default is empty.
+std::string FlagWithDefault(std::string_view name);
+
+// "rowhouse NAME ARGUMENTS".
+std::string CommandLine(const Command& command, std::string_view arguments);
 
 // One line for each command. The first is the default.
 std::string Overview(std::span<const Command> commands);
