@@ -1,5 +1,12 @@
 load("//:rules.bzl", "rowhouse_binary", "rowhouse_library")
 
+# For the package's copy of the manual, which links to them.
+filegroup(
+    name = "sources",
+    srcs = glob(["*.cc", "*.h"]),
+    visibility = ["//:__pkg__"],
+)
+
 rowhouse_binary(
     name = "factorization_machine",
     srcs = ["factorization_machine.cc"],

@@ -1,0 +1,29 @@
+load("//:rules.bzl", "rowhouse_binary")
+
+package(default_visibility = ["//:__pkg__"])
+
+exports_files([
+    "changelog.in",
+    "control.in",
+    "copyright",
+    "make_deb.sh",
+    "rowhouse.pc.in",
+])
+
+rowhouse_binary(
+    name = "describe",
+    srcs = [
+        "completion.cc",
+        "completion.h",
+        "describe.cc",
+        "manual_page.cc",
+        "manual_page.h",
+    ],
+    deps = [
+        "//third_party:fmt",
+        "//tools/cli:command",
+        "//tools/cli:commands",
+        "//tools/cli:program",
+        "//tools/cli:version",
+    ],
+)
