@@ -51,7 +51,7 @@ check_manual_page() {
     grep -qF "rowhouse $command" "$1" || fail "the manual page lacks $command"
   done
   for flag in $(for command in $(commands); do flags_of "$command"; done | sort -u); do
-    grep -qE -- "^ *$flag(=|\$)" "$1" || fail "the manual page does not describe $flag"
+    grep -qE -- "^( {7})?$flag([= ]|\$)" "$1" || fail "the manual page does not describe $flag"
   done
 }
 

@@ -15,7 +15,10 @@ source "$(dirname "$0")/../../tools/setup.sh"
 
 # Runs a command in mount and process namespaces of its own. All that it mounts or starts ends with
 # it, however it ends, and no mount is ever visible to the clean-up.
-isolated() { unshare --mount --propagation=private --pid --fork --kill-child --mount-proc "$@"; }
+isolated() {
+  setpriv --pdeathsig=KILL \
+    unshare --mount --propagation=private --pid --fork --kill-child --mount-proc "$@"
+}
 
 # Runs a shell command in the root, with nothing of this environment but its proxies.
 inside() {
