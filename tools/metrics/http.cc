@@ -77,6 +77,11 @@ mg_context* StartDeaf(Site& site, const char** options) {
 }  // namespace
 
 void ServeHttp(const Endpoint& address, std::function<HttpReply(std::string_view path)> respond) {
+  if (address.is_ipv6() && mg_check_feature(MG_FEATURES_IPV6) == 0) {
+    Fail<InputError>(
+        "cannot listen on {}: this system's civetweb library has no IPv6; give an IPv4 address",
+        address.ToString());
+  }
   auto site = std::make_unique<Site>(Site{std::move(respond)});
   sigaction(SIGPIPE, nullptr, &site->on_closed_pipe);
   const std::string port = address.ToString();
