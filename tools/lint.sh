@@ -12,11 +12,12 @@ source "$(dirname "$0")/setup.sh"
 
 readonly VENV=$CACHE/linters
 # Highway kernels are checked once, not once for each instruction set.
-readonly COMPILE_FLAGS=(-std=c++20 -iquote . -isystem bazel-bin -DHWY_COMPILE_ONLY_STATIC)
+readonly COMPILE_FLAGS=(-std=c++20 -iquote . -isystem bazel-bin -isystem bazel-bin/third_party/pmix
+  -DHWY_COMPILE_ONLY_STATIC)
 
 generate_headers() {
   bazel build --noshow_progress //ps/wire:generate_messages //worker/federated:generate_letters \
-    //worker/reader:generate_pages
+    //worker/reader:generate_pages //third_party/pmix:copy_headers
 }
 
 # A hash of all that clang-tidy's verdict on a file depends on.

@@ -27,6 +27,7 @@ readonly BUILD_NEEDS=(
   'libhiredis-dev=<hiredis/hiredis.h>'
   'libhwy-dev=<hwy/highway.h>'
   'libonnx-dev=<onnx/onnx_pb.h>'
+  'libpmix-dev=find_pmix'
   'libprotobuf-dev=<google/protobuf/message.h>'
   'librocksdb-dev=<rocksdb/db.h>'
   'libsodium-dev=<sodium.h>'
@@ -34,6 +35,7 @@ readonly BUILD_NEEDS=(
   'libxxhash-dev=<xxhash.h>'
   'libzmq3-dev=<zmq.h>'
   'nlohmann-json3-dev=<nlohmann/json.hpp>'
+  'openmpi-bin=mpirun'
   'pkgconf=pkg-config'
   'python3=/usr/bin/python3'
   'prometheus-cpp-dev=<prometheus/text_serializer.h>'
@@ -64,6 +66,7 @@ bazel() { "$(find_bazel)" "$@"; }
 is_present() {
   case $1 in
     find_bazel) find_bazel ;;
+    find_pmix) pkg-config --exists pmix ;;
     '<'*) printf '#if !__has_include(%s)\n#error\n#endif\n' "$1" | g++ -xc++ -E - ;;
     /*) test -e "$1" ;;
     *) type -P "$1" ;;

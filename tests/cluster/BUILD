@@ -122,3 +122,17 @@ rowhouse_test(
     srcs = ["readers_test.cc"],
     deps = [":cluster"],
 )
+
+rowhouse_test(
+    name = "engines_test",
+    srcs = [
+        "engine_variables_test.cc",
+        "engines_test.cc",
+        "submission_test.cc",
+    ],
+    deps = [
+        ":cluster",
+        "//third_party:json",
+        "//tools/engine",
+    ],
+)

@@ -309,7 +309,7 @@ TEST_F(JobTest, AWrongRoleOrIdIsRefused) {
   ExpectRefused({"--job=job", "--role=trainer"}, "say which with --trainer_id");
   ExpectRefused({"--job=job", "--role=scheduler"}, "job has no folder for one");
   ExpectRefused({"--job=job", "--role=auto", "--scheduler_endpoint=" + scheduler_},
-                "fix the roles");
+                "found no variables");
   ExpectRefused({"--job=job", "--role=pserver", "--trainer_id=2"}, "no pserver number 2");
   ExpectRefused({"--job=job", "--role=pserver", "--current_endpoint=" + scheduler_},
                 "none of the servers");

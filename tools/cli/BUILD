@@ -251,18 +251,35 @@ rowhouse_library(
     srcs = [
         "enlisting.cc",
         "enlisting.h",
+        "rank.cc",
+        "rank.h",
         "train_command.cc",
     ],
     deps = [
         ":job_flags",
+        ":shared_data",
         ":simulation",
         ":train_flags",
         "//ps/server:serve",
         "//ps/wire:zmq_transport",
+        "//tools/engine",
+        "//tools/engine:environment",
         "//tools/launch:port",
+        "//tools/launch:supervisor",
         "//tools/metrics:monitor",
         "//tools/train",
         "//tools/train:federated",
+    ],
+)
+
+rowhouse_library(
+    name = "shared_data",
+    srcs = ["shared_data.cc"],
+    hdrs = ["shared_data.h"],
+    deps = [
+        ":command",
+        "//tools/train",
+        "//worker/data:input_files",
     ],
 )
 
@@ -271,11 +288,11 @@ rowhouse_library(
     srcs = ["launch_command.cc"],
     deps = [
         ":command",
+        ":shared_data",
         ":train_flags",
         "//third_party:glog",
         "//tools/launch:local_job",
         "//worker/data:dataset",
-        "//worker/data:input_files",
     ],
 )
 
@@ -313,13 +330,20 @@ rowhouse_library(
 
 rowhouse_library(
     name = "job_command",
-    srcs = ["job_command.cc"],
+    srcs = [
+        "job_command.cc",
+        "submission_flags.cc",
+        "submission_flags.h",
+    ],
     deps = [
         ":job_flags",
+        ":shared_data",
+        ":version",
         "//ps/plan",
         "//third_party:glog",
         "//tools/job",
-        "//worker/data:input_files",
+        "//tools/job:submission",
+        "//tools/launch:supervisor",
     ],
 )
 

@@ -14,7 +14,8 @@
 
 DEFINE_bool(is_local, true, "1 trains in this process alone; --role without it means 0");
 DEFINE_string(role, "pserver",
-              "pserver, trainer, scheduler or reader; or auto, to be given one by the scheduler");
+              "pserver, trainer, scheduler or reader; or auto, to be given one by mpirun, srun, an "
+              "Indexed Job, Paddle's launcher or the scheduler");
 DEFINE_string(endpoints, "127.0.0.1:6000", "every server's host:port, with commas");
 DEFINE_string(current_endpoint, "127.0.0.1:6000",
               "which endpoint this server or reader is, if there are several");
@@ -33,6 +34,7 @@ DEFINE_int32(trainer_id, 0,
 DEFINE_int32(trainers, 1, "the number of trainers");
 DEFINE_double(timeout_secs, 60, "the silence after which a process counts as dead (inspect: 3)");
 DEFINE_double(startup_timeout_secs, 600, "how long to wait for the other processes to start");
+DEFINE_int32(max_restarts, 10, "how many killed processes to restart, where the job can go on");
 DEFINE_int32(threads, 1, "the threads that each server or trainer computes on");
 
 namespace rowhouse {
@@ -66,6 +68,8 @@ Endpoint Guarded(Endpoint address, std::string_view harm) {
 
 }  // namespace
 
+Endpoint EndpointInFlag(std::string_view name) { return ParseFlag(name, ParseEndpoint); }
+
 std::vector<Endpoint> ServersFromFlags() {
   std::vector<Endpoint> servers = ParseFlag("endpoints", ParseEndpoints);
   if (servers.size() > kMostServers) Fail<InputError>("--endpoints: over {} servers", kMostServers);
@@ -82,7 +86,7 @@ std::vector<Endpoint> ReadersFromFlags() {
 
 Endpoint OwnEndpointAmong(const std::vector<Endpoint>& all) {
   if (all.size() == 1 && !FlagGiven("current_endpoint")) return all[0];
-  return ParseFlag("current_endpoint", ParseEndpoint);
+  return EndpointInFlag("current_endpoint");
 }
 
 Endpoint OwnEndpoint() { return OwnEndpointAmong(ServersFromFlags()); }
@@ -99,7 +103,7 @@ Endpoint OwnReaderEndpoint() {
   return own;
 }
 
-Endpoint SchedulerEndpoint() { return ParseFlag("scheduler_endpoint", ParseEndpoint); }
+Endpoint SchedulerEndpoint() { return EndpointInFlag("scheduler_endpoint"); }
 
 FlagNames PlacementFlags() {
   return {"is_local", "role",           "endpoints",  "current_endpoint", "scheduler_endpoint",

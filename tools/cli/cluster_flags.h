@@ -12,6 +12,7 @@
 DECLARE_int32(trainers);
 DECLARE_int32(threads);
 DECLARE_int32(readers);
+DECLARE_int32(max_restarts);
 DECLARE_double(timeout_secs);
 DECLARE_double(startup_timeout_secs);
 
@@ -28,6 +29,8 @@ enum class Role : uint8_t { kServer, kTrainer, kScheduler, kReader, kAuto, kLoca
 
 // Also checks the ranges of all these flags.
 Role RoleFromFlags();
+
+Endpoint EndpointInFlag(std::string_view name);
 
 std::vector<Endpoint> ServersFromFlags();
 // None without --reader_endpoints.

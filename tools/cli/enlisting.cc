@@ -1,16 +1,13 @@
 #include "tools/cli/enlisting.h"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <array>
-#include <climits>
 
 #include "ps/base/fail.h"
 #include "tools/cli/cluster_flags.h"
 #include "tools/cli/flags.h"
 #include "tools/cli/shared_flags.h"
 #include "tools/cli/train_flags.h"
+#include "tools/engine/environment.h"
 #include "tools/train/run_federated.h"
 
 namespace rowhouse {
@@ -26,9 +23,7 @@ FlagNames PassedOn() {
 Endpoint WhereToServe(std::optional<ReservedPort>& port) {
   if (FlagGiven("current_endpoint")) return OwnEndpoint();
   if (IsLoopback(Resolve(SchedulerEndpoint()))) return ParseEndpoint(port.emplace().endpoint());
-  std::array<char, HOST_NAME_MAX + 1> host{};
-  gethostname(host.data(), HOST_NAME_MAX);
-  return {host.data(), OwnEndpoint().port};
+  return {HostName(), OwnEndpoint().port};
 }
 
 }  // namespace

@@ -12,8 +12,6 @@
 #include "tools/cli/snapshot_input.h"
 #include "tools/export/snapshot_model.h"
 
-DEFINE_string(format, "onnx", "onnx for the whole model, or vec for its word and tag vectors");
-
 namespace rowhouse {
 namespace {
 
@@ -27,6 +25,7 @@ void ExportNet(const Path& folder, bool as_onnx) {
 
 void ExportModel() {
   if (FlagGiven("vocab_text_path")) RefuseFlag("vocab_text_path", "is only for --snapshot_dir");
+  SetFlagDefaults({{"format", "onnx"}});
   const bool as_onnx = CheckFlagChoice("format", {"onnx", "vec"}) == 0;
   CheckFlagNotEmpty("out");
   CheckFlagOutputFile("out");

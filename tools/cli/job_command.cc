@@ -2,7 +2,7 @@
 #include <glog/logging.h>
 
 #include <algorithm>
-#include <cctype>
+#include <map>
 
 #include "ps/base/fail.h"
 #include "ps/plan/plan.h"
@@ -11,11 +11,12 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/flags.h"
 #include "tools/cli/job_flags.h"
+#include "tools/cli/shared_data.h"
 #include "tools/cli/shared_flags.h"
+#include "tools/cli/submission_flags.h"
 #include "tools/cli/train_flags.h"
 #include "tools/job/job_folder.h"
 #include "tools/train/data_source.h"
-#include "worker/data/input_files.h"
 
 namespace rowhouse {
 namespace {
@@ -57,13 +58,7 @@ std::vector<Endpoint> ChooseReaders(const std::vector<Endpoint>& taken) {
 
 // The data may be on other machines, so they are not looked for.
 void CheckData(const TrainOptions& options) {
-  for (const std::string_view flag : {"train_dir", "test_dir", "vocab_text_path", "vocab_tag_path",
-                                      "input", "test_input", "data_dir"}) {
-    if (FlagGiven(flag) && FindPipe(FlagInfo(flag).current_value)) {
-      RefuseFlag(flag,
-                 "a job's processes cannot each read a pipe or device; save it to a file first");
-    }
-  }
+  RefusePipes(options);
   if (FLAGS_trainers > 1 && options.trainer.split == DataSplit::kOwn && !options.partition &&
       !NamesTrainers(options)) {
     LOG(INFO) << "each trainer will train on all rows at the same path; where they share a disk, "
@@ -71,12 +66,9 @@ void CheckData(const TrainOptions& options) {
   }
 }
 
-Job JobFromFlags() {
-  CheckFlagRange("trainers", 1, kLargestGroup);
-  CheckProcessFlags();
+Job JobFromFlags(const TrainOptions& options) {
   const std::vector<Endpoint> servers = ChooseServers();
-  const TrainOptions options =
-      TrainOptionsFromFlags({.size = static_cast<uint32_t>(FLAGS_trainers)});
+
   Job job{.pservers = static_cast<uint32_t>(servers.size()),
           .has_scheduler = options.federation.has_value(),
           .trainers = static_cast<uint32_t>(FLAGS_trainers)};
@@ -105,35 +97,60 @@ Job JobFromFlags() {
   return job;
 }
 
-std::string ShellWord(const std::string& text) {
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 ||
-           std::string_view("_-./").find(static_cast<char>(c)) != std::string_view::npos;
-  };
-  if (std::ranges::all_of(text, is_plain)) return text;
-  std::string word = "'";
-  for (const char c : text) word += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
-  return word + "'";
+void WriteFolders(const Job& job) {
+  WriteJob(SystemDisk(), FLAGS_out, job);
+  for (const JobProcess& process : job.Processes()) {
+    fmt::print("rowhouse train --job={}\n", ShellWord((Path(FLAGS_out) / process.name()).native()));
+  }
+}
+
+void WriteForSlurm(const Job& job) {
+  constexpr std::string_view kScript = "job.sbatch";
+  const std::string script = BatchScript(job, BatchOptionsFromFlags());
+  WriteJob(SystemDisk(), FLAGS_out, job,
+           [&](const Path& folder) { WriteFile(SystemDisk(), folder / kScript, script); });
+  fmt::print("sbatch {}\n", ShellWord((Path(FLAGS_out) / kScript).native()));
+}
+
+void WriteForKubernetes(Job job, const ManifestOptions& options) {
+  std::map<JobRole, std::vector<Endpoint>> services;
+  for (const JobProcess process : job.Processes()) {
+    if (process.role == JobRole::kTrainer) continue;
+    std::vector<Endpoint>& list = services[process.role];
+    if (list.empty()) list = ParseEndpoints(job.flags.at(EndpointsFlag(process.role)));
+    list[process.id].host = ObjectName(options.name, process);
+  }
+  for (const auto& [role, list] : services) job.flags[EndpointsFlag(role)] = ListOf(list);
+  WriteJob(SystemDisk(), FLAGS_out, job,
+           [&](const Path& folder) { WriteManifests(SystemDisk(), folder, job, options); });
+  LOG(INFO) << "the pods need the image " << options.image << ", and the data in the volume claim "
+            << options.data_claim;
+  fmt::print("kubectl create -f {}\n", ShellWord(FLAGS_out));
 }
 
 void MakeJob(const Operands& /*operands*/) {
   CheckFlagNotEmpty("out");
-  const Job job = JobFromFlags();
-  WriteJob(SystemDisk(), FLAGS_out, job);
-  for (const JobProcess& process : job.Processes()) {
-    fmt::print("rowhouse train --job={}\n", ShellWord(Path(FLAGS_out) / process.name()));
-  }
+  CheckFlagRange("trainers", 1, kLargestGroup);
+  CheckProcessFlags();
+  const JobFormat format = JobFormatFromFlags();
+  const TrainOptions options =
+      TrainOptionsFromFlags({.size = static_cast<uint32_t>(FLAGS_trainers)});
+  const Job job = JobFromFlags(options);
+  if (format == JobFormat::kFolders) WriteFolders(job);
+  if (format == JobFormat::kSlurm) WriteForSlurm(job);
+  if (format == JobFormat::kKubernetes) WriteForKubernetes(job, ManifestOptionsFromFlags(options));
 }
 
 }  // namespace
 
 Command JobCommand() {
-  return {.name = "job",
-          .summary = "Write a folder of settings and keys for each process of a job",
-          .usage = "--out=DIR --pservers=N --trainers=M [TRAIN_FLAGS]",
-          .example = "--out=job --trainers=2 --strategy=fedavg --network=ctr --data_dir='site{id}'",
-          .flags = AllOf({{"out", "pservers", "trainers", "readers"}, JobFlags()}),
-          .run = MakeJob};
+  return {
+      .name = "job",
+      .summary = "Write a job's settings and keys, and what to submit to Slurm or Kubernetes",
+      .usage = "--out=DIR [--format=slurm|kubernetes] --pservers=N --trainers=M [TRAIN_FLAGS]",
+      .example = "--out=job --trainers=2 --strategy=fedavg --network=ctr --data_dir='site{id}'",
+      .flags = AllOf({{"out", "pservers", "trainers", "readers"}, SubmissionFlags(), JobFlags()}),
+      .run = MakeJob};
 }
 
 }  // namespace rowhouse

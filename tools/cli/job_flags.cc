@@ -22,8 +22,6 @@ DEFINE_string(job, "", "a folder from `rowhouse job`: this process's own, or the
 namespace rowhouse {
 namespace {
 
-constexpr JobProcess kScheduler{JobRole::kScheduler, 0};
-
 std::string ValueOf(std::string_view flag) { return FlagInfo(flag).current_value; }
 
 // The position of --current_endpoint among the servers or the readers.
@@ -42,7 +40,7 @@ bool HasEndpoint(JobRole role) { return role == JobRole::kServer || role == JobR
 // Of the servers or the readers: the flag's, or else each one's variables, or else the folder's.
 std::vector<Endpoint> EndpointsOf(const Job& job, JobRole role) {
   const bool servers = role == JobRole::kServer;
-  const std::string flag = servers ? "endpoints" : "reader_endpoints";
+  const std::string flag = EndpointsFlag(role);
   const uint32_t count = servers ? job.pservers : job.readers;
   const bool given = FlagGiven(flag);
   const auto stored = job.flags.find(flag);
@@ -91,7 +89,7 @@ void TakeSchedulersAddress() {
 
 // Of the servers or the readers. `own` is this process's number, if it is one of them.
 void TakeEndpoints(JobRole role, const std::vector<Endpoint>& all, std::optional<uint32_t> own) {
-  const std::string_view flag = role == JobRole::kServer ? "endpoints" : "reader_endpoints";
+  const std::string flag = EndpointsFlag(role);
   if (own && !FlagGiven(flag)) ListenBehindService({role, *own});
   if (!all.empty()) SetFlag(flag, ListOf(all));
   if (!own) return;
@@ -124,15 +122,21 @@ JobRole JobRoleFromFlags() {
   return static_cast<JobRole>(CheckFlagChoice("role", {kJobRoles.begin(), kJobRoles.end()}));
 }
 
-// Among the folders in a job's.
-JobProcess ChooseProcess(const Path& job_folder) {
-  std::vector<JobProcess> found = ProcessesIn(job_folder);
+std::vector<JobProcess> ProcessesInJob() {
+  CheckFlagNotEmpty("job");
+  std::vector<JobProcess> found = ProcessesIn(FLAGS_job);
   if (found.empty()) {
     RefuseFlag(
         "job",
         fmt::format("found no {} or process's folder there; give one that `rowhouse job` wrote",
                     kJobFile));
   }
+  return found;
+}
+
+// Among the folders in a job's.
+JobProcess ChooseProcess(const Path& job_folder) {
+  std::vector<JobProcess> found = ProcessesInJob();
   if (!FlagGiven("role"))
     RefuseFlag("job",
                "that is a whole job; give --role and --trainer_id, or a process's own folder");
@@ -182,8 +186,7 @@ void CheckAgainst(const Path& folder, const JobFile& file) {
 void TakeStoredFlags(const Path& folder, const JobFile& file) {
   const FlagNames known = JobFlags();
   // On one machine, all would write to the same file.
-  const bool summarizes =
-      file.process == (file.job.has_scheduler ? kScheduler : JobProcess{JobRole::kTrainer, 0});
+  const bool summarizes = file.process == file.job.lead();
   for (const auto& [name, value] : file.job.flags) {
     if (std::ranges::count(known, name) == 0) {
       Fail<InputError>("{}: the flag {} is not known here; update Rowhouse",
@@ -200,8 +203,7 @@ void TakeJob() {
   CheckFlagNotEmpty("job");
   if (FlagGiven("is_local") && FLAGS_is_local)
     RefuseFlag("is_local", "a job's process cannot train alone; leave the flag out");
-  if (ValueOf("role") == "auto")
-    RefuseFlag("role", "a job's folders fix the roles; for auto, give --key_dir instead of --job");
+
   Path folder = FLAGS_job;
   JobFile file;
   if (IsProcessFolder(folder)) {
@@ -240,6 +242,12 @@ FlagNames JobFlags() {
       {{"endpoints", "scheduler_endpoint", "reader_endpoints"}, TrainFlags(), ProcessFlags()});
   std::erase(names, "key_dir");
   return names;
+}
+
+Job JobOfFolder() {
+  if (!FLAGS_job.empty() && IsProcessFolder(FLAGS_job))
+    RefuseFlag("job", "that is one process's folder; with --role=auto, give the whole job's");
+  return ReadJobFileOf(FLAGS_job, ProcessesInJob().front()).job;
 }
 
 void TakeFlagsFromJobAndEnvironment() {

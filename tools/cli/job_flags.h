@@ -7,6 +7,7 @@
 
 #include "ps/wire/endpoint.h"
 #include "tools/cli/command.h"
+#include "tools/job/job_file.h"
 
 namespace rowhouse {
 
@@ -15,6 +16,9 @@ std::string ListOf(const std::vector<Endpoint>& endpoints);
 
 // Those that a job.json may hold.
 FlagNames JobFlags();
+
+// The job of --job, which must be the folder of a whole one.
+Job JobOfFolder();
 
 // Sets the flags that the command line did not: addresses from the service variables, and then all
 // others from the folder of --job, whose files it checks. Does nothing in a local run.

@@ -1,40 +1,20 @@
-#include <fmt/core.h>
 #include <glog/logging.h>
 
 #include "tools/cli/cluster_flags.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/flags.h"
+#include "tools/cli/shared_data.h"
 #include "tools/cli/shared_flags.h"
 #include "tools/cli/train_flags.h"
 #include "tools/launch/local_job.h"
 #include "tools/train/data_source.h"
 #include "worker/data/dataset.h"
-#include "worker/data/input_files.h"
-
-DEFINE_int32(max_restarts, 10, "how many killed processes to restart, where the job can go on");
 
 namespace rowhouse {
 namespace {
 
 // Of each role. Every trainer has a connection to every server, and each costs file descriptors.
 constexpr int kMostProcesses = 64;
-
-// Every trainer, or every reader and its restart, opens every data file, so each would get some
-// pieces of a pipe.
-void RefusePipes(const TrainOptions& options) {
-  const FlagNames data_flags = std::holds_alternative<IdOptions>(options.data)
-                                   ? IdFlags()
-                                   : FlagNames{"input", "test_input", "data_dir", "test_dir"};
-  for (const std::string_view flag : data_flags) {
-    if (const std::optional<Path> pipe = FindPipe(FlagInfo(flag).current_value)) {
-      const std::string who =
-          FLAGS_readers > 0 ? "readers" : fmt::format("{} trainers", FLAGS_trainers);
-      RefuseFlag(flag, fmt::format("{} is a pipe or device, which {} cannot each read; "
-                                   "save it to a file first",
-                                   pipe->string(), who));
-    }
-  }
-}
 
 // A trainer takes its own rows for a part, which may have one tag or none. Here they are the whole.
 void CheckOwnSplit(const TrainOptions& options) {

@@ -11,6 +11,8 @@ DEFINE_string(data_dir, "",
               "images or numbers: a folder of IDX, CIFAR or CSV files, or one CSV file");
 DEFINE_string(snapshot_dir, "", "the folder of snapshots, with a folder in it for each process");
 DEFINE_string(out, "", "where to write the result");
+DEFINE_string(format, "",
+              "for export, onnx (default) or vec; for job, folders (default), slurm or kubernetes");
 DEFINE_uint64(seed, 1, "decides first weights, the order of rows, negatives and dropout");
 DEFINE_int32(pservers, 1, "the number of servers");
 DEFINE_int32(batch_size, 5, "examples in a batch");

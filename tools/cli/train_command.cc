@@ -5,6 +5,7 @@
 #include "tools/cli/enlisting.h"
 #include "tools/cli/flags.h"
 #include "tools/cli/job_flags.h"
+#include "tools/cli/rank.h"
 #include "tools/cli/simulation.h"
 #include "tools/cli/train_flags.h"
 #include "tools/metrics/monitor.h"
@@ -97,11 +98,24 @@ void RunLocalFederation() {
   PrintLine("finish training");
 }
 
+FlagNames AllFlags() {
+  return AllOf(
+      {TrainFlags(), PlacementFlags(), {"job", "trainers", "pservers", "readers"}, ProcessFlags()});
+}
+
 void Train(const Operands& /*operands*/) {
+  const std::unique_ptr<Engine> engine = EngineFromFlags();
+  if (engine) {
+    const std::vector<Settings> places = PlacesFromEngine(*engine);
+    if (places.size() > 1) return RunInPlaces(places, AllFlags());
+    for (const auto& [name, value] : places.front()) SetFlag(name, value);
+  }
   TakeFlagsFromJobAndEnvironment();
   ServeMetricsFromFlags();
   std::optional<ReservedPort> port;
   if (RoleFromFlags() == Role::kAuto) TakeFlagsFromScheduler(port);
+  if (FlagGiven("readers") && std::ssize(ReadersFromFlags()) != FLAGS_readers)
+    RefuseFlag("readers", "give --reader_endpoints for each, or use `launch` or --role=auto");
   const Role role = RoleFromFlags();
   if (role == Role::kServer) return RunServer();
   if (role == Role::kReader) return RunAsReader();
@@ -116,8 +130,7 @@ Command TrainCommand() {
           .summary = "Train a model, alone or as one process of a job",
           .usage = "[FLAGS]",
           .example = "--input=train.csv --test_input=test.csv --model_dir=model",
-          .flags = AllOf(
-              {TrainFlags(), PlacementFlags(), {"job", "trainers", "pservers"}, ProcessFlags()}),
+          .flags = AllFlags(),
           .run = Train};
 }
 

@@ -22,5 +22,24 @@ rowhouse_library(
         "//ps/wire:keys",
         "//ps/wire:transport",
         "//third_party:json",
+        "//tools/engine:environment",
+    ],
+)
+
+rowhouse_library(
+    name = "submission",
+    srcs = [
+        "batch_script.cc",
+        "manifests.cc",
+    ],
+    hdrs = [
+        "batch_script.h",
+        "manifests.h",
+    ],
+    visibility = ["//tools:__subpackages__"],
+    deps = [
+        ":job",
+        "//ps/base",
+        "//third_party:sodium",
     ],
 )

@@ -21,6 +21,12 @@ enum class JobRole : uint8_t { kServer, kReader, kScheduler, kTrainer };
 inline constexpr std::array<std::string_view, 4> kJobRoles = {"pserver", "reader", "scheduler",
                                                               "trainer"};
 
+// The flag that lists the addresses of a role other than the trainers'.
+inline std::string EndpointsFlag(JobRole role) {
+  if (role == JobRole::kServer) return "endpoints";
+  return role == JobRole::kReader ? "reader_endpoints" : "scheduler_endpoint";
+}
+
 struct JobProcess {
   JobRole role = JobRole::kServer;
   uint32_t id = 0;
@@ -30,6 +36,8 @@ struct JobProcess {
   std::string name() const;
   auto operator<=>(const JobProcess&) const = default;
 };
+
+inline constexpr JobProcess kScheduler{JobRole::kScheduler, 0};
 
 struct Job {
   uint32_t pservers = 1;
@@ -41,6 +49,8 @@ struct Job {
 
   // The servers, any readers and scheduler, and the trainers.
   std::vector<JobProcess> Processes() const;
+  // The one that saves the model and writes the summary.
+  JobProcess lead() const { return {has_scheduler ? JobRole::kScheduler : JobRole::kTrainer, 0}; }
   bool operator==(const Job&) const = default;
 };
 

@@ -75,7 +75,8 @@ std::optional<JobProcess> ProcessNamed(const std::string& name) {
 
 }  // namespace
 
-void WriteJob(Disk& disk, const Path& folder, const Job& job) {
+void WriteJob(Disk& disk, const Path& folder, const Job& job,
+              const std::function<void(const Path&)>& finish) {
   const Path place = folder.has_filename() ? folder : folder.parent_path();
   std::error_code ignored;
   if (Exists(place) && !(fs::is_directory(place, ignored) && fs::is_empty(place, ignored)))
@@ -97,6 +98,7 @@ void WriteJob(Disk& disk, const Path& folder, const Job& job) {
     WriteKeyRing(disk, staged.path() / process.name(), ring);
     PublishFile(disk, staged.path() / process.name() / kJobFile, JobFile{job, process}.Serialize());
   }
+  if (finish) finish(staged.path());
   // Unlike publishing, this cannot replace a job that another process has just put there.
   if (std::rename(staged.path().c_str(), place.c_str()) == 0) return;
   if (errno == ENOTEMPTY || errno == EEXIST) FailTaken(place);

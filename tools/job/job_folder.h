@@ -2,6 +2,7 @@
 #ifndef TOOLS_JOB_JOB_FOLDER_H_
 #define TOOLS_JOB_JOB_FOLDER_H_
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -11,7 +12,9 @@
 namespace rowhouse {
 
 // Makes new keys. `folder` appears whole or not at all, and must be absent or empty.
-void WriteJob(Disk& disk, const Path& folder, const Job& job);
+// `finish` may add files, to the hidden folder that it is given.
+void WriteJob(Disk& disk, const Path& folder, const Job& job,
+              const std::function<void(const Path&)>& finish = {});
 
 // Whether the folder looks like one process's, even if it is damaged; and like that or a job's.
 bool IsProcessFolder(const Path& folder);

@@ -1,8 +1,7 @@
 #include "tools/job/services.h"
 
-#include <cstdlib>
-
 #include "ps/base/fail.h"
+#include "tools/engine/environment.h"
 
 namespace rowhouse {
 namespace {
@@ -10,11 +9,6 @@ namespace {
 std::string ServiceOf(JobProcess process) {
   if (process.role == JobRole::kScheduler) return "FL_SCHEDULER";
   return fmt::format("{}{}", process.role == JobRole::kReader ? "READER" : "SERVER", process.id);
-}
-
-std::string ValueOf(const std::string& variable) {
-  const char* value = std::getenv(variable.c_str());
-  return value == nullptr ? "" : value;
 }
 
 }  // namespace
@@ -25,9 +19,9 @@ std::optional<Endpoint> ServiceAddress(JobProcess process) {
   const std::string host_variable = ServiceHostVariable(process);
   // The port that is named as the service is, or else the service's first.
   std::string port_variable = fmt::format("{0}_SERVICE_PORT_{0}", ServiceOf(process));
-  if (ValueOf(port_variable).empty()) port_variable = ServiceOf(process) + "_SERVICE_PORT";
-  const std::string host = ValueOf(host_variable);
-  const std::string port = ValueOf(port_variable);
+  if (Variable(port_variable).empty()) port_variable = ServiceOf(process) + "_SERVICE_PORT";
+  const std::string host = Variable(host_variable);
+  const std::string port = Variable(port_variable);
   if (host.empty() && port.empty()) return std::nullopt;
   if (host.empty() || port.empty()) {
     Fail<InputError>("only one of {} and {} is set; set both, or neither", host_variable,
