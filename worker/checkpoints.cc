@@ -257,7 +257,11 @@ Task Checkpoints::Save(const Progress& own) {
   if (!stop) co_return;
   co_await Settle();
   co_await Prune();
-  Fail("stopped by SIGTERM; the same command resumes from the snapshot of step {}", kept_.at(0));
+  const std::string news = fmt::format(
+      "stopped by SIGTERM; the same command resumes from the snapshot of step {}", kept_.at(0));
+  // A process that got the signal itself ends by saying only that it was interrupted.
+  if (stop_requested()) LOG(INFO) << news;
+  throw Error(news);
 }
 
 Task Checkpoints::SaveLast(const Progress& own) {

@@ -88,6 +88,7 @@ TEST(Sigterm, StopsALocalRunThatThenEndsWithTheSameModelAndHistory) {
   first->WaitForOutput("epoch_3 start");
   first->Signal(SIGTERM);
   EXPECT_EQ(first->Wait().status, 1);
+  EXPECT_THAT(first->Output(), HasSubstr("stopped by SIGTERM; the same command resumes"));
   const ProcessResult second = cluster.Start(durable)->Wait();
   ASSERT_EQ(second.status, 0) << second;
   EXPECT_THAT(second.err, HasSubstr(kResuming));

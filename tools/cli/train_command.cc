@@ -120,7 +120,8 @@ void Train(const Operands& /*operands*/) {
   if (role == Role::kServer) return RunServer();
   if (role == Role::kReader) return RunAsReader();
   if (role == Role::kScheduler) return RunAsScheduler();
-  role == Role::kLocal&& IsFederated() ? RunLocalFederation() : RunAsTrainer(role);
+  if (role == Role::kLocal && IsFederated()) return RunLocalFederation();
+  RunAsTrainer(role);
 }
 
 }  // namespace

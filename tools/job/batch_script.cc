@@ -15,7 +15,7 @@ constexpr std::string_view kScript = R"sh(#!/bin/bash
 #SBATCH --cpus-per-task={threads}
 {memory}#SBATCH --requeue
 #SBATCH --open-mode=append
-# A minute before the time limit the job takes a snapshot and stops. Submit it again to go on.
+# A minute before the time limit the job is told to stop. Submit it again to go on.
 #SBATCH --signal=TERM@60
 
 export ROWHOUSE_PROGRAM={program}
@@ -29,6 +29,8 @@ run_task() {{
   while :; do
     "$ROWHOUSE_PROGRAM" train --role=auto --job="$ROWHOUSE_JOB"
     status=$?
+    # srun kills all tasks when one fails, which must wait until the servers have their snapshot.
+    ((stopping && SLURM_PROCID > 0)) && return 0
     ((status > 128 && !stopping && restarts++ < {max_restarts})) || return "$status"
   done
 }}
