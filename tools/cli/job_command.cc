@@ -66,12 +66,12 @@ void CheckData(const TrainOptions& options) {
   }
 }
 
-Job JobFromFlags(const TrainOptions& options) {
+JobSpec JobFromFlags(const TrainOptions& options) {
   const std::vector<Endpoint> servers = ChooseServers();
 
-  Job job{.pservers = static_cast<uint32_t>(servers.size()),
-          .has_scheduler = options.federation.has_value(),
-          .trainers = static_cast<uint32_t>(FLAGS_trainers)};
+  JobSpec job{.pservers = static_cast<uint32_t>(servers.size()),
+              .has_scheduler = options.federation.has_value(),
+              .trainers = static_cast<uint32_t>(FLAGS_trainers)};
   for (const std::string_view name : JobFlags()) {
     if (!FlagGiven(name)) continue;
     const gflags::CommandLineFlagInfo flag = FlagInfo(name);
@@ -97,14 +97,14 @@ Job JobFromFlags(const TrainOptions& options) {
   return job;
 }
 
-void WriteFolders(const Job& job) {
+void WriteFolders(const JobSpec& job) {
   WriteJob(SystemDisk(), FLAGS_out, job);
   for (const JobProcess& process : job.Processes()) {
     fmt::print("rowhouse train --job={}\n", ShellWord((Path(FLAGS_out) / process.name()).native()));
   }
 }
 
-void WriteForSlurm(const Job& job) {
+void WriteForSlurm(const JobSpec& job) {
   constexpr std::string_view kScript = "job.sbatch";
   const std::string script = BatchScript(job, BatchOptionsFromFlags());
   WriteJob(SystemDisk(), FLAGS_out, job,
@@ -112,7 +112,7 @@ void WriteForSlurm(const Job& job) {
   fmt::print("sbatch {}\n", ShellWord((Path(FLAGS_out) / kScript).native()));
 }
 
-void WriteForKubernetes(Job job, const ManifestOptions& options) {
+void WriteForKubernetes(JobSpec job, const ManifestOptions& options) {
   std::map<JobRole, std::vector<Endpoint>> services;
   for (const JobProcess process : job.Processes()) {
     if (process.role == JobRole::kTrainer) continue;
@@ -135,7 +135,7 @@ void MakeJob(const Operands& /*operands*/) {
   const JobFormat format = JobFormatFromFlags();
   const TrainOptions options =
       TrainOptionsFromFlags({.size = static_cast<uint32_t>(FLAGS_trainers)});
-  const Job job = JobFromFlags(options);
+  const JobSpec job = JobFromFlags(options);
   if (format == JobFormat::kFolders) WriteFolders(job);
   if (format == JobFormat::kSlurm) WriteForSlurm(job);
   if (format == JobFormat::kKubernetes) WriteForKubernetes(job, ManifestOptionsFromFlags(options));

@@ -38,7 +38,7 @@ uint32_t CurrentAmong(const std::vector<Endpoint>& all, JobRole role) {
 bool HasEndpoint(JobRole role) { return role == JobRole::kServer || role == JobRole::kReader; }
 
 // Of the servers or the readers: the flag's, or else each one's variables, or else the folder's.
-std::vector<Endpoint> EndpointsOf(const Job& job, JobRole role) {
+std::vector<Endpoint> EndpointsOf(const JobSpec& job, JobRole role) {
   const bool servers = role == JobRole::kServer;
   const std::string flag = EndpointsFlag(role);
   const uint32_t count = servers ? job.pservers : job.readers;
@@ -244,7 +244,7 @@ FlagNames JobFlags() {
   return names;
 }
 
-Job JobOfFolder() {
+JobSpec JobOfFolder() {
   if (!FLAGS_job.empty() && IsProcessFolder(FLAGS_job))
     RefuseFlag("job", "that is one process's folder; with --role=auto, give the whole job's");
   return ReadJobFileOf(FLAGS_job, ProcessesInJob().front()).job;

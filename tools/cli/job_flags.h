@@ -18,7 +18,7 @@ std::string ListOf(const std::vector<Endpoint>& endpoints);
 FlagNames JobFlags();
 
 // The job of --job, which must be the folder of a whole one.
-Job JobOfFolder();
+JobSpec JobOfFolder();
 
 // Sets the flags that the command line did not: addresses from the service variables, and then all
 // others from the folder of --job, whose files it checks. Does nothing in a local run.

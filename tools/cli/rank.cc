@@ -29,12 +29,12 @@ uint32_t CountOf(std::string_view flag, int32_t value, const std::vector<Endpoin
 }
 
 // The ranks that are no server's or reader's are the trainers'.
-Job JobFromFlags(const Engine::Facts& engine) {
+JobSpec JobFromFlags(const Engine::Facts& engine) {
   CheckFlagRange("pservers", 1, kMostServers);
   CheckFlagRange("readers", 0, kMostServers);
   if (!FlagGiven("pservers") && engine.pservers)
     SetFlag("pservers", std::to_string(*engine.pservers));
-  Job job{
+  JobSpec job{
       .pservers = CountOf("pservers", FLAGS_pservers,
                           FlagGiven("endpoints") ? ServersFromFlags() : std::vector<Endpoint>()),
       .has_scheduler = IsFederated(),
@@ -53,7 +53,7 @@ Job JobFromFlags(const Engine::Facts& engine) {
 // otherwise shares the first.
 class Ranks {
  public:
-  Ranks(const Job& job, const Engine::Facts& engine) : job_(job) {
+  Ranks(const JobSpec& job, const Engine::Facts& engine) : job_(job) {
     const uint32_t needed = job.pservers + job.trainers + job.readers;
     const uint32_t size = engine.size.value_or(std::max(needed, engine.rank + 1));
     if (engine.pservers.value_or(job.pservers) != job.pservers) {
@@ -81,12 +81,12 @@ class Ranks {
   }
 
  private:
-  const Job& job_;
+  const JobSpec& job_;
   uint32_t scheduler_ = 0;
 };
 
 // Sets the lists of addresses that were not given, and says whether to listen on all interfaces.
-bool TakeAddresses(Engine& engine, const Job& job, const Ranks& ranks) {
+bool TakeAddresses(Engine& engine, const JobSpec& job, const Ranks& ranks) {
   std::vector<JobProcess> sought = job.Processes();
   std::erase_if(sought, [](JobProcess process) {
     return process.role == JobRole::kTrainer || FlagGiven(EndpointsFlag(process.role));
@@ -102,7 +102,7 @@ bool TakeAddresses(Engine& engine, const Job& job, const Ranks& ranks) {
 }
 
 // Processes that may share a host each get a port of their own.
-std::string MetricsEndpointOf(JobProcess own, const Job& job, const Engine::Facts& engine) {
+std::string MetricsEndpointOf(JobProcess own, const JobSpec& job, const Engine::Facts& engine) {
   const bool is_scheduler = own == kScheduler;
   size_t offset = is_scheduler ? 1 : 0;
   if (engine.shares_hosts) offset = is_scheduler ? job.Processes().size() - 1 : engine.rank;
@@ -113,7 +113,7 @@ std::string MetricsEndpointOf(JobProcess own, const Job& job, const Engine::Fact
   return endpoint.ToString();
 }
 
-Settings PlaceOf(JobProcess own, const Job& job, const Engine::Facts& engine, bool bind_all) {
+Settings PlaceOf(JobProcess own, const JobSpec& job, const Engine::Facts& engine, bool bind_all) {
   Settings flags = {{"role", std::string(own.role_name())}};
   if (own.role == JobRole::kTrainer) {
     flags.push_back({"trainer_id", std::to_string(own.id)});
@@ -150,7 +150,7 @@ std::vector<Settings> PlacesFromEngine(Engine& engine) {
   const Engine::Facts& facts = engine.facts();
   RefuseIfGiven({"trainer_id", "current_endpoint"},
                 fmt::format("with --role=auto it comes from {}; leave it out", facts.name));
-  const Job job = FlagGiven("job") ? JobOfFolder() : JobFromFlags(facts);
+  const JobSpec job = FlagGiven("job") ? JobOfFolder() : JobFromFlags(facts);
   const Ranks ranks(job, facts);
   if (!FlagGiven("job")) {
     SetFlag("trainers", std::to_string(job.trainers));

@@ -139,7 +139,7 @@ Json DescribeProcess(JobProcess process, const std::string& public_key) {
 
 Json DescribeJob(const Path& folder) {
   Json json;
-  Job job;
+  JobSpec job;
   if (IsProcessFolder(folder)) {
     const JobFile file = JobFile::Read(folder / kJobFile);
     job = file.job;

@@ -41,7 +41,7 @@ srun --cpus-per-task="$SLURM_CPUS_PER_TASK" --distribution=cyclic --kill-on-bad-
 
 }  // namespace
 
-std::string BatchScript(const Job& job, const BatchOptions& options) {
+std::string BatchScript(const JobSpec& job, const BatchOptions& options) {
   constexpr uint64_t kMegabytesInGb = 1024;
   std::string memory;
   if (options.memory_gb) {

@@ -25,7 +25,7 @@ struct BatchOptions {
   uint32_t max_restarts = 0;
 };
 
-std::string BatchScript(const Job& job, const BatchOptions& options);
+std::string BatchScript(const JobSpec& job, const BatchOptions& options);
 
 // The text as one word of a shell's command.
 std::string ShellWord(std::string_view text);

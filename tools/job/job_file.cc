@@ -21,7 +21,7 @@ constexpr size_t kLargestFile = 1 << 20;
 
 // The checksum is of the meaning, so it survives whatever an editor or a template does to spaces.
 Json ToJson(const JobFile& file) {
-  const Job& job = file.job;
+  const JobSpec& job = file.job;
   Json json = {{"format", kFormat},
                {"version", job.readers > 0 ? kVersion : 1},
                {"role", file.process.role_name()},
@@ -60,11 +60,11 @@ uint32_t Number(const Path& file, const Json& object, const char* name, uint32_t
   return value.get<uint32_t>();
 }
 
-Job ReadJob(const Path& file, const Json& json) {
+JobSpec ReadJob(const Path& file, const Json& json) {
   const Json& counts = Field(json, "processes");
-  Job job{.pservers = Number(file, counts, "pserver", 1, kMostServers),
-          .has_scheduler = Number(file, counts, "scheduler", 0, 1) == 1,
-          .trainers = Number(file, counts, "trainer", 1, kLargestGroup)};
+  JobSpec job{.pservers = Number(file, counts, "pserver", 1, kMostServers),
+              .has_scheduler = Number(file, counts, "scheduler", 0, 1) == 1,
+              .trainers = Number(file, counts, "trainer", 1, kLargestGroup)};
   if (!Field(counts, "reader").is_null())
     job.readers = Number(file, counts, "reader", 1, kMostServers);
   for (const auto& flag : Field(json, "flags").items()) {
@@ -83,7 +83,7 @@ std::string JobProcess::name() const {
   return fmt::format("{}{}", role == JobRole::kServer ? "server" : role_name(), id);
 }
 
-std::vector<JobProcess> Job::Processes() const {
+std::vector<JobProcess> JobSpec::Processes() const {
   std::vector<JobProcess> all;
   all.reserve(pservers + readers + 1 + trainers);
   for (uint32_t id = 0; id < pservers; ++id) all.push_back({JobRole::kServer, id});
@@ -115,7 +115,7 @@ JobFile JobFile::Read(const Path& file) {
     Fail<InputError>("{}: format version {} is newer than {}, the last known here; update Rowhouse",
                      file.string(), version, kVersion);
   }
-  const Job job = ReadJob(file, json);
+  const JobSpec job = ReadJob(file, json);
   const uint32_t id = Number(file, json, "id", 0, UINT32_MAX);
   for (const JobProcess& process : job.Processes()) {
     if (process.id != id || Field(json, "role") != process.role_name()) continue;

@@ -39,7 +39,7 @@ struct JobProcess {
 
 inline constexpr JobProcess kScheduler{JobRole::kScheduler, 0};
 
-struct Job {
+struct JobSpec {
   uint32_t pservers = 1;
   bool has_scheduler = false;
   uint32_t trainers = 1;
@@ -51,11 +51,11 @@ struct Job {
   std::vector<JobProcess> Processes() const;
   // The one that saves the model and writes the summary.
   JobProcess lead() const { return {has_scheduler ? JobRole::kScheduler : JobRole::kTrainer, 0}; }
-  bool operator==(const Job&) const = default;
+  bool operator==(const JobSpec&) const = default;
 };
 
 struct JobFile {
-  Job job;
+  JobSpec job;
   JobProcess process;
 
   // Throws InputError for a flag that JSON cannot hold.

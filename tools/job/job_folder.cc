@@ -75,7 +75,7 @@ std::optional<JobProcess> ProcessNamed(const std::string& name) {
 
 }  // namespace
 
-void WriteJob(Disk& disk, const Path& folder, const Job& job,
+void WriteJob(Disk& disk, const Path& folder, const JobSpec& job,
               const std::function<void(const Path&)>& finish) {
   const Path place = folder.has_filename() ? folder : folder.parent_path();
   std::error_code ignored;

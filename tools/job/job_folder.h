@@ -13,14 +13,14 @@ namespace rowhouse {
 
 // Makes new keys. `folder` appears whole or not at all, and must be absent or empty.
 // `finish` may add files, to the hidden folder that it is given.
-void WriteJob(Disk& disk, const Path& folder, const Job& job,
+void WriteJob(Disk& disk, const Path& folder, const JobSpec& job,
               const std::function<void(const Path&)>& finish = {});
 
 // Whether the folder looks like one process's, even if it is damaged; and like that or a job's.
 bool IsProcessFolder(const Path& folder);
 bool IsJobFolder(const Path& folder);
 
-// Those whose folders are in a job's, by their names alone, in the order of Job::Processes.
+// Those whose folders are in a job's, by their names alone, in the order of JobSpec::Processes.
 std::vector<JobProcess> ProcessesIn(const Path& job_folder);
 
 // The functions below throw InputError if a file is missing or damaged.
@@ -32,8 +32,8 @@ JobFile ReadJobFileOf(const Path& job_folder, JobProcess process);
 std::string VerifyKeys(const Path& process_folder, const JobFile& file);
 
 struct VerifiedJob {
-  Job job;
-  // In the order of Job::Processes.
+  JobSpec job;
+  // In the order of JobSpec::Processes.
   std::vector<std::string> public_keys;
 };
 

@@ -212,7 +212,7 @@ std::string ObjectName(std::string_view job_name, JobProcess process) {
   return fmt::format("{}-{}", job_name, process.name());
 }
 
-void WriteManifests(Disk& disk, const Path& job_folder, const Job& job,
+void WriteManifests(Disk& disk, const Path& job_folder, const JobSpec& job,
                     const ManifestOptions& options) {
   // Private before it holds anything.
   const std::unique_ptr<FileWriter> secrets = disk.Create(job_folder / "secrets.yaml");

@@ -37,7 +37,7 @@ struct ManifestOptions {
 std::string ObjectName(std::string_view job_name, JobProcess process);
 
 // Adds job.yaml and secrets.yaml to the job's folder.
-void WriteManifests(Disk& disk, const Path& job_folder, const Job& job,
+void WriteManifests(Disk& disk, const Path& job_folder, const JobSpec& job,
                     const ManifestOptions& options);
 
 }  // namespace rowhouse
