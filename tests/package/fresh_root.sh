@@ -2,8 +2,8 @@
 # Tries Rowhouse as a stranger would, each stage in a fresh Debian 12 root. Needs root, and gets its
 # packages from where this machine's apt and pip get theirs.
 #
-#   package  Builds the package here and installs it there by the Dockerfile's commands, runs the
-#            demo as the image's user, and then installed.sh.
+#   package  Builds the package here, unless ROWHOUSE_DEB names one, and installs it there by the
+#            Dockerfile's commands. Runs the demo as the image's user, and then installed.sh.
 #   clone    In a clone of the last commit: the README's two commands, and the Dockerfile's build.
 #   ci       In such a clone: .ci/run.
 #   shell    In such a clone: the commands of standard input.
