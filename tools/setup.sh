@@ -37,8 +37,8 @@ readonly BUILD_NEEDS=(
   'nlohmann-json3-dev=<nlohmann/json.hpp>'
   'openmpi-bin=mpirun'
   'pkgconf=pkg-config'
-  'python3=/usr/bin/python3'
   'prometheus-cpp-dev=<prometheus/text_serializer.h>'
+  'python3=/usr/bin/python3'
   "wordnet-base=${WNSEARCHDIR:-/usr/share/wordnet}/data.noun"
   'zlib1g-dev=<zlib.h>'
 )

@@ -134,7 +134,8 @@ ManifestOptions ManifestOptionsFromFlags(const TrainOptions& options) {
       .snapshot_dir = SnapshotVolume(),
       .threads = static_cast<uint32_t>(FLAGS_threads),
       .memory_gb = memory_gb,
-      .snapshots_gb = (kept + 1) * memory_gb,
+      // A snapshot may be twice its tables, and one more is being written.
+      .snapshots_gb = 2 * (kept + 1) * memory_gb,
       .max_restarts = static_cast<uint32_t>(FLAGS_max_restarts),
       .seconds_to_stop = static_cast<uint32_t>(std::ceil(FLAGS_timeout_secs)) + kSecondsToSpare,
       .trainers_keep_state = !options.trainer.strategy.is_direct() || options.privacy.enabled()};
