@@ -33,7 +33,7 @@ documented BUILD >BUILD.bazel
 cp "$SOURCE/examples/factorization_machine.cc" trainer.cc
 cp "$SOURCE/tests/package/tag_lines.cc" tagger.cc
 
-bazel build -c opt "$@" //:trainer //:tagger
+bazel build -c opt --nosandbox_debug "$@" //:trainer //:tagger
 check_client bazel-bin/trainer
 check_tagger bazel-bin/tagger
 echo "Another workspace built and ran a client and a tagger"
