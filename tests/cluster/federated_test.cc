@@ -5,6 +5,7 @@
 
 #include <csignal>
 #include <nlohmann/json.hpp>
+#include <thread>
 
 #include "tests/cluster/cluster.h"
 
@@ -153,6 +154,33 @@ TEST_F(Federated, AKilledSchedulerOrServerResumesToTheSameBytes) {
     for (const auto& [name, process] : job)
       EXPECT_EQ(process->Wait().status, 0) << process->Output();
     EXPECT_EQ(Weights(victim, 60), Weights("unbroken", 60));
+  }
+}
+
+TEST_F(Federated, SigtermToEveryProcessSpoilsNoRound) {
+  const Flags flags = {"--rounds=60", "--server_optimizer=adam", "--server_lr=0.01"};
+  for (const Flags& protection : {Flags{}, Flags{"--secure_aggregation"}}) {
+    const std::string kind = std::to_string(protection.size());
+    Run(Flags{"simulate", "--trainers=2", "--model_dir=unbroken"} + kFedAvg + flags + protection);
+    Flags own;
+    Job job = HeldAtRound(17, 60, [&](const std::string& name) {
+      return own = flags + protection +
+                   Flags{"--snapshot_dir", kind + "_" + name, "--model_dir", kind};
+    });
+    // The signals should come while a round waits for the other trainer. Nothing shows that it
+    // does, and if they come sooner the test only proves less.
+    job["other"]->Signal(SIGSTOP);
+    job["scheduler"]->Signal(SIGCONT);
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+    for (const std::string name : {"scheduler", "pserver", "trainer", "other"})
+      job[name]->Signal(SIGTERM);
+    job["other"]->Signal(SIGCONT);
+    for (const auto& [name, process] : job) EXPECT_EQ(process->Wait().status, 1) << name;
+    EXPECT_THAT(job["scheduler"]->Output(), HasSubstr("stopped by SIGTERM"));
+    job = StartAll(own);
+    for (const auto& [name, process] : job)
+      EXPECT_EQ(process->Wait().status, 0) << process->Output();
+    EXPECT_TRUE(Weights(kind, 60) == Weights("unbroken", 60)) << job["scheduler"]->Output();
   }
 }
 

@@ -143,7 +143,8 @@ class Scheduler final : public Remembered {
       bool due = false;
       if (checkpoints) co_await checkpoints->Consider(at, due);
       if (due) co_await checkpoints->Save(at);
-      co_await RunRound(++at.pass, store);
+      co_await RunRound(at.pass + 1, store, checkpoints ? &*checkpoints : nullptr);
+      at.pass = history_.empty() ? 0 : history_.back().index;
     }
     if (!Learnt()) Fail("every round was abandoned, so nothing was learnt; see the trainers' logs");
     if (checkpoints) co_await checkpoints->SaveLast(at);
@@ -168,10 +169,28 @@ class Scheduler final : public Remembered {
     return store.Settle(settlement);
   }
 
-  // Brings `trainers_` up to date, once enough are there for a round.
-  Task AwaitQuorum() {
+  static bool Stopping(const Checkpoints* checkpoints) {
+    return checkpoints != nullptr && checkpoints->stop_requested();
+  }
+
+  // An engine stops a job by signalling all its processes, in any order, and the trainers leave at
+  // once. A round that lacked them for that reason must not get into the last snapshot.
+  Task CheckForStop(const Checkpoints* checkpoints, bool& spoilt) {
+    constexpr Duration kSpreadOfSignals = std::chrono::seconds(3);
+    if (checkpoints == nullptr) co_return;
+    std::optional<Duration> departure;
+    co_await site_.Until([&] {
+      if (!departure) departure = board_.TakeDeparture();
+      spoilt = departure && Stopping(checkpoints);
+      return !departure || spoilt || board_.age() - *departure >= kSpreadOfSignals;
+    });
+  }
+
+  // Brings `trainers_` up to date, once enough are there for a round, unless the job is stopped.
+  Task AwaitQuorum(const Checkpoints* checkpoints) {
     std::optional<Duration> start;
     co_await site_.Until([&] {
+      if (Stopping(checkpoints)) return true;
       if (!start) start = board_.age();
       const auto able = static_cast<uint64_t>(std::ranges::count_if(board_.trainers(), CanTrain));
       if (able >= federation_.min_cohort) {
@@ -193,8 +212,11 @@ class Scheduler final : public Remembered {
     });
   }
 
-  Task RunRound(uint32_t round, RemoteStore& store) {
-    co_await AwaitQuorum();
+  // Adds it to the history, or leaves no trace of it if the job is stopped. `checkpoints` may be
+  // null.
+  Task RunRound(uint32_t round, RemoteStore& store, const Checkpoints* checkpoints) {
+    co_await AwaitQuorum(checkpoints);
+    if (Stopping(checkpoints)) co_return;
     const Time start = options_.recovery.clock->Now();
     std::vector<CohortMember> cohort;
     for (const uint32_t id : Sample(trainers_, round)) {
@@ -207,7 +229,11 @@ class Scheduler final : public Remembered {
     Settlement settlement;
     RoundConductor conductor(federation_, site_, board_, order_, cohort);
     co_await conductor.Run(store, tables_, settlement, record);
+    bool spoilt = false;
+    co_await CheckForStop(checkpoints, spoilt);
+    if (spoilt) settlement = {};
     co_await Settle(store, settlement);
+    if (spoilt) co_return;
     co_await site_.Until([&] {
       for (const auto& trainer : board_.trainers())
         record.epsilon = std::max(record.epsilon, trainer.epsilon);

@@ -145,6 +145,7 @@ void Switchboard::SeeOff(uint32_t trainer, bool known, const std::string& failur
   if (trainer < seats_.size()) seats_[trainer].promise = {};
   if (!known) return;
   trainers_[trainer].failed = !failure.empty();
+  departure_ = age_;
   Lose(trainer, failure.empty() ? "it left" : failure);
 }
 

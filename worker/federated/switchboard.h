@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "ps/wire/ticks.h"
@@ -49,6 +50,8 @@ class Switchboard final : public Machine {
   const std::string& failure() const { return failure_; }
   const std::string& servers() const { return recruiter_.servers(); }
   Duration age() const { return age_; }
+  // Its age when a trainer last said goodbye, if any has since the last call.
+  std::optional<Duration> TakeDeparture() { return std::exchange(departure_, std::nullopt); }
 
   // The shape that fits all who have enrolled with rows, if any has. Later ones must fit it.
   std::optional<DataShape> FixShape();
@@ -106,6 +109,7 @@ class Switchboard final : public Machine {
   bool resumed_ = false;
   std::string failure_;
   Duration age_{};
+  std::optional<Duration> departure_;
 };
 
 }  // namespace rowhouse
