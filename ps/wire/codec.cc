@@ -24,8 +24,10 @@ const Root& Verified(const Message& message) {
   const std::string_view ours = wire::RequestIdentifier();
   const std::string_view theirs(flatbuffers::GetBufferIdentifier(bytes.data()), ours.size());
   if (theirs != ours) {
-    Fail("a message in protocol {} met protocol {}; run one version of Rowhouse everywhere",
-         Quote(theirs), Quote(ours));
+    Fail(
+        "a message in protocol {} met protocol {}; check the port, and run one version of Rowhouse "
+        "everywhere",
+        Quote(theirs), Quote(ours));
   }
   if (!flatbuffers::Verifier(bytes.data(), bytes.size()).VerifyBuffer<Root>(nullptr)) {
     Fail("malformed message: its {} bytes fail verification", bytes.size());

@@ -9,7 +9,8 @@
 #include "tools/inspect/frame.h"
 #include "tools/inspect/watch.h"
 
-DEFINE_bool(watch, false, "show the rates, tables and trainers of servers every second");
+DEFINE_bool(watch, false,
+            "show the rates, tables and trainers of servers, given with commas, every second");
 
 namespace rowhouse {
 namespace {
@@ -25,6 +26,8 @@ Probe ProbeFromFlags(const Endpoint& server) {
 
 void InspectServers(const std::string& target) {
   if (!FLAGS_watch) {
+    if (target.find(',') != std::string::npos)
+      Fail<InputError>("give one server, or --watch for several");
     return fmt::print("{}", ShowServer(ProbeFromFlags(ParseEndpoint(target)).Ask(), FLAGS_json));
   }
   std::vector<Probe> probes;

@@ -38,7 +38,7 @@ class Interval {
   const ServerReport& before() const { return before_; }
   const ServerReport& now() const { return now_; }
 
-  // A count falls where the job has rolled back.
+  // A trainer's count of steps falls where the job has rolled back.
   Json Rate(uint64_t before, uint64_t now) const {
     if (!known_ || now < before) return {};
     return static_cast<double>(now - before) / ToSeconds(now_.uptime - before_.uptime);

@@ -103,8 +103,9 @@ void AddTable(Page& page, const ServerReport::Table& table) {
 
 void AddTrainer(Page& page, const ServerReport::Trainer& trainer) {
   const Page::Labels which = {{"trainer", std::to_string(trainer.id)}};
-  page.Gauge("rowhouse_trainer_step", "The step that the trainer has reached here.", trainer.steps,
-             which);
+  page.Counter("rowhouse_trainer_steps_total",
+               "The trainer's steps here since the job last started or rolled back.", trainer.steps,
+               which);
   page.Gauge("rowhouse_trainer_staleness_steps", "Steps by which it trails the foremost trainer.",
              trainer.staleness, which);
   page.Gauge("rowhouse_trainer_silence_seconds", "Time since its last request or heartbeat.",

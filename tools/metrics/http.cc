@@ -87,7 +87,7 @@ void ServeHttp(const Endpoint& address, std::function<HttpReply(std::string_view
   const std::string port = address.ToString();
   // A client that says nothing holds a thread until the timeout.
   std::array<const char*, 7> options = {"listening_ports",    port.c_str(), "num_threads", "8",
-                                        "request_timeout_ms", "5000",       nullptr};
+                                        "request_timeout_ms", "2000",       nullptr};
   std::string cause;
   complaints = &cause;
   const bool started = StartDeaf(*site, options.data()) != nullptr;

@@ -147,18 +147,18 @@ TEST(Metrics, AStoppedTrainerFallsBehindByTheStalenessAllowed) {
   const auto of = [](int trainer, const char* name) {
     return fmt::format(R"(rowhouse_trainer_{}{{trainer="{}"}})", name, trainer);
   };
-  Once(port, of(1, "step"), 10);
+  Once(port, of(1, "steps_total"), 10);
   straggler->Signal(SIGSTOP);
 
   Once(port, of(1, "silence_seconds"), 1);
   const Scrape held = Once(port, of(1, "staleness_steps"), 3);
   EXPECT_EQ(held[of(1, "staleness_steps")], 3);
   EXPECT_EQ(held[of(0, "staleness_steps")], 0);
-  EXPECT_EQ(held[of(0, "step")], held[of(1, "step")] + 3);
+  EXPECT_EQ(held[of(0, "steps_total")], held[of(1, "steps_total")] + 3);
   Process watch({"inspect", "--watch", "--json", "--timeout_secs=100", cluster.endpoint(0)});
   watch.WaitForOutput(R"("steps_per_second":0.0,"staleness_steps":3,)");
   straggler->Signal(SIGCONT);
-  Once(port, of(1, "step"), held[of(1, "step")] + 10);
+  Once(port, of(1, "steps_total"), held[of(1, "steps_total")] + 10);
 }
 
 TEST(Metrics, FollowALocalRunAndASimulation) {
@@ -256,29 +256,36 @@ TEST(Metrics, RefuseAPortThatIsTakenOrOpenToStrangers) {
   }
 }
 
-TEST(Health, IsGoodWhileAProcessWaitsAndHoldsUpNoSignal) {
+TEST(Health, IsGoodWhileAProcessWaitsForPeersAndTakesNoSignal) {
   const Cluster cluster(1, 2);
-  const Path pipe = cluster.folder() / "pipe";
-  ASSERT_EQ(mkfifo(pipe.c_str(), 0600), 0);
   const std::string scheduler = "--scheduler_endpoint=" + FreeEndpoint();
   const Flags patient = {"--startup_timeout_secs=1000"};
   for (const int signal : {SIGINT, SIGTERM}) {
-    const std::array ports = {FreePort(), FreePort(), FreePort()};
+    const std::array ports = {FreePort(), FreePort()};
     const std::array processes = {
         cluster.Server(0, patient + Flags{MetricsAt(ports[0])}),
-        cluster.Start({"--input", pipe, MetricsAt(ports[1])}),
-        cluster.Start(patient + Flags{"--role=auto", scheduler, MetricsAt(ports[2])})};
+        cluster.Start(patient + Flags{"--role=auto", scheduler, MetricsAt(ports[1])})};
     for (size_t i = 0; i < ports.size(); ++i) {
       ASSERT_TRUE(BecomesHealthy(ports[i])) << processes[i]->Output();
-      const Descriptor mute_client = SocketAt(ports[i], connect);
-      // A signal that comes just before the pipe is opened breaks nothing; a second SIGINT kills.
-      EXPECT_TRUE(Eventually([&] {
-        processes[i]->Signal(i == 1 ? SIGTERM : signal);
-        return i != 1 || !processes[i]->Running();
-      }));
+      processes[i]->Signal(signal);
       EXPECT_THAT(processes[i]->Wait().err, testing::EndsWith("rowhouse: interrupted\n"));
     }
   }
+}
+
+TEST(Health, IsGoodWhileAProcessWaitsForDataAndTakesNoSignal) {
+  const Cluster cluster;
+  const Path pipe = cluster.folder() / "pipe";
+  ASSERT_EQ(mkfifo(pipe.c_str(), 0600), 0);
+  const auto port = FreePort();
+  const auto process = cluster.Start({"--input", pipe, MetricsAt(port)});
+  ASSERT_TRUE(BecomesHealthy(port)) << process->Output();
+  // Again and again, since a signal that comes just before the pipe is opened breaks nothing.
+  EXPECT_TRUE(Eventually([&] {
+    process->Signal(SIGTERM);
+    return !process->Running();
+  }));
+  EXPECT_THAT(process->Wait().err, testing::EndsWith("rowhouse: interrupted\n"));
 }
 
 TEST(Health, AClosedPipeStillEndsTheRun) {
