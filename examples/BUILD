@@ -3,7 +3,7 @@ load("//:rules.bzl", "rowhouse_binary", "rowhouse_library")
 # For the package's copy of the manual, which links to them.
 filegroup(
     name = "sources",
-    srcs = glob(["*.cc", "*.h"]),
+    srcs = glob(["*.cc", "*.h", "*.yaml"]),
     visibility = ["//:__pkg__"],
 )
 

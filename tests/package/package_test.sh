@@ -51,6 +51,22 @@ the_client_example_builds() {
   [[ $(./example 2>&1) == usage:* ]] || fail 'the example does not start'
 }
 
+a_users_header_of_the_same_name_wins() {
+  mkdir -p own/models
+  echo 'struct Mine {};' >own/models/model.h
+  # shellcheck disable=SC2046  # They are several options.
+  g++ $(pkg-config --cflags rowhouse) -Iown -fsyntax-only -xc++ - <<<$'#include "models/model.h"\nMine mine;'
+}
+
+the_manual_has_no_dead_link() {
+  local page link
+  for page in "$ROOT"/usr/share/doc/rowhouse/{,docs/}*.md; do
+    while read -r link; do
+      [[ $link == http* || -e ${page%/*}/$link ]] || fail "$page links to $link"
+    done < <(grep -oP '\]\(\K[^)#]+' "$page")
+  done
+}
+
 a_program_tags_text() {
   compile "$TAG_LINES" -o tag_lines
   check_tagger ./tag_lines
@@ -77,6 +93,8 @@ for check in \
   dependencies_are_declared \
   only_public_headers_are_installed_and_each_stands_alone \
   the_client_example_builds \
+  a_users_header_of_the_same_name_wins \
+  the_manual_has_no_dead_link \
   a_program_tags_text \
   the_whole_library_links_into_a_shared_object \
   the_manual_page_has_every_command_and_flag \
