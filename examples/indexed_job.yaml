@@ -16,6 +16,13 @@ spec:
   completionMode: Indexed
   completions: 4
   parallelism: 4
+  # For all pods together, and an eviction ends all four.
+  backoffLimit: 40
+  podFailurePolicy:
+    rules:
+      # Wrong flags or input, which a restart would not mend.
+      - action: FailJob
+        onExitCodes: {operator: In, values: [2]}
   template:
     spec:
       subdomain: tagspace

@@ -90,6 +90,7 @@ TEST(Slurm, TasksLieInBlocksOrInTurn) {
   EXPECT_EQ(Located(With(kSlurm, {{"SLURM_DISTRIBUTION", "cyclic:block"}, {"SLURM_NODEID", "2"}}),
                     {0, 1, 4}),
             "n09:20064 n10:20064 n10:20065 all");
+  EXPECT_THAT(ErrorWith(With(kSlurm, {{"SLURM_DISTRIBUTION", "plane"}})), HasSubstr("cyclic"));
   EXPECT_THAT(ErrorWith(With(kSlurm, {{"SLURM_NODEID", "0"}})), HasSubstr("--distribution"));
   EXPECT_THAT(ErrorWith(With(kSlurm, {{"SLURM_STEP_NODELIST", "n["}})),
               HasSubstr("SLURM_STEP_NODELIST"));
@@ -105,7 +106,8 @@ TEST(Slurm, JobsOnOneNodeStayOnLoopbackAndApart) {
   EXPECT_THAT(addresses, testing::Each(testing::MatchesRegex("127.0.0.1:[0-9]+ own")));
 }
 
-TEST(Slurm, ABatchScriptIsNoTask) {
+TEST(Slurm, ABatchScriptOrAShellIsNoTask) {
+  EXPECT_THAT(ErrorWith(With(kSlurm, {{"SLURM_STEP_ID", "4294967290"}})), HasSubstr("`srun`"));
   EXPECT_THAT(ErrorWith(With(kSlurm, {{"ENVIRONMENT", "BATCH"}})), HasSubstr("put `srun` before"));
 }
 

@@ -162,9 +162,24 @@ TEST_F(Engines, GivenEndpointsLeaveOnlyTheRanksToSlurmAndKubernetes) {
   }
 }
 
+TEST_F(Engines, RanksThatMayShareAHostServeMetricsOnPortsOfTheirOwn) {
+  const Flags flags = {"--trainers=1", "--endpoints=" + servers()};
+  const Variables third = {{"SLURM_PROCID", "2"}, {"SLURM_NTASKS", "3"}};
+  // The refusal of a port that is taken tells which one was tried.
+  const std::string taken = FreeEndpoint();
+  Process holder({"serve", "--endpoints=" + taken});
+  holder.WaitForOutput("listening");
+  const int port = std::stoi(taken.substr(taken.find(':') + 1));
+  ExpectRefused(flags + Flags{fmt::format("--metrics_endpoint=127.0.0.1:{}", port - 2)}, third,
+                taken);
+  ExpectRefused(flags + Flags{"--metrics_endpoint=" + taken}, {{"JOB_COMPLETION_INDEX", "2"}},
+                taken);
+  ExpectRefused(flags + Flags{"--metrics_endpoint=127.0.0.1:65534"}, third, "choose a lower one");
+}
+
 TEST_F(Engines, CountsThatDoNotAddUpAreRefused) {
   const Variables mpi = {{"OMPI_COMM_WORLD_RANK", "0"}, {"OMPI_COMM_WORLD_SIZE", "3"}};
-  ExpectRefused({"--pservers=2"}, {}, "found no variables of mpirun");
+  ExpectRefused({"--pservers=2"}, {}, "found no variables");
   ExpectRefused({"--pservers=3"}, mpi, "mpirun started 3 processes, but");
   ExpectRefused({"--pservers=1", "--trainers=1"}, mpi, "need 2");
   ExpectRefused({"--pservers=1", "--endpoints=" + servers()}, mpi, "2 addresses are given");
@@ -175,7 +190,9 @@ TEST_F(Engines, CountsThatDoNotAddUpAreRefused) {
   ExpectRefused({"--pservers=1"}, {{"JOB_COMPLETION_INDEX", "0"}}, "give --trainers");
   ExpectRefused({"--trainers=1"}, {{"JOB_COMPLETION_INDEX", "2"}}, "need 2");
   ExpectRefused({}, {{"SLURM_PROCID", "3"}, {"SLURM_NTASKS", "3"}}, "number 3 of 3");
+  ExpectRefused({"--is_local=1"}, mpi, "leave out --is_local");
   EXPECT_THAT(Run({"--readers=1"}).err, HasSubstr("give --reader_endpoints"));
+  EXPECT_THAT(Run(kTagSpace + Flags{"--pservers=2"}, mpi).err, HasSubstr("is --role=auto"));
 }
 
 }  // namespace

@@ -122,8 +122,10 @@ TEST_F(Submission, FlagsThatTheFormatCannotKeepAreRefused) {
   ExpectRefused({"--format=slurm", "--image=a"}, "only for --format=kubernetes");
   ExpectRefused({"--format=slurm", "--endpoints=127.0.0.1:1"}, "the engine decides");
   ExpectRefused({"--format=kubernetes", "--image=a\nb"}, "only in ASCII");
-  ExpectRefused({"--format=kubernetes", "--data_claim="}, "--data_claim");
-  for (const std::string place : {".", "/", "/etc", "model_", "/tmp/"})
+  ExpectRefused({"--format=kubernetes", "--data_claim=My_Data"}, "small letters");
+  ExpectRefused({"--format=kubernetes", "--input=in/a.csv", "--snapshot_dir=in"},
+                "holds nothing else");
+  for (const std::string place : {".", "/", "/etc", "/usr/lib", "model_", "/tmp/"})
     ExpectRefused({"--format=kubernetes", "--snapshot_dir=" + place}, "cannot have a volume");
 }
 

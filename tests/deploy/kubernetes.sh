@@ -71,6 +71,14 @@ rm -r launched
 run rowhouse launch "${FEDERATED[@]}" --model_dir=launched
 expect_same_bytes rounds "the pods' commands, with a scheduler and a reader"
 
+run rowhouse job --format=kubernetes --out=wrong --train_dir=absent
+create wrong wrong
+await kubectl wait --for=condition=Failed --timeout=0 job/wrong-trainer0
+[[ $(kubectl get job/wrong-trainer0 --output=jsonpath='{.status.failed}') == 1 ]] ||
+  fail "a pod with wrong input was tried again"
+! wait "$runner" || fail "a job with wrong input completed"
+pass "wrong input fails a pod's Job at once"
+
 # The example names its own data and flags.
 cp verbs.txt train.txt
 run rowhouse keygen --key_dir=keys

@@ -28,7 +28,8 @@ enter_lab() {
     trap 'rm -rf "$LAB"' EXIT
     install -D "${ROWHOUSE_PROGRAM:-bazel-bin/rowhouse}" "$LAB/bin/rowhouse"
     chmod 755 "$LAB"
-    LAB=$LAB SOURCE=$PWD PATH=$LAB/bin:$PATH timeout --foreground --signal=KILL 900 \
+    export LAB SOURCE=$PWD PATH=$LAB/bin:$PATH
+    timeout --foreground --signal=KILL 900 \
       unshare --net --mount --uts --pid --kill-child --mount-proc "tests/deploy/${0##*/}"
     exit
   fi

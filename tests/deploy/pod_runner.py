@@ -132,8 +132,8 @@ class Pod:
         if status is None:
             return
         self.ended = True
-        if self.unanswered:
-            sys.exit(f"{self.hostname} ended with {status}, and never answered a probe")
+        if self.unanswered and status == 0:
+            sys.exit(f"{self.hostname} ended, and never answered a probe")
         code = status if status >= 0 else 128 - status
         container = {"name": self.container["name"], "state": {"terminated": {"exitCode": code}}}
         news = {"phase": "Failed" if code else "Succeeded", "containerStatuses": [container]}

@@ -52,11 +52,13 @@ submit() {
 
 submit killed
 await test -e killed_model/epoch_1
-victim=$(pgrep --newest --exact rowhouse)
+for victim in $(pgrep --exact rowhouse); do
+  if grep -qxz SLURM_PROCID=1 "/proc/$victim/environ"; then break; fi
+done
 kill -KILL "$victim"
 wait "$submitted" || fail "the batch job failed"
 grep -q 'resuming from the snapshot' "$LAB/killed.log" || fail "the job did not roll back"
-expect_same_bytes killed_model "sbatch on one node, with a process killed"
+expect_same_bytes killed_model "sbatch on one node, with a server killed"
 
 submit stopped
 await test -e stopped_model/epoch_1

@@ -22,7 +22,7 @@ BUILD_SCRIPTS = ("tools/quickstart.sh", "tools/test.sh")
 # Every command takes these, and none lists them.
 GENERAL_FLAGS = {"help", "version"}
 # Other programs' flags that the manual names without their program.
-FOREIGN_FLAGS = {"time"}
+FOREIGN_FLAGS = {"mca", "time"}
 
 BLOCK = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 # A name with a hyphen in it is another program's.

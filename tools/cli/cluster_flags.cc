@@ -130,9 +130,13 @@ Role RoleFromFlags() {
   const size_t choice =
       CheckFlagChoice("role", {"pserver", "trainer", "scheduler", "reader", "auto"});
   const bool local = FlagGiven("is_local") ? FLAGS_is_local : !FlagGiven("role");
-  if (local && !FlagGiven("is_local") && (FlagGiven("endpoints") || FLAGS_trainers > 1) &&
+  const bool names_peers = FlagGiven("endpoints") || FlagGiven("pservers") || FLAGS_trainers > 1;
+  if (local && FLAGS_role == "auto")
+    RefuseFlag("role", "a local run has no role to find; leave out --is_local");
+  if (local && !FlagGiven("is_local") && names_peers &&
       FlagInfo("strategy").current_value != "fedavg") {
-    LOG(WARNING) << "training locally, and alone: give --role to join a job, or use `launch`";
+    LOG(WARNING) << "training locally, and alone: give --role to join a job, which under mpirun or "
+                    "srun is --role=auto, or use `launch`";
   }
   return local ? Role::kLocal : static_cast<Role>(choice);
 }

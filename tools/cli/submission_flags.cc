@@ -4,6 +4,7 @@
 #include <glog/logging.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <cmath>
 
@@ -39,23 +40,31 @@ bool IsWithin(const Path& path, const Path& folder) {
   return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
 
+FlagNames PathFlags() {
+  return AllOf({IdFlags(), {"input", "test_input", "data_dir", "model_dir", "summary"}});
+}
+
+Path PlaceOfFlag(std::string_view flag) { return PlaceInPod(FlagInfo(flag).current_value); }
+
 Path SnapshotVolume() {
   CheckPrintable("snapshot_dir");
-  Path place = PlaceInPod(FLAGS_snapshot_dir);
+  Path place = PlaceOfFlag("snapshot_dir");
   const auto hides = [&](const Path& other) { return IsWithin(other, place); };
-  if (hides(kPodDataFolder) || hides(kPodJobFolder) || hides("/tmp") || hides("/usr/bin") ||
-      hides(PlaceInPod(FLAGS_model_dir)) || IsWithin(place, kPodJobFolder) ||
-      place.native().find(':') != std::string::npos) {
+  const auto lies_in = [&](const Path& other) { return IsWithin(place, other); };
+  const std::array<Path, 5> of_the_image = {"/bin", "/etc", "/lib", "/lib64", "/usr"};
+  if (hides("/tmp") || hides(kPodDataFolder) ||
+      std::ranges::any_of(PathFlags(), hides, PlaceOfFlag) ||
+      std::ranges::any_of(of_the_image, lies_in) || place.native().find(':') != std::string::npos) {
     RefuseFlag("snapshot_dir",
-               "a pod cannot have a volume there; name another, or leave the flag out");
+               "a pod cannot have a volume there; name a folder that holds nothing else, or leave "
+               "the flag out");
   }
   return place;
 }
 
 void WarnOfPathsOutsideTheVolume() {
-  for (const std::string_view flag : {"train_dir", "test_dir", "vocab_text_path", "vocab_tag_path",
-                                      "input", "test_input", "data_dir", "model_dir", "summary"}) {
-    if (IsWithin(PlaceInPod(FlagInfo(flag).current_value), kPodDataFolder)) continue;
+  for (const std::string_view flag : PathFlags()) {
+    if (IsWithin(PlaceOfFlag(flag), kPodDataFolder)) continue;
     LOG(WARNING)
         << "--" << flag << " lies outside " << kPodDataFolder
         << ", where the pods have --data_claim; they can only read the image's files there";
@@ -123,7 +132,10 @@ ManifestOptions ManifestOptionsFromFlags(const TrainOptions& options) {
   constexpr uint32_t kSecondsToSpare = 30;
   SetFlagDefaults({{"image", fmt::format("rowhouse:{}", kVersion)}});
   CheckPrintable("image");
-  CheckPrintable("data_claim");
+  if (FLAGS_data_claim.empty() ||
+      FLAGS_data_claim.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-.") !=
+          std::string::npos)
+    RefuseFlag("data_claim", "a claim's name has only small letters, digits, dashes and dots");
   WarnOfPathsOutsideTheVolume();
   const auto memory_gb = static_cast<uint32_t>(FLAGS_memory_gb);
   const auto kept = static_cast<uint32_t>(std::stoi(FlagInfo("snapshot_keep").current_value));

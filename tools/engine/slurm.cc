@@ -59,7 +59,8 @@ class Slurm : public Engine {
         ListIn(FirstSet({"SLURM_STEP_TASKS_PER_NODE", "SLURM_TASKS_PER_NODE"}), ParseTaskCounts);
     std::vector<uint32_t> nodes = NodesOfTasks(counts, distribution.starts_with("cyclic"));
     // Where this task really is tests the guess. If that is wrong for any task, it fails.
-    if (counts.size() != hosts || nodes.size() != facts().size ||
+    if (distribution.starts_with("plane") || distribution.starts_with("arbitrary") ||
+        counts.size() != hosts || nodes.size() != facts().size ||
         nodes[facts().rank] != NumberVariable("SLURM_NODEID")) {
       Fail<InputError>(
           "cannot tell on which node each task is; give srun --distribution=block or cyclic, or "
@@ -73,9 +74,13 @@ class Slurm : public Engine {
 
 std::unique_ptr<Engine> FindSlurm() {
   if (Variable("SLURM_PROCID").empty()) return nullptr;
-  // A batch script is told that it is task 0 of many, though it runs alone.
-  if (Variable("ENVIRONMENT") == "BATCH" && Variable("SLURM_STEP_ID").empty()) {
-    Fail<InputError>("--role=auto runs once in a batch script; put `srun` before the command");
+  // A batch script, or the shell of salloc, is told that it is task 0 of many, though it runs
+  // alone.
+  constexpr uint32_t kFirstSpecialStep = 0xFFFFFFF0;
+  const std::optional<uint32_t> step = WholeNumber(Variable("SLURM_STEP_ID"));
+  if (step ? *step >= kFirstSpecialStep : Variable("ENVIRONMENT") == "BATCH") {
+    Fail<InputError>(
+        "--role=auto was started only once in this Slurm job; put `srun` before the command");
   }
   return std::make_unique<Slurm>(
       Engine::Facts{.name = "srun",

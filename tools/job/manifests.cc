@@ -14,6 +14,9 @@ namespace {
 namespace fs = std::filesystem;
 using fmt::arg;
 
+// Where a pod has its keys and settings.
+constexpr std::string_view kPodJobFolder = "/etc/rowhouse";
+
 constexpr std::string_view kHead = R"(---
 apiVersion: {version}
 kind: {kind}

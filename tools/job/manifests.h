@@ -14,8 +14,6 @@ namespace rowhouse {
 
 // Where a pod has the user's volume, and starts.
 inline constexpr std::string_view kPodDataFolder = "/data";
-// Where it has its keys and settings.
-inline constexpr std::string_view kPodJobFolder = "/etc/rowhouse";
 
 struct ManifestOptions {
   // A DNS label, which starts the name of every object.
