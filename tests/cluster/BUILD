@@ -30,7 +30,14 @@ rowhouse_test(
 
 rowhouse_test(
     name = "train_test",
-    srcs = ["train_test.cc"],
+    srcs = [
+        "old_data_test.cc",
+        "train_test.cc",
+    ],
+    data = glob([
+        "format_1/partitioned/**",
+        "format_1/prepared/**",
+    ]),
     deps = [
         ":cluster",
         "//third_party:json",
@@ -99,7 +106,7 @@ rowhouse_test(
 rowhouse_test(
     name = "job_test",
     srcs = ["job_test.cc"],
-    data = glob(["format_1/job/**"]),
+    data = glob(["format_*/job/**"]),
     deps = [
         ":cluster",
         "//tests/models/export:failing_disk",

@@ -384,6 +384,15 @@ TEST_F(JobTest, Version1StillRuns) {
   EXPECT_EQ(Json::parse(folder().Read("run.json"))["history"].size(), 3U);
 }
 
+TEST_F(JobTest, Version2StillRuns) {
+  const Path sample = fs::absolute("tests/cluster/format_2/job");
+  EXPECT_EQ(Run({"inspect", sample}).status, 0);
+  for (const std::string name : {"server0", "reader0", "trainer0"})
+    Start({"--job", sample / name, "--endpoints=" + server(0), "--reader_endpoints=" + server(1)});
+  AwaitAll();
+  EXPECT_TRUE(fs::exists(folder() / "model_/epoch_2/weights.safetensors"));
+}
+
 TEST_F(JobTest, InspectDescribesAJobAndOneProcess) {
   ASSERT_EQ(Run({"job", "--out=job", "--pservers=2", "--strategy=fedavg", "--base_lr=0.1"}).status,
             0);
