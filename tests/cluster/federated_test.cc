@@ -165,7 +165,7 @@ TEST_F(Federated, SigtermToEveryProcessSpoilsNoRound) {
     Flags own;
     Job job = HeldAtRound(17, 60, [&](const std::string& name) {
       return own = flags + protection +
-                   Flags{"--snapshot_dir", kind + "_" + name, "--model_dir", kind};
+                   Flags{"--snapshot_dir", Path(kind + "_snapshots") / name, "--model_dir", kind};
     });
     // The signals should come while a round waits for the other trainer. Nothing shows that it
     // does, and if they come sooner the test only proves less.
