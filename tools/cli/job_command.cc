@@ -68,7 +68,6 @@ void CheckData(const TrainOptions& options) {
 
 JobSpec JobFromFlags(const TrainOptions& options) {
   const std::vector<Endpoint> servers = ChooseServers();
-
   JobSpec job{.pservers = static_cast<uint32_t>(servers.size()),
               .has_scheduler = options.federation.has_value(),
               .trainers = static_cast<uint32_t>(FLAGS_trainers)};

@@ -140,9 +140,8 @@ std::unique_ptr<Engine> EngineFromFlags() {
   std::unique_ptr<Engine> engine = FindEngine();
   if (!engine && (FlagGiven("job") || (counted && !has_scheduler))) {
     RefuseFlag("role",
-               "found no variables of Open MPI's "
-               "mpirun, srun, an Indexed Job or Paddle's launcher; start the "
-               "command with one of those, or give another role");
+               "found no variables of Open MPI's mpirun, srun, an Indexed Job or Paddle's "
+               "launcher; start the command with one of those, or give another role");
   }
   return engine;
 }
