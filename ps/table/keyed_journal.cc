@@ -85,7 +85,7 @@ size_t KeyedJournal::RecordBytes() const {
 void KeyedJournal::CopyPending(std::span<const Entry> entries) {
   if (entries.empty()) return;
   const size_t row_bytes = rows_.row_bytes();
-  const RowPrefetcher prefetcher(entries.size(), row_bytes / sizeof(float),
+  const RowPrefetcher prefetcher(entries.size(), row_bytes,
                                  [&](size_t i) { return rows_[entries[i].row]; });
   for (size_t i = 0; i < entries.size(); ++i) {
     prefetcher.Reached(i);
