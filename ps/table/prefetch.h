@@ -20,31 +20,33 @@ inline void PrefetchLine(const void* base, size_t offset) {
 
 // For a loop over `count` rows of `bytes` each, where row_at(i) is an address or null. It asks for
 // a burst of rows at a time, because in a large table each also misses the TLB, and the processor
-// overlaps those waits only if the requests stand close together.
+// overlaps those waits only if the requests stand close together. The bursts are short, so that
+// the loop's own work goes on while they are answered.
 template <typename RowAt>
 class RowPrefetcher {
  public:
   RowPrefetcher(size_t count, size_t bytes, RowAt row_at)
       : count_(count),
         bytes_(std::min(bytes, kMostLinesOfARow * kLineBytes)),
-        burst_(std::bit_floor(kBurstLines / ((bytes_ + kLineBytes - 1) / kLineBytes))),
+        ahead_(kLinesAhead / std::bit_ceil((bytes_ + kLineBytes - 1) / kLineBytes)),
         row_at_(row_at) {
-    FetchBurst(0);
+    for (size_t first = 0; first < ahead_; first += kBurstRows) FetchBurst(first);
   }
 
   // Call it with each i in turn.
   void Reached(size_t i) const {
-    if ((i & (burst_ - 1)) == 0) FetchBurst(i + burst_);
+    if (i % kBurstRows == 0) FetchBurst(i + ahead_);
   }
 
  private:
-  static constexpr size_t kBurstLines = 128;
+  static constexpr size_t kBurstRows = 8;
+  static constexpr size_t kLinesAhead = 64;
   // The hardware follows a longer row by itself.
   static constexpr size_t kMostLinesOfARow = 8;
 
   void FetchBurst(size_t first) const {
     const auto fetch = [&](size_t offset) {
-      for (size_t i = first; i < std::min(first + burst_, count_); ++i)
+      for (size_t i = first; i < std::min(first + kBurstRows, count_); ++i)
         PrefetchLine(row_at_(i), offset);
     };
     for (size_t offset = 0; offset < bytes_; offset += kLineBytes) fetch(offset);
@@ -53,7 +55,8 @@ class RowPrefetcher {
 
   size_t count_;
   size_t bytes_;
-  size_t burst_;
+  // In rows, and a whole number of bursts.
+  size_t ahead_;
   RowAt row_at_;
 };
 
