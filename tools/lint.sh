@@ -48,7 +48,7 @@ check() {
 
 check_file() {
   case $1 in
-    *.h) check clang-format --dry-run --Werror "$1" ;;
+    *.h | *.cu | *.cuh) check clang-format --dry-run --Werror "$1" ;;
     *.cc)
       check clang-format --dry-run --Werror "$1"
       check tidy "$1"

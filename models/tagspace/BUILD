@@ -5,6 +5,8 @@ package(default_visibility = [
     "//tests:__subpackages__",
 ])
 
+exports_files(["config.h"])
+
 rowhouse_library(
     name = "tagspace",
     srcs = [
@@ -17,7 +19,6 @@ rowhouse_library(
         "ranking_loss.cc",
         "tag_loss.cc",
         "tagspace.cc",
-        "texts.h",
     ],
     hdrs = [
         "config.h",
@@ -27,6 +28,7 @@ rowhouse_library(
         "row_gradients.h",
         "tag_loss.h",
         "tagspace.h",
+        "texts.h",
     ],
     visibility = [
         "//models:__subpackages__",

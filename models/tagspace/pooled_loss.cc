@@ -35,6 +35,16 @@ void PooledLoss::Draw(std::span<const Example> batch) {
   }
 }
 
+size_t PooledLoss::AppendCandidates(size_t example, std::vector<uint32_t>& slots) const {
+  const Ids own = own_[example];
+  slots.insert(slots.end(), own.begin(), own.end());
+  for (size_t i = 0; i < pool_size_; ++i) {
+    const uint32_t slot = (first_draws_[example] + i) % pool_size_;
+    if (std::ranges::find(own, slot) == own.end()) slots.push_back(slot);
+  }
+  return own.size();
+}
+
 void PooledLoss::Begin(std::span<const float* const> rows, Gradient& gradient) {
   const size_t size = config_.emb_dim;
   rows_ = rows;

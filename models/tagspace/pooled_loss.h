@@ -28,6 +28,7 @@ class PooledLoss final : public TagLoss {
 
   void Draw(std::span<const Example> batch) override;
   std::span<const Key> keys() const override { return tags_.keys(); }
+  size_t AppendCandidates(size_t example, std::vector<uint32_t>& slots) const override;
   void Begin(std::span<const float* const> rows, Gradient& gradient) override;
   bool Run(size_t example, const float* vector, Score& score, float* vector_gradient) override;
 

@@ -47,6 +47,11 @@ void RankingLoss::DrawNegatives(uint32_t example, Ids own_tags, Random& random) 
   }
 }
 
+size_t RankingLoss::AppendCandidates(size_t example, std::vector<uint32_t>& slots) const {
+  slots.insert(slots.end(), drawn_[example].begin(), drawn_[example].end());
+  return 1;
+}
+
 void RankingLoss::Begin(std::span<const float* const> rows, Gradient& gradient) {
   rows_ = rows;
   inverse_lengths_.clear();

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "models/model.h"
 #include "models/tagspace/config.h"
@@ -23,6 +24,10 @@ class TagLoss {
 
   // The distinct tags that the batch needs.
   virtual std::span<const Key> keys() const = 0;
+
+  // For a GPU, which does the rest itself: appends the slots in keys() of an example's own tags,
+  // the positive first, and then of its negatives in the order tried. Returns how many are its own.
+  virtual size_t AppendCandidates(size_t example, std::vector<uint32_t>& slots) const = 0;
 
   // Takes the embeddings of keys(), and empties the gradient that Run will build for them.
   virtual void Begin(std::span<const float* const> rows, Gradient& gradient) = 0;

@@ -127,8 +127,8 @@ TEST(Train, RefusesSenselessFlagsInOneLine) {
   const Cluster cluster;
   for (const std::string flag :
        {"--batch_size=0", "--pass_num=0", "--base_lr=-1", "--base_lr=nan", "--neg_size=0",
-        "--print_batch=0", "--num_devices=0", "--use_cuda=1", "--role=boss", "--trainer_id=1",
-        "--optimizer=best", "--word_dropout=1", "--timeout_secs=0", "--tag_column=1"}) {
+        "--print_batch=0", "--num_devices=0", "--role=boss", "--trainer_id=1", "--optimizer=best",
+        "--word_dropout=1", "--timeout_secs=0", "--tag_column=1"}) {
     const ProcessResult result = cluster.Start({flag})->Wait();
     EXPECT_EQ(result.status, 2) << flag;
     EXPECT_THAT(result.err,

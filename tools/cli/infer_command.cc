@@ -138,6 +138,7 @@ std::string ReportOnNumbers(const Epoch& epoch, std::optional<Dataset>& data) {
 }
 
 void Infer(const Operands& /*operands*/) {
+  if (FLAGS_use_cuda) RefuseFlag("use_cuda", "only training uses a GPU; leave the flag out");
   CheckInferFlags();
   const std::vector<Epoch> epochs = ChosenEpochs(FLAGS_model_dir);
   if (const auto pipe = FindPipe(FLAGS_test_dir + FLAGS_test_input); pipe && epochs.size() > 1) {

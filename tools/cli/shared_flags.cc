@@ -17,7 +17,7 @@ DEFINE_uint64(seed, 1, "decides first weights, the order of rows, negatives and 
 DEFINE_int32(pservers, 1, "the number of servers");
 DEFINE_int32(batch_size, 5, "examples in a batch");
 DEFINE_int32(k, 1, "how many of the best tags to take for a text; -1 for all");
-DEFINE_bool(use_cuda, false, "must be 0: this build computes on the CPU");
+DEFINE_bool(use_cuda, false, "train TagSpace's convolution on --num_devices NVIDIA GPUs");
 DEFINE_bool(json, false, "print JSON");
 
 namespace rowhouse {
@@ -28,7 +28,6 @@ void CheckSharedFlags() {
   CheckFlagNotEmpty("model_dir");
   CheckFlagNotEmpty("vocab_tag_path");
   CheckFlagRange("batch_size", 1, kLargestBatch);
-  if (FLAGS_use_cuda) RefuseFlag("use_cuda", "this build computes on the CPU; leave the flag out");
   if (FLAGS_k < 1 && FLAGS_k != -1) RefuseFlag("k", "must be at least 1, or -1 for all tags");
 }
 

@@ -19,6 +19,7 @@ DECLARE_string(out);
 DECLARE_uint64(seed);
 DECLARE_int32(pservers);
 DECLARE_int32(batch_size);
+DECLARE_bool(use_cuda);
 DECLARE_bool(json);
 
 namespace rowhouse {
@@ -28,8 +29,7 @@ inline constexpr int kLargestBatch = 1'000'000;
 // Those that name id files and their vocabulary, --train_dir first.
 FlagNames IdFlags();
 
-// Refuses a senseless value of any of these flags, and --use_cuda=1. `main` calls it before every
-// command.
+// Refuses a senseless value of any of these flags. `main` calls it before every command.
 void CheckSharedFlags();
 
 // What --k asks for, which may be more than a model has.

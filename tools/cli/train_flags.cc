@@ -51,7 +51,8 @@ DEFINE_double(warmup, 0, "the share of the run in which the rate rises to --base
 DEFINE_string(lr_drops, "", "shares of the run at which the rate falls tenfold, as in 0.5,0.8");
 DEFINE_bool(lr_decay, false, "lower the rate in a straight line, to zero at the end of the run");
 DEFINE_int32(pass_num, 10, "passes over the data");
-DEFINE_int32(num_devices, 1, "multiplies --batch_size");
+DEFINE_int32(num_devices, 1,
+             "multiplies --batch_size; with --use_cuda, the GPUs that share a batch");
 
 DEFINE_int32(print_batch, 10, "batches between TRAIN lines");
 DEFINE_string(summary, "", "the JSON file in which to describe the run");
@@ -222,8 +223,20 @@ std::optional<PartitionOptions> PartitionIfAny() {
   return PartitionFromFlags();
 }
 
+void CheckGpuCanTrain(const TrainOptions& options) {
+  if (options.net || options.network.encoder != Encoder::kConv) {
+    RefuseFlag("use_cuda",
+               fmt::format("only TagSpace's convolution runs on a GPU, not {}; leave the flag out",
+                           options.net ? "--network=" + FLAGS_network : "--encoder=bag"));
+  }
+  if (options.privacy.enabled()) {
+    RefuseFlag("use_cuda", "DP-SGD takes one example at a time, on the CPU; leave the flag out");
+  }
+}
+
 // Refuses what could not keep its promise.
 void CheckCombination(const TrainOptions& options) {
+  if (options.gpus > 0) CheckGpuCanTrain(options);
   if (options.partition && NamesTrainers(options)) {
     RefuseFlag("partition", "it deals one data set, and {id} names one for each trainer");
   }
@@ -292,6 +305,7 @@ TrainOptions TrainOptionsFromFlags(Team team) {
                        .privacy = PrivacyFromFlags(),
                        .local_snapshots = SnapshotPlanFromFlags("server", 0),
                        .threads = static_cast<uint32_t>(FLAGS_threads),
+                       .gpus = FLAGS_use_cuda ? static_cast<uint32_t>(FLAGS_num_devices) : 0,
                        .model_dir = FLAGS_model_dir,
                        .summary = FLAGS_summary,
                        .print_batch = static_cast<uint32_t>(FLAGS_print_batch),
@@ -322,7 +336,8 @@ void WarnOfIdleFlags() {
   LOG_IF(WARNING, (FlagGiven("dp_sigma") || FlagGiven("dp_epsilon")) && FlagGiven("data_dir") &&
                       !FlagGiven("classes"))
       << "without --classes, the model's size shows the highest label in the data";
-  const bool bag = FlagGiven("encoder") ? FLAGS_encoder == "bag" : PresetIsAuto();
+  const bool bag =
+      FlagGiven("encoder") ? FLAGS_encoder == "bag" : PresetIsAuto() && !FLAGS_use_cuda;
   WarnUnless(!bag, {"hid_dim", "win_size"}, "--encoder=conv");
   WarnUnless(
       FLAGS_optimizer == "momentum" || FLAGS_optimizer == "adam" || FlagGiven("server_optimizer"),

@@ -76,7 +76,7 @@ class Chooser {
  public:
   Chooser(const TrainOptions& options, const Dataset& data)
       : options_(options), data_(data), passes_are_free_(PassesAreFree(options)) {
-    const Encoder encoder = Set("encoder", "bag").network.encoder;
+    const Encoder encoder = Set("encoder", options.gpus > 0 ? "conv" : "bag").network.encoder;
     for (const auto& [name, value] : Rules(encoder, data.tags)) Set(name, value);
     Set(kFewLines.name, kFewLines.value);
     Set("pass_num", std::to_string(kMostPasses));

@@ -54,6 +54,8 @@ struct TrainOptions {
   // In a local run the trainer is its own server, and these are that server's.
   SnapshotPlan local_snapshots{};
   uint32_t threads = 1;
+  // TagSpace spreads each batch over this many GPUs. With none, it computes on the CPU.
+  uint32_t gpus = 0;
 
   Path model_dir{};
   // Otherwise only the last pass is saved.

@@ -5,6 +5,7 @@
 #include "ps/wire/zmq_transport.h"
 #include "tools/train/benchmark_log.h"
 #include "tools/train/data_source.h"
+#include "tools/train/devices.h"
 #include "tools/train/outputs.h"
 #include "tools/train/round_recorder.h"
 #include "tools/train/supply.h"
@@ -111,13 +112,15 @@ void RunParticipant(const TrainOptions& given, const SchedulerContact& scheduler
   };
   TrainOptions options;
   try {
+    OpenDevices(given);
     supply.LoadForTrainer();
     CheckOutputs(given, given.federation->save_every != 0);
     options = supply.Settle();
   } catch (const Error& error) {
     // Any other error than the readers' silence may quote the data.
     const bool is_silence = dynamic_cast<const TimeoutError*>(&error) != nullptr;
-    const char* cause = is_silence ? error.what() : "its data or folders are unfit; see its log";
+    const char* cause =
+        is_silence ? error.what() : "its data, folders or GPUs are unfit; see its log";
     phone.site.Run(TakeLeave(phone.site, phone.line, PendingInterrupt() != 0 ? "" : cause));
     leave_readers(error);
     throw;

@@ -1,6 +1,7 @@
 #include "tools/train/run_trainer.h"
 
 #include "tools/train/benchmark_log.h"
+#include "tools/train/devices.h"
 #include "tools/train/outputs.h"
 #include "tools/train/supply.h"
 #include "tools/train/team_member.h"
@@ -10,6 +11,7 @@ namespace rowhouse {
 namespace {
 
 void LoadAndTrain(const TrainOptions& given, Supply& supply, SocketSite& site) {
+  OpenDevices(given);
   const Dataset& data = supply.LoadForTrainer();
   CheckOutputs(given, given.trainer.team.member == 0);
   const TrainOptions options = supply.Settle();

@@ -7,6 +7,7 @@
 
 #include "tools/train/augmentation.h"
 #include "tools/train/auto_preset.h"
+#include "tools/train/devices.h"
 #include "tools/train/outputs.h"
 #include "tools/train/round_recorder.h"
 #include "tools/train/run_federated.h"
@@ -160,6 +161,7 @@ Summary RunFederation(const TrainOptions& options, const JobData& data, const Al
 
 Summary Simulator::Run(const TrainOptions& given, const std::vector<ShardOptions>& shards,
                        uint32_t readers) {
+  OpenDevices(given);
   data_.Load(given);
   CheckOutputs(given, /*saves=*/true);
   TrainOptions options =

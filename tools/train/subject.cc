@@ -6,8 +6,8 @@
 #include "models/export/model_writer.h"
 #include "models/export/saved_net.h"
 #include "models/shortcuts.h"
-#include "models/tagspace/tagspace.h"
 #include "tools/launch/scratch_folder.h"
+#include "tools/train/devices.h"
 #include "worker/federated/whole_model.h"
 #include "worker/save_model.h"
 #include "worker/strategy/whole_tables.h"
@@ -19,10 +19,7 @@ namespace {
 class TextSubject final : public Subject {
  public:
   TextSubject(const TrainOptions& options, const TagSpaceConfig& config, const TextNames* names)
-      : Subject(options,
-                std::make_unique<TagSpace>(config, options.optimizer, options.trainer.seed)),
-        config_(config),
-        names_(names) {
+      : Subject(options, NewTagSpace(options, config)), config_(config), names_(names) {
     if (const auto* ids = std::get_if<IdOptions>(&options.data)) {
       words_source_ = fmt::format(" ({})", ids->vocab_text_path.string());
       tags_source_ = fmt::format(" ({})", ids->vocab_tag_path.string());

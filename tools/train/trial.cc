@@ -5,6 +5,7 @@
 #include "models/tagspace/tagspace.h"
 #include "ps/base/bytes.h"
 #include "ps/base/hash.h"
+#include "tools/train/devices.h"
 #include "tools/train/progress_bar.h"
 #include "worker/data/pass.h"
 #include "worker/store/local_store.h"
@@ -96,15 +97,18 @@ std::vector<double> RunTrial(const TrainOptions& options, const Dataset& data,
   const TrainerOptions alone{.passes = options.trainer.passes,
                              .batch_size = options.trainer.batch_size,
                              .seed = options.trainer.seed};
-  const TagSpace model(network, options.optimizer, alone.seed);
+  // The processes of a job must all choose alike, and readers have no GPU.
+  const std::unique_ptr<Model> model =
+      options.servers ? std::make_unique<TagSpace>(network, options.optimizer, alone.seed)
+                      : NewTagSpace(options, network);
   const auto bar = ProgressBar::OnTerminal(alone.passes, sample.train.rows(), "trial pass");
   Judge judge(network, sample.held_out, wants_more, options.races() ? options.threads : 1,
               bar.get());
   if (options.races()) {
-    TrainInRace(alone, options.threads, model, LocalRows(sample.train), judge);
+    TrainInRace(alone, options.threads, *model, LocalRows(sample.train), judge);
   } else {
     LocalStore store;
-    Train(alone, model, sample.train, store, judge).ThrowIfFailed();
+    Train(alone, *model, sample.train, store, judge).ThrowIfFailed();
   }
   return judge.scores();
 }

@@ -16,6 +16,17 @@ rowhouse_library(
     ],
 )
 
+rowhouse_library(
+    name = "runner",
+    testonly = True,
+    hdrs = ["runner.h"],
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        ":network",
+        "//third_party:gtest",
+    ],
+)
+
 rowhouse_test(
     name = "tagspace_test",
     srcs = [
@@ -24,6 +35,7 @@ rowhouse_test(
     ],
     deps = [
         ":network",
+        ":runner",
         "//models/tagspace",
         "//ps/base",
         "//tests/support",

@@ -45,7 +45,9 @@ struct Layers {
     });
     activations = windows.lazyProduct(tables[TagSpace::kConvW].transpose());
     activations = (activations.rowwise() + tables[TagSpace::kConvB].row(0)).array().tanh();
-    hidden = activations.colwise().maxCoeff();
+    // The maximum over no position is tanh(-infinity).
+    hidden = Row::Constant(activations.cols(), -1);
+    if (!text.empty()) hidden = activations.colwise().maxCoeff();
     vector = hidden.lazyProduct(tables[TagSpace::kFcW].transpose()) + tables[TagSpace::kFcB];
     const Matrix directions = tables[TagSpace::kTagEmb].rowwise().normalized();
     cosines = vector.normalized().lazyProduct(directions.transpose());
@@ -71,6 +73,7 @@ void Backward(const Tables& tables, Ids text, const Layers& layers, Index tag, d
   const Row vector = factor * CosineGradient(layers.vector, embedding);
   gradients[TagSpace::kFcB] += vector;
   gradients[TagSpace::kFcW] += vector.transpose().lazyProduct(layers.hidden);
+  if (text.empty()) return;
   const Row hidden = vector.lazyProduct(tables[TagSpace::kFcW]);
   Matrix conv = Matrix::Zero(layers.activations.rows(), layers.activations.cols());
   for (Index filter = 0; filter < conv.cols(); ++filter) {

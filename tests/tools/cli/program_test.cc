@@ -39,8 +39,7 @@ TEST(ProgramTest, TheVersionIsOneLineOfThreeNumbers) {
 }
 
 TEST(ProgramTest, AWrongFlagIsOneLineAndStatusTwo) {
-  for (const char* flag :
-       {"--batch_sise=5", "--batch_size=0", "--base_lr=nan", "--use_cuda=1", "--v=1", "--k=1"}) {
+  for (const char* flag : {"--batch_sise=5", "--batch_size=0", "--base_lr=nan", "--v=1", "--k=1"}) {
     const ProcessResult result = RunProcess({flag});
     EXPECT_EQ(result.status, 2) << flag;
     EXPECT_EQ(result.out, "");
