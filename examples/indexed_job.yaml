@@ -36,7 +36,14 @@ spec:
         - name: rowhouse
           image: rowhouse:1.0.0
           command: [rowhouse, train, --role=auto, --pservers=2, --trainers=2]
-          args: [--input=train.txt, --model_dir=model, --snapshot_dir=snapshots, --key_dir=/keys]
+          args:
+            - --input=train.txt
+            - --model_dir=model
+            - --snapshot_dir=snapshots
+            - --key_dir=/keys
+            # Kubernetes waits up to 10 minutes before it replaces a pod.
+            - --timeout_secs=720
+            - --startup_timeout_secs=1200
           workingDir: /data
           securityContext:
             allowPrivilegeEscalation: false

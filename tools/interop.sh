@@ -37,6 +37,7 @@ check() { "$CACHE/interop/bin/python" -B "tests/interop/$1" bazel-bin/rowhouse "
 {
   status=0
   check check_models.py || status=1
+  check check_example.py || status=1
   check check_nets.py || status=1
   check check_metrics.py "$PROMTOOL" || status=1
   exit "$status"

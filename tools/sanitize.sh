@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the tests of ps/, or the targets given, under AddressSanitizer, UBSan and ThreadSanitizer.
+# Runs the tests of ps/ and worker/, or the targets given, under AddressSanitizer, UBSan and ThreadSanitizer.
 #
 # Usage: tools/sanitize.sh [asan|ubsan|tsan]... [//TARGET...]
 set -euo pipefail
@@ -16,7 +16,7 @@ for word; do
   esac
 done
 ((${#configs[@]} > 0)) || configs=(asan ubsan tsan)
-((${#targets[@]} > 0)) || targets=(//tests/ps/...)
+((${#targets[@]} > 0)) || targets=(//tests/ps/... //tests/worker/...)
 
 set_up
 failed=()

@@ -114,6 +114,10 @@ Task Checkpoints::Shelves(std::vector<Shelf>& shelves) {
 }
 
 Task Checkpoints::Resume(Progress& own) {
+  // So that every snapshot has the fingerprint of each trainer's data.
+  std::vector<std::string> notes;
+  co_await Gather(store_, options_.team.Council(), own.ToNote(), notes);
+  Hear(notes);
   std::vector<Shelf> shelves;
   co_await Shelves(shelves);
   std::vector<SnapshotLabel> usable = Common(shelves);
@@ -131,14 +135,15 @@ Task Checkpoints::Resume(Progress& own) {
     for (const Shelf& shelf : shelves) {
       for (const std::string& damage : shelf.damage) LOG_IF(WARNING, leads()) << damage;
     }
-    Adopt(usable[0], own);
+    co_await Adopt(usable[0].step, own);
+    // Nothing is deleted until every trainer has accepted the snapshot.
+    co_await Gather(store_, options_.team.Council(), std::string(), notes);
     for (const SnapshotLabel& label : usable) kept_.push_back(label.step);
-    // Later ones are of a future that will not come again in the same way.
+    // Discard newer snapshots: the steps after this one will be run again, and may differ.
     if (own_tables_ != nullptr) co_await Give(*own_tables_, Kind::kList, SnapshotLabel(), kept_);
     if (leads()) co_await Prune();
   }
-  std::vector<std::string> unused;
-  co_await Gather(store_, options_.team.Council(), std::string(), unused);
+  co_await Gather(store_, options_.team.Council(), std::string(), notes);
   termination_.emplace();
 }
 
@@ -192,15 +197,26 @@ void Checkpoints::ReadState(const SnapshotLabel& label) {
   remembered_.RestoreState(state.substr(team_bytes));
 }
 
-void Checkpoints::Adopt(const SnapshotLabel& label, Progress& own) {
+Task Checkpoints::Adopt(uint64_t step, Progress& own) {
+  std::vector<Shelf> shelves;
+  SnapshotOrder read{.label = {.step = step}, .reads_label = true};
+  co_await store_.Order(read, shelves);
+  const SnapshotLabel& label = shelves[0].read.value();
+  const std::vector<Progress> heard = team_;
   ReadState(label);
   const Progress& saved = team_[options_.team.member];
-  // Trainer 0 may not yet have heard from this one.
+  // A snapshot of format 1 may lack the fingerprint.
   if (saved.steps != own.steps || (saved.data != 0 && saved.data != own.data)) {
     Fail<InputError>(
         "the snapshot of step {} is of other training data; give those, or another "
         "--snapshot_dir",
         label.step);
+  }
+  if (leads() && options_.recovery.check_provenance) {
+    co_await options_.recovery.check_provenance(label.appendix, step);
+  }
+  for (size_t trainer = 0; trainer < team_.size(); ++trainer) {
+    team_[trainer].data = heard[trainer].data;
   }
   own.pass = saved.pass;
   own.step = saved.step;
@@ -211,13 +227,16 @@ void Checkpoints::Adopt(const SnapshotLabel& label, Progress& own) {
 
 Task Checkpoints::Rejoin(const Progress& own) {
   std::vector<Shelf> shelves;
-  SnapshotOrder list;
-  co_await store_.Order(list, shelves);
+  SnapshotOrder read{.label = {.step = UINT64_MAX}, .reads_label = true};
+  co_await store_.Order(read, shelves);
   const std::vector<SnapshotLabel> common = Common(shelves);
   for (const SnapshotLabel& label : common) kept_.push_back(label.step);
   Watch(shelves, common.empty() ? own.run_step() : common[0].step);
-  if (!common.empty()) {
-    ReadState(common[0]);
+  if (const std::optional<SnapshotLabel>& newest = shelves[0].read) {
+    ReadState(*newest);
+    if (leads() && options_.recovery.check_provenance) {
+      co_await options_.recovery.check_provenance(newest->appendix, newest->step);
+    }
   }
   termination_.emplace();
 }
@@ -257,6 +276,12 @@ Task Checkpoints::Save(const Progress& own) {
   if (!stop) co_return;
   co_await Settle();
   co_await Prune();
+  if (!last_failure_.empty()) {
+    Fail<UncleanStop>(
+        "stopped by SIGTERM, but its snapshot failed ({}); the same command resumes from that of "
+        "step {}",
+        last_failure_, kept_.at(0));
+  }
   const std::string news = fmt::format(
       "stopped by SIGTERM; the same command resumes from the snapshot of step {}", kept_.at(0));
   // A process that got the signal itself ends by saying only that it was interrupted.
@@ -291,6 +316,7 @@ Task Checkpoints::Take(const Progress& own) {
   if (leads() && (kept_.empty() || kept_[0] < label.step)) {
     label.id = options_.recovery.unique_number() | 1;
     label.state = State(own);
+    label.appendix = options_.recovery.provenance();
     co_await Give(store_, Kind::kSave, label, kept_);
     unsettled_ = true;
     last_step_ = label.step;
@@ -320,10 +346,10 @@ Task Checkpoints::SaveOwnTables(SnapshotLabel label) {
 // Waits for the latest snapshot to end on every shard, and counts it if it is whole.
 Task Checkpoints::Settle() {
   if (!std::exchange(unsettled_, false)) co_return;
-  std::string failure = std::exchange(own_failure_, "");
-  co_await AwaitEnd(store_, failure);
-  if (!failure.empty()) {
-    LOG(WARNING) << "the snapshot of step " << last_step_ << " failed: " << failure;
+  last_failure_ = std::exchange(own_failure_, "");
+  co_await AwaitEnd(store_, last_failure_);
+  if (!last_failure_.empty()) {
+    LOG(WARNING) << "the snapshot of step " << last_step_ << " failed: " << last_failure_;
     co_return;
   }
   kept_.insert(kept_.begin(), last_step_);

@@ -50,7 +50,7 @@ class Checkpoints {
   Task TryRestore(const SnapshotLabel& label, std::string& failure);
   Task StartAfresh(std::span<const Shelf> shelves, std::string problem, const Progress& own);
   void ReadState(const SnapshotLabel& label);
-  void Adopt(const SnapshotLabel& label, Progress& own);
+  Task Adopt(uint64_t step, Progress& own);
   void Watch(std::span<const Shelf> shelves, uint64_t last_step);
   Task Take(const Progress& own);
   Task SaveOwnTables(SnapshotLabel label);
@@ -75,6 +75,8 @@ class Checkpoints {
   // it.
   bool unsettled_ = false;
   std::string own_failure_;
+  // Of the latest snapshot that was settled; empty if it counts.
+  std::string last_failure_;
 };
 
 }  // namespace rowhouse

@@ -29,6 +29,10 @@ struct RecoveryOptions {
   const Clock* clock = &SystemClock();
   // Gives each snapshot its id.
   std::function<uint64_t()> unique_number = UniqueNumber;
+  // For trainer 0 or a scheduler: what a snapshot is to say of the origin of its weights; and the
+  // check of that on a resume, which throws to refuse it. In snapshot format 1 it is empty.
+  std::function<std::string()> provenance = [] { return std::string(); };
+  std::function<Task(std::string saved, uint64_t step)> check_provenance{};
 };
 
 struct TrainerOptions {

@@ -3,6 +3,7 @@
 #include <glog/logging.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "ps/base/bytes.h"
@@ -23,9 +24,10 @@ FileDigest WriteNames(Disk& disk, const Path& file, const Vocabulary& names, uin
 }  // namespace
 
 void CheckWeightsFinite(std::span<const float> values, std::string_view table, const Path& folder) {
-  if (AllFinite(values)) return;
+  // Tables keep an overflow as the largest float.
+  if (AllWithin(values, std::nextafter(FLT_MAX, 0.0F))) return;
   Fail(
-      "training diverged: {} has a weight that is not finite, so {} is not saved; "
+      "training diverged: {} has a weight that overflowed or is not finite, so {} is not saved; "
       "try a lower --base_lr",
       table, folder.string());
 }

@@ -21,7 +21,7 @@ NgramIndex::NgramIndex(std::span<const Key> keys) {
   index.Reserve(std::min<size_t>(2 * keys.size(), UINT32_MAX), buckets->memory);
   for (size_t row = 0; row < keys.size(); ++row) {
     if (row + kAhead < keys.size()) __builtin_prefetch(index.Home(Mix(keys[row + kAhead])));
-    index.Insert(keys[row], row, buckets->memory);
+    index.Insert(keys[row], row);
   }
   buckets_ = std::move(buckets);
 }

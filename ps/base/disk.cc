@@ -3,11 +3,15 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <map>
+#include <mutex>
 #include <optional>
+#include <vector>
 
 #include "ps/base/descriptor.h"
 #include "ps/base/fail.h"
@@ -49,14 +53,42 @@ bool HasEnded(std::string_view pid) {
   return access(fmt::format("/proc/{}/exe", pid).c_str(), F_OK) != 0 && errno == ENOENT;
 }
 
-void RemoveAbandonedStages(Disk& disk, const Path& destination) {
-  const Path folder = destination.has_parent_path() ? destination.parent_path() : ".";
-  std::error_code left_to_the_writer;
-  for (const auto& entry : std::filesystem::directory_iterator(folder, left_to_the_writer)) {
-    const std::optional<StagedName> staged = StagedName::Parse(entry.path().filename().native());
-    if (staged && staged->name == destination.filename() && HasEnded(staged->pid)) {
-      disk.Remove(entry);
+// The staged files of each folder. A large folder is listed once for many calls, or saving N epochs
+// into one would take time quadratic in N.
+class StageFinder {
+ public:
+  std::vector<Path> StagesIn(const Path& folder) {
+    constexpr size_t kEntriesForACall = 16;
+    const std::lock_guard lock(mutex_);
+    Listing& listing = listings_[folder];
+    if (listing.entries_to_pay_for < kEntriesForACall) {
+      listing = {};
+      std::error_code left_to_the_writer;
+      for (const auto& entry : std::filesystem::directory_iterator(folder, left_to_the_writer)) {
+        ++listing.entries_to_pay_for;
+        if (StagedName::Parse(entry.path().filename().native())) listing.stages.push_back(entry);
+      }
     }
+    listing.entries_to_pay_for -= std::min(listing.entries_to_pay_for, kEntriesForACall);
+    return listing.stages;
+  }
+
+ private:
+  struct Listing {
+    std::vector<Path> stages;
+    size_t entries_to_pay_for = 0;
+  };
+
+  std::mutex mutex_;
+  std::map<Path, Listing> listings_;
+};
+
+void RemoveAbandonedStages(Disk& disk, const Path& destination) {
+  static StageFinder finder;
+  const Path folder = destination.has_parent_path() ? destination.parent_path() : ".";
+  for (const Path& stage : finder.StagesIn(folder)) {
+    const std::optional<StagedName> staged = StagedName::Parse(stage.filename().native());
+    if (staged->name == destination.filename() && HasEnded(staged->pid)) disk.Remove(stage);
   }
 }
 

@@ -11,6 +11,13 @@ class Interrupted : public Error {
   Interrupted() : Error("interrupted") {}
 };
 
+// What a signal asked for has failed, such as a last snapshot. Unlike other errors that follow a
+// signal, it is not reported as a mere interruption.
+class UncleanStop : public Error {
+ public:
+  using Error::Error;
+};
+
 // From now on SIGINT, SIGTERM and SIGHUP are only noted, and end a blocking system call with EINTR.
 // A second SIGINT ends the process at once. A SIGHUP that is ignored, as under nohup, stays so.
 // For `main`; a library leaves signals alone.

@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -17,32 +18,41 @@ constexpr size_t kLeastMappedBytes = 16 << 10;
 constexpr size_t kHugePageBytes = 2 << 20;
 constexpr std::align_val_t kCacheLine{64};
 
+// ZeroMQ aborts the process when malloc fails, so every mapping leaves this much address space.
+constexpr size_t kSpareBytes = 96 << 20;
+
+size_t RoundUp(size_t bytes, size_t step) { return (bytes + step - 1) / step * step; }
+
 char* Map(size_t bytes) {
-  void* data = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
-                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (data == MAP_FAILED) throw std::bad_alloc();
-  return static_cast<char*>(data);
+  bytes = RoundUp(bytes, getpagesize());
+  void* const wide = mmap(nullptr, bytes + kSpareBytes, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (wide == MAP_FAILED) throw AddressSpaceFull();
+  // Mappings grow downwards, so the next one joins this one.
+  munmap(wide, kSpareBytes);
+  return static_cast<char*>(wide) + kSpareBytes;
 }
 
-char* MapHuge(size_t bytes) {
-  const size_t page = getpagesize();
-  bytes = (bytes + page - 1) / page * page;
+char* MapHuge(size_t bytes, Pages::Use use) {
+  bytes = RoundUp(bytes, getpagesize());
   char* wide = Map(bytes + kHugePageBytes);
   const size_t before = -reinterpret_cast<uintptr_t>(wide) % kHugePageBytes;
   if (before > 0) munmap(wide, before);
   munmap(wide + before + bytes, kHugePageBytes - before);
-  // Not the start, or a table of one row would take a whole huge page.
-  madvise(wide + before + kHugePageBytes, bytes - kHugePageBytes, MADV_HUGEPAGE);
+  const size_t small = use == Pages::Use::kPartly ? kHugePageBytes : 0;
+  madvise(wide + before + small, bytes - small, MADV_HUGEPAGE);
   return wide + before;
 }
 
 }  // namespace
 
-Pages::Pages(size_t bytes) : bytes_(bytes) {
+void CheckAddressSpace() { Map(0); }
+
+Pages::Pages(size_t bytes, Use use) : bytes_(bytes) {
   if (bytes < kLeastMappedBytes) {
     data_ = std::memset(operator new(bytes, kCacheLine), 0, bytes);
   } else {
-    data_ = bytes < kHugePageBytes ? Map(bytes) : MapHuge(bytes);
+    data_ = bytes < kHugePageBytes ? Map(bytes) : MapHuge(bytes, use);
   }
 }
 
@@ -56,7 +66,7 @@ Pages::~Pages() {
 
 void Pages::Release(size_t used, size_t used_before) {
   const auto round_up = [this](size_t bytes) {
-    return std::min(bytes_, (bytes + kHugePageBytes - 1) / kHugePageBytes * kHugePageBytes);
+    return std::min(bytes_, RoundUp(bytes, kHugePageBytes));
   };
   if (round_up(used) == round_up(used_before)) return;
   madvise(as<char>() + round_up(used), round_up(used_before) - round_up(used), MADV_DONTNEED);
@@ -67,9 +77,12 @@ void KeepFreedMemory() {
   mallopt(M_TRIM_THRESHOLD, 16 << 20);
 }
 
-uint64_t MachineMemoryBytes() {
+uint64_t MachineMemoryBytes(MemorySharers sharers) {
   const uint64_t physical = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * getpagesize();
-  return std::min(physical, CgroupMemoryLimit());
+  rlimit address_space{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &address_space);
+  return std::min({physical / sharers.machine, CgroupMemoryLimit() / sharers.cgroup,
+                   uint64_t{address_space.rlim_cur}});
 }
 
 }  // namespace rowhouse

@@ -3,17 +3,29 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <new>
 #include <utility>
 
 namespace rowhouse {
+
+// The kernel refuses a mapping, as under `ulimit -v`. It is thrown while there is still room for
+// messages and a snapshot, so a caller may go on.
+class AddressSpaceFull : public std::bad_alloc {};
+
+// Throws AddressSpaceFull if no more than that room is left.
+void CheckAddressSpace();
 
 // Zeroed memory that starts on a cache line. A large block comes straight from the kernel, in huge
 // pages where it grants them: it costs nothing until it is touched, and all of it goes back when
 // it is freed.
 class Pages {
  public:
+  // Unless a block will be filled, it starts with small pages, so that a little use costs little.
+  enum class Use : uint8_t { kPartly, kWholly };
+
   Pages() = default;
-  explicit Pages(size_t bytes);
+  // Throws AddressSpaceFull.
+  explicit Pages(size_t bytes, Use use = Use::kPartly);
   Pages(Pages&& other) noexcept { *this = std::move(other); }
   Pages& operator=(Pages&& other) noexcept {
     std::swap(data_, other.data_);
@@ -40,8 +52,15 @@ class Pages {
 // pays a page fault for every 4 KB of the next. For `main`; a library leaves malloc alone.
 void KeepFreedMemory();
 
-// The memory of this machine, or what this process is allowed if that is less.
-uint64_t MachineMemoryBytes();
+// The numbers of processes, this one included, that divide a limit equally.
+struct MemorySharers {
+  uint32_t machine = 1;
+  uint32_t cgroup = 1;
+};
+
+// The least of this process's parts of the machine's memory and of its cgroup's limit, and of its
+// own `ulimit -v`.
+uint64_t MachineMemoryBytes(MemorySharers sharers = {});
 
 }  // namespace rowhouse
 

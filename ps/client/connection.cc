@@ -12,7 +12,7 @@ namespace rowhouse {
 Connection::Connection(const SessionOptions& options)
     : servers_(options.servers),
       keys_(options.keys),
-      transport_(Dial(servers_, keys_)),
+      transport_(Dial(servers_, keys_, options.timeout)),
       session_(options, *transport_),
       pump_(*transport_, SystemClock()) {}
 
@@ -29,7 +29,8 @@ void Connection::Wait(const Call& call, Time until) {
 }
 
 void Connection::StartHeartbeats() {
-  heartbeats_ = std::jthread([outbox = DialOneWay(servers_, keys_), beats = session_.Heartbeats(),
+  heartbeats_ = std::jthread([outbox = DialOneWay(servers_, keys_, session_.timeout()),
+                              beats = session_.Heartbeats(),
                               interval = session_.timeout() / 4](const std::stop_token& stop) {
     std::mutex mutex;
     std::unique_lock lock(mutex);

@@ -55,7 +55,7 @@ void ExchangeCall::AddPush(size_t index) {
   } else if (has_rows) {
     CheckShape(*push.table, push.keys, push.values.size());
   }
-  if (exchange_.deposit != Deposit::kMasked) CheckFinite(*push.table, push.values);
+  if (exchange_.deposit != Deposit::kMasked) CheckPushed(*push.table, push.action, push.values);
   // A shard hears even of a push that has nothing for it, so that a table's step is the same on
   // all.
   const std::vector<Slice> slices =

@@ -35,8 +35,8 @@ ServerReport InspectServer(const Endpoint& server, Duration timeout,
       Fail("server {}: {}", server.ToString(), error.what());
     }
   }
-  Fail<TimeoutError>("server {} did not answer within {} s; is it running?", server.ToString(),
-                     ToSeconds(timeout));
+  Fail<TimeoutError>("server {} did not answer within {} s; {}", server.ToString(),
+                     ToSeconds(timeout), transport->ExplainSilence(0));
 }
 
 }  // namespace rowhouse

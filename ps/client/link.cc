@@ -63,7 +63,8 @@ void Link::Handle(const wire::Reply& reply, size_t bytes) {
   if (const wire::Ticket* ticket = reply.body_as_Ticket()) {
     if (incarnation_ != 0 || awaits_farewell_) return;
     incarnation_ = ticket->incarnation();
-    ticket_ = {ticket->durable(), ticket->generation(), ticket->under_way()};
+    ticket_ = {ticket->durable(), ticket->generation(), ticket->under_way(),
+               ticket->holds_tables()};
     const std::chrono::milliseconds theirs(std::max(ticket->timeout_ms(), 100U));
     timeout_ = std::min<Duration>(timeout_, theirs);
   } else if (const wire::Pong* pong = reply.body_as_Pong()) {
@@ -119,8 +120,8 @@ void Link::Settle(const wire::Reply& reply, size_t bytes) {
 void Link::Tick(Duration elapsed) {
   if (ticket_ && !open_) return;  // the other links are the ones that wait
   if (incarnation_ == 0 && silence_ >= options_.startup_timeout) {
-    Fail<TimeoutError>("{} did not answer within {} s of the start; is it running?", Name(),
-                       ToSeconds(options_.startup_timeout));
+    Fail<TimeoutError>("{} did not answer within {} s of the start; {}", Name(),
+                       ToSeconds(options_.startup_timeout), outbox_.ExplainSilence(shard_));
   }
   if (incarnation_ != 0 && silence_ >= options_.timeout) {
     Fail<TimeoutError>("{} has been silent for {} s; see its log", Name(),

@@ -21,6 +21,7 @@ class Link {
     bool durable;
     uint64_t generation;
     bool under_way;
+    bool holds_tables;
   };
 
   // Knocks at once. The first call submitted must be the Hello, which waits for Open.
@@ -62,7 +63,9 @@ class Link {
     bool changes = false;
   };
 
-  RequestId Id(uint64_t sequence) const { return {options_.client, incarnation_, sequence}; }
+  RequestId Id(uint64_t sequence) const {
+    return {options_.client, incarnation_, sequence, first_in_flight_ - 1};
+  }
   std::string Name() const;
   void Knock();
   Message Ping(bool quiet) const;

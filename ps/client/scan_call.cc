@@ -14,7 +14,7 @@ size_t ScanCall::Requests(uint32_t shard) const {
 
 Call::Request ScanCall::Encode(uint32_t /*shard*/, size_t /*request*/, const RequestId& id) const {
   Builder builder;
-  const auto scan = wire::CreateScan(builder, IdOf(table_), from_.partition, from_.key);
+  const auto scan = wire::CreateScan(builder, IdOf(table_), from_.partition, from_.rank);
   return {EncodeRequest(builder, id, scan)};
 }
 
@@ -26,7 +26,7 @@ void ScanCall::Deliver(uint32_t shard, size_t /*request*/, const wire::Answer& a
   keys_.assign(keys.begin(), keys.end());
   values_.assign(values.begin(), values.end());
   if (const wire::Scan* rest = answer.rest()) {
-    rest_ = {rest->partition(), rest->key()};
+    rest_ = {rest->partition(), rest->rank()};
   } else if (shard + 1 < shards_) {
     rest_ = {FirstPartitionOf({shard + 1, shards_})};
   }

@@ -12,6 +12,8 @@ struct Standing {
   uint64_t generation = 0;
   // The job was under way, and this trainer took the place of its dead self.
   bool rejoined = false;
+  // Whether any server had tables when the session began.
+  bool found_tables = false;
 };
 
 }  // namespace rowhouse

@@ -24,6 +24,7 @@ rowhouse_library(
         "executor.h",
         "group.h",
         "job.h",
+        "kept_replies.h",
         "known_client.h",
         "options.h",
         "shard.h",

@@ -23,12 +23,17 @@ bool Listens(const wire::Request& request) {
   return exchange != nullptr && exchange->meeting() != nullptr && exchange->meeting()->listens();
 }
 
+bool ReadsRows(const wire::Request& request) {
+  const wire::Exchange* exchange = request.body_as_Exchange();
+  return exchange != nullptr ? exchange->pulls()->size() > 0 : request.body_as_Scan() != nullptr;
+}
+
 }  // namespace
 
-void Refuse(Outbox& outbox, Peer peer, const RequestId& id, const Refusal& refusal, bool fatal) {
+Message EncodeRefusal(const RequestId& id, const Refusal& refusal, bool fatal) {
   Builder builder;
   const auto body = wire::CreateRefusalDirect(builder, refusal.fault, refusal.text.c_str(), fatal);
-  outbox.Send(peer, EncodeReply(builder, id, body));
+  return EncodeReply(builder, id, body);
 }
 
 Executor::Executor(const ShardOptions& options, KnownClients& clients, Outbox& outbox)
@@ -38,8 +43,11 @@ Executor::Executor(const ShardOptions& options, KnownClients& clients, Outbox& o
 }
 
 void Executor::Accept(KnownClient& client, const wire::Request& request, const Message& message) {
+  client.replies.Acknowledge(request.acknowledged());
+  const auto kept = client.replies.all().find(request.sequence());
+  if (kept != client.replies.all().end()) return outbox_.Send(client.peer, kept->second);
   if (const Outcome* outcome = client.sequence.OutcomeOf(request.sequence())) {
-    if (!restoring()) Answer(client.peer, request, *outcome);
+    if (!restoring()) outbox_.Send(client.peer, ReplyTo(request, *outcome));
     return;
   }
   client.sequence.Offer(request.sequence(), message);
@@ -236,21 +244,24 @@ void Executor::Release(const Group& group, std::span<const Group::Arrival> relea
 }
 
 void Executor::Finish(KnownClient& client, Outcome outcome) {
-  Answer(client.peer, CurrentRequest(client), outcome);
+  const wire::Request& request = CurrentRequest(client);
+  const Message reply = ReplyTo(request, outcome);
+  outbox_.Send(client.peer, reply);
+  if (ReadsRows(request)) client.replies.Keep(request.sequence(), reply);
   client.sequence.Finish(std::move(outcome));
   client.waiting = client.pushed = false;
 }
 
-void Executor::Answer(Peer peer, const wire::Request& request, const Outcome& outcome) {
-  if (outcome.refusal) return Refuse(outbox_, peer, IdOf(request), *outcome.refusal, false);
+Message Executor::ReplyTo(const wire::Request& request, const Outcome& outcome) {
+  if (outcome.refusal) return EncodeRefusal(IdOf(request), *outcome.refusal, /*fatal=*/false);
   try {
-    outbox_.Send(peer, EncodeAnswer(request, outcome));
+    return EncodeAnswer(request, outcome);
   } catch (const Error& error) {
-    Refuse(outbox_, peer, IdOf(request), ToRefusal(error), false);
+    return EncodeRefusal(IdOf(request), ToRefusal(error), /*fatal=*/false);
   }
 }
 
-// Reads what the request asks for. That changes nothing, so a repeat is simply read again.
+// Reads what the request asks for.
 Message Executor::EncodeAnswer(const wire::Request& request, const Outcome& outcome) {
   constexpr size_t kFrameBytes = 256;
   if (const wire::Scan* scan = request.body_as_Scan()) {
@@ -268,6 +279,11 @@ Message Executor::EncodeAnswer(const wire::Request& request, const Outcome& outc
   const auto shelf = outcome.shelf ? Encode(builder, *outcome.shelf) : 0;
   return EncodeReply(builder, IdOf(request),
                      wire::CreateAnswer(builder, pulled, notes, 0, 0, shelf, stopping_));
+}
+
+std::optional<uint64_t> Executor::HolderOf(const wire::Meeting& seat) const {
+  const auto group = groups_.find(seat.group()->string_view());
+  return group == groups_.end() ? std::nullopt : group->second.HolderOf(seat.member());
 }
 
 void Executor::Forget(const KnownClient& client) {

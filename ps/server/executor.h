@@ -22,6 +22,9 @@ class Executor {
 
   void Accept(KnownClient& client, const wire::Request& request, const Message& message);
 
+  // The client that is that member of that group, if any is.
+  std::optional<uint64_t> HolderOf(const wire::Meeting& seat) const;
+
   // Call it before the client is erased.
   void Forget(const KnownClient& client);
 
@@ -35,7 +38,8 @@ class Executor {
 
   // Null without snapshots.
   Keeper* keeper() const { return keeper_.get(); }
-  // A slice of a save or restore. Returns false if it only waits for the disk.
+  // A slice of a save or restore. Returns false if it only waits for the disk. If it throws, the
+  // server must not go on.
   bool Work();
   // Asks the job, in every answer from now on, to take a snapshot and end.
   void AnnounceStop() { stopping_ = true; }
@@ -44,6 +48,7 @@ class Executor {
   std::vector<ServerReport::Table> ReportTables() const;
   // The clients whose ids are below `trainers`.
   std::vector<ServerReport::Trainer> ReportTrainers(uint32_t trainers) const;
+  bool holds_tables() const { return !tables_.empty(); }
   uint64_t not_finite_pushes() const { return not_finite_pushes_; }
   // The requests so far that have changed a table.
   uint64_t changes() const { return changes_; }
@@ -60,7 +65,7 @@ class Executor {
   void Meet(KnownClient& client, const wire::Meeting& meeting);
   void Release(const Group& group, std::span<const Group::Arrival> released);
   void Finish(KnownClient& client, Outcome outcome);
-  void Answer(Peer peer, const wire::Request& request, const Outcome& outcome);
+  Message ReplyTo(const wire::Request& request, const Outcome& outcome);
   Message EncodeAnswer(const wire::Request& request, const Outcome& outcome);
 
   const bool serves_job_;
@@ -79,8 +84,8 @@ class Executor {
   uint64_t not_finite_pushes_ = 0;
 };
 
-// Sends a refusal of a request or, if it is `fatal`, of the whole session.
-void Refuse(Outbox& outbox, Peer peer, const RequestId& id, const Refusal& refusal, bool fatal);
+// A refusal of a request or, if it is `fatal`, of the whole session.
+Message EncodeRefusal(const RequestId& id, const Refusal& refusal, bool fatal);
 
 }  // namespace rowhouse
 

@@ -22,8 +22,8 @@ void Group::Sit(uint32_t size, uint32_t member, uint64_t client) {
   Seat& own = seats_[member];
   if (own.taken && own.latest.client != client) {
     Fail(
-        "group {}: another client is member {}; give each its own number, or if that one died, "
-        "try again after the server's timeout",
+        "group {}: another client is member {}; give each its own number, or if that one's "
+        "machine died, try again after the server's timeout",
         Quote(name_), member);
   }
   own.taken = true;
@@ -76,6 +76,11 @@ std::vector<uint64_t> Group::Expire(Duration elapsed) {
     expired.push_back(seat.latest.client);
   }
   return expired;
+}
+
+std::optional<uint64_t> Group::HolderOf(uint32_t member) const {
+  if (member >= seats_.size() || !seats_[member].taken) return std::nullopt;
+  return seats_[member].latest.client;
 }
 
 std::vector<uint32_t> Group::Absent() const {

@@ -2,6 +2,7 @@
 #define PS_SERVER_GROUP_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -51,6 +52,8 @@ class Group {
 
   // Takes back the arrivals whose patience ends within `elapsed`, and returns their clients.
   std::vector<uint64_t> Expire(Duration elapsed);
+
+  std::optional<uint64_t> HolderOf(uint32_t member) const;
 
   // The members without a client.
   std::vector<uint32_t> Absent() const;

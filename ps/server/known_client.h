@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "ps/server/combiner.h"
+#include "ps/server/kept_replies.h"
 #include "ps/snapshot/order.h"
 #include "ps/wire/codec.h"
 #include "ps/wire/limits.h"
@@ -87,6 +88,9 @@ struct KnownClient {
   uint64_t invitation = 0;
   Duration silence{};
   Sequence sequence{};
+  KeptReplies replies{};
+  // Its heartbeats come over a connection of their own.
+  std::optional<Peer> heartbeat_peer{};
   // The current request waits: in a group, or for a snapshot to end.
   bool waiting = false;
   // Its pushes are in the tables. A snapshot taken during its meeting has them, so a server that is

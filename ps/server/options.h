@@ -28,6 +28,8 @@ struct ShardOptions {
   uint32_t threads = 1;
   // In a job, trainer 0 says when; a server without one follows the pace by itself.
   SnapshotPlan snapshots{};
+  // A standalone server without a snapshot serves even if the others show that it has lost rows.
+  bool accepts_loss = false;
 };
 
 }  // namespace rowhouse

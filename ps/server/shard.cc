@@ -18,6 +18,13 @@ std::string SharedId(uint64_t trainer) {
   return fmt::format("two trainers share the id {}; give each its own --trainer_id", trainer);
 }
 
+Message EncodePong(const KnownClient& client, const RequestId& id) {
+  Builder builder;
+  const Sequence& sequence = client.sequence;
+  return EncodeReply(builder, id,
+                     wire::CreatePong(builder, sequence.received(), sequence.answered()));
+}
+
 }  // namespace
 
 Shard::Shard(const ShardOptions& options, uint64_t first_incarnation, Outbox& outbox,
@@ -29,11 +36,16 @@ Shard::Shard(const ShardOptions& options, uint64_t first_incarnation, Outbox& ou
       next_incarnation_(first_incarnation),
       executor_(options, clients_, outbox) {
   if (options.trainers > 0) job_.emplace(options.trainers, options.hosted, options.job);
-  if (!job_ && durable()) solo_.emplace(*executor_.keeper(), clients_);
+  if (!job_ && durable()) solo_.emplace(*executor_.keeper(), clients_, options_);
 }
 
 bool Shard::Work() {
-  const bool progressed = executor_.Work();
+  bool progressed = true;
+  try {
+    progressed = executor_.Work();
+  } catch (const Error& error) {
+    FailJob(ToRefusal(error));
+  }
   ConsiderSnapshot();
   return progressed;
 }
@@ -73,7 +85,7 @@ void Shard::Handle(const Envelope& envelope) {
     id = IdOf(request);
     Dispatch(envelope.peer, request, envelope.message);
   } catch (const Error& error) {
-    Refuse(outbox_, envelope.peer, id, ToRefusal(error), true);
+    outbox_.Send(envelope.peer, EncodeRefusal(id, ToRefusal(error), /*fatal=*/true));
   }
 }
 
@@ -96,13 +108,32 @@ void Shard::Dispatch(Peer peer, const wire::Request& request, const Message& mes
   KnownClient* client = Find(id);
   if (client != nullptr) client->silence = {};
   const wire::Ping* ping = request.body_as_Ping();
-  if (ping != nullptr && ping->quiet()) return;
+  if (ping != nullptr && ping->quiet()) {
+    if (client != nullptr) client->heartbeat_peer = peer;
+    return;
+  }
   if (client == nullptr) FailStranger(id);
   client->peer = peer;
   if (ping != nullptr) return Pong(*client, id, *ping);
   ++requests_;
+  const wire::Exchange* exchange = request.body_as_Exchange();
+  if (!job_ && exchange != nullptr && exchange->meeting() != nullptr) {
+    DropDeadRival(id.client, *exchange->meeting());
+  }
   executor_.Accept(*client, request, message);
   ConsiderSnapshot();
+}
+
+// The connections of a process that was killed close at once, so its restart need not wait for the
+// timeout to take its place in a group.
+void Shard::DropDeadRival(uint64_t newcomer, const wire::Meeting& seat) {
+  const std::optional<uint64_t> holder = executor_.HolderOf(seat);
+  if (!holder || holder == newcomer) return;
+  KnownClient& rival = clients_.at(*holder);
+  const Message probe = EncodePong(rival, {rival.id, rival.incarnation});
+  if (outbox_.Probe(rival.peer, probe)) return;
+  if (rival.heartbeat_peer && outbox_.Probe(*rival.heartbeat_peer, probe)) return;
+  Drop(rival);
 }
 
 void Shard::Pong(KnownClient& client, const RequestId& id, const wire::Ping& ping) {
@@ -115,18 +146,16 @@ void Shard::Pong(KnownClient& client, const RequestId& id, const wire::Ping& pin
     }
     sequence.SkipTo(ping.acknowledged());  // only pulls were forgotten
   }
-  Builder builder;
-  const auto pong = wire::CreatePong(builder, sequence.received(), sequence.answered());
-  outbox_.Send(client.peer, EncodeReply(builder, id, pong));
+  outbox_.Send(client.peer, EncodePong(client, id));
 }
 
 void Shard::GiveTicket(Peer peer, const RequestId& id) {
   if (unused_tickets_.size() == kMostUnusedTickets) unused_tickets_.erase(unused_tickets_.begin());
   unused_tickets_.insert(next_incarnation_);
   Builder builder;
-  const auto ticket =
-      wire::CreateTicket(builder, next_incarnation_++, ToMilliseconds(options_.timeout), durable(),
-                         job_ ? job_->generation() : 0, job_ && executor_.has_met());
+  const auto ticket = wire::CreateTicket(
+      builder, next_incarnation_++, ToMilliseconds(options_.timeout), durable(),
+      job_ ? job_->generation() : 0, job_ && executor_.has_met(), executor_.holds_tables());
   outbox_.Send(peer, EncodeReply(builder, id, ticket));
 }
 
@@ -153,6 +182,7 @@ void Shard::Admit(Peer peer, const RequestId& id, const wire::Hello& hello) {
     throw;
   }
   if (job_ && hello.invitation() == 0) JoinJob(id.client, hello);
+  if (solo_) solo_->BeforeAdmitting(hello.others_hold_tables());
   if (const auto replaced = clients_.find(id.client); replaced != clients_.end()) {
     Tell(replaced->second, {wire::Fault::Input, SharedId(id.client)});
     Drop(replaced->second);
@@ -269,7 +299,8 @@ void Shard::Drop(KnownClient& client) {
 }
 
 void Shard::Tell(const KnownClient& client, const Refusal& refusal) {
-  Refuse(outbox_, client.peer, {client.id, client.incarnation}, refusal, true);
+  outbox_.Send(client.peer,
+               EncodeRefusal({client.id, client.incarnation}, refusal, /*fatal=*/true));
 }
 
 void Shard::FailJob(const Refusal& cause) {

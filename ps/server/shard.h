@@ -30,7 +30,7 @@ class Shard {
   Duration tick_interval() const;
 
   // While a snapshot is being saved or restored, call Work between messages. It returns false if
-  // it only waits for the disk.
+  // it only waits for the disk. A snapshot that cannot be restored, though whole, fails the job.
   bool busy() const { return executor_.keeper() != nullptr && executor_.keeper()->busy(); }
   bool Work();
 
@@ -57,6 +57,7 @@ class Shard {
   void Admit(Peer peer, const RequestId& id, const wire::Hello& hello);
   void CheckHello(uint64_t client, const wire::Hello& hello);
   void JoinJob(uint64_t trainer, const wire::Hello& hello);
+  void DropDeadRival(uint64_t newcomer, const wire::Meeting& seat);
   void Pong(KnownClient& client, const RequestId& id, const wire::Ping& ping);
   bool begun() const { return job_->generation() > 0 || executor_.has_met(); }
   bool durable() const { return executor_.keeper() != nullptr; }

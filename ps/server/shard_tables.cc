@@ -81,7 +81,7 @@ Piece ShardTables::Check(const wire::Push& push, bool masked) const {
   CheckRows(table.spec(), piece.rows);
   if (piece.places.empty()) CheckValueCount(table.spec(), piece.rows.size(), piece.values.size());
   if (!masked) {
-    CheckFinite(table.spec(), piece.values);
+    CheckPushed(table.spec(), piece.action, piece.values);
   } else if (table.spec().kind != TableKind::kDense) {
     Fail<InputError>("table {}: only a dense table can be masked", Quote(table.spec().name));
   }
@@ -127,9 +127,13 @@ void ShardTables::Apply(std::span<const Piece> pieces) {
       // The step ends all the same, as it does on the shards that had room.
       full = std::current_exception();
     }
-    // Loading rows must not use up a schedule.
-    const bool is_step = piece.ends_step && piece.action != Action::kAssign;
-    is_step ? piece.table->FinishStep() : piece.table->Trim();
+    if (!piece.ends_step) {
+      piece.table->Trim();
+    } else if (piece.action == Action::kAssign) {
+      piece.table->FinishAssignment();  // Loading rows must not use up a schedule.
+    } else {
+      piece.table->FinishStep();
+    }
   }
   if (full) std::rethrow_exception(full);
 }
@@ -155,9 +159,9 @@ Offset<wire::Answer> ShardTables::Scan(const wire::Scan& request, Builder& build
   }
   const size_t most = 1 + kChunkBytes / (sizeof(Key) + table.spec().width * sizeof(float));
   std::vector<Key> keys;
-  const auto cursor = sparse->Scan({request.partition(), request.key()}, most, keys);
+  const auto cursor = sparse->Scan({request.partition(), request.rank()}, most, keys);
   const std::vector pulled = {ReadInto(builder, table, {keys}, Precision::kFloat32)};
-  const auto rest = cursor ? wire::CreateScan(builder, 0, cursor->partition, cursor->key) : 0;
+  const auto rest = cursor ? wire::CreateScan(builder, 0, cursor->partition, cursor->rank) : 0;
   return wire::CreateAnswerDirect(builder, &pulled, nullptr, &keys, rest);
 }
 

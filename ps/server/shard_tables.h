@@ -38,6 +38,7 @@ class ShardTables {
   std::vector<ServerReport::Table> Report() const;
 
   TableSet& set() { return tables_; }
+  bool empty() const { return tables_.all().empty(); }
   uint64_t bytes() const { return tables_.bytes(); }
 
  private:

@@ -2,8 +2,11 @@
 
 #include <glog/logging.h>
 
+#include <array>
+
 #include "ps/base/bytes.h"
 #include "ps/base/fail.h"
+#include "ps/base/interrupt.h"
 
 namespace rowhouse {
 namespace {
@@ -53,10 +56,38 @@ void RestoreClients(std::string_view state, KnownClients& clients) {
   }
 }
 
+// A label's appendix is one of these for each kept reply, followed by its bytes.
+struct SavedReply {
+  uint64_t client;
+  uint64_t number;
+  uint64_t bytes;
+};
+
+std::string SaveReplies(const KnownClients& clients) {
+  std::string saved;
+  for (const auto& [id, client] : clients) {
+    for (const auto& [number, reply] : client.replies.all()) {
+      saved += AsBytes(std::array{SavedReply{id, number, reply.bytes.size()}});
+      saved += AsBytes(reply.bytes);
+    }
+  }
+  return saved;
+}
+
+void RestoreReplies(std::string_view saved, KnownClients& clients) {
+  while (saved.size() >= sizeof(SavedReply)) {
+    const auto [client, number, size] = FromBytes<SavedReply>(saved.data());
+    const std::string_view bytes = saved.substr(sizeof(SavedReply), size);
+    const auto copy = std::make_shared<std::vector<uint8_t>>(bytes.begin(), bytes.end());
+    clients.at(client).replies.Keep(number, {copy, *copy});
+    saved.remove_prefix(sizeof(SavedReply) + bytes.size());
+  }
+}
+
 }  // namespace
 
-SoloSnapshots::SoloSnapshots(Keeper& keeper, KnownClients& clients)
-    : keeper_(keeper), clients_(clients) {
+SoloSnapshots::SoloSnapshots(Keeper& keeper, KnownClients& clients, const ShardOptions& options)
+    : keeper_(keeper), clients_(clients), options_(options) {
   keeper_.Adopt({});
   Shelf shelf = keeper_.CarryOut({});
   pace_ = shelf.pace.Or(kDefaultSnapshotPace);
@@ -67,15 +98,39 @@ SoloSnapshots::SoloSnapshots(Keeper& keeper, KnownClients& clients)
     if (shelf.failure) continue;
     for (const std::string& damage : shelf.damage) LOG(WARNING) << damage;
     LOG(INFO) << "resuming from the snapshot of step " << label.step;
-    RestoreClients(label.state, clients);
+    const SnapshotLabel whole =
+        keeper_.CarryOut({.label = label, .reads_label = true}).read.value();
+    RestoreClients(whole.state, clients);
+    RestoreReplies(whole.appendix, clients);
     first_step_ = saved_step_ = label.step;
     return;
   }
+  blank_ = options.shard.count > 1;
   if (shelf.damage.empty()) return;
   Fail<InputError>(
       "no snapshot is usable: {}; nothing was deleted. To start afresh, give another "
       "--snapshot_dir",
       shelf.damage.front());
+}
+
+void SoloSnapshots::BeforeAdmitting(bool others_hold_tables) {
+  if (!blank_) return;
+  if (others_hold_tables) {
+    const std::string loss = fmt::format(
+        "shard {} of {} has no snapshot in {}, but the other servers hold tables, so its rows are "
+        "lost",
+        options_.shard.index, options_.shard.count, keeper_.folder().native());
+    LOG(WARNING) << loss;
+    if (!options_.accepts_loss) {
+      Fail<InputError>(
+          "{}; put that folder back and restart the server, or restart it with --accept_loss to go "
+          "on without them",
+          loss);
+    }
+  }
+  blank_ = false;
+  Save(0);
+  keeper_.Finish();
 }
 
 void SoloSnapshots::Consider(uint64_t changes, Duration now) {
@@ -90,18 +145,24 @@ void SoloSnapshots::Consider(uint64_t changes, Duration now) {
 }
 
 void SoloSnapshots::SaveLast(uint64_t changes) {
+  if (blank_) return;  // A snapshot would hide a loss from the next start.
   keeper_.Finish();
   Settle();
   const uint64_t step = first_step_ + changes;
   // Even without a change there may be new clients, who should be able to go on.
   Save(std::max(step, saved_step_ + 1));
   keeper_.Finish();
-  if (const auto failure = Settle()) Fail("the last snapshot failed: {}", *failure);
+  if (const auto failure = Settle()) {
+    Fail<UncleanStop>("the last snapshot failed, so the pushes since the one before are lost: {}",
+                      *failure);
+  }
   LOG(INFO) << "saved the snapshot of step " << saved_step_;
 }
 
 void SoloSnapshots::Save(uint64_t step) {
-  keeper_.CarryOut({Kind::kSave, {.step = step, .state = SaveClients(clients_)}});
+  keeper_.CarryOut(
+      {Kind::kSave,
+       {.step = step, .state = SaveClients(clients_), .appendix = SaveReplies(clients_)}});
   saved_step_ = step;
   unsettled_ = true;
 }

@@ -2,6 +2,7 @@
 #define PS_SERVER_SOLO_SNAPSHOTS_H_
 
 #include "ps/server/known_client.h"
+#include "ps/server/options.h"
 #include "ps/snapshot/keeper.h"
 
 namespace rowhouse {
@@ -12,13 +13,17 @@ namespace rowhouse {
 class SoloSnapshots {
  public:
   // Restores the newest usable snapshot, and its clients. Throws InputError if there are snapshots
-  // and none is usable.
-  SoloSnapshots(Keeper& keeper, KnownClients& clients);
+  // and all are damaged, and Error if one cannot be restored for another cause.
+  SoloSnapshots(Keeper& keeper, KnownClients& clients, const ShardOptions& options);
+
+  // One of several servers saves before it admits its first client. So if it has no snapshot while
+  // the others hold tables, it has lost its folder, and this throws InputError.
+  void BeforeAdmitting(bool others_hold_tables);
 
   // Starts a save if one is due. `changes` and `now` count from the server's start.
   void Consider(uint64_t changes, Duration now);
 
-  // Saves whatever is unsaved, and waits for it. Throws if that fails.
+  // Saves whatever is unsaved, and waits for it. Throws UncleanStop if that fails.
   void SaveLast(uint64_t changes);
 
  private:
@@ -27,6 +32,9 @@ class SoloSnapshots {
 
   Keeper& keeper_;
   const KnownClients& clients_;
+  const ShardOptions& options_;
+  // One of several servers that has neither a snapshot nor a client yet.
+  bool blank_ = false;
   SnapshotPace pace_;
   uint64_t first_step_ = 0;
   uint64_t saved_step_ = 0;

@@ -24,11 +24,11 @@ rowhouse_library(
     ],
     hdrs = [
         "contents.h",
+        "damage.h",
         "file_system.h",
         "folder.h",
         "layers.h",
     ],
-    visibility = ["//tests/ps/snapshot:__pkg__"],
     deps = [
         ":label",
         "//ps/plan",

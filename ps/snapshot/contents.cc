@@ -4,12 +4,11 @@
 #include <map>
 
 #include "ps/base/fail.h"
+#include "ps/snapshot/damage.h"
 #include "ps/table/spec_text.h"
 
 namespace rowhouse {
 namespace {
-
-constexpr uint64_t kFormat = 1;
 
 using Entries = std::map<std::string, std::string>;
 
@@ -21,13 +20,15 @@ void ForEachEntry(SomeContents& contents, Visitor& visit) {
   visit.Number("step", contents.label.step);
   visit.Number("id", contents.label.id);
   visit.Text("state", contents.label.state);
+  if (contents.format >= 2) visit.Text("appendix", contents.label.appendix);
   visit.List("job", contents.label.job, [&](const std::string& at, auto& setting) {
     visit.Text(at + "name", setting.name);
     visit.Text(at + "value", setting.value);
   });
   visit.List("tables", contents.tables, [&](const std::string& at, auto& table) {
     visit.Spec(at + "spec/", table.spec);
-    visit.Number(at + "step", table.step);
+    visit.Number(at + "step", table.clock.steps);
+    visit.Number(at + (contents.format >= 2 ? "pushes" : "step"), table.clock.pushes);
     visit.Number(at + "rows", table.rows);
   });
   visit.List("layers", contents.layers, [&](const std::string& at, auto& layer) {
@@ -55,14 +56,14 @@ struct EntryWriter {
 
 struct EntryReader {
   void Text(const std::string& key, std::string& text) const {
-    if (!entries.contains(key)) Fail("{} is damaged: it lacks {}", file.native(), key);
+    if (!entries.contains(key)) Fail("{} is no snapshot's label: it lacks {}", file.native(), key);
     text = entries.at(key);
   }
   void Number(const std::string& key, auto& number) const {
     std::string text;
     Text(key, text);
     const std::optional<uint64_t> read = NumberIn(text, "");
-    if (!read) Fail("{} is damaged: its {} is no number", file.native(), key);
+    if (!read) Fail("{} is no snapshot's label: its {} is no number", file.native(), key);
     number = *read;
   }
   void Spec(const std::string& at, TableSpec& spec) const {
@@ -83,7 +84,18 @@ struct EntryReader {
   Entries entries{};
 };
 
+// The earliest labels lack the settings of the text encoders, of which there was then only one.
+void AddImpliedSettings(Settings& job) {
+  if (FindSetting(job, "hid_dim") == nullptr || FindSetting(job, "encoder") != nullptr) return;
+  job.insert(job.end(), {{"encoder", "conv"}, {"ngrams", "1"}, {"loss", "hardest"}});
+}
+
 }  // namespace
+
+Intake Contents::IntakeFor(const SavedTable& table, TableClock now) const {
+  const TableClock ahead{now.steps - table.clock.steps, now.pushes - table.clock.pushes};
+  return {.stamps_ahead = StampsAt(table.spec.retention, ahead), .has_one_stamp = format == 1};
+}
 
 std::string LayerFile(size_t layer) { return fmt::format("layer_{}.sst", layer); }
 
@@ -97,7 +109,7 @@ std::optional<uint64_t> NumberIn(std::string_view name, std::string_view prefix)
 
 void WriteContents(FileSystem files, const Path& snapshot, const Contents& contents) {
   EntryWriter writer;
-  writer.Number("format", kFormat);
+  writer.Number("format", contents.format);
   ForEachEntry(contents, writer);
   SstWriter file(files, snapshot / kLabelFile);
   for (const auto& [key, value] : writer.entries) file.Put(key, value);
@@ -108,20 +120,22 @@ Contents ReadContents(FileSystem files, const Path& snapshot) {
   EntryReader reader{snapshot / kLabelFile};
   SstReader file(files, reader.file);
   while (const auto entry = file.Next()) reader.entries.emplace(entry->key, entry->value);
-  uint64_t format = 0;
-  reader.Number("format", format);
-  if (format > kFormat) {
-    Fail<InputError>("{} has snapshot format {}, and this version reads up to {}; upgrade Rowhouse",
-                     snapshot.native(), format, kFormat);
-  }
   Contents contents;
+  reader.Number("format", contents.format);
+  if (contents.format > kSnapshotFormat) {
+    Fail<InputError>("{} has snapshot format {}, and this version reads up to {}; upgrade Rowhouse",
+                     snapshot.native(), contents.format, kSnapshotFormat);
+  }
   ForEachEntry(contents, reader);
-  if (contents.shard.index >= contents.shard.count) Fail("{} is damaged", reader.file.native());
+  if (contents.format == 1) AddImpliedSettings(contents.label.job);
+  if (contents.shard.index >= contents.shard.count) {
+    Fail("{} is no snapshot's label: it names no server", reader.file.native());
+  }
   for (size_t i = 0; i < contents.layers.size(); ++i) {
     const Path layer = snapshot / LayerFile(i);
     if (const uint64_t bytes = files.Size(layer); bytes != contents.layers[i].bytes) {
-      Fail("{} is damaged: it has {} bytes, not {}", layer.native(), bytes,
-           contents.layers[i].bytes);
+      Fail<DamageError>("{} is damaged: it has {} bytes, not {}", layer.native(), bytes,
+                        contents.layers[i].bytes);
     }
   }
   return contents;

@@ -11,14 +11,17 @@
 #include "ps/plan/plan.h"
 #include "ps/snapshot/file_system.h"
 #include "ps/snapshot/label.h"
+#include "ps/table/journal.h"
+#include "ps/table/table.h"
 
 namespace rowhouse {
 
 inline constexpr std::string_view kLabelFile = "label.sst";
+inline constexpr uint64_t kSnapshotFormat = 2;
 
 struct SavedTable {
   TableSpec spec;
-  uint64_t step = 0;
+  TableClock clock{};
   uint64_t rows = 0;
 };
 
@@ -35,6 +38,10 @@ struct Contents {
   std::vector<SavedTable> tables{};
   // Each holds the changes since the one before it.
   std::vector<SavedLayer> layers{};
+  uint64_t format = kSnapshotFormat;
+
+  // How a table with that saved clock takes this snapshot's chunks, if its own is `now`.
+  Intake IntakeFor(const SavedTable& table, TableClock now) const;
 };
 
 std::string LayerFile(size_t layer);
@@ -44,8 +51,8 @@ std::optional<uint64_t> NumberIn(std::string_view name, std::string_view prefix)
 
 void WriteContents(FileSystem files, const Path& snapshot, const Contents& contents);
 
-// Throws InputError if the format is newer than this version's, and Error if the label is damaged
-// or a layer is not there with its size.
+// Throws InputError if the format is newer than this version's, and DamageError if the label is
+// damaged or a layer is not there with its size.
 Contents ReadContents(FileSystem files, const Path& snapshot);
 
 }  // namespace rowhouse

@@ -25,7 +25,7 @@ bool DiskQueue::idle() const {
 
 bool DiskQueue::failed() const {
   const std::lock_guard lock(mutex_);
-  return failure_.has_value();
+  return failure_ != nullptr;
 }
 
 size_t DiskQueue::bytes() const {
@@ -33,9 +33,9 @@ size_t DiskQueue::bytes() const {
   return bytes_;
 }
 
-std::optional<std::string> DiskQueue::TakeFailure() {
+std::exception_ptr DiskQueue::TakeFailure() {
   const std::lock_guard lock(mutex_);
-  return std::exchange(failure_, std::nullopt);
+  return std::exchange(failure_, nullptr);
 }
 
 bool DiskQueue::Help() {
@@ -67,12 +67,12 @@ void DiskQueue::Serve(const std::stop_token& stop) {
 
 void DiskQueue::RunFirst(std::unique_lock<std::mutex>& lock) {
   std::function<void()> run = std::move(tasks_.front().run);
-  std::optional<std::string> failure = failure_;
+  std::exception_ptr failure = failure_;
   lock.unlock();
   try {
     if (!failure) run();
-  } catch (const std::exception& error) {
-    failure = error.what();
+  } catch (...) {
+    failure = std::current_exception();
   }
   run = nullptr;
   lock.lock();

@@ -4,10 +4,9 @@
 #include <condition_variable>
 #include <cstddef>
 #include <deque>
+#include <exception>
 #include <functional>
 #include <mutex>
-#include <optional>
-#include <string>
 #include <thread>
 
 namespace rowhouse {
@@ -27,7 +26,7 @@ class DiskQueue {
   bool failed() const;
   size_t bytes() const;
   // Only when idle.
-  std::optional<std::string> TakeFailure();
+  std::exception_ptr TakeFailure();
 
   // Without a thread, does a task if there is one. Returns whether it did.
   bool Help();
@@ -50,7 +49,7 @@ class DiskQueue {
   // The one that is running stays first until it is done.
   std::deque<Task> tasks_;
   size_t bytes_ = 0;
-  std::optional<std::string> failure_;
+  std::exception_ptr failure_;
   std::jthread thread_;
 };
 

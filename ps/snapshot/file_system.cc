@@ -6,20 +6,36 @@
 #include <rocksdb/table.h>
 
 #include <algorithm>
+#include <cerrno>
 
 #include "ps/base/fail.h"
+#include "ps/snapshot/damage.h"
 
 namespace rowhouse {
 namespace {
 
 // RocksDB says "IO error: While doing this: /the/path: the reason". Only the reason is news.
-void Check(const rocksdb::Status& status, std::string_view verb, const Path& path) {
-  if (status.ok()) return;
-  if (status.IsCorruption()) Fail("{} is damaged", path.native());
+std::string ReasonOf(const rocksdb::Status& status) {
+  // It gives no reason for a folder that cannot be listed.
+  if (status.IsNotFound()) return "it is missing, or permission is denied";
   const std::string text = status.ToString();
   const size_t colon = text.rfind(": ");
-  Fail("cannot {} {}: {}", verb, path.native(),
-       colon == std::string::npos ? text : text.substr(colon + 2));
+  return colon == std::string::npos ? text : text.substr(colon + 2);
+}
+
+// A status keeps its errno only as text.
+bool HasErrno(const rocksdb::Status& status, int code) {
+  return ReasonOf(status) == std::generic_category().message(code);
+}
+
+void Check(const rocksdb::Status& status, std::string_view verb, const Path& path) {
+  if (!status.ok()) Fail("cannot {} {}: {}", verb, path.native(), ReasonOf(status));
+}
+
+void CheckRead(const rocksdb::Status& status, const Path& file) {
+  if (status.IsCorruption()) Fail<DamageError>("{} is damaged", file.native());
+  if (status.IsPathNotFound()) Fail<DamageError>("{} is missing", file.native());
+  Check(status, "read", file);
 }
 
 // Writing over a file would also change the snapshots that link to it.
@@ -48,16 +64,24 @@ rocksdb::Options TableOptions(rocksdb::Env* env) {
 
 FileSystem::FileSystem(rocksdb::Env* env) : env_(env != nullptr ? env : rocksdb::Env::Default()) {}
 
-bool FileSystem::Exists(const Path& path) const { return env_->FileExists(path).ok(); }
+// Env::FileExists would also deny a path that we may not look at.
+bool FileSystem::Exists(const Path& path) const {
+  uint64_t bytes = 0;
+  const rocksdb::Status status = env_->GetFileSize(path, &bytes);
+  if (status.IsPathNotFound() || HasErrno(status, ENOTDIR)) return false;
+  Check(status, "look at", path);
+  return true;
+}
 
 bool FileSystem::IsFolder(const Path& path) const {
   bool is_folder = false;
-  return env_->IsDirectory(path, &is_folder).ok() && is_folder;
+  if (Exists(path)) Check(env_->IsDirectory(path, &is_folder), "open", path);
+  return is_folder;
 }
 
 uint64_t FileSystem::Size(const Path& file) const {
   uint64_t bytes = 0;
-  Check(env_->GetFileSize(file, &bytes), "read", file);
+  CheckRead(env_->GetFileSize(file, &bytes), file);
   return bytes;
 }
 
@@ -83,7 +107,9 @@ void FileSystem::MakeFolder(const Path& folder) const {
 void FileSystem::SyncFolder(const Path& folder) const {
   std::unique_ptr<rocksdb::Directory> directory;
   Check(env_->NewDirectory(folder, &directory), "open", folder);
-  Check(directory->Fsync(), "sync", folder);
+  const rocksdb::Status status = directory->Fsync();
+  // Some network file systems cannot sync a folder, and say so with EINVAL.
+  if (!HasErrno(status, EINVAL)) Check(status, "sync", folder);
 }
 
 void FileSystem::Rename(const Path& from, const Path& to) const {
@@ -124,8 +150,11 @@ FileSystem::Lock FileSystem::TryLock(const Path& file) const {
   const rocksdb::Status status = env_->LockFile(file, &lock);
   // Only its text tells a lock that is held from one that cannot be had.
   const std::string text = status.ToString();
-  for (const char* held : {"lock hold by", "While lock file"}) {
-    if (text.find(held) != std::string::npos) return nullptr;
+  if (text.starts_with("IO error: lock hold by")) return nullptr;
+  if (text.starts_with("IO error: While lock file")) {
+    if (HasErrno(status, EAGAIN) || HasErrno(status, EACCES)) return nullptr;
+    Fail("cannot lock {}: {}; mount its file system with locks, or give another --snapshot_dir",
+         file.native(), ReasonOf(status));
   }
   Check(status, "lock", file);
   return {lock,
@@ -164,7 +193,7 @@ struct SstReader::Cursor {
 
 SstReader::SstReader(FileSystem files, Path file)
     : file_(std::move(file)), cursor_(std::make_unique<Cursor>(files.env())) {
-  Check(cursor_->reader.Open(file_), "read", file_);
+  CheckRead(cursor_->reader.Open(file_), file_);
 }
 
 SstReader::~SstReader() = default;
@@ -177,7 +206,7 @@ std::optional<SstReader::Entry> SstReader::Next() {
   } else {
     iterator->Next();
   }
-  Check(iterator->status(), "read", file_);
+  CheckRead(iterator->status(), file_);
   if (!iterator->Valid()) return std::nullopt;
   return Entry{iterator->key().ToStringView(), iterator->value().ToStringView()};
 }

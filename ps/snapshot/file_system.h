@@ -29,6 +29,7 @@ class FileSystem {
 
   bool Exists(const Path& path) const;
   bool IsFolder(const Path& path) const;
+  // Throws DamageError if the file is missing.
   uint64_t Size(const Path& file) const;
   // The names in the folder, sorted.
   std::vector<std::string> List(const Path& folder) const;
@@ -71,7 +72,8 @@ class SstWriter {
   std::unique_ptr<rocksdb::SstFileWriter> writer_;
 };
 
-// Reads such a file from start to end, verifying the checksum of each block.
+// Reads such a file from start to end, verifying the checksum of each block. Throws DamageError if
+// one fails, or the file is missing or cut short.
 class SstReader {
  public:
   struct Entry {

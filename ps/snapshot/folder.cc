@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ps/base/fail.h"
+#include "ps/snapshot/damage.h"
 
 namespace rowhouse {
 namespace {
@@ -16,15 +17,12 @@ constexpr std::string_view kDeleted = ".deleted";
 FoundSnapshot ExamineSnapshot(FileSystem files, const Path& path) {
   const std::optional<uint64_t> named = NumberIn(path.filename().native(), kStepPrefix);
   FoundSnapshot found{path, named.value_or(0)};
-  try {
-    Contents contents = ReadContents(files, path);
-    const uint64_t step = contents.label.step;
-    if (named && step != named) Fail("{} holds step {}", path.native(), step);
-    found = {path, step, std::move(contents)};
-  } catch (const InputError&) {
-    throw;
-  } catch (const std::exception& error) {
-    found.damage = error.what();
+  found.damage = DamageMetBy([&] { found.contents = ReadContents(files, path); }).value_or("");
+  if (!found.contents) return found;
+  found.step = found.contents->label.step;
+  if (named && found.step != named) {
+    Fail<InputError>("{} holds step {}; name it {}{}, or move it away", path.native(), found.step,
+                     kStepPrefix, found.step);
   }
   return found;
 }

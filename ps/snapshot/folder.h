@@ -24,7 +24,7 @@ Path SnapshotPath(const Path& folder, uint64_t step);
 // Whether the folder has any of a snapshot's files.
 bool LooksLikeSnapshot(FileSystem files, const Path& folder);
 
-// Reads only the label, and changes nothing. Throws InputError for a newer format.
+// Reads only the label, and changes nothing. Throws if that fails for any cause but damage.
 FoundSnapshot ExamineSnapshot(FileSystem files, const Path& path);
 
 // The same for all in the folder, newest first. Also throws InputError for anything else that has a

@@ -5,6 +5,7 @@
 
 #include "ps/base/fail.h"
 #include "ps/base/interrupt.h"
+#include "ps/snapshot/damage.h"
 #include "ps/snapshot/layers.h"
 #include "ps/snapshot/snapshots.h"
 
@@ -62,10 +63,10 @@ void LoadPart(const FoundSnapshot& source, ShardId shard, TableSet& tables) {
   const RowRange partitions = PartitionsOf(shard);
   std::map<TableId, Intake> intakes;
   for (const SavedTable& saved : source.contents->tables) {
-    intakes[IdOf(saved.spec)] = {
-        static_cast<uint32_t>(partitions.first),
-        static_cast<uint32_t>(partitions.first + partitions.count),
-        static_cast<uint32_t>(tables.Find(IdOf(saved.spec)).step() - saved.step)};
+    Intake& intake = intakes[IdOf(saved.spec)];
+    intake = source.contents->IntakeFor(saved, tables.Find(IdOf(saved.spec)).clock());
+    intake.first_partition = partitions.first;
+    intake.end_partition = partitions.first + partitions.count;
   }
   ForEachChunk(source,
                [&](const TableChunk& chunk) { LoadChunk(chunk, intakes[chunk.table], tables); });
@@ -90,13 +91,8 @@ std::vector<FoundSnapshot> FindSnapshotsAt(const Path& path) {
 
 void Verify(FoundSnapshot& snapshot) {
   if (!snapshot.damage.empty()) return;
-  try {
-    ForEachChunk(snapshot, [](const TableChunk& /*chunk*/) {});
-  } catch (const Interrupted&) {
-    throw;
-  } catch (const Error& error) {
-    snapshot.damage = error.what();
-  }
+  const auto read = [&] { ForEachChunk(snapshot, [](const TableChunk& /*chunk*/) {}); };
+  snapshot.damage = DamageMetBy(read).value_or("");
 }
 
 GatheredSnapshot::GatheredSnapshot(Path snapshot_dir) : folder_(std::move(snapshot_dir)) {
@@ -160,6 +156,7 @@ void GatheredSnapshot::MakeLabel() {
   label_ = shards_[0].contents->label;
   if (!label_.job.empty()) return;
   label_.state.clear();
+  label_.appendix.clear();
   for (const FoundSnapshot& shard : shards_) {
     label_.step = std::max(label_.step, shard.step);
     label_.id = Mix(label_.id, shard.contents->label.id);
@@ -171,7 +168,8 @@ void GatheredSnapshot::Load(ShardId shard, TableSet& tables) const {
   for (const FoundSnapshot& source : shards_) {
     for (const SavedTable& saved : source.contents->tables) {
       Table& table = tables.Declare(saved.spec, BlockOf(saved.spec, shard));
-      table.set_step(std::max(table.step(), saved.step));
+      table.set_clock({std::max(table.step(), saved.clock.steps),
+                       std::max(table.clock().pushes, saved.clock.pushes)});
     }
   }
   for (const FoundSnapshot& source : shards_) {
@@ -179,7 +177,8 @@ void GatheredSnapshot::Load(ShardId shard, TableSet& tables) const {
   }
 }
 
-void GatheredSnapshot::Redeal(uint32_t servers, const Path& out) const {
+void GatheredSnapshot::Redeal(uint32_t servers, const Path& out,
+                              std::span<const Path> companions) const {
   SystemDisk().MakeFolder(std::filesystem::absolute(out).parent_path());
   Staged staged(SystemDisk(), out);
   SystemDisk().MakeFolder(staged.path());
@@ -194,6 +193,11 @@ void GatheredSnapshot::Redeal(uint32_t servers, const Path& out) const {
   }
   for (const FoundSnapshot& found : FindSnapshotsOf(kTrainerPrefix, folder_)) {
     CopySnapshot(found.path, staged.path() / found.path.lexically_relative(folder_));
+  }
+  for (const Path& file : companions) {
+    const Path copy = staged.path() / file.filename();
+    FileSystem().Copy(file, copy);
+    std::filesystem::permissions(copy, std::filesystem::status(file).permissions());
   }
   staged.Publish();
 }

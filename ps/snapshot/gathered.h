@@ -3,6 +3,7 @@
 #define PS_SNAPSHOT_GATHERED_H_
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -15,7 +16,7 @@ namespace rowhouse {
 // or in all of a snapshot_dir. Reads only labels.
 std::vector<FoundSnapshot> FindSnapshotsAt(const Path& path);
 
-// Reads every byte, and notes any damage.
+// Reads every byte, and notes any damage. Throws if reading fails for another cause.
 void Verify(FoundSnapshot& snapshot);
 
 // A snapshot of every server: for a job the newest that is whole on all, and for standalone
@@ -34,8 +35,8 @@ class GatheredSnapshot {
   void Load(ShardId shard, TableSet& tables) const;
 
   // Makes `out` a snapshot_dir for that many servers, or else leaves it as it was. Holds one
-  // server's tables at a time.
-  void Redeal(uint32_t servers, const Path& out) const;
+  // server's tables at a time. The companions are files to copy into it.
+  void Redeal(uint32_t servers, const Path& out, std::span<const Path> companions = {}) const;
 
  private:
   using Candidates = std::vector<FoundSnapshot>;

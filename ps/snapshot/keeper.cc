@@ -1,16 +1,17 @@
 #include "ps/snapshot/keeper.h"
 
+#include <algorithm>
+
 #include "ps/base/fail.h"
 
 namespace rowhouse {
 namespace {
 
-// A setting that a snapshot lacks came with a later release, and is no difference.
-std::optional<std::string> Difference(Settings job, const Settings& saved) {
+// A setting that only one side has is a difference too.
+std::optional<std::string> Difference(const Settings& job, const Settings& saved) {
   if (job.empty() != saved.empty()) {
     return saved.empty() ? "it is of `rowhouse serve`" : "it is of a training job";
   }
-  std::erase_if(job, [&](const Setting& own) { return FindSetting(saved, own.name) == nullptr; });
   return FirstDifference(job, saved);
 }
 
@@ -31,9 +32,16 @@ void Keeper::Adopt(const Settings& job) {
 Shelf Keeper::CarryOut(const SnapshotOrder& order) {
   if (order.keep) snapshots_.Keep(*order.keep);
   Shelf shelf{snapshots_.labels(), snapshots_.damage(), snapshots_.TakeFailure(), plan_.pace};
+  if (order.reads_label) {
+    const auto newest = std::ranges::lower_bound(shelf.labels, order.label.step, std::greater(),
+                                                 &SnapshotLabel::step);
+    if (newest != shelf.labels.end()) shelf.read = snapshots_.ReadLabel(newest->step);
+  }
   last_kind_ = order.kind;
   if (order.kind == SnapshotOrder::Kind::kSave) {
-    snapshots_.StartSave({order.label.step, order.label.id, job_, order.label.state});
+    SnapshotLabel label = order.label;
+    label.job = job_;
+    snapshots_.StartSave(std::move(label));
   } else if (order.kind == SnapshotOrder::Kind::kRestore) {
     snapshots_.StartRestore(order.label.step);
   }

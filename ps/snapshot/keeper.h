@@ -22,6 +22,8 @@ class Keeper {
   bool busy() const { return snapshots_.busy(); }
   // The tables must not be used meanwhile.
   bool restoring() const { return last_kind_ == SnapshotOrder::Kind::kRestore && busy(); }
+  const Path& folder() const { return plan_.storage.folder; }
+  // These two throw as those of Snapshots do.
   bool Work() { return snapshots_.Work(); }
   void Finish() { snapshots_.Finish(); }
 

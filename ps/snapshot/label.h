@@ -17,6 +17,8 @@ struct SnapshotLabel {
   Settings job{};
   // Whatever else the process needs to go on: opaque, and up to some megabytes.
   std::string state{};
+  // The same, for what was not kept in format 1. There it is empty.
+  std::string appendix{};
 
   bool operator==(const SnapshotLabel&) const = default;
 };

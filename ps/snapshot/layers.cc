@@ -4,6 +4,7 @@
 
 #include "ps/base/bytes.h"
 #include "ps/base/fail.h"
+#include "ps/snapshot/damage.h"
 
 namespace rowhouse {
 namespace {
@@ -57,8 +58,8 @@ std::optional<TableChunk> ChunkReader::Next() {
 }
 
 void ChunkReader::FailAsForeign() const {
-  Fail("{} is damaged: it is not the file that was saved",
-       (snapshot_ / LayerFile(layer_)).native());
+  Fail<DamageError>("{} is damaged: it is not the file that was saved",
+                    (snapshot_ / LayerFile(layer_)).native());
 }
 
 void LoadChunk(const TableChunk& chunk, const Intake& intake, TableSet& tables) {
@@ -66,7 +67,12 @@ void LoadChunk(const TableChunk& chunk, const Intake& intake, TableSet& tables) 
   const std::vector<Journal*> journals = table.journals();
   if (chunk.journal >= journals.size()) Fail("a chunk does not fit {}", Quote(table.spec().name));
   if (table.spec().kind == TableKind::kSparse) tables.CheckRoom(table.spec(), 1);
-  journals[chunk.journal]->Load(chunk.chunk, intake);
+  try {
+    journals[chunk.journal]->Load(chunk.chunk, intake);
+  } catch (const AddressSpaceFull&) {
+    FailForAddressSpace(table.spec());
+  }
+  table.Recount();
 }
 
 }  // namespace rowhouse

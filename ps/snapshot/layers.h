@@ -43,7 +43,7 @@ class ChunkReader {
   ChunkReader(FileSystem files, Path snapshot, std::vector<SavedLayer> layers)
       : files_(files), snapshot_(std::move(snapshot)), layers_(std::move(layers)) {}
 
-  // Throws Error at damage. Only reaching the end shows that the chunks were the right ones.
+  // Throws DamageError at damage. Only reaching the end shows that the chunks were the right ones.
   std::optional<TableChunk> Next();
 
  private:

@@ -53,16 +53,20 @@ struct SnapshotOrder {
   SnapshotLabel label{};
   // If given, all other snapshots are deleted first.
   std::optional<std::vector<uint64_t>> keep{};
+  // Asks for the whole of the newest label whose step is no later than `label.step`.
+  bool reads_label = false;
 };
 
 // One process's snapshots when an order's turn came.
 struct Shelf {
-  // Newest first. They may lack their job.
+  // Newest first. They lack their state and appendix, and may lack their job.
   std::vector<SnapshotLabel> labels{};
   std::vector<std::string> damage{};
   // Of the order before.
   std::optional<std::string> failure{};
   SnapshotPace pace{};
+  // What `reads_label` asked for, if there is one.
+  std::optional<SnapshotLabel> read{};
 };
 
 }  // namespace rowhouse

@@ -15,7 +15,7 @@ Restorer::Restorer(FileSystem files, Path snapshot, DiskQueue& disk, TableSet& t
 
 bool Restorer::Work() {
   if (!loading_.empty()) {
-    LoadChunk(loading_.front(), {}, tables_);
+    LoadChunk(loading_.front(), {.has_one_stamp = format_ == 1}, tables_);
     loading_.pop_front();
     return true;
   }
@@ -25,10 +25,11 @@ bool Restorer::Work() {
 }
 
 void Restorer::TakeBatch() {
-  if (const auto failure = disk_.TakeFailure()) throw Error(*failure);
+  if (const auto failure = disk_.TakeFailure()) std::rethrow_exception(failure);
   if (!std::exchange(declared_, true)) {
+    format_ = contents_.format;
     for (const SavedTable& saved : contents_.tables) {
-      tables_.Declare(saved.spec, BlockOf(saved.spec, contents_.shard)).set_step(saved.step);
+      tables_.Declare(saved.spec, BlockOf(saved.spec, contents_.shard)).set_clock(saved.clock);
     }
   }
   loading_.swap(read_);

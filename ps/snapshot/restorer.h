@@ -14,8 +14,8 @@ class Restorer {
   // The tables must be empty. Destroy it only when the disk is idle.
   Restorer(FileSystem files, Path snapshot, DiskQueue& disk, TableSet& tables);
 
-  // Returns false if it can only wait for the disk. Throws Error if the snapshot is damaged or
-  // does not fit.
+  // Returns false if it can only wait for the disk. Throws DamageError if the snapshot is
+  // damaged, and another exception if it cannot be read or does not fit.
   bool Work();
   bool done() const { return done_; }
 
@@ -28,6 +28,7 @@ class Restorer {
   TableSet& tables_;
   bool declared_ = false;
   bool done_ = false;
+  uint64_t format_ = 0;
   std::deque<TableChunk> loading_;
 
   // For the disk's tasks, and for this thread when the disk is idle.

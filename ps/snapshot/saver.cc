@@ -44,7 +44,7 @@ void Saver::Start(ShardId shard, SnapshotLabel label, std::optional<uint64_t> pr
   most_queued_bytes_ = std::max<size_t>(kLeastQueueBytes, tables_.bytes() / 8);
   contents_ = {shard, std::move(label)};
   for (const auto& [id, table] : tables_.all()) {
-    contents_->tables.push_back({table->spec(), table->step(), table->rows()});
+    contents_->tables.push_back({table->spec(), table->clock(), table->rows()});
     uint8_t place = 0;
     for (Journal* journal : table->journals()) {
       journal->StartCopy(full, [this, table = id, place](Chunk chunk) {

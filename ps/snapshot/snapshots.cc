@@ -5,10 +5,27 @@
 #include <algorithm>
 
 #include "ps/base/fail.h"
+#include "ps/snapshot/damage.h"
 #include "ps/snapshot/restorer.h"
 #include "ps/snapshot/saver.h"
 
 namespace rowhouse {
+namespace {
+
+// A hundred states could take gigabytes.
+SnapshotLabel WithoutState(const SnapshotLabel& label) { return {label.step, label.id, label.job}; }
+
+std::string TextOf(const std::exception_ptr& failure) {
+  try {
+    std::rethrow_exception(failure);
+  } catch (const std::bad_alloc&) {
+    return "out of memory";
+  } catch (const std::exception& error) {
+    return error.what();
+  }
+}
+
+}  // namespace
 
 class Snapshots::Impl {
  public:
@@ -20,7 +37,7 @@ class Snapshots::Impl {
         saver_(folder_, disk_, tables) {
     for (FoundSnapshot& found : FindSnapshots(folder_.files(), folder_.path())) {
       if (found.contents) {
-        labels_.push_back(std::move(found.contents->label));
+        labels_.push_back(WithoutState(found.contents->label));
       } else {
         NoteDamage(found.step, found.damage);
       }
@@ -36,8 +53,12 @@ class Snapshots::Impl {
   bool busy() const { return current_.has_value(); }
   std::optional<std::string> TakeFailure() { return std::exchange(failure_, std::nullopt); }
 
+  SnapshotLabel ReadLabel(uint64_t step) const {
+    return ReadContents(folder_.files(), SnapshotPath(folder_.path(), step)).label;
+  }
+
   void StartSave(SnapshotLabel label) {
-    Start(label);
+    Start(WithoutState(label));
     const auto previous = FirstBefore(label.step);
     saver_.Start(shard_, std::move(label),
                  previous != labels_.end() ? std::optional(previous->step) : std::nullopt);
@@ -81,7 +102,7 @@ class Snapshots::Impl {
     if (!disk_.idle()) return false;
     const uint64_t step = current_->step;
     if (const auto cause = disk_.TakeFailure()) {
-      failure_ = fmt::format("the snapshot of step {} was not saved: {}", step, *cause);
+      failure_ = fmt::format("the snapshot of step {} was not saved: {}", step, TextOf(cause));
       saver_.Reset();
       disk_.Help();
     } else {
@@ -93,18 +114,30 @@ class Snapshots::Impl {
   }
 
   bool Restore() {
+    const uint64_t step = current_->step;
+    bool progressed = true;
+    std::optional<std::string> damage;
     try {
-      if (!restorer_->done()) return restorer_->Work();
-    } catch (const Error& error) {
-      disk_.Drain();
-      disk_.TakeFailure();
-      tables_.Clear();
-      Forget(current_->step);
-      failure_ = NoteDamage(current_->step, error.what());
+      damage = DamageMetBy([&] { progressed = restorer_->Work(); });
+    } catch (const std::exception&) {
+      EndRestore(/*keeps_tables=*/false);
+      Fail("{} cannot be restored, and nothing was deleted: {}",
+           SnapshotPath(folder_.path(), step).native(), TextOf(std::current_exception()));
     }
+    if (damage) {
+      Forget(step);
+      failure_ = NoteDamage(step, *damage);
+    }
+    if (damage || restorer_->done()) EndRestore(/*keeps_tables=*/!damage);
+    return progressed;
+  }
+
+  void EndRestore(bool keeps_tables) {
+    disk_.Drain();
+    disk_.TakeFailure();
+    if (!keeps_tables) tables_.Clear();
     restorer_.reset();
     current_.reset();
-    return true;
   }
 
   // A snapshot that stays costs only room, and the next process to have the folder finds it.
@@ -159,6 +192,7 @@ Snapshots::~Snapshots() = default;
 
 const std::vector<SnapshotLabel>& Snapshots::labels() const { return impl_->labels(); }
 const std::vector<std::string>& Snapshots::damage() const { return impl_->damage(); }
+SnapshotLabel Snapshots::ReadLabel(uint64_t step) const { return impl_->ReadLabel(step); }
 void Snapshots::StartSave(SnapshotLabel label) { impl_->StartSave(std::move(label)); }
 void Snapshots::StartRestore(uint64_t step) { impl_->StartRestore(step); }
 bool Snapshots::busy() const { return impl_->busy(); }

@@ -28,10 +28,11 @@ class Snapshots {
   Snapshots(const SnapshotOptions& options, ShardId shard, TableSet& tables);
   ~Snapshots();
 
-  // The whole snapshots, newest first.
+  // The whole snapshots, newest first, without their state and appendix.
   const std::vector<SnapshotLabel>& labels() const;
-  // A line for each snapshot whose label is unreadable or whose restore failed. Those have no
-  // label.
+  // One of those in full, from the disk.
+  SnapshotLabel ReadLabel(uint64_t step) const;
+  // A line for each snapshot that is known to be damaged. Those have no label.
   const std::vector<std::string>& damage() const;
 
   // Saves the tables exactly as they are now, in the place of any snapshot of the same step. Only
@@ -43,13 +44,14 @@ class Snapshots {
 
   bool busy() const;
   // Does a few milliseconds of the save or restore. Returns false if there was nothing to do but
-  // wait for the disk.
+  // wait for the disk. A restore that fails for any cause but damage throws, and leaves no tables:
+  // the caller must stop, since going on from an older snapshot would lose this one.
   bool Work();
   // Works until not busy.
   void Finish();
 
-  // Why the last save or restore failed, once. A failed save leaves the other snapshots intact. A
-  // failed restore leaves no tables, and deletes nothing.
+  // Why the last save failed, or the damage that the last restore met, once. A failed save leaves
+  // the other snapshots intact. A failed restore leaves no tables, and deletes nothing.
   std::optional<std::string> TakeFailure();
 
   // Deletes every other snapshot, damaged ones too, in the background. Only when not busy.

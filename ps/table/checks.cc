@@ -108,4 +108,16 @@ void CheckFinite(const TableSpec& spec, std::span<const float> values) {
   Fail<NotFiniteError>("table {}: a push holds NaN or infinity, and was refused", Quote(spec.name));
 }
 
+void CheckPushed(const TableSpec& spec, Action action, std::span<const float> values) {
+  constexpr float kLargestRoot = 1.8e19F;
+  const Optimizer& optimizer = spec.optimizer;
+  const bool squares = action == Action::kOptimize && optimizer.kind >= OptimizerKind::kAdagrad &&
+                       (optimizer.clip == 0 || optimizer.clip > kLargestRoot);
+  if (AllWithin(values, squares ? kLargestRoot : FLT_MAX)) return;
+  CheckFinite(spec, values);
+  Fail<NotFiniteError>(
+      "table {}: a gradient above {} has no finite square, and was refused; set a clip",
+      Quote(spec.name), kLargestRoot);
+}
+
 }  // namespace rowhouse

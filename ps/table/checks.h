@@ -32,6 +32,8 @@ void CheckPlaces(const TableSpec& spec, std::span<const uint32_t> places, uint64
 
 // Throws NotFiniteError.
 void CheckFinite(const TableSpec& spec, std::span<const float> values);
+// That, and that the table's optimiser can square a gradient.
+void CheckPushed(const TableSpec& spec, Action action, std::span<const float> values);
 
 }  // namespace rowhouse
 

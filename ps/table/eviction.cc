@@ -11,10 +11,12 @@ namespace {
 
 using AgeAndKey = std::pair<uint32_t, Key>;
 
-std::vector<AgeAndKey> Ages(const KeyedRows& holder, uint32_t partition, uint64_t step) {
+// By that stamp of each record.
+std::vector<AgeAndKey> Ages(const KeyedRows& holder, uint32_t partition, size_t stamp,
+                            uint64_t now) {
   std::vector<AgeAndKey> ages;
   holder.partition(partition).ForEach([&](Key key, RowId row) {
-    ages.emplace_back(static_cast<uint32_t>(step) - holder.stamp(row), key);
+    ages.emplace_back(static_cast<uint32_t>(now) - holder.stamps(row)[stamp], key);
   });
   return ages;
 }
@@ -24,9 +26,9 @@ uint64_t CostOf(const KeyedRows& holder, uint32_t partition) {
 }
 
 // Erases the oldest until the rest cost no more than `room`.
-void Shrink(KeyedRows& holder, uint32_t partition, uint64_t room, uint64_t step) {
+void Shrink(KeyedRows& holder, uint32_t partition, uint64_t room, uint64_t push) {
   if (CostOf(holder, partition) <= room) return;
-  std::vector<AgeAndKey> ages = Ages(holder, partition, step);
+  std::vector<AgeAndKey> ages = Ages(holder, partition, holder.stamp_count() - 1, push);
   const auto cut = ages.begin() + static_cast<ptrdiff_t>(room / holder.cost());
   std::nth_element(ages.begin(), cut, ages.end());
   std::for_each(cut, ages.end(), [&](const AgeAndKey& old) { holder.Erase(old.second); });
@@ -49,7 +51,7 @@ void EvictByAge(const Residence& table, uint32_t max_age, uint64_t step) {
   for (auto partition = static_cast<uint32_t>(phase * kPartitions / period);
        partition < (phase + 1) * kPartitions / period; ++partition) {
     for (KeyedRows* holder : {&table.rows, &table.sightings}) {
-      for (const auto& [age, key] : Ages(*holder, partition, step)) {
+      for (const auto& [age, key] : Ages(*holder, partition, 0, step)) {
         if (age >= max_age) holder->Erase(key);
       }
     }
@@ -58,15 +60,15 @@ void EvictByAge(const Residence& table, uint32_t max_age, uint64_t step) {
 
 // Frees an eighth, so that one look at a partition pays for many new keys. The counts have a share
 // of their own, so that a flood of keys that come once drives out no row.
-void EvictByBudget(const Residence& table, uint64_t partition_budget, uint64_t step) {
+void EvictByBudget(const Residence& table, uint64_t partition_budget, uint64_t push) {
   for (uint32_t partition = 0; partition < kPartitions; ++partition) {
     const uint64_t for_counts = partition_budget / 4;
     if (CostOf(table.sightings, partition) > for_counts) {
-      Shrink(table.sightings, partition, for_counts - for_counts / 8, step);
+      Shrink(table.sightings, partition, for_counts - for_counts / 8, push);
     }
     if (table.Cost(partition) <= partition_budget) continue;
     const uint64_t for_rows = partition_budget - CostOf(table.sightings, partition);
-    Shrink(table.rows, partition, for_rows - for_rows / 8, step);
+    Shrink(table.rows, partition, for_rows - for_rows / 8, push);
   }
 }
 

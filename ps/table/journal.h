@@ -10,6 +10,7 @@
 #ifndef PS_TABLE_JOURNAL_H_
 #define PS_TABLE_JOURNAL_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -34,8 +35,10 @@ struct Chunk {
 struct Intake {
   uint32_t first_partition = 0;
   uint32_t end_partition = kPartitions;
-  // By how much this table's step is ahead of that of the table that was copied.
-  uint32_t steps_ahead = 0;
+  // For each of a record's stamps, by how much this table's count is ahead of the copied table's.
+  std::array<uint32_t, 2> stamps_ahead{};
+  // In snapshot format 1 a record has one stamp at most, which stands for all.
+  bool has_one_stamp = false;
 };
 
 class Journal {

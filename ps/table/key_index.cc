@@ -1,19 +1,18 @@
 #include "ps/table/key_index.h"
 
-#include "ps/base/hash.h"
+#include <algorithm>
 
 namespace rowhouse {
 
 KeyIndex::Bucket KeyIndex::none_;
 
-void KeyIndex::Insert(Key key, RowId row, PackedBlocks& memory) {
+void KeyIndex::MakeRoom(PackedBlocks& memory) {
   if (IsFull(bucket_count_, size_)) {
     Rebuild(Grown(bucket_count_), memory);
   } else if (erased_ > 2 * bucket_count_) {
     // Keys stay away from home when room opens there, so searches grow longer.
     Rebuild(bucket_count_, memory);
   }
-  Place(key, row);
 }
 
 void KeyIndex::Reserve(uint32_t keys, PackedBlocks& memory) {
@@ -22,7 +21,7 @@ void KeyIndex::Reserve(uint32_t keys, PackedBlocks& memory) {
   if (bucket_count != bucket_count_) Rebuild(bucket_count, memory);
 }
 
-void KeyIndex::Place(Key key, RowId row) {
+void KeyIndex::Insert(Key key, RowId row) {
   Bucket* bucket = Home(Mix(key));
   for (; bucket->used == kSlots; bucket = After(bucket)) ++bucket->passed;
   bucket->keys[bucket->used] = key;
@@ -42,12 +41,37 @@ RowId KeyIndex::Erase(Key key) {
   return std::exchange(bucket->rows[slot], bucket->rows[bucket->used]);
 }
 
+std::optional<uint64_t> KeyIndex::Scan(uint64_t from, size_t most, std::vector<Key>& keys) const {
+  // The keys of so many homes are sorted at a time.
+  constexpr uint64_t kHomes = 8;
+  const auto home_of = [this](uint64_t rank) { return ((rank >> 32) * bucket_count_) >> 32; };
+  std::vector<std::pair<uint64_t, Key>> ranked;
+  for (uint64_t first = home_of(from); first < bucket_count_; first += kHomes) {
+    const uint64_t homes = std::min(kHomes, bucket_count_ - first);
+    ranked.clear();
+    const Bucket* bucket = buckets() + first;
+    for (uint32_t seen = 1;; ++seen, bucket = After(bucket)) {
+      for (const Key key : std::span(bucket->keys).first(bucket->used)) {
+        const uint64_t rank = RankOf(key);
+        if (rank >= from && home_of(rank) - first < homes) ranked.emplace_back(rank, key);
+      }
+      if (seen == bucket_count_ || (seen >= homes && bucket->passed == 0)) break;
+    }
+    std::ranges::sort(ranked, {}, &std::pair<uint64_t, Key>::first);
+    for (const auto& [rank, key] : ranked) {
+      if (most-- == 0) return rank;
+      keys.push_back(key);
+    }
+  }
+  return std::nullopt;
+}
+
 void KeyIndex::Rebuild(uint32_t bucket_count, PackedBlocks& memory) {
   const auto fill = [&](void* block) {
     KeyIndex fresh;
     fresh.block_ = block;
     fresh.bucket_count_ = bucket_count;
-    ForEach([&fresh](Key key, RowId row) { fresh.Place(key, row); });
+    ForEach([&fresh](Key key, RowId row) { fresh.Insert(key, row); });
   };
   memory.Replace(block_, bucket_count_ * sizeof(Bucket), bucket_count * sizeof(Bucket), fill);
   bucket_count_ = bucket_count;

@@ -1,7 +1,7 @@
 // The index of one partition of a sparse table: from a key to the number of its row.
 //
 // Goals: one cache line for nearly every look-up; every 64-bit key allowed; at most 20 bytes a key.
-// Non-goals: any order of iteration; safety beside a writer.
+// Non-goal: safety beside a writer.
 //
 // It is an open-addressing table of buckets, each one cache line with five keys. A key that finds
 // its bucket full goes to the next, and each bucket counts the keys that passed it, so a miss ends
@@ -12,8 +12,11 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <vector>
 
+#include "ps/base/hash.h"
 #include "ps/table/packed_blocks.h"
 #include "ps/table/spec.h"
 
@@ -63,8 +66,10 @@ class KeyIndex {
     return kNoRow;
   }
 
-  // The key must be absent.
-  void Insert(Key key, RowId row, PackedBlocks& memory);
+  // For one more key. If it throws, nothing has changed.
+  void MakeRoom(PackedBlocks& memory);
+  // The key must be absent, and there must be room.
+  void Insert(Key key, RowId row);
   // The key must be present. Returns its row.
   RowId Erase(Key key);
   // Grows at once as far as inserting up to that many keys would.
@@ -78,6 +83,14 @@ class KeyIndex {
         visit(bucket.keys[slot], bucket.rows[slot]);
     }
   }
+
+  // A key's place in the order of a scan. No two keys share one, and keys of lower rank have
+  // earlier homes whatever the number of buckets, so a scan reads each bucket about once.
+  static uint64_t RankOf(Key key) { return std::rotl(Mix(key), 32); }
+
+  // Appends up to `most` keys in the order of their ranks, from that rank on. Returns the rank of
+  // the next key, if there is one.
+  std::optional<uint64_t> Scan(uint64_t from, size_t most, std::vector<Key>& keys) const;
 
   uint32_t size() const { return size_; }
 
@@ -93,7 +106,6 @@ class KeyIndex {
   }
   // From 80% full to 64%.
   static uint32_t Grown(uint32_t bucket_count) { return bucket_count + bucket_count / 4 + 1; }
-  void Place(Key key, RowId row);
   void Rebuild(uint32_t bucket_count, PackedBlocks& memory);
 
   static Bucket none_;

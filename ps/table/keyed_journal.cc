@@ -79,7 +79,7 @@ bool KeyedJournal::Walk() {
 }
 
 size_t KeyedJournal::RecordBytes() const {
-  return sizeof(Key) + rows_.row_bytes() + (rows_.stamped() ? sizeof(uint32_t) : 0);
+  return sizeof(Key) + rows_.row_bytes() + rows_.stamp_count() * sizeof(uint32_t);
 }
 
 void KeyedJournal::CopyPending(std::span<const Entry> entries) {
@@ -94,16 +94,18 @@ void KeyedJournal::CopyPending(std::span<const Entry> entries) {
     char* record = Append(RecordBytes());
     std::memcpy(record, &key, sizeof key);
     std::memcpy(record + sizeof key, rows_[row], row_bytes);
-    if (rows_.stamped()) {
-      std::memcpy(record + sizeof key + row_bytes, &rows_.stamp(row), sizeof(uint32_t));
-    }
+    if (rows_.stamp_count() == 0) continue;
+    std::ranges::copy(AsBytes(rows_.stamps(row)), record + sizeof key + row_bytes);
   }
 }
 
 void KeyedJournal::Load(const Chunk& chunk, const Intake& intake) {
   const size_t row_bytes = rows_.row_bytes();
+  const size_t stamps = rows_.stamp_count();
+  const size_t saved_stamps = intake.has_one_stamp ? std::min<size_t>(stamps, 1) : stamps;
+  const size_t record_bytes = sizeof(Key) + row_bytes + saved_stamps * sizeof(uint32_t);
   for (std::string_view records = chunk.records; !records.empty();) {
-    const char* record = Cut(records, chunk.erased ? sizeof(Key) : RecordBytes());
+    const char* record = Cut(records, chunk.erased ? sizeof(Key) : record_bytes);
     const auto key = FromBytes<Key>(record);
     const uint32_t partition = PartitionOf(key);
     if (partition < intake.first_partition || partition >= intake.end_partition) continue;
@@ -116,8 +118,9 @@ void KeyedJournal::Load(const Chunk& chunk, const Intake& intake) {
     RowId row = rows_.Find(key);
     if (row == kNoRow) row = rows_.Add(key);
     std::memcpy(rows_[row], record + sizeof key, row_bytes);
-    if (rows_.stamped()) {
-      rows_.stamp(row) = FromBytes<uint32_t>(record + sizeof key + row_bytes) + intake.steps_ahead;
+    for (size_t i = 0; i < stamps; ++i) {
+      const char* stamp = record + sizeof key + row_bytes + i % saved_stamps * sizeof(uint32_t);
+      rows_.stamps(row)[i] = FromBytes<uint32_t>(stamp) + intake.stamps_ahead[i];
     }
   }
 }

@@ -10,8 +10,12 @@ namespace rowhouse {
 
 constexpr size_t kRun = 1024;
 
-KeyedRows::KeyedRows(size_t floats, bool stamped)
-    : stamped_(stamped), partitions_(kPartitions), index_memory_(kPartitions), pool_(floats) {}
+KeyedRows::KeyedRows(size_t floats, size_t stamps)
+    : stamp_count_(stamps),
+      partitions_(kPartitions),
+      index_memory_(kPartitions),
+      pool_(floats),
+      stamps_(std::max<size_t>(stamps, 1)) {}
 
 void KeyedRows::Find(std::span<const Key> keys, RowId* rows) const {
   for (size_t first = 0; first < keys.size(); first += kRun) {
@@ -55,16 +59,19 @@ RowId KeyedRows::Find(Key key) const {
 }
 
 RowId KeyedRows::Add(Key key) {
+  KeyIndex& index = partitions_[PartitionOf(key)];
+  index.MakeRoom(index_memory_);
   RowId row = kNoRow;
   if (free_.empty()) {
+    pool_.MakeRoom();
+    if (stamp_count_ > 0) stamps_.Add();
     row = pool_.Add();
-    if (stamped_) stamps_.Add();
   } else {
     row = free_.back();
     free_.pop_back();
     std::memset(pool_[row], 0, pool_.row_bytes());
   }
-  partitions_[PartitionOf(key)].Insert(key, row, index_memory_);
+  index.Insert(key, row);
   journal_.Added(row);
   return row;
 }

@@ -28,16 +28,21 @@ void Locate(const KeyedRows& rows, std::span<const Key> keys, RowId* found,
   }
 }
 
+size_t StampCount(const Retention& retention) {
+  return (retention.max_age != 0 ? 1 : 0) + (retention.evict_when_full ? 1 : 0);
+}
+
 }  // namespace
 
 SparseTable::SparseTable(const TableSpec& spec, Workers& workers)
     : Table(spec),
       workers_(workers),
-      evicts_(spec.retention.max_age != 0 || spec.retention.evict_when_full),
-      rows_(WeightFloats(spec) + StateFloats(spec), evicts_),
-      sightings_(1, evicts_),
+      rows_(WeightFloats(spec) + StateFloats(spec), StampCount(spec.retention)),
+      sightings_(1, StampCount(spec.retention)),
       first_value_(spec.width) {
-  const uint64_t least = rows_.cost() * kPartitions * 2;
+  // Two rows of one stamp in each partition.
+  const uint64_t least =
+      (rows_.row_bytes() + KeyIndex::kMostBytesForAKey + sizeof(uint32_t)) * kPartitions * 2;
   if (spec.retention.memory_budget == 0 || spec.retention.memory_budget >= least) return;
   Fail<InputError>("table {}: retention.memory_budget is {}; for these rows it must be {} or more",
                    Quote(spec.name), spec.retention.memory_budget, least);
@@ -76,7 +81,10 @@ TableView SparseTable::View(const Selection& rows, ViewScratch& scratch) const {
   const size_t size = rows.keys.size();
   if (spec().precision != Precision::kFloat32) {
     const TableView view = scratch.HoldRows(size, width);
-    Read(rows, scratch.values.data());
+    ForEachRun(0, size, [&](size_t first, size_t count) {
+      std::array<RowId, kRun> found;
+      ReadRun(rows.keys.subspan(first, count), found.data(), &scratch.values[first * width]);
+    });
     return view;
   }
   scratch.rows.resize(size);
@@ -114,13 +122,27 @@ void SparseTable::Aim(std::span<const Key> keys, std::span<const RowId> found, A
                       std::vector<RowTarget>& targets) {
   targets.resize(keys.size());
   size_t admitted = 0;
-  for (uint32_t i = 0; i < keys.size(); ++i) {
-    const RowId row = found[i] != kNoRow ? found[i] : Admit(keys[i], action);
-    if (row == kNoRow) continue;
-    if (evicts_) rows_.stamp(row) = step();
-    targets[admitted++] = {rows_[row], i, static_cast<uint32_t>(keys[i] ^ (keys[i] >> 32))};
+  try {
+    for (uint32_t i = 0; i < keys.size(); ++i) {
+      const RowId row = found[i] != kNoRow ? found[i] : Admit(keys[i], action);
+      if (row == kNoRow) continue;
+      Stamp(rows_, row);
+      targets[admitted++] = {rows_[row], i, static_cast<uint32_t>(keys[i] ^ (keys[i] >> 32))};
+    }
+  } catch (const AddressSpaceFull&) {
+    Recount();
+    FailForAddressSpace(spec());
   }
   targets.resize(admitted);
+  Recount();
+}
+
+inline void SparseTable::Stamp(const KeyedRows& holder, RowId row) const {
+  if (holder.stamp_count() == 0) return;
+  const std::array<uint32_t, 2> now = StampsAt(spec().retention, clock());
+  const std::span<uint32_t> stamps = holder.stamps(row);
+  stamps.back() = now.back();
+  stamps.front() = now.front();
 }
 
 void SparseTable::Apply(const Selection& rows, const float* values, Action action) {
@@ -157,7 +179,7 @@ RowId SparseTable::Admit(Key key, Action action) {
   if (action == Action::kOptimize && spec().retention.admit_after > 1) {
     if (seen == kNoRow) seen = sightings_.Add(key);
     sightings_.journal().WillChange(key, seen);
-    if (evicts_) sightings_.stamp(seen) = step();
+    Stamp(sightings_, seen);
     if (++*sightings_[seen] < static_cast<float>(spec().retention.admit_after)) return kNoRow;
   }
   if (seen != kNoRow) sightings_.Erase(key);
@@ -210,24 +232,18 @@ void SparseTable::BeforeStepEnds() {
 void SparseTable::Trim() {
   if (!spec().retention.evict_when_full) return;
   const uint64_t before = rows_.size();
-  EvictByBudget(residence_, PartitionBudget(spec().retention), step());
+  EvictByBudget(residence_, PartitionBudget(spec().retention), clock().pushes);
   if (rows_.size() != before) recent_.Clear();
 }
 
 std::optional<ScanCursor> SparseTable::Scan(ScanCursor from, size_t most,
                                             std::vector<Key>& keys) const {
-  std::vector<Key> left;
   for (; from.partition < kPartitions; from = {from.partition + 1}) {
-    left.clear();
-    rows_.partition(from.partition).ForEach([&](Key key, RowId /*row*/) {
-      if (key >= from.key) left.push_back(key);
-    });
-    const auto cut = left.begin() + static_cast<ptrdiff_t>(std::min(most, left.size()));
-    std::nth_element(left.begin(), cut, left.end());
-    std::sort(left.begin(), cut);
-    keys.insert(keys.end(), left.begin(), cut);
-    if (cut != left.end()) return ScanCursor{from.partition, *cut};
-    most -= left.size();
+    const size_t before = keys.size();
+    const std::optional<uint64_t> rest =
+        rows_.partition(from.partition).Scan(from.rank, most, keys);
+    if (rest) return ScanCursor{from.partition, *rest};
+    most -= keys.size() - before;
   }
   return std::nullopt;
 }

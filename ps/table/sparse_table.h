@@ -12,10 +12,10 @@
 
 namespace rowhouse {
 
-// A place in the order of a scan: by partition, then by key.
+// A place in the order of a scan: by partition, then by KeyIndex::RankOf the key.
 struct ScanCursor {
   uint32_t partition = 0;
-  Key key = 0;
+  uint64_t rank = 0;
 };
 
 // Rows by key, each with its optimiser state, made when they are admitted.
@@ -24,6 +24,7 @@ class SparseTable final : public Table {
   SparseTable(const TableSpec& spec, Workers& workers);
 
   void Read(const Selection& rows, float* values) const override;
+  // Unlike Read, it is safe for any number of threads at once.
   TableView View(const Selection& rows, ViewScratch& scratch) const override;
   void Apply(const Selection& rows, const float* values, Action action) override;
   void Trim() override;
@@ -50,10 +51,10 @@ class SparseTable final : public Table {
   void FindPushed(std::span<const Key> keys);
   void CheckBudget(std::span<const Key> keys) const;
   RowId Admit(Key key, Action action);
+  void Stamp(const KeyedRows& holder, RowId row) const;
   void UpdateShare(const Update& update, const float* values, Share share) const;
 
   Workers& workers_;
-  const bool evicts_;
   KeyedRows rows_;
   // For each key that awaits admission, how often it was pushed.
   KeyedRows sightings_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ps/base/fail.h"
 #include "ps/base/random.h"
 #include "ps/table/update.h"
 
@@ -25,6 +26,20 @@ void Table::WriteFirstValue(Key key, float* row) const {
   }
   Random random(Mix(seed_, key));
   std::generate_n(row, spec_.width, [&] { return first.mean + random.Around(first.spread); });
+}
+
+void Table::Recount() {
+  // Racing threads come here together, though only when no row was made.
+  if (total_bytes_ == nullptr || bytes() == counted_bytes_) return;
+  *total_bytes_ += bytes() - counted_bytes_;
+  counted_bytes_ = bytes();
+}
+
+void FailForAddressSpace(const TableSpec& spec) {
+  Fail(
+      "table {}: the system gives this process no more memory; raise `ulimit -v`, or use more "
+      "servers or smaller tables",
+      Quote(spec.name));
 }
 
 uint64_t RowBytes(const TableSpec& spec) {

@@ -1,6 +1,7 @@
 #ifndef PS_TABLE_TABLE_H_
 #define PS_TABLE_TABLE_H_
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -39,6 +40,21 @@ struct ViewScratch {
   TableView HoldRows(size_t count, size_t width);
 };
 
+// How far a table has come. A push may arrive in several pieces, and counts once.
+struct TableClock {
+  // The pushes that optimised or added. Schedules and `max_age` count these.
+  uint64_t steps = 0;
+  // Those and the assignments, which `evict_when_full` must tell apart too.
+  uint64_t pushes = 0;
+};
+
+// What a row of that table is stamped with at that time: the steps if it has a `max_age`, and then
+// the pushes if it evicts when full.
+inline std::array<uint32_t, 2> StampsAt(const Retention& retention, TableClock clock) {
+  return {static_cast<uint32_t>(retention.max_age != 0 ? clock.steps : clock.pushes),
+          static_cast<uint32_t>(clock.pushes)};
+}
+
 // A table, or one shard's part of it, in memory. Callers have checked what they pass, and call from
 // one thread at a time.
 class Table {
@@ -48,14 +64,19 @@ class Table {
 
   const TableSpec& spec() const { return spec_; }
 
-  // The number of finished steps. A step is one push, which may come in several pieces.
-  uint64_t step() const { return step_; }
+  uint64_t step() const { return clock_.steps; }
+  TableClock clock() const { return clock_; }
   void FinishStep() {
     BeforeStepEnds();
-    ++step_;
+    ++clock_.steps;
+    ++clock_.pushes;
+  }
+  void FinishAssignment() {
+    Trim();
+    ++clock_.pushes;
   }
   // For a table that is being restored.
-  void set_step(uint64_t step) { step_ = step; }
+  void set_clock(TableClock clock) { clock_ = clock; }
 
   // Reading changes nothing: an absent row reads as its first value.
   virtual void Read(const Selection& rows, float* values) const = 0;
@@ -73,6 +94,14 @@ class Table {
   virtual uint64_t rows() const = 0;
   virtual uint64_t bytes() const = 0;
 
+  // From now on `total` includes this table's bytes, as of the last Recount.
+  void CountIn(uint64_t& total) {
+    total_bytes_ = &total;
+    Recount();
+  }
+  // Apply does this itself. Call it after a journal has loaded records.
+  void Recount();
+
   // Together they have all that the table holds. Snapshots depend on their order.
   virtual std::vector<Journal*> journals() = 0;
 
@@ -84,8 +113,13 @@ class Table {
 
   TableSpec spec_;
   uint64_t seed_;
-  uint64_t step_ = 0;
+  TableClock clock_;
+  uint64_t* total_bytes_ = nullptr;
+  uint64_t counted_bytes_ = 0;
 };
+
+// For a caller that has caught AddressSpaceFull.
+[[noreturn]] void FailForAddressSpace(const TableSpec& spec);
 
 // The bytes of a row with its optimiser state.
 uint64_t RowBytes(const TableSpec& spec);

@@ -8,7 +8,7 @@
 
 namespace rowhouse {
 
-uint64_t TableMemoryLimit() { return MachineMemoryBytes() / 8 * 7; }
+uint64_t TableMemoryLimit(MemorySharers sharers) { return MachineMemoryBytes(sharers) / 8 * 7; }
 
 Table& TableSet::Declare(const TableSpec& spec, RowRange block) {
   CheckSpec(spec);
@@ -24,12 +24,18 @@ Table& TableSet::Declare(const TableSpec& spec, RowRange block) {
                      kMostTables);
   }
   std::unique_ptr<Table> table;
-  if (spec.kind == TableKind::kDense) {
-    CheckRoom(spec, block.count);
-    table = std::make_unique<DenseTable>(spec, block, workers_);
-  } else {
-    table = std::make_unique<SparseTable>(spec, workers_);
+  try {
+    CheckAddressSpace();
+    if (spec.kind == TableKind::kDense) {
+      CheckRoom(spec, block.count);
+      table = std::make_unique<DenseTable>(spec, block, workers_);
+    } else {
+      table = std::make_unique<SparseTable>(spec, workers_);
+    }
+  } catch (const AddressSpaceFull&) {
+    FailForAddressSpace(spec);
   }
+  table->CountIn(bytes_);
   return *(tables_[IdOf(spec)] = std::move(table));
 }
 
@@ -58,12 +64,6 @@ void TableSet::CheckRoom(const TableSpec& spec, uint64_t new_rows) const {
       "table {}: {} more rows of {} bytes would pass the {} MB that tables may take in this "
       "process; use more servers or smaller tables",
       Quote(spec.name), new_rows, RowBytes(spec), memory_limit_ >> 20);
-}
-
-uint64_t TableSet::bytes() const {
-  uint64_t bytes = 0;
-  for (const auto& [id, table] : tables_) bytes += table->bytes();
-  return bytes;
 }
 
 }  // namespace rowhouse

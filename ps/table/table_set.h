@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "ps/base/hash.h"
+#include "ps/base/pages.h"
 #include "ps/table/table.h"
 
 namespace rowhouse {
@@ -15,7 +16,7 @@ using TableId = uint64_t;
 inline TableId IdOf(const TableSpec& spec) { return HashBytes(spec.name); }
 
 // What tables may take of this machine's memory, leaving some for everything else.
-uint64_t TableMemoryLimit();
+uint64_t TableMemoryLimit(MemorySharers sharers = {});
 
 // The tables of one process, kept within a memory limit so that growth ends in an error and not in
 // the kernel's kill.
@@ -38,15 +39,20 @@ class TableSet {
   void CheckRoom(const TableSpec& spec, uint64_t new_rows) const;
 
   // Not during a save.
-  void Clear() { tables_.clear(); }
+  void Clear() {
+    tables_.clear();
+    bytes_ = 0;
+  }
 
-  uint64_t bytes() const;
+  uint64_t bytes() const { return bytes_; }
   const std::map<TableId, std::unique_ptr<Table>>& all() const { return tables_; }
 
  private:
   // In rows.
   uint64_t Room(const TableSpec& spec) const;
+
   uint64_t memory_limit_;
+  uint64_t bytes_ = 0;
   Workers workers_;
   std::map<TableId, std::unique_ptr<Table>> tables_;
 };

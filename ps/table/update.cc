@@ -6,6 +6,7 @@
 #include <hwy/highway.h>
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <utility>
 
@@ -26,41 +27,71 @@ struct Arrays {
   size_t size;
 };
 
+// A result that overflows becomes the largest float, so that no NaN can follow from it.
+template <typename D, typename V>
+HWY_INLINE V Saturated(D d, V value) {
+  return hn::Min(hn::Max(value, hn::Set(d, -FLT_MAX)), hn::Set(d, FLT_MAX));
+}
+
+// weights += factor * direction.
+HWY_INLINE void Step(float factor, const float* direction, size_t size, float* weights) {
+  ForEachVector(size, [&](auto d, size_t i) HWY_ATTR {
+    const auto moved =
+        hn::MulAdd(hn::Set(d, factor), hn::LoadU(d, direction + i), hn::LoadU(d, weights + i));
+    hn::StoreU(Saturated(d, moved), d, weights + i);
+  });
+}
+
+// Zeroes the floats of state that are so large that they would freeze their weights or throw them
+// far away.
+HWY_INLINE void ClearOverflows(float* state, size_t size) {
+  constexpr float kOverflowed = 1e30F;
+  ForEachVector(size, [&](auto d, size_t i) HWY_ATTR {
+    const auto value = hn::LoadU(d, state + i);
+    const auto sound = hn::Lt(hn::Abs(value), hn::Set(d, kOverflowed));
+    if (!hn::AllTrue(d, sound)) hn::StoreU(hn::IfThenElseZero(sound, value), d, state + i);
+  });
+}
+
 HWY_INLINE void Momentum(const Update& update, Arrays a) {
   ForEachVector(a.size, [&](auto d, size_t i) HWY_ATTR {
     const auto u = hn::MulAdd(hn::Set(d, update.momentum), hn::LoadU(d, a.state + i),
                               hn::LoadU(d, a.gradient + i));
-    hn::StoreU(u, d, a.state + i);
+    hn::StoreU(Saturated(d, u), d, a.state + i);
   });
-  AddScaled(-update.rate, a.state, a.size, a.weights);
+  Step(-update.rate, a.state, a.size, a.weights);
 }
 
 // w -= rate direction / (sqrt(squares) + epsilon).
 template <typename D, typename V>
 HWY_INLINE void AdaptiveStep(const Update& update, D d, V direction, V squares, float* weights) {
   const auto step = hn::Div(direction, hn::Add(hn::Sqrt(squares), hn::Set(d, update.epsilon)));
-  hn::StoreU(hn::NegMulAdd(hn::Set(d, update.rate), step, hn::LoadU(d, weights)), d, weights);
+  const auto moved =
+      hn::NegMulAdd(hn::Set(d, update.rate), Saturated(d, step), hn::LoadU(d, weights));
+  hn::StoreU(Saturated(d, moved), d, weights);
 }
 
 HWY_INLINE void Adagrad(const Update& update, Arrays a) {
   ForEachVector(a.size, [&](auto d, size_t i) HWY_ATTR {
     const auto g = hn::LoadU(d, a.gradient + i);
-    const auto s = hn::MulAdd(g, g, hn::LoadU(d, a.state + i));
+    const auto s = Saturated(d, hn::MulAdd(g, g, hn::LoadU(d, a.state + i)));
     hn::StoreU(s, d, a.state + i);
     AdaptiveStep(update, d, g, s, a.weights + i);
   });
 }
 
 HWY_INLINE void RowwiseAdagrad(const Update& update, Arrays a) {
-  *a.state += Dot(a.gradient, a.gradient, a.size) / static_cast<float>(a.size);
-  AddScaled(-update.rate / (std::sqrt(*a.state) + update.epsilon), a.gradient, a.size, a.weights);
+  const float mean_square = Dot(a.gradient, a.gradient, a.size) / static_cast<float>(a.size);
+  *a.state = std::min(FLT_MAX, *a.state + mean_square);
+  const float rate = std::min(FLT_MAX, update.rate / (std::sqrt(*a.state) + update.epsilon));
+  Step(-rate, a.gradient, a.size, a.weights);
 }
 
 HWY_INLINE void Adam(const Update& update, Arrays a) {
   ForEachVector(a.size, [&](auto d, size_t i) HWY_ATTR {
     const auto average = [&](float beta, auto latest, float* mean) HWY_ATTR {
       const auto fresh = hn::Mul(hn::Set(d, 1 - beta), latest);
-      const auto moved = hn::MulAdd(hn::Set(d, beta), hn::LoadU(d, mean), fresh);
+      const auto moved = Saturated(d, hn::MulAdd(hn::Set(d, beta), hn::LoadU(d, mean), fresh));
       hn::StoreU(moved, d, mean);
       return moved;
     };
@@ -100,11 +131,11 @@ class Updater {
 
   HWY_INLINE void Apply(Arrays a) {
     if (update_.action == Action::kAssign) return CopyFloats(a.gradient, a.size, a.weights);
-    if (update_.action == Action::kAdd) return AddScaled(1, a.gradient, a.size, a.weights);
+    if (update_.action == Action::kAdd) return Step(1, a.gradient, a.size, a.weights);
     if (adjusts()) a.gradient = Adjust(a);
     switch (update_.kind) {
       case OptimizerKind::kSgd:
-        return AddScaled(-update_.rate, a.gradient, a.size, a.weights);
+        return Step(-update_.rate, a.gradient, a.size, a.weights);
       case OptimizerKind::kMomentum:
         return Momentum(update_, a);
       case OptimizerKind::kAdagrad:
@@ -134,7 +165,7 @@ class Updater {
     ForEachVector(a.size, [&](auto d, size_t i) HWY_ATTR {
       const auto g = hn::Mul(hn::Set(d, factor), hn::LoadU(d, a.gradient + i));
       const auto decay = hn::Set(d, update_.weight_decay);
-      hn::StoreU(hn::MulAdd(decay, hn::LoadU(d, a.weights + i), g), d, &adjusted_[i]);
+      hn::StoreU(Saturated(d, hn::MulAdd(decay, hn::LoadU(d, a.weights + i), g)), d, &adjusted_[i]);
     });
     return adjusted_.data();
   }
@@ -158,12 +189,14 @@ void UpdateRowsKernel(const Update& update, const RowTarget* targets, size_t cou
     const auto [row, values_row, salt] = targets[i];
     const Arrays arrays{values + values_row * width, row, row + weight_floats, width};
     halves ? updater.ApplyToHalves(arrays, salt) : updater.Apply(arrays);
+    if (update.action == Action::kAssign) ClearOverflows(arrays.state, update.state_floats);
   }
 }
 
 void UpdateBlockKernel(const Update& update, size_t rows, float* weights, float* states,
                        const float* values) {
   Updater updater(update);
+  if (update.action == Action::kAssign) ClearOverflows(states, rows * update.state_floats);
   const size_t size = updater.ignores_rows() ? rows * update.width : update.width;
   for (size_t i = 0; i < rows * update.width; i += size, states += update.state_floats) {
     updater.Apply({values + i, weights + i, states, size});
@@ -229,7 +262,7 @@ Update::Update(const TableSpec& spec, Action action, uint64_t step)
   const auto t = static_cast<double>(step + 1);
   const double c1 = 1 - std::pow(momentum, t);
   const double root_c2 = std::sqrt(1 - std::pow(beta2, t));
-  rate = static_cast<float>(rate * root_c2 / c1);
+  rate = static_cast<float>(std::min<double>(FLT_MAX, rate * root_c2 / c1));
   epsilon = static_cast<float>(epsilon * root_c2);
 }
 

@@ -16,20 +16,22 @@
 HWY_BEFORE_NAMESPACE();
 namespace rowhouse::HWY_NAMESPACE {
 
-bool AllFiniteKernel(const float* values, size_t size) {
-  // x - x has no bit set for a finite x, and is NaN for any other.
+bool AllWithinKernel(const float* values, size_t size, float largest) {
+  // As integers, magnitudes keep their order, and a NaN is above them all.
   const hn::ScalableTag<float> d;
+  const hn::RebindToSigned<decltype(d)> di;
   const size_t lanes = hn::Lanes(d);
-  auto bits = hn::Zero(d);
+  const auto magnitude = [&](size_t i) HWY_ATTR {
+    return hn::BitCast(di, hn::Abs(hn::LoadU(d, values + i)));
+  };
+  auto most = hn::Zero(di);
   size_t i = 0;
   for (; i + 2 * lanes <= size; i += 2 * lanes) {
-    const auto a = hn::LoadU(d, values + i);
-    const auto b = hn::LoadU(d, values + i + lanes);
-    bits = hn::Or(bits, hn::Or(hn::Sub(a, a), hn::Sub(b, b)));
+    most = hn::Max(most, hn::Max(magnitude(i), magnitude(i + lanes)));
   }
-  bool finite = hn::AllTrue(d, hn::Eq(bits, hn::Zero(d)));
-  for (; i < size; ++i) finite &= std::isfinite(values[i]);
-  return finite;
+  bool within = hn::AllFalse(di, hn::Gt(most, hn::BitCast(di, hn::Set(d, largest))));
+  for (; i < size; ++i) within &= std::abs(values[i]) <= largest;
+  return within;
 }
 
 void AccumulateKernel(float factor, const float* values, size_t size, float* sums) {
@@ -73,15 +75,15 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace rowhouse {
 
-HWY_EXPORT(AllFiniteKernel);
+HWY_EXPORT(AllWithinKernel);
 HWY_EXPORT(AccumulateKernel);
 HWY_EXPORT(AccumulateRowsKernel);
 HWY_EXPORT(GatherRowsKernel);
 HWY_EXPORT(NarrowKernel);
 HWY_EXPORT(WidenKernel);
 
-bool AllFinite(std::span<const float> values) {
-  return HWY_DYNAMIC_DISPATCH(AllFiniteKernel)(values.data(), values.size());
+bool AllWithin(std::span<const float> values, float largest) {
+  return HWY_DYNAMIC_DISPATCH(AllWithinKernel)(values.data(), values.size(), largest);
 }
 
 void Accumulate(float factor, std::span<const float> values, float* sums) {

@@ -2,6 +2,7 @@
 #ifndef PS_TABLE_VECTOR_MATH_H_
 #define PS_TABLE_VECTOR_MATH_H_
 
+#include <cfloat>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -10,7 +11,9 @@
 
 namespace rowhouse {
 
-bool AllFinite(std::span<const float> values);
+// Whether no value is NaN, or larger than that in magnitude.
+bool AllWithin(std::span<const float> values, float largest);
+inline bool AllFinite(std::span<const float> values) { return AllWithin(values, FLT_MAX); }
 
 // sums[i] += factor * values[i].
 void Accumulate(float factor, std::span<const float> values, float* sums);

@@ -20,6 +20,7 @@ struct RequestId {
   uint64_t client = 0;
   uint64_t incarnation = 0;
   uint64_t sequence = 0;
+  uint64_t acknowledged = 0;
 };
 
 // Verified views into the message. They throw Error if it is malformed or of another version.
@@ -27,7 +28,7 @@ const wire::Request& DecodeRequest(const Message& message);
 const wire::Reply& DecodeReply(const Message& message);
 
 inline RequestId IdOf(const wire::Request& request) {
-  return {request.client(), request.incarnation(), request.sequence()};
+  return {request.client(), request.incarnation(), request.sequence(), request.acknowledged()};
 }
 
 // Finishes the builder, and takes its bytes without copying them.
@@ -35,8 +36,9 @@ Message Release(Builder& builder, Offset<void> root);
 
 template <typename Body>
 Message EncodeRequest(Builder& builder, const RequestId& id, Offset<Body> body) {
-  const auto root = wire::CreateRequest(builder, id.client, id.incarnation, id.sequence,
-                                        wire::RequestBodyTraits<Body>::enum_value, body.Union());
+  const auto root =
+      wire::CreateRequest(builder, id.client, id.incarnation, id.sequence,
+                          wire::RequestBodyTraits<Body>::enum_value, body.Union(), id.acknowledged);
   return Release(builder, root.Union());
 }
 

@@ -23,6 +23,8 @@ class CountingTransport final : public Transport {
     inner_.Send(to, message);
   }
 
+  bool Probe(Peer to, const Message& message) override { return inner_.Probe(to, message); }
+
   std::optional<Envelope> Receive(Duration patience) override {
     std::optional<Envelope> envelope = inner_.Receive(patience);
     if (envelope) counts_.received += envelope->message.bytes.size();

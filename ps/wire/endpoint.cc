@@ -1,6 +1,7 @@
 #include "ps/wire/endpoint.h"
 
 #include <netdb.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -64,14 +65,17 @@ std::vector<Endpoint> ParseEndpoints(std::string_view text) {
 
 Endpoint Resolve(const Endpoint& endpoint) {
   addrinfo hints{};
-  hints.ai_family = endpoint.is_ipv6() ? AF_INET6 : AF_INET;
+  hints.ai_family = endpoint.is_ipv6() ? AF_INET6 : AF_UNSPEC;
   hints.ai_socktype = SOCK_STREAM;
   addrinfo* found = nullptr;
   int status = getaddrinfo(endpoint.host.c_str(), nullptr, &hints, &found);
   const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> owner(found, &freeaddrinfo);
   std::array<char, NI_MAXHOST> address{};
   if (status == 0) {
-    status = getnameinfo(found->ai_addr, found->ai_addrlen, address.data(), address.size(), nullptr,
+    const addrinfo* best = found;
+    while (best != nullptr && best->ai_family != AF_INET) best = best->ai_next;
+    if (best == nullptr) best = found;
+    status = getnameinfo(best->ai_addr, best->ai_addrlen, address.data(), address.size(), nullptr,
                          0, NI_NUMERICHOST);
   }
   if (status != 0) {
@@ -79,6 +83,28 @@ Endpoint Resolve(const Endpoint& endpoint) {
                      endpoint.ToString(), gai_strerror(status));
   }
   return {address.data(), endpoint.port};
+}
+
+std::optional<std::string> ResolverError(const Endpoint& endpoint) {
+  try {
+    Resolve(endpoint);
+    return std::nullopt;
+  } catch (const InputError& error) {
+    return error.what();
+  }
+}
+
+bool NeedsIpv6(const Endpoint& endpoint) {
+  std::array<char, NI_MAXHOST> own_name{};
+  gethostname(own_name.data(), own_name.size() - 1);
+  for (const Endpoint& known : {endpoint, Endpoint{own_name.data()}}) {
+    try {
+      return Resolve(known).is_ipv6();
+    } catch (const InputError&) {
+      continue;
+    }
+  }
+  return false;
 }
 
 bool IsLoopback(const Endpoint& resolved) {

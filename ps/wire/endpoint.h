@@ -2,6 +2,7 @@
 #define PS_WIRE_ENDPOINT_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,9 +26,16 @@ struct Endpoint {
 Endpoint ParseEndpoint(std::string_view text);
 std::vector<Endpoint> ParseEndpoints(std::string_view text);
 
-// The endpoint with an address for its host. A name stands for its IPv4 address; throws InputError
-// if it has none.
+// The endpoint with an address for its host. A name stands for its IPv4 address, or else for its
+// IPv6 address; throws InputError if it has neither.
 Endpoint Resolve(const Endpoint& endpoint);
+
+// What Resolve would throw, if anything.
+std::optional<std::string> ResolverError(const Endpoint& endpoint);
+
+// Whether Resolve gives an IPv6 address. A name that is not known yet, as that of a pod which is
+// still starting, is taken to be like this machine's.
+bool NeedsIpv6(const Endpoint& endpoint);
 
 // Whether only this machine can reach a resolved endpoint.
 bool IsLoopback(const Endpoint& resolved);

@@ -34,7 +34,7 @@ std::optional<bool> UsesKeys(zmq::context_t& context, const Endpoint& server) {
   constexpr size_t kGreetingBytes = 64;
   constexpr int kPatienceMs = 2000;
   zmq::socket_t stream(context, zmq::socket_type::stream);
-  stream.set(zmq::sockopt::ipv6, server.is_ipv6());
+  stream.set(zmq::sockopt::ipv6, NeedsIpv6(server));
   stream.set(zmq::sockopt::linger, 0);
   stream.set(zmq::sockopt::rcvtimeo, kPatienceMs);
   stream.connect("tcp://" + server.ToString());

@@ -6,11 +6,16 @@ namespace rowhouse {
 namespace {
 
 Offset<wire::Label> EncodeLabel(Builder& builder, const SnapshotLabel& label) {
-  return wire::CreateLabel(builder, label.step, label.id, builder.CreateString(label.state));
+  const auto state = builder.CreateString(label.state);
+  const auto appendix = builder.CreateString(label.appendix);
+  return wire::CreateLabel(builder, label.step, label.id, state, appendix);
 }
 
 SnapshotLabel DecodeLabel(const wire::Label& label) {
-  return {.step = label.step(), .id = label.id(), .state = label.state()->str()};
+  return {.step = label.step(),
+          .id = label.id(),
+          .state = label.state()->str(),
+          .appendix = label.appendix()->str()};
 }
 
 }  // namespace
@@ -18,7 +23,7 @@ SnapshotLabel DecodeLabel(const wire::Label& label) {
 Offset<wire::Order> Encode(Builder& builder, const SnapshotOrder& order) {
   return wire::CreateOrderDirect(builder, static_cast<uint8_t>(order.kind),
                                  EncodeLabel(builder, order.label),
-                                 order.keep ? &*order.keep : nullptr);
+                                 order.keep ? &*order.keep : nullptr, order.reads_label);
 }
 
 SnapshotOrder Decode(const wire::Order& order) {
@@ -26,6 +31,7 @@ SnapshotOrder Decode(const wire::Order& order) {
                         DecodeLabel(*order.label())};
   if (decoded.kind > SnapshotOrder::Kind::kRestore)
     Fail<InputError>("unknown order {}", order.kind());
+  decoded.reads_label = order.reads_label();
   if (order.keep() != nullptr) {
     const std::span<const uint64_t> steps = Elements(order.keep());
     decoded.keep.emplace(steps.begin(), steps.end());
@@ -40,8 +46,9 @@ Offset<wire::Shelf> Encode(Builder& builder, const Shelf& shelf) {
   const auto listed = builder.CreateVector(labels);
   const auto damage = builder.CreateVectorOfStrings(shelf.damage);
   const auto failure = shelf.failure ? builder.CreateString(*shelf.failure) : 0;
+  const auto read = shelf.read ? EncodeLabel(builder, *shelf.read) : 0;
   return wire::CreateShelf(builder, listed, damage, failure, shelf.pace.steps,
-                           ToMilliseconds(shelf.pace.interval), shelf.pace.keep);
+                           ToMilliseconds(shelf.pace.interval), shelf.pace.keep, read);
 }
 
 Shelf Decode(const wire::Shelf& shelf) {
@@ -50,6 +57,7 @@ Shelf Decode(const wire::Shelf& shelf) {
   for (const wire::Label* label : *shelf.labels()) decoded.labels.push_back(DecodeLabel(*label));
   for (const flatbuffers::String* line : *shelf.damage()) decoded.damage.push_back(line->str());
   if (shelf.failure() != nullptr) decoded.failure = shelf.failure()->str();
+  if (shelf.read() != nullptr) decoded.read = DecodeLabel(*shelf.read());
   return decoded;
 }
 

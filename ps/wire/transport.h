@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 
 #include "ps/base/clock.h"
 
@@ -32,6 +33,15 @@ class Outbox {
 
   // Never blocks; drops what it cannot queue.
   virtual void Send(Peer to, const Message& message) = 0;
+
+  // For a server: sends, and returns false if that connection is known to be closed.
+  virtual bool Probe(Peer to, const Message& message) {
+    Send(to, message);
+    return true;
+  }
+
+  // For a client: the end of a message that says that this server has never answered.
+  virtual std::string ExplainSilence(Peer /*server*/) const { return "is it running?"; }
 };
 
 // For one thread at a time.

@@ -22,7 +22,7 @@ constexpr size_t kPeerBytes = 5;
 
 zmq::socket_t NewSocket(zmq::context_t& context, zmq::socket_type type, const Endpoint& endpoint) {
   zmq::socket_t socket(context, type);
-  socket.set(zmq::sockopt::ipv6, endpoint.is_ipv6());
+  socket.set(zmq::sockopt::ipv6, NeedsIpv6(endpoint));
   socket.set(zmq::sockopt::maxmsgsize, int64_t{kLongestMessage});
   // Room for a whole window, sent twice, and heartbeats. ZeroMQ learns only after half a queue that
   // it has been read, hence the further doubling.
@@ -92,6 +92,16 @@ class Listener : public Transport {
     SendFrame(socket_, ToFrame(message));
   }
 
+  bool Probe(Peer to, const Message& message) override {
+    socket_.set(zmq::sockopt::router_mandatory, true);
+    const bool queued =
+        zmq_send(socket_.handle(), &to, kPeerBytes, ZMQ_SNDMORE | ZMQ_DONTWAIT) >= 0;
+    const bool closed = !queued && errno == EHOSTUNREACH;
+    socket_.set(zmq::sockopt::router_mandatory, false);
+    if (queued) SendFrame(socket_, ToFrame(message));
+    return !closed;
+  }
+
   std::optional<Envelope> Receive(Duration patience) override {
     socket_.set(zmq::sockopt::rcvtimeo, ToMilliseconds(patience));
     zmq::message_t name;
@@ -113,11 +123,18 @@ class Listener : public Transport {
 };
 
 zmq::socket_t NewDealer(zmq::context_t& context, const Endpoint& server, size_t index,
-                        const std::optional<ClientKeys>& keys) {
+                        const std::optional<ClientKeys>& keys, Duration timeout) {
   zmq::socket_t socket = NewSocket(context, zmq::socket_type::dealer, server);
   socket.set(zmq::sockopt::linger, 0);
   socket.set(zmq::sockopt::reconnect_ivl, 10);
   socket.set(zmq::sockopt::reconnect_ivl_max, 500);
+  // A host that vanishes closes nothing. So a connection is given up after half the timeout of
+  // silence, at any stage, which leaves time to reach the server's replacement.
+  const int patience_ms = std::max<int>(ToMilliseconds(timeout / 2), 500);
+  socket.set(zmq::sockopt::connect_timeout, patience_ms);
+  socket.set(zmq::sockopt::handshake_ivl, patience_ms);
+  socket.set(zmq::sockopt::heartbeat_timeout, patience_ms);
+  socket.set(zmq::sockopt::heartbeat_ivl, patience_ms / 4);
   if (keys) {
     socket.set(zmq::sockopt::curve_serverkey, keys->server(index).key);
     socket.set(zmq::sockopt::curve_publickey, keys->public_key);
@@ -139,8 +156,9 @@ void CheckSpareDescriptors(size_t servers) {
 class Dialer : public Transport {
  public:
   // Without a role, refusals are not watched for.
-  Dialer(std::span<const Endpoint> servers, const std::optional<ClientKeys>& keys,
-         const char* watched_role) {
+  Dialer(std::span<const Endpoint> servers, const std::optional<ClientKeys>& keys, Duration timeout,
+         const char* watched_role)
+      : servers_(servers.begin(), servers.end()) {
     if (keys && keys->servers.size() != 1 && keys->servers.size() != servers.size()) {
       Fail<InputError>(
           "{} holds the keys of {} servers, not of {}; give an endpoint for each, in order",
@@ -150,7 +168,7 @@ class Dialer : public Transport {
     context_.set(zmq::ctxopt::max_sockets, static_cast<int>(3 * servers.size() + kSpareSockets));
     try {
       for (size_t i = 0; i < servers.size(); ++i) {
-        sockets_.push_back(NewDealer(context_, servers[i], i, keys));
+        sockets_.push_back(NewDealer(context_, servers[i], i, keys, timeout));
       }
       if (watched_role != nullptr) watch_.emplace(context_, sockets_, servers, keys, watched_role);
     } catch (const zmq::error_t& error) {
@@ -168,6 +186,10 @@ class Dialer : public Transport {
   }
 
   void Send(Peer to, const Message& message) override { SendFrame(sockets_[to], ToFrame(message)); }
+
+  std::string ExplainSilence(Peer server) const override {
+    return ResolverError(servers_[server]).value_or(Transport::ExplainSilence(server));
+  }
 
   std::optional<Envelope> Receive(Duration patience) override {
     std::optional<Envelope> envelope = Await(patience);
@@ -197,6 +219,7 @@ class Dialer : public Transport {
     }
   }
 
+  std::vector<Endpoint> servers_;
   zmq::context_t context_;
   std::vector<zmq::socket_t> sockets_;
   std::vector<zmq_pollitem_t> polled_;
@@ -210,15 +233,16 @@ std::unique_ptr<Transport> Listen(const Endpoint& address, const std::optional<S
 }
 
 std::unique_ptr<Transport> Dial(std::span<const Endpoint> servers,
-                                const std::optional<ClientKeys>& keys, const char* role) {
+                                const std::optional<ClientKeys>& keys, Duration timeout,
+                                const char* role) {
   CheckSpareDescriptors(servers.size());
-  return std::make_unique<Dialer>(servers, keys, role);
+  return std::make_unique<Dialer>(servers, keys, timeout, role);
 }
 
 std::unique_ptr<Outbox> DialOneWay(std::span<const Endpoint> servers,
-                                   const std::optional<ClientKeys>& keys) {
+                                   const std::optional<ClientKeys>& keys, Duration timeout) {
   CheckSpareDescriptors(servers.size());
-  return std::make_unique<Dialer>(servers, keys, /*watched_role=*/nullptr);
+  return std::make_unique<Dialer>(servers, keys, timeout, /*watched_role=*/nullptr);
 }
 
 }  // namespace rowhouse

@@ -17,16 +17,18 @@ namespace rowhouse {
 std::unique_ptr<Transport> Listen(const Endpoint& address,
                                   const std::optional<ServerKeys>& keys = {});
 
-// A client's side; peer i is servers[i]. It connects, and reconnects, in the background.
+// A client's side; peer i is servers[i]. It connects in the background, and again whenever a
+// connection closes or has been silent for half the `timeout`.
 // Once a server has turned it away for its keys, or its lack of them, a Receive that has no message
 // throws an InputError that says why, and calls it by `role`, a literal.
 std::unique_ptr<Transport> Dial(std::span<const Endpoint> servers,
                                 const std::optional<ClientKeys>& keys = {},
+                                Duration timeout = std::chrono::seconds(60),
                                 const char* role = "server");
 
 // The same for a client that never listens, at less cost.
 std::unique_ptr<Outbox> DialOneWay(std::span<const Endpoint> servers,
-                                   const std::optional<ClientKeys>& keys);
+                                   const std::optional<ClientKeys>& keys, Duration timeout);
 
 }  // namespace rowhouse
 

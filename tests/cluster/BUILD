@@ -143,3 +143,36 @@ rowhouse_test(
         "//tools/engine",
     ],
 )
+
+rowhouse_test(
+    name = "matrix_test",
+    srcs = ["matrix_test.cc"],
+    deps = [
+        ":cluster",
+        "//third_party:json",
+    ],
+)
+
+rowhouse_test(
+    name = "provenance_test",
+    srcs = ["provenance_test.cc"],
+    data = glob(["format_*/dp*/**"]) + ["format_1/rows.csv"],
+    deps = [
+        ":cluster",
+        "//third_party:json",
+    ],
+)
+
+rowhouse_test(
+    name = "surroundings_test",
+    srcs = [
+        "address_test.cc",
+        "ulimit_test.cc",
+    ],
+    data = ["//tests/support:fake_resolver.so"],
+    deps = [
+        ":cluster",
+        "//ps/client",
+        "//tests/support:relay",
+    ],
+)

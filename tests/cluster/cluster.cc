@@ -40,6 +40,14 @@ std::string NumberRows(int rows, uint64_t seed) {
   return text;
 }
 
+std::map<Path, size_t> HashesOfFiles(const Path& folder) {
+  std::map<Path, size_t> files;
+  for (const Path& path : std::filesystem::recursive_directory_iterator(folder)) {
+    if (is_regular_file(path)) files[path] = std::hash<std::string>()(ReadFile(path, SIZE_MAX));
+  }
+  return files;
+}
+
 Cluster::Cluster(int servers, int trainers) : endpoints_(servers), trainers_(trainers) {
   for (std::string& endpoint : endpoints_) endpoint = FreeEndpoint();
   folder_.Write("train_data/rows.csv", IdRows(200));

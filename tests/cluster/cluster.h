@@ -21,6 +21,9 @@ std::string IdRows(int rows, uint64_t seed = 1);
 // CSV with a header, four numbers and a label: the place of the largest of the first three.
 std::string NumberRows(int rows, uint64_t seed);
 
+// A hash of each file in the folder, at any depth.
+std::map<Path, size_t> HashesOfFiles(const Path& folder);
+
 class Cluster {
  public:
   // Writes 200 training rows and 100 test rows under the default names.

@@ -52,10 +52,13 @@ void DurableJob::Start(const Flags& more) {
 
 void DurableJob::StartMember(Member member) {
   if (processes_[member]) logs_of_the_dead_[member] += processes_[member]->Output();
+  processes_[member] = StartSecond(member);
+}
+
+std::unique_ptr<Process> DurableJob::StartSecond(Member member) const {
   const Flags flags = flags_ + snapshot_flags_;
-  processes_[member] = member < kTrainer0 ? cluster_.Server(member, flags)
-                                          : cluster_.Trainer(member - kTrainer0, flags,
-                                                             member == kTrainer0 ? kLeash : 0);
+  if (member < kTrainer0) return cluster_.Server(member, flags);
+  return cluster_.Trainer(member - kTrainer0, flags, member == kTrainer0 ? kLeash : 0);
 }
 
 pid_t DurableJob::Pid(Member member) const {

@@ -31,6 +31,8 @@ class DurableJob {
   void Start(const Flags& more = {});
   // For a job that is started by hand.
   void StartMember(Member member);
+  // Another process with the command of that one.
+  std::unique_ptr<Process> StartSecond(Member member) const;
   bool Held() const { return logger().Held(); }
   void Release() const { logger().Release(); }
   Process& launch() { return *processes_[0]; }

@@ -128,6 +128,11 @@ TEST(Paddle, ItsVariablesAreChecked) {
                             {"PADDLE_PORT", "1"}};
   EXPECT_EQ(Located(server, {0, 1, 3, 0}), "a:1 b:1 c:3 a:9091 own");
   EXPECT_THAT(ErrorWith(With(server, {{"POD_IP", "c"}})), HasSubstr("no entry of"));
+  {
+    const Environment loopback(
+        With(server, {{"PADDLE_PSERVERS_IP_PORT_LIST", "127.0.0.1:2,127.0.0.1:1"}}));
+    EXPECT_EQ(FindEngine()->facts().rank, 1U);
+  }
   EXPECT_THAT(ErrorWith(With(server, {{"TRAINING_ROLE", "HETER"}})),
               HasSubstr("PSERVER or TRAINER"));
   EXPECT_THAT(ErrorWith(With(server, {{"TRAINING_ROLE", "TRAINER"}})),

@@ -406,5 +406,34 @@ TEST_F(Federated, PrivacySpentOnRoundsThatARollbackUndoesStaysSpent) {
   EXPECT_GT(Json::parse(folder().Read("resumed.json"))["epsilon"], unbroken * 1.04);
 }
 
+TEST_F(Federated, AHundredSnapshotsOfALongJobFitItsMessages) {
+  folder().Write("two.csv", "label,x\n0,0.1\n1,0.9\n");
+  const Flags flags = {"simulate",           "--strategy=fedavg",  "--network=softmax",
+                       "--data_dir=two.csv", "--rounds=2300",      "--snapshot_dir=s",
+                       "--snapshot_steps=8", "--snapshot_keep=100"};
+  Run(flags);
+  EXPECT_EQ(Run(flags)["history"].back()["index"], 2300);
+}
+
+TEST_F(Federated, ALossThatSecureAggregationCannotCarryIsNotReported) {
+  folder().Write("large.csv",
+                 "label,a,b\n0,9000,-9000\n1,9000,-9000\n0,8000,-7000\n1,8000,-7000\n");
+  const Flags flags = {"simulate",   "--strategy=fedavg",    "--trainers=2",  "--network=softmax",
+                       "--rounds=1", "--data_dir=large.csv", "--base_lr=1e-9"};
+  EXPECT_GT(Run(flags)["history"][0]["loss"], 64);
+  EXPECT_TRUE(Run(flags + Flags{"--secure_aggregation"})["history"][0]["loss"].is_null());
+  EXPECT_THAT(result_.err, HasSubstr("warning: round 1 reports no loss"));
+}
+
+TEST_F(Federated, ATrainerOfAFinishedJobStillReportsWhatItHasSpent) {
+  const Flags flags = {"--rounds=2", "--dp_sigma=2", "--network=softmax", "--snapshot_dir=s"};
+  const double spent = Run(Flags{"simulate", "--trainers=2"} + kFedAvg + flags)["epsilon"];
+  const auto trainer = Member("trainer", 0, flags + Flags{"--summary=own.json"});
+  const std::array others = {Member("pserver", 0, flags), Member("scheduler", 0, flags),
+                             Member("trainer", 1, flags)};
+  EXPECT_EQ(trainer->Wait().status, 0) << trainer->Output();
+  EXPECT_EQ(Json::parse(folder().Read("own.json"))["epsilon"], spent);
+}
+
 }  // namespace
 }  // namespace rowhouse

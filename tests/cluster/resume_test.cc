@@ -19,16 +19,6 @@ using testing::Not;
 constexpr int kMidway = DurableJob::kSteps / 6;
 const std::string kResuming = "resuming from the snapshot of step ";
 
-// A hash of each file.
-std::map<Path, size_t> FilesIn(const Path& folder) {
-  std::map<Path, size_t> files;
-  for (const auto& entry : fs::recursive_directory_iterator(folder)) {
-    if (entry.path().extension() != ".sst") continue;
-    files[entry.path()] = std::hash<std::string>()(ReadFile(entry.path(), SIZE_MAX));
-  }
-  return files;
-}
-
 // Of server 0, newest first.
 std::vector<int> SavedSteps(const TempFolder& folder) {
   std::vector<int> steps;
@@ -115,11 +105,11 @@ class StoppedJob : public testing::Test {
   }
 
   void ExpectRefused(const Flags& flags, const std::string& cause) {
-    const auto before = FilesIn(job_.folder() / "snapshots");
+    const auto before = HashesOfFiles(job_.folder() / "snapshots");
     job_.Start(flags);
     job_.AwaitEnd(2);
     EXPECT_THAT(job_.Log(), HasSubstr(cause));
-    EXPECT_EQ(FilesIn(job_.folder() / "snapshots"), before);
+    EXPECT_THAT(HashesOfFiles(job_.folder() / "snapshots"), testing::IsSupersetOf(before));
   }
 
   DurableJob job_{kByLaunch};
@@ -207,6 +197,17 @@ TEST(Folder, InUseIsRefused) {
   EXPECT_EQ(second.status, 2);
   EXPECT_THAT(second.err, HasSubstr("in use"));
   EXPECT_EQ(cluster.Trainer(0)->Wait().status, 0);
+}
+
+TEST(Folder, InUseByATrainerLetsItsJobGoOnWhenASecondComes) {
+  DurableJob job(kByHand, {"--strategy=geo", "--local_steps=2"});
+  job.Start();
+  job.AwaitStep(kMidway);
+  const ProcessResult second = job.StartSecond(kTrainer1)->Wait();
+  EXPECT_EQ(second.status, 2);
+  EXPECT_THAT(second.err, HasSubstr("in use by another trainer 1"));
+  job.AwaitEnd();
+  EXPECT_THAT(job.Log(), Not(HasSubstr(kResuming)));
 }
 
 TEST(Restart, OfAnAsyncTrainerRollsNothingBack) {

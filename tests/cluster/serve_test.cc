@@ -1,11 +1,14 @@
 // What a client sees of a `serve` that keeps snapshots and is restarted.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <csignal>
 
 #include "ps/client/client.h"
 #include "tests/cluster/cluster.h"
+#include "tests/support/errors.h"
 #include "tests/tools/cli/serve_process.h"
 
 namespace rowhouse {
@@ -95,6 +98,54 @@ TEST_F(DurableServe, ResumesFromTheFirstFormat) {
   Start();
   EXPECT_THAT(RunProcess({"inspect", endpoint_}).out, HasSubstr("clients: 1"));
   EXPECT_EQ(Counter(endpoint_).Read(), 5);
+}
+
+TEST_F(DurableServe, OneOfTwoThatLostItsFolderRefusesClientsUntilTheLossIsAccepted) {
+  const std::string second = FreeEndpoint();
+  const std::string both = endpoint_ + "," + second;
+  const Flags flags = {"--snapshot_dir", folder_ / "snapshots", "--endpoints", both};
+  Start(flags);
+  {
+    ServeProcess first_run(second, flags);
+    Counter(both).Add(5);
+  }
+  // It was killed, and has only the snapshot of its start: that is no lost folder.
+  {
+    const ServeProcess second_run(second, flags);
+    Counter(both).Read();
+  }
+  std::filesystem::remove_all(folder_ / "snapshots/server_1");
+  for (int run = 0; run < 2; ++run) {
+    ServeProcess empty(second, flags);
+    EXPECT_THAT(ErrorOf([&] { Counter(both).Read(); }),
+                testing::ContainsRegex("shard 1 of 2 has no snapshot.*--accept_loss"));
+    empty.Signal(SIGTERM);
+    EXPECT_EQ(empty.Wait().status, 0);
+  }
+  const ServeProcess accepting(second, flags + Flags{"--accept_loss"});
+  Counter(both).Add(1);
+}
+
+// Joins a barrier as its only member, says so, and stays.
+[[noreturn]] void BeAMember(const std::string& endpoint, const Path& sign) {
+  Client client(endpoint);
+  client.Barrier("group", 1, 0).Wait();
+  PublishFile(SystemDisk(), sign, "");
+  for (;;) pause();
+}
+
+TEST_F(DurableServe, GivesAKilledMembersPlaceInABarrierToItsRestartButNotALiveOnes) {
+  Start({"--timeout_secs=1000"});
+  const pid_t member = fork();
+  if (member == 0) BeAMember(endpoint_, folder_ / "joined");
+  EXPECT_TRUE(Eventually([&] { return exists(folder_ / "joined"); }));
+  const auto join = [&] {
+    return ErrorOf<Error>([&] { Client(endpoint_).Barrier("group", 1, 0).Wait(); });
+  };
+  EXPECT_THAT(join(), HasSubstr("another client is member 0"));
+  kill(member, SIGKILL);
+  waitpid(member, nullptr, 0);
+  EXPECT_TRUE(Eventually([&] { return join() == "no error"; }));
 }
 
 }  // namespace

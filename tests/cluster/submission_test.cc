@@ -95,6 +95,15 @@ TEST_F(Submission, ManifestsGiveEachProcessItsOwnObjects) {
               HasSubstr("my-run-server0:6000,my-run-server1:6001"));
 }
 
+TEST_F(Submission, PodsOutwaitTheLongestDelayBeforeARestart) {
+  ASSERT_EQ(Job({"--format=kubernetes", "--out=usual"}).status, 0);
+  EXPECT_THAT(folder_.Read("usual/server0/job.json"), HasSubstr(R"("timeout_secs": "720")"));
+  EXPECT_THAT(folder_.Read("usual/server0/job.json"),
+              HasSubstr(R"("startup_timeout_secs": "1200")"));
+  EXPECT_THAT(Job({"--format=kubernetes", "--out=own", "--timeout_secs=60"}).err,
+              HasSubstr("may wait 600 s"));
+}
+
 TEST_F(Submission, TrainersWithStateOfTheirOwnGetVolumes) {
   ASSERT_EQ(Job({"--format=kubernetes", "--out=geo", "--trainers=2", "--strategy=geo"}).status, 0);
   EXPECT_EQ(Count("geo/job.yaml", "kind: PersistentVolumeClaim\n"), 3U);

@@ -139,5 +139,13 @@ TEST(Train, RefusesSenselessFlagsInOneLine) {
   EXPECT_FALSE(exists(cluster.folder() / "model_/epoch_1"));
 }
 
+TEST(Train, AcceptsTheParallelFlagOfTheBenchmark) {
+  const Cluster cluster;
+  ASSERT_EQ(cluster.Start({"--hid_dim=8"})->Wait().status, 0);
+  const std::string usual = cluster.Weights();
+  ASSERT_EQ(cluster.Start({"--hid_dim=8", "--parallel", "1"})->Wait().status, 0);
+  EXPECT_TRUE(cluster.Weights() == usual);
+}
+
 }  // namespace
 }  // namespace rowhouse

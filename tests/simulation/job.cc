@@ -64,7 +64,14 @@ struct Record {
   bool rolled_back = false;
   // A trainer has passed the last barrier. A process that missed it may now wait in vain.
   bool work_done = false;
+  // A hampered server has failed the job, which is to be started again.
+  bool stopped = false;
 };
+
+bool ComesOfHampering(std::string_view failure) {
+  return failure.find("Input/output error") != std::string_view::npos ||
+         failure.find("that tables may take") != std::string_view::npos;
+}
 
 class JobServer final : public ServerProgram {
  public:
@@ -73,12 +80,19 @@ class JobServer final : public ServerProgram {
 
  private:
   void Start() override {
-    record_.must_roll_back |= std::exchange(started_, true);
+    const bool restarts = std::exchange(started_, true);
+    record_.must_roll_back |= restarts;
+    disk().FailReadAfter(FaultyDisk::kNever, 0);
+    if (restarts && world().HampersAStart()) {
+      if (StartHampered(power())) return;
+      CheckSnapshotsUntouched();
+    }
     ServerProgram::Start();
   }
 
   bool Step() override {
     if (const auto& failure = shard().failure(); failure && shard().finished()) {
+      if (!record_.work_done && ComesOfHampering(failure->text)) return record_.stopped = true;
       Require(record_.work_done, "{} failed: {}", name(), failure->text);
       world().Note("server gave up after the work was done", failure->text);
     }
@@ -150,6 +164,7 @@ class JobTrainer final : public Program, Observer {
       Join(attempt_->store.standing().generation + 1);
       return true;
     } catch (const Error& error) {
+      if (!record_.work_done && ComesOfHampering(error.what())) return record_.stopped = true;
       Require(record_.work_done, "{} failed: {}", name(), error.what());
       world().Note("trainer gave up after the work was done", error.what());
       attempt_->session.Leave(error.what());
@@ -217,7 +232,13 @@ struct Run {
     for (uint32_t id = 0; id < recipe.shards; ++id) world.Launch<JobServer>(id, record);
     for (uint32_t id = 0; id < recipe.trainers(); ++id)
       world.Launch<JobTrainer>(id, recipe, record);
-    world.RunUntil([&] { return world.all_exited(); });
+    world.RunUntil([&] {
+      if (std::exchange(record.stopped, false)) {
+        world.Note("job stopped by a hampered server");
+        world.KillAll();
+      }
+      return world.all_exited();
+    });
     Require(record.results.size() == recipe.trainer.passes, "a pass never ended");
     turns = world.turns();
     crashes = world.crashes();
@@ -264,7 +285,9 @@ void SimulateJob(uint64_t seed, Events& events) {
   const Recipe recipe = Recipe::Draw(random);
   Events unused;
   const Run unharmed(recipe, {}, seed, unused);
-  const Luck luck = Luck::Draw(random, unharmed.turns);
+  Luck luck = Luck::Draw(random, unharmed.turns);
+  // Only there would a lost snapshot show, as more steps to replay.
+  luck.hampers_starts &= recipe.exact();
   const Run run(recipe, luck, random.Next(), events);
   const Record& record = run.record;
   if (!recipe.exact()) {

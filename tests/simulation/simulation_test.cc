@@ -41,14 +41,16 @@ void RunSeeds(Simulation simulate, std::vector<std::string> expected) {
   expected.insert(expected.end(),
                   {"messages dropped", "messages repeated", "messages delayed", "server killed",
                    "server lost power", "server crashed while saving or restoring",
-                   "power cut between two writes", "crash soon after another", "disk filled"});
+                   "power cut between two writes", "crash soon after another", "disk filled",
+                   "server refused a hampered start"});
   for (const std::string& event : expected) EXPECT_GE(events[event], 5) << event;
 }
 
 TEST(Simulation, JobsKeepTheirStrategysPromise) {
-  RunSeeds(SimulateJob, {"trainer killed", "trainer lost power", "trainer crashed while recovering",
-                         "trainer rolled back", "trainer rejoined",
-                         "jobs that replayed steps to the same bits"});
+  RunSeeds(SimulateJob,
+           {"trainer killed", "trainer lost power", "trainer crashed while recovering",
+            "trainer rolled back", "trainer rejoined", "job stopped by a hampered server",
+            "jobs that replayed steps to the same bits"});
 }
 
 TEST(Simulation, StandaloneServersApplyEachPushOnceOrSayThatItIsLost) {

@@ -94,7 +94,8 @@ class Client {
 
   struct Pending {
     uint32_t line = 0;
-    float least = 0;
+    // Up to and including its own.
+    float pushes = 0;
     std::vector<float> pulled = std::vector<float>(kCounters);
     std::shared_ptr<const Call> call{};
   };
@@ -125,13 +126,11 @@ class Client {
     pending.call = session_.Submit(std::move(exchange));
   }
 
-  // A pull that is repeated may see pushes that were made after it.
   void Check(const Pending& pending) const {
     pending.call->ThrowIfFailed();
     for (const float count : pending.pulled) {
-      Require(count >= pending.least && count <= pushes_,
-              "call {} of client {} read {}, after {} of its {} pushes", pending.line, id_, count,
-              pending.least, pushes_);
+      Require(count == pending.pushes, "call {} of client {} read {}, after {} of its {} pushes",
+              pending.line, id_, count, pending.pushes, pushes_);
     }
     for (const std::string& note : pending.call->notes()) {
       Require(note == std::to_string(pending.line), "client {}'s meeting {} met another's {}", id_,
@@ -169,7 +168,10 @@ class StandaloneServer final : public ServerProgram {
 
  private:
   void Start() override {
-    if (std::exchange(started_, true)) ShowClientsTheSnapshot();
+    if (std::exchange(started_, true)) {
+      TryHamperedStart();
+      ShowClientsTheSnapshot();
+    }
     was_stopped_ = false;
     ServerProgram::Start();
     world().AllowFullDisks();
@@ -187,6 +189,17 @@ class StandaloneServer final : public ServerProgram {
     }
     if (disk().has_power()) world().Kill(*this);
     return true;
+  }
+
+  // It must come up at its newest snapshot, or else not at all.
+  void TryHamperedStart() {
+    if (!world().HampersAStart()) return;
+    // The clients hear nothing of it.
+    const bool started = StartHampered([] { return false; });
+    CheckSnapshotsUntouched();
+    if (started) CheckNoReadFailed();
+    Die();
+    disk().FailReadAfter(FaultyDisk::kNever, 0);
   }
 
   void ShowClientsTheSnapshot() {
@@ -219,7 +232,8 @@ void SimulateStandalone(uint64_t seed, Events& events) {
                           .keep = FromOneTo(3, random)};
   Luck luck = Luck::Draw(random, uint64_t{4} * kTeams * kCalls * shards);
   luck.spares_servers = false;
-  World world({.shard = {.count = shards}}, luck, random.Next(), events);
+  // A server whose disk was full before its first snapshot comes back as one that has lost it.
+  World world({.shard = {.count = shards}, .accepts_loss = true}, luck, random.Next(), events);
   std::deque<Client> clients;
   for (uint32_t index = 0; index < shards; ++index) {
     world.Launch<StandaloneServer>(ShardId{index, shards}, pace, clients);

@@ -25,6 +25,42 @@ Power Program::power() const {
 }
 
 void ServerProgram::Start() { world().network().RestartShard(number(), Plan(pace_), power()); }
+
+bool ServerProgram::StartHampered(Power power) {
+  files_at_start_ = SnapshotFiles();
+  const uint64_t trouble = world().random().Below(3);
+  read_was_to_fail_ = trouble == 0;
+  if (trouble == 0) disk().FailReadAfter(world().random().Below(40), EIO);
+  if (trouble == 1 && !files_at_start_.empty()) disk().Forbid(files_at_start_.rbegin()->first);
+  bool started = true;
+  try {
+    world().network().RestartShard(number(), Plan(pace_), std::move(power),
+                                   trouble == 2 ? 1 : UINT64_MAX);
+  } catch (const Error& error) {
+    world().Note("server refused a hampered start", error.what());
+    started = false;
+  }
+  disk().Forbid({});
+  return started;
+}
+
+std::map<Path, std::string> ServerProgram::SnapshotFiles() {
+  std::map<Path, std::string> files;
+  for (const Path& file : disk().Files("/snapshots")) {
+    if (file.native().starts_with("/snapshots/step_")) files[file] = disk().Bytes(file);
+  }
+  return files;
+}
+
+// One that a crash had left standing aside may have been put back.
+void ServerProgram::CheckSnapshotsUntouched() {
+  Require(std::ranges::includes(SnapshotFiles(), files_at_start_), "{} lost a snapshot", name());
+}
+
+void ServerProgram::CheckNoReadFailed() {
+  Require(!read_was_to_fail_ || disk().read_will_fail(), "{} went on after a read error", name());
+}
+
 void ServerProgram::Die() { world().network().KillShard(number()); }
 Shard& ServerProgram::shard() const { return world().network().shard(number()); }
 
@@ -40,7 +76,8 @@ Luck Luck::Draw(Random& random, uint64_t turns) {
           .crashes = static_cast<uint32_t>(random.Below(7)),
           .calm_turns = turns / 4 + random.Below(turns),
           .spares_servers = random.Below(4) == 0,
-          .fills_disks = random.Below(4) == 0};
+          .fills_disks = random.Below(4) == 0,
+          .hampers_starts = random.Below(3) == 0};
 }
 
 World::World(const ShardOptions& shards, const Luck& luck, uint64_t seed, Events& events)
@@ -124,6 +161,12 @@ void World::Kill(Program& program) {
   program.disk_.CutPowerAfter(FaultyDisk::kNever);
   program.stage_ = Program::Stage::kDown;
   program.restart_at_ = network_.now() + std::chrono::milliseconds(500) * random_.Below(6);
+}
+
+void World::KillAll() {
+  for (const auto& program : programs_) {
+    if (program->stage_ == Program::Stage::kRunning) Kill(*program);
+  }
 }
 
 // One disk at a time is full, for a good part of a run.

@@ -77,8 +77,19 @@ class ServerProgram : public Program {
   const char* Occupation() const override;
   Shard& shard() const;
 
+  // Starts with too little memory, a folder that it may not read, or a read that will fail. Returns
+  // false if it refuses to.
+  bool StartHampered(Power power);
+  // Since that start.
+  void CheckSnapshotsUntouched();
+  void CheckNoReadFailed();
+
  private:
+  std::map<Path, std::string> SnapshotFiles();
+
   SnapshotPace pace_;
+  std::map<Path, std::string> files_at_start_;
+  bool read_was_to_fail_ = false;
 };
 
 struct Luck {
@@ -88,6 +99,7 @@ struct Luck {
   uint64_t calm_turns = 1;
   bool spares_servers = false;
   bool fills_disks = false;
+  bool hampers_starts = false;
 
   static Luck Draw(Random& random, uint64_t turns);
 };
@@ -113,6 +125,10 @@ class World final : public Clock {
   void AllowFullDisks() { may_fill_ = luck_.fills_disks; }
   // Ends the process, which is restarted a little later.
   void Kill(Program& program);
+
+  // All that are running, as an operator does once a job has failed.
+  void KillAll();
+  bool HampersAStart() { return luck_.hampers_starts && random_.Below(2) == 0; }
 
   // Counts the event, and logs it if GLOG_v is 1.
   void Note(const std::string& event, std::string_view detail = {});

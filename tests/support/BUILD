@@ -1,4 +1,4 @@
-load("//:rules.bzl", "rowhouse_library")
+load("//:rules.bzl", "rowhouse_binary", "rowhouse_library")
 
 package(
     default_testonly = True,
@@ -63,4 +63,18 @@ rowhouse_library(
         "//ps/wire:zmq_transport",
         "//tools/launch:port",
     ],
+)
+
+rowhouse_library(
+    name = "relay",
+    srcs = ["relay.cc"],
+    hdrs = ["relay.h"],
+    deps = ["//ps/base"],
+)
+
+rowhouse_binary(
+    name = "fake_resolver.so",
+    srcs = ["fake_resolver.cc"],
+    linkopts = ["-ldl"],
+    linkshared = True,
 )

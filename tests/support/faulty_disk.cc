@@ -50,7 +50,10 @@ using Change = std::vector<Naming>;
 
 Status NoPower() { return Status::IOError("Input/output error"); }
 Status NoSpace() { return Status::NoSpace("No space left on device"); }
-Status NoEntry() { return Status::IOError("No such file or directory"); }
+Status NoEntry() { return Status::PathNotFound("No such file or directory"); }
+Status Failure(const char* doing, int error) {
+  return Status::IOError(doing, std::generic_category().message(error));
+}
 
 class Volume {
  public:
@@ -111,6 +114,16 @@ class Volume {
     changes_left = FaultyDisk::kNever;
   }
 
+  Status SpendRead() {
+    if (reads_left == FaultyDisk::kNever || reads_left-- > 0) return Status::OK();
+    return Failure("While reading", read_error);
+  }
+
+  uint64_t reads_left = FaultyDisk::kNever;
+  int read_error = 0;
+  int lock_error = 0;
+  int folder_sync_error = 0;
+  std::string forbidden;
   uint64_t room = FaultyDisk::kNever;
   uint64_t changes_left = FaultyDisk::kNever;
 
@@ -160,14 +173,17 @@ class Writer : public rocksdb::WritableFile {
 
 class Reader : public rocksdb::RandomAccessFile {
  public:
-  explicit Reader(NodePtr file) : file_(std::move(file)) {}
+  Reader(Volume& volume, NodePtr file) : volume_(volume), file_(std::move(file)) {}
 
   Status Read(uint64_t offset, size_t size, Slice* read, char* room) const override {
+    Status status = volume_.SpendRead();
+    if (!status.ok()) return status;
     *read = {room, file_->bytes.copy(room, size, std::min(offset, file_->bytes.size()))};
-    return Status::OK();
+    return status;
   }
 
  private:
+  Volume& volume_;
   NodePtr file_;
 };
 
@@ -177,6 +193,7 @@ class OpenFolder : public rocksdb::Directory {
 
   Status Fsync() override {
     if (!volume_.Spend()) return NoPower();
+    if (volume_.folder_sync_error != 0) return Failure("While fsync", volume_.folder_sync_error);
     volume_.Sync({folder_}, /*others_by_chance=*/false);
     return Status::OK();
   }
@@ -201,7 +218,8 @@ class FaultyDisk::MemoryEnv : public rocksdb::EnvWrapper {
   Status NewRandomAccessFile(const std::string& path,
                              std::unique_ptr<rocksdb::RandomAccessFile>* file,
                              const EnvOptions& /*options*/) override {
-    return With(path, [&](const NodePtr& node) { *file = std::make_unique<Reader>(node); });
+    if (Status status = volume.SpendRead(); !status.ok()) return status;
+    return With(path, [&](const NodePtr& node) { *file = std::make_unique<Reader>(volume, node); });
   }
   // Only copies need it, and links here fail only when all else does.
   Status NewSequentialFile(const std::string& /*path*/,
@@ -249,7 +267,8 @@ class FaultyDisk::MemoryEnv : public rocksdb::EnvWrapper {
   }
 
   Status LockFile(const std::string& path, rocksdb::FileLock** lock) override {
-    if (locks.contains(path)) return Status::IOError("While lock file");
+    if (volume.lock_error != 0) return Failure("While lock file", volume.lock_error);
+    if (locks.contains(path)) return Failure("While lock file", EAGAIN);
     *lock = locks[path] = new rocksdb::FileLock;
     return Status::OK();
   }
@@ -265,6 +284,9 @@ class FaultyDisk::MemoryEnv : public rocksdb::EnvWrapper {
  private:
   template <typename Use>
   Status With(const std::string& path, const Use& use) const {
+    if (!volume.forbidden.empty() && path.starts_with(volume.forbidden)) {
+      return Failure("While opening", EACCES);
+    }
     const NodePtr node = volume.Find(path);
     if (node == nullptr) return NoEntry();
     use(node);
@@ -285,6 +307,16 @@ rocksdb::Env* FaultyDisk::env() { return env_.get(); }
 void FaultyDisk::FillAfter(uint64_t bytes) { env_->volume.room = bytes; }
 void FaultyDisk::CutPowerAfter(uint64_t changes) { env_->volume.changes_left = changes; }
 bool FaultyDisk::has_power() const { return env_->volume.changes_left > 0; }
+
+void FaultyDisk::FailReadAfter(uint64_t reads, int error) {
+  env_->volume.reads_left = reads;
+  env_->volume.read_error = error;
+}
+
+bool FaultyDisk::read_will_fail() const { return env_->volume.reads_left != kNever; }
+void FaultyDisk::Forbid(const Path& path) { env_->volume.forbidden = path; }
+void FaultyDisk::FailLocksWith(int error) { env_->volume.lock_error = error; }
+void FaultyDisk::FailFolderSyncsWith(int error) { env_->volume.folder_sync_error = error; }
 
 void FaultyDisk::Crash() {
   env_->volume.Crash();

@@ -33,6 +33,16 @@ class FaultyDisk {
   void CutPowerAfter(uint64_t changes);
   bool has_power() const;
 
+  // After that many more opens and reads of files, one fails with this errno.
+  void FailReadAfter(uint64_t reads, int error);
+  // Whether that one is still to come.
+  bool read_will_fail() const;
+  // Nothing in this folder, or of this file, may be looked at. An empty path lifts that.
+  void Forbid(const Path& path);
+  // The errno with which each lock, and each sync of a folder, fails; 0 for none.
+  void FailLocksWith(int error);
+  void FailFolderSyncsWith(int error);
+
   // The machine dies and starts again. What was not synced is lost, torn or kept, as the seed has
   // it, and locks are released. So that a process gets no chance to tidy up: CutPowerAfter(0),
   // destroy it, and then call this.

@@ -34,12 +34,15 @@ void Network::KillShard(uint32_t index) {
   nodes_[index]->shard.reset();
 }
 
-void Network::RestartShard(uint32_t index, const SnapshotPlan& snapshots, Power power) {
+void Network::RestartShard(uint32_t index, const SnapshotPlan& snapshots, Power power,
+                           uint64_t memory_limit) {
   KillShard(index);
-  options_.shard.index = index;
-  options_.snapshots = snapshots;
+  ShardOptions options = options_;
+  options.shard.index = index;
+  options.snapshots = snapshots;
+  options.memory_limit = std::min(options.memory_limit, memory_limit);
   Node& node = *nodes_[index];
-  node.shard = std::make_unique<Shard>(options_, random_.Next() / 2 + 1, node);
+  node.shard = std::make_unique<Shard>(options, random_.Next() / 2 + 1, node);
   node.power = std::move(power);
   node.alive = true;
 }

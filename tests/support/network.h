@@ -46,7 +46,8 @@ class Network {
   // Messages to it are lost until its restart.
   void KillShard(uint32_t index);
   // A new one takes its place, which has only what it finds in snapshots.
-  void RestartShard(uint32_t index, const SnapshotPlan& snapshots = {}, Power power = {});
+  void RestartShard(uint32_t index, const SnapshotPlan& snapshots = {}, Power power = {},
+                    uint64_t memory_limit = UINT64_MAX);
   Shard& shard(uint32_t index);
 
   // Gives a busy shard a slice of work, delivers one message or, with none due, lets a tick pass.

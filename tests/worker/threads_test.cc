@@ -22,6 +22,8 @@ class Product final : public Model {
  public:
   static constexpr uint32_t kFatalWord = 1'000'000;
 
+  explicit Product(Precision precision = Precision::kFloat32) { tables_[0].precision = precision; }
+
   const std::vector<TableSpec>& Tables() const override { return tables_; }
   std::unique_ptr<Computation> NewComputation() const override {
     return std::make_unique<Multiplying>();
@@ -114,8 +116,9 @@ class Race : public ::testing::Test, public Observer {
     for (uint32_t row = 0; row < kRows; ++row) rows_.Add(std::array{0U}, std::array{row});
   }
 
-  void Run(uint32_t passes) {
-    TrainInRace({.passes = passes}, 3, Product(), LocalRows(rows_), *this);
+  void Run(uint32_t passes, Precision precision = Precision::kFloat32) {
+    batches_.clear();
+    TrainInRace({.passes = passes}, 3, Product(precision), LocalRows(rows_), *this);
   }
 
   void PassStarted(uint32_t /*pass*/) override { batches_.push_back(0); }
@@ -124,7 +127,7 @@ class Race : public ::testing::Test, public Observer {
   }
   Task PassDone(uint32_t /*pass*/, Score score, Store& store,
                 std::span<const TableSpec> tables) override {
-    EXPECT_EQ(score.examples, kRows);
+    EXPECT_EQ(score.examples, rows_.rows());
     std::vector<Key> keys;
     co_await store.Scan(tables[0], keys);
     Exchange pull;
@@ -141,11 +144,22 @@ class Race : public ::testing::Test, public Observer {
   std::vector<float> values_;
 };
 
-TEST_F(Race, TakesEachRowOnceAPassUntilNoMoreAreWanted) {
-  Run(10);
-  EXPECT_THAT(batches_, ElementsAre(kRows, kRows, kRows));
-  EXPECT_EQ(values_.size(), kRows);
-  EXPECT_THAT(values_, Each(3));
+TEST_F(Race, TakesEachRowOnceAPassUntilNoMoreAreWantedInEveryPrecision) {
+  for (const auto precision : {Precision::kFloat32, Precision::kFloat16, Precision::kBfloat16}) {
+    Run(10, precision);
+    EXPECT_THAT(batches_, ElementsAre(kRows, kRows, kRows));
+    EXPECT_EQ(values_.size(), kRows);
+    EXPECT_THAT(values_, Each(3));
+  }
+}
+
+TEST_F(Race, LosesOnlyUpdatesWhenAllThreadsShareARow) {
+  for (uint32_t row = 0; row < kRows; ++row) rows_.Add(std::array{0U}, std::array{0U, row});
+  for (const auto precision : {Precision::kFloat32, Precision::kFloat16, Precision::kBfloat16}) {
+    Run(1, precision);
+    EXPECT_EQ(std::ranges::count(values_, 2), kRows - 1);
+    EXPECT_GT(std::ranges::max(values_), 2);
+  }
 }
 
 TEST_F(Race, EndsEveryThreadWithTheErrorOfOne) {

@@ -116,3 +116,14 @@ rowhouse_binary(
         "//worker/strategy",
     ],
 )
+
+rowhouse_binary(
+    name = "scaling_bench",
+    srcs = ["scaling_bench.cc"],
+    deps = [
+        "//ps/client",
+        "//ps/server:serve",
+        "//ps/wire:zmq_transport",
+        "//tools/launch:port",
+    ],
+)

@@ -198,6 +198,7 @@ rowhouse_library(
         "//ps/server:shard",
         "//ps/wire:keys",
         "//third_party:glog",
+        "//tools/launch:convention",
         "//tools/metrics:endpoint",
     ],
 )
@@ -384,7 +385,10 @@ rowhouse_library(
 rowhouse_library(
     name = "redeal_command",
     srcs = ["redeal_command.cc"],
-    deps = [":snapshot_input"],
+    deps = [
+        ":snapshot_input",
+        "//worker/federated:provenance",
+    ],
 )
 
 rowhouse_library(

@@ -10,6 +10,7 @@
 #include "ps/wire/limits.h"
 #include "tools/cli/flags.h"
 #include "tools/cli/snapshot_flags.h"
+#include "tools/launch/convention.h"
 #include "tools/metrics/endpoint.h"
 
 DEFINE_bool(is_local, true, "1 trains in this process alone; --role without it means 0");
@@ -64,6 +65,25 @@ Endpoint Guarded(Endpoint address, std::string_view harm) {
       "make keys with `rowhouse keygen` and give --key_dir, or on a trusted network give "
       "--allow_insecure or set ROWHOUSE_ALLOW_INSECURE=1",
       address.ToString(), harm);
+}
+
+// Servers on loopback have one machine. Only those of `launch` are known to have one cgroup too.
+MemorySharers SharersAmong(const std::vector<Endpoint>& servers) {
+  const auto here = std::ranges::count_if(servers, [](const Endpoint& server) {
+    return IsLoopback(server) || server.host == "localhost";
+  });
+  const char* launched = std::getenv(kLaunchedServersVariable);
+  return {
+      .machine = std::max<uint32_t>(1, here),
+      .cgroup = launched != nullptr ? static_cast<uint32_t>(std::max(1, std::atoi(launched))) : 1};
+}
+
+// Debian and Ubuntu give a machine's own name the address 127.0.1.1, which no other machine
+// reaches.
+bool IsLoopbackByAccident(const Endpoint& named, const Endpoint& address) {
+  const auto has = [&](const char* part) { return named.host.find(part) != std::string::npos; };
+  const bool is_name = !named.is_ipv6() && !IsLoopback(named);
+  return is_name && IsLoopback(address) && !has("localhost") && !has("loopback");
 }
 
 }  // namespace
@@ -162,7 +182,7 @@ ShardOptions ShardOptionsFromFlags() {
           .trainers = static_cast<uint32_t>(FLAGS_trainers),
           .timeout = FromSeconds(FLAGS_timeout_secs),
           .startup_timeout = FromSeconds(FLAGS_startup_timeout_secs),
-          .memory_limit = TableMemoryLimit(),
+          .memory_limit = TableMemoryLimit(SharersAmong(servers)),
           .threads = static_cast<uint32_t>(FLAGS_threads),
           .snapshots = SnapshotPlanFromFlags("server", index)};
 }
@@ -200,8 +220,24 @@ Endpoint ListeningAddressFromFlags(Endpoint wanted) {
       return ParseEndpoint(has_port ? text : fmt::format("{}:{}", text, wanted.port));
     });
   }
-  return Guarded(Resolve(wanted),
-                 FLAGS_role == "reader" ? "read the data" : "read and change the tables");
+  Endpoint address = Resolve(wanted);
+  if (FLAGS_bind.empty() && IsLoopbackByAccident(wanted, address)) {
+    if (!KeyDirFromFlags().empty()) return {address.is_ipv6() ? "::" : "0.0.0.0", address.port};
+    LOG(WARNING) << fmt::format(
+        "{} is {} here, which no other machine reaches; for those give --key_dir, or else "
+        "--bind=0.0.0.0 with --allow_insecure",
+        wanted.host, address.host);
+  }
+  return Guarded(address, FLAGS_role == "reader" ? "read the data" : "read and change the tables");
+}
+
+void NoteUnknownHosts(const std::vector<Endpoint>& peers) {
+  for (const Endpoint& peer : peers) {
+    const std::optional<std::string> error = ResolverError(peer);
+    if (!error) continue;
+    LOG(INFO) << fmt::format("waiting up to {} s for {}: {}", FLAGS_startup_timeout_secs,
+                             peer.ToString(), *error);
+  }
 }
 
 std::optional<Endpoint> MetricsAddressFromFlags() {

@@ -64,6 +64,10 @@ std::optional<Endpoint> MetricsAddressFromFlags();
 // Serves there until the process ends. Call it once, before anything that takes long.
 void ServeMetricsFromFlags();
 
+// Says at once which of these names have no address. They are still waited for, since the name of a
+// pod may come late.
+void NoteUnknownHosts(const std::vector<Endpoint>& peers);
+
 }  // namespace rowhouse
 
 #endif  // TOOLS_CLI_CLUSTER_FLAGS_H_

@@ -76,7 +76,7 @@ std::vector<Endpoint> ServersInEnvironment() {
 void ListenBehindService(JobProcess own) {
   const std::optional<Endpoint> address = ServiceAddress(own);
   if (!address || FlagGiven("bind") || IsLoopback(Resolve(*address))) return;
-  SetFlag("bind", address->is_ipv6() ? "[::]" : "0.0.0.0");
+  SetFlag("bind", NeedsIpv6(*address) ? "[::]" : "0.0.0.0");
 }
 
 void TakeSchedulersAddress() {

@@ -113,7 +113,9 @@ Outcome Attempt(std::span<const Command> commands, std::span<const std::string_v
             "out of memory; choose smaller sizes, or spread the tables over more servers"};
   } catch (const std::exception& error) {
     // A signal breaks whatever call it meets; that call's complaint would only mislead.
-    if (PendingInterrupt() != 0) return {kExitFailed, Interrupted().what()};
+    if (PendingInterrupt() != 0 && dynamic_cast<const UncleanStop*>(&error) == nullptr) {
+      return {kExitFailed, Interrupted().what()};
+    }
     return {dynamic_cast<const InputError*>(&error) != nullptr ? kExitWrongInput : kExitFailed,
             error.what()};
   }
@@ -128,6 +130,8 @@ int RunProgram(std::span<const Command> commands, std::span<const std::string_vi
   LogToStderr();
   CatchInterrupts();
   CatchClosedPipe();
+  // A write beyond `ulimit -f` then fails as one to a full disk does.
+  std::signal(SIGXFSZ, SIG_IGN);
 
   Outcome outcome = Attempt(commands, arguments);
   const bool written = std::fflush(stdout) == 0 && std::ferror(stdout) == 0;

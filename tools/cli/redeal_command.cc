@@ -5,6 +5,7 @@
 #include "tools/cli/flags.h"
 #include "tools/cli/shared_flags.h"
 #include "tools/cli/snapshot_input.h"
+#include "worker/federated/own_records.h"
 
 namespace rowhouse {
 namespace {
@@ -14,7 +15,7 @@ void Redeal(const Operands& /*operands*/) {
   CheckFlagRange("pservers", 1, kMostServers);
   const Path out = NewFolderFromFlags();
   const GatheredSnapshot snapshot = GatheredSnapshotFromFlags();
-  snapshot.Redeal(FLAGS_pservers, out);
+  snapshot.Redeal(FLAGS_pservers, out, RecordFilesIn(FLAGS_snapshot_dir));
   fmt::print("{}: the snapshot of step {}, dealt from {} to {} server{}\n", out.native(),
              snapshot.label().step, snapshot.servers(), FLAGS_pservers,
              FLAGS_pservers == 1 ? "" : "s");

@@ -1,3 +1,4 @@
+#include <gflags/gflags.h>
 #include <glog/logging.h>
 #include <unistd.h>
 
@@ -9,6 +10,9 @@
 #include "tools/cli/snapshot_flags.h"
 #include "tools/metrics/monitor.h"
 
+DEFINE_bool(accept_loss, false,
+            "serve without a snapshot, even though the other servers show that rows are lost");
+
 namespace rowhouse {
 namespace {
 
@@ -16,6 +20,7 @@ void ServeUntilStopped(const Operands& /*operands*/) {
   CheckProcessFlags();
   ShardOptions options = ShardOptionsFromFlags();
   options.trainers = 0;
+  options.accepts_loss = FLAGS_accept_loss;
   ServeMetricsFromFlags();
   const Endpoint address = ListeningAddressFromFlags(OwnEndpoint());
   const std::unique_ptr<Transport> transport = Listen(address, ServerKeysFromFlags());
@@ -39,7 +44,8 @@ Command ServeCommand() {
           .example = "--endpoints=127.0.0.1:6000,127.0.0.1:6001 --current_endpoint=127.0.0.1:6001",
           .flags = AllOf({{"endpoints", "current_endpoint", "bind", "key_dir", "allow_insecure",
                            "threads", "timeout_secs", "metrics_endpoint"},
-                          SnapshotFlags()}),
+                          SnapshotFlags(),
+                          {"accept_loss"}}),
           .run = ServeUntilStopped};
 }
 

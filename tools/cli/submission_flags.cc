@@ -71,6 +71,22 @@ void WarnOfPathsOutsideTheVolume() {
   }
 }
 
+// A Job waits 10 s before it replaces its pod, and twice as long each time up to 10 minutes. The
+// other pods must outwait that, and the new one's start.
+void OutlastRestartDelay() {
+  constexpr int kSecondsToStart = 120;
+  const int delay = std::min(600, 5 << std::min(FLAGS_max_restarts, 7));
+  if (!FlagGiven("timeout_secs")) SetFlag("timeout_secs", std::to_string(delay + kSecondsToStart));
+  if (!FlagGiven("startup_timeout_secs")) {
+    SetFlag("startup_timeout_secs",
+            std::to_string(delay + std::lround(FLAGS_startup_timeout_secs)));
+  }
+  LOG_IF(WARNING, FLAGS_max_restarts > 0 && FLAGS_timeout_secs <= delay) << fmt::format(
+      "Kubernetes may wait {} s before it replaces a pod, and the others give up after "
+      "--timeout_secs={}",
+      delay, FLAGS_timeout_secs);
+}
+
 }  // namespace
 
 FlagNames SubmissionFlags() {
@@ -91,6 +107,7 @@ JobFormat JobFormatFromFlags() {
                 "the engine decides where each process runs; leave the flag out");
   CheckFlagRange("memory_gb", 1, kMostMemoryGb);
   CheckFlagRange("max_restarts", 0, INT32_MAX);
+  if (format == JobFormat::kKubernetes) OutlastRestartDelay();
   if (!FlagGiven("snapshot_dir")) {
     SetFlag("snapshot_dir",
             format == JobFormat::kSlurm ? Path(FLAGS_out) / "snapshots" : "/snapshots");
@@ -139,18 +156,17 @@ ManifestOptions ManifestOptionsFromFlags(const TrainOptions& options) {
   WarnOfPathsOutsideTheVolume();
   const auto memory_gb = static_cast<uint32_t>(FLAGS_memory_gb);
   const auto kept = static_cast<uint32_t>(std::stoi(FlagInfo("snapshot_keep").current_value));
-  return {
-      .name = JobName(),
-      .image = FLAGS_image,
-      .data_claim = FLAGS_data_claim,
-      .snapshot_dir = SnapshotVolume(),
-      .threads = static_cast<uint32_t>(FLAGS_threads),
-      .memory_gb = memory_gb,
-      // A snapshot may be twice its tables, and one more is being written.
-      .snapshots_gb = 2 * (kept + 1) * memory_gb,
-      .max_restarts = static_cast<uint32_t>(FLAGS_max_restarts),
-      .seconds_to_stop = static_cast<uint32_t>(std::ceil(FLAGS_timeout_secs)) + kSecondsToSpare,
-      .trainers_keep_state = !options.trainer.strategy.is_direct() || options.privacy.enabled()};
+  return {.name = JobName(),
+          .image = FLAGS_image,
+          .data_claim = FLAGS_data_claim,
+          .snapshot_dir = SnapshotVolume(),
+          .threads = static_cast<uint32_t>(FLAGS_threads),
+          .memory_gb = memory_gb,
+          // A snapshot may be twice its tables, and one more is being written.
+          .snapshots_gb = 2 * (kept + 1) * memory_gb,
+          .max_restarts = static_cast<uint32_t>(FLAGS_max_restarts),
+          .seconds_to_stop = static_cast<uint32_t>(std::ceil(FLAGS_timeout_secs)) + kSecondsToSpare,
+          .trainers_keep_state = !options.trainer.strategy.is_direct() || options.hides_rows()};
 }
 
 }  // namespace rowhouse

@@ -1,3 +1,5 @@
+#include <glog/logging.h>
+
 #include "ps/server/serve.h"
 #include "ps/wire/zmq_transport.h"
 #include "tools/cli/cluster_flags.h"
@@ -18,7 +20,10 @@ namespace rowhouse {
 namespace {
 
 std::unique_ptr<Transport> ListenFor(const Endpoint& wanted) {
-  return Listen(ListeningAddressFromFlags(wanted), ServerKeysFromFlags());
+  const Endpoint address = ListeningAddressFromFlags(wanted);
+  std::unique_ptr<Transport> transport = Listen(address, ServerKeysFromFlags());
+  LOG_IF(INFO, address != wanted) << "listening on " << address.ToString();
+  return transport;
 }
 
 void RunServer() {
@@ -71,6 +76,8 @@ void RunAsScheduler() {
   const TrainOptions options =
       WithPreset([=] { return OptionsFor(Role::kScheduler, knows_servers); });
   WarnOfIdleFlags();
+  NoteUnknownHosts(options.servers->servers);
+  NoteUnknownHosts(ReadersFromFlags());
   RunScheduler(options, recruiter, [] {
     std::unique_ptr<Transport> transport = ListenFor(SchedulerEndpoint());
     PrintLine("run distribute training\nrun scheduler");
@@ -81,6 +88,9 @@ void RunAsScheduler() {
 void RunAsTrainer(Role role) {
   const TrainOptions options = WithPreset([=] { return OptionsFor(role, true); });
   if (options.trainer.team.member == 0) WarnOfIdleFlags();
+  if (options.servers) NoteUnknownHosts(options.servers->servers);
+  if (options.federation) NoteUnknownHosts({SchedulerEndpoint()});
+  NoteUnknownHosts(ReadersFromFlags());
   PrintLine(options.servers ? "run distribute training\nrun trainer" : "run local training");
   options.federation ? RunParticipant(options, {SchedulerEndpoint(), SchedulerKeysFromFlags()})
                      : RunTrainer(options);

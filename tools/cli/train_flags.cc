@@ -53,6 +53,7 @@ DEFINE_bool(lr_decay, false, "lower the rate in a straight line, to zero at the 
 DEFINE_int32(pass_num, 10, "passes over the data");
 DEFINE_int32(num_devices, 1,
              "multiplies --batch_size; with --use_cuda, the GPUs that share a batch");
+DEFINE_bool(parallel, false, "for the benchmark's train.py; it changes nothing, so see --threads");
 
 DEFINE_int32(print_batch, 10, "batches between TRAIN lines");
 DEFINE_string(summary, "", "the JSON file in which to describe the run");
@@ -283,7 +284,7 @@ FlagNames TrainFlags() {
                 {"preset"},
                 SweptFlags(),
                 SnapshotFlags(),
-                {"model_dir", "print_batch", "summary", "use_cuda"}});
+                {"model_dir", "print_batch", "summary", "use_cuda", "parallel"}});
 }
 
 TrainOptions TrainOptionsFromFlags(Team team) {

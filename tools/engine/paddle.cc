@@ -24,8 +24,14 @@ uint32_t OwnServer(const std::vector<Endpoint>& servers) {
   if (servers.size() == 1) return 0;
   const std::string host = NeededVariable("POD_IP");
   const uint32_t port = NumberVariable("PADDLE_PORT");
-  const auto own = std::ranges::find_if(
+  auto own = std::ranges::find_if(
       servers, [&](const Endpoint& server) { return server.host == host && server.port == port; });
+  // Given loopback servers, the launcher still sets POD_IP to the machine's outer address.
+  if (own == servers.end()) {
+    own = std::ranges::find_if(servers, [&](const Endpoint& server) {
+      return server.port == port && (IsLoopback(server) || server.host == "localhost");
+    });
+  }
   if (own == servers.end()) {
     Fail<InputError>("POD_IP={} and PADDLE_PORT={} are no entry of {}; spell them as there",
                      Quote(host), port, kServers);

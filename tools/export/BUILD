@@ -13,5 +13,6 @@ rowhouse_library(
         "//ps/table",
         "//worker/data:id_files",
         "//worker/data:shape",
+        "//worker/federated:provenance",
     ],
 )

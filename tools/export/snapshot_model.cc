@@ -1,5 +1,7 @@
 #include "tools/export/snapshot_model.h"
 
+#include <glog/logging.h>
+
 #include <algorithm>
 #include <charconv>
 #include <numeric>
@@ -12,6 +14,7 @@
 #include "ps/table/sparse_table.h"
 #include "worker/data/shape.h"
 #include "worker/data/vocab_files.h"
+#include "worker/federated/provenance.h"
 
 namespace rowhouse {
 namespace {
@@ -101,6 +104,23 @@ TextNames ReadNames(const Path& vocab_file, const TagSpaceConfig& config) {
   return std::move(*names);
 }
 
+// A vocabulary of the same size would give the rows wrong names.
+void CheckVocabulary(const Path& vocab_file, const TextNames& names, const SnapshotLabel& label) {
+  const uint64_t recorded = Provenance::FromJson(label.appendix).vocabulary;
+  const std::string* setting = FindSetting(label.job, "vocabulary checksum");
+  if (recorded == 0 && setting == nullptr) {
+    LOG(WARNING) << "the snapshot has no checksum of its words and tags, so only their numbers "
+                    "were compared with those of "
+                 << vocab_file.native();
+    return;
+  }
+  const uint64_t given = ChecksumOf(names);
+  if (recorded != 0 ? given == recorded : *setting == fmt::format("{:016x}", given)) return;
+  Fail<InputError>(
+      "{} has other words or tags than the snapshot; give the one that the job was trained with",
+      vocab_file.native());
+}
+
 // Those that a model holds of a sparse table, ascending.
 std::vector<Key> KeysOf(const Table& table) {
   std::vector<Key> keys(table.spec().rows);
@@ -139,7 +159,10 @@ void WriteModelOf(const GatheredSnapshot& snapshot, const std::optional<Path>& v
   }
   const TagSpaceConfig config = ConfigOf(tables, snapshot.label().job);
   std::optional<TextNames> names;
-  if (vocab_file) names = ReadNames(*vocab_file, config);
+  if (vocab_file) {
+    names = ReadNames(*vocab_file, config);
+    CheckVocabulary(*vocab_file, *names, snapshot.label());
+  }
   ModelWriter writer(SystemDisk(), out, config, names ? &*names : nullptr);
   const std::vector<TableSpec> specs = TablesOf(config);
   if (HasNgrams(config)) writer.SetNgramKeys(KeysOf(tables.Find(IdOf(specs.back()))));

@@ -80,8 +80,8 @@ Json DescribeModelDir(const Path& folder) {
 }
 
 Json DescribeSavedTable(const SavedTable& table) {
-  Json json =
-      DescribeTable({.spec = ToSettings(table.spec), .rows = table.rows, .step = table.step});
+  Json json = DescribeTable(
+      {.spec = ToSettings(table.spec), .rows = table.rows, .step = table.clock.steps});
   json.erase("bytes");
   return json;
 }

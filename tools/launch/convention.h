@@ -1,4 +1,4 @@
-// How a Rowhouse process reports failure: `main` follows this, and a supervisor reads it.
+// What a Rowhouse process and its supervisor tell each other.
 #ifndef TOOLS_LAUNCH_CONVENTION_H_
 #define TOOLS_LAUNCH_CONVENTION_H_
 
@@ -11,6 +11,9 @@ inline constexpr int kExitWrongInput = 2;
 
 // Starts the one line on stderr that gives the cause.
 inline constexpr std::string_view kErrorPrefix = "rowhouse: ";
+
+// In the environment of a launched job: the number of its servers, which share one memory limit.
+inline constexpr const char* kLaunchedServersVariable = "ROWHOUSE_LAUNCHED_SERVERS";
 
 }  // namespace rowhouse
 

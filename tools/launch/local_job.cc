@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 #include <glog/logging.h>
 
+#include <cstdlib>
+
 #include "ps/base/clock.h"
 #include "ps/base/fail.h"
+#include "tools/launch/convention.h"
 #include "tools/launch/job_summary.h"
 #include "tools/launch/port.h"
 #include "tools/launch/scratch_folder.h"
@@ -83,6 +86,7 @@ void SuperviseAndSummarize(std::vector<ChildSpec> processes, const LocalJob& job
 }  // namespace
 
 void RunLocalJob(const LocalJob& job) {
+  setenv(kLaunchedServersVariable, std::to_string(job.pservers).c_str(), /*replace=*/1);
   const std::vector<ReservedPort> ports(job.pservers + job.readers + (job.has_scheduler ? 1 : 0));
   std::vector<ChildSpec> processes = Processes(job, ports);
   if (job.first_metrics) DealMetricsPorts(*job.first_metrics, processes);

@@ -105,11 +105,14 @@ Dataset LoadData(const TrainOptions& options, uint32_t trainer) {
 
 }  // namespace
 
-Path LedgerFile(const TrainOptions& options, uint32_t trainer) {
+RecordOptions RecordOptionsFor(const TrainOptions& options, uint32_t trainer) {
   DataOptions data = For(options.data, trainer);
   const uint64_t path = HashBytes((*PathsOf(data).front() / "").lexically_normal().native());
   const std::string part = options.partition ? fmt::format("_{}", trainer) : "";
-  return options.privacy.ledger_folder / fmt::format("privacy_{:08x}{}.json", path >> 32, part);
+  return {.rows_are_private = options.hides_rows(),
+          .snapshot_dir = options.local_snapshots.storage.folder.parent_path(),
+          .ledger_by_path = options.privacy.ledger_folder / LedgerName(path, part),
+          .part = part};
 }
 
 bool NamesTrainers(const TrainOptions& options) {

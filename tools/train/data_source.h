@@ -6,15 +6,16 @@
 #include <vector>
 
 #include "tools/train/options.h"
+#include "worker/federated/own_records.h"
 
 namespace rowhouse {
 
 // Whether the paths differ from trainer to trainer.
 bool NamesTrainers(const TrainOptions& options);
 
-// The privacy ledger of that trainer's rows. It goes by their path, since a node may have another
-// number after a restart.
-Path LedgerFile(const TrainOptions& options, uint32_t trainer);
+// Where that trainer keeps its records. They go by its data, since a node may have another number
+// after a restart.
+RecordOptions RecordOptionsFor(const TrainOptions& options, uint32_t trainer);
 
 // For the trainer that the options place, after any partition.
 Dataset LoadOwnData(const TrainOptions& options);

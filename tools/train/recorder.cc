@@ -68,7 +68,8 @@ Task Recorder::PassDone(uint32_t pass, Score score, Store& store,
                         std::span<const TableSpec> tables) {
   summary_.train_seconds += ToSeconds(SystemClock().Now() - pass_start_);
   // After a rollback, a pass may end a second time.
-  std::erase_if(summary_.history, [=](const Summary::Pass& done) { return done.index > pass; });
+  std::vector<Summary::Pass>& history = summary_.history;
+  while (!history.empty() && history.back().index > pass) history.pop_back();
   const double loss = score.loss / static_cast<double>(score.examples);
   summary_.history.push_back({pass + 1, options_.privacy.enabled() ? NAN : loss});
   if (bar_) bar_->Erase();
@@ -94,14 +95,14 @@ void Recorder::RunDone() {
     LogBaseline("the model", summary_.history.back().accuracy, *data_.test, data_);
   }
   if (privacy_ != nullptr) {
-    summary_.privacy = {privacy_->epsilon(), options_.privacy.delta};
-    LOG(INFO) << summary_.privacy->ToString();
+    summary_.privacy = {epsilon_unknown_ ? NAN : privacy_->epsilon(), options_.privacy.delta};
+    summary_.privacy->Log();
   }
   if (!options_.summary.empty()) PublishFile(SystemDisk(), options_.summary, summary_.ToJson());
 }
 
 std::string Recorder::SaveState() const {
-  // The latest, if there are more than a message could carry for every snapshot that is kept.
+  // Only the latest, so that the cost of a snapshot does not grow with the run.
   constexpr size_t kMostPasses = 4096;
   const std::span history(summary_.history);
   return std::string(AsBytes(history.last(std::min(history.size(), kMostPasses))));

@@ -21,6 +21,8 @@ class Recorder final : public Observer {
 
   // Whose epsilon the summary is to give.
   void Watch(const PrivateRun& privacy) { privacy_ = &privacy; }
+  // For weights that have spent more than its ledger knows of.
+  void WithholdEpsilon() { epsilon_unknown_ = true; }
 
   void PassStarted(uint32_t pass) override;
   void BatchDone(uint32_t pass, uint64_t batch, const Score& score) override;
@@ -44,6 +46,7 @@ class Recorder final : public Observer {
   const Dataset& data_;
   const Subject& subject_;
   const PrivateRun* privacy_ = nullptr;
+  bool epsilon_unknown_ = false;
   Summary summary_;
   // Null without a terminal.
   std::unique_ptr<ProgressBar> bar_;

@@ -101,7 +101,7 @@ void RoundRecorder::RunDone(std::span<const RoundRecord> history) {
   }
   if (options_.privacy.enabled()) {
     summary_.privacy = {last.epsilon, options_.privacy.delta};
-    LOG(INFO) << summary_.privacy->ToString();
+    summary_.privacy->Log();
   }
   if (!options_.summary.empty()) PublishFile(SystemDisk(), options_.summary, summary_.ToJson());
 }
@@ -121,12 +121,12 @@ const Model& ClientRecorder::ModelFor(const DataShape& shape) {
   return subject_->model();
 }
 
-void ClientRecorder::RoundDone(uint32_t round, const Score& score, double epsilon) {
+void ClientRecorder::RoundDone(uint32_t round, const Score& score) {
   if (options_.quiet) return;
   RoundRecord record{round, 1, score.examples};
   record.seconds = ToSeconds(SystemClock().Now() - round_start_);
   if (summary_.privacy) {
-    record.epsilon = summary_.privacy->epsilon = epsilon;
+    record.epsilon = summary_.privacy->epsilon;
   } else {
     record.loss = score.loss / static_cast<double>(score.examples);
     record.train_accuracy =
@@ -135,8 +135,9 @@ void ClientRecorder::RoundDone(uint32_t round, const Score& score, double epsilo
   summary_.examples += score.examples;
   summary_.train_seconds += record.seconds;
   // After a rollback, a round may come a second time.
-  std::erase_if(*summary_.rounds, [=](const RoundRecord& done) { return done.index >= round; });
-  summary_.rounds->push_back(record);
+  std::vector<RoundRecord>& rounds = *summary_.rounds;
+  while (!rounds.empty() && rounds.back().index >= round) rounds.pop_back();
+  rounds.push_back(record);
   MeterRound(options_, record);
   PrintRound(record);
 }

@@ -38,7 +38,8 @@ class ClientRecorder final : public Workshop {
   ClientRecorder(const TrainOptions& options, const Dataset& data);
 
   const Model& ModelFor(const DataShape& shape) override;
-  void RoundDone(uint32_t round, const Score& score, double epsilon) override;
+  void PrivacySpent(double epsilon) override { summary_.privacy->epsilon = epsilon; }
+  void RoundDone(uint32_t round, const Score& score) override;
   Task Save(uint32_t round, Store& store) override;
 
   const Summary& summary() const { return summary_; }

@@ -26,7 +26,7 @@ Settings JobSettings(const TrainOptions& options) {
 // A line to the scheduler, on sockets.
 struct Phone {
   Phone(const SchedulerContact& scheduler, const SessionOptions& patience, uint32_t trainer)
-      : transport(Dial({&scheduler.endpoint, 1}, scheduler.keys, "scheduler")),
+      : transport(Dial({&scheduler.endpoint, 1}, scheduler.keys, patience.timeout, "scheduler")),
         line({scheduler.endpoint.ToString(), trainer, UniqueNumber() | 1, patience.timeout,
               patience.startup_timeout},
              *transport),
@@ -53,12 +53,13 @@ SchedulerOptions SchedulerOptionsFor(const TrainOptions& options) {
                              options.trainer.recovery};
   scheduler.recovery.job = JobSettings(options);
   scheduler.plans_rounds = options.privacy.epsilon > 0;
+  scheduler.has_dp = options.privacy.enabled();
   return scheduler;
 }
 
 ParticipantOptions ParticipantOptionsFor(const TrainOptions& options, uint32_t trainer) {
   return {*options.federation, options.privacy,  trainer,
-          options.trainer,     *options.servers, LedgerFile(options, trainer)};
+          options.trainer,     *options.servers, RecordOptionsFor(options, trainer)};
 }
 
 Enrolment EnrolmentFor(const TrainOptions& options, uint32_t trainer, const Dataset& data,

@@ -1,5 +1,7 @@
 #include "tools/train/run_trainer.h"
 
+#include "ps/base/fail.h"
+#include "ps/snapshot/file_system.h"
 #include "tools/train/benchmark_log.h"
 #include "tools/train/devices.h"
 #include "tools/train/outputs.h"
@@ -9,6 +11,25 @@
 
 namespace rowhouse {
 namespace {
+
+// A trainer with snapshots of its own holds this lock all its life. So a second one of that id is
+// refused before it calls the servers, which would take it for a restart and dismiss the first.
+FileSystem::Lock ClaimOwnFolder(const TrainOptions& options) {
+  const SnapshotPlan& plan = options.trainer.recovery.snapshots;
+  if (!options.servers || !plan.enabled() || options.trainer.strategy.is_direct()) return nullptr;
+  const FileSystem files;
+  FileSystem::Lock lock;
+  try {
+    files.MakeLastingFolder(plan.storage.folder);
+    lock = files.TryLock(plan.storage.folder / "TRAINER_LOCK");
+  } catch (const Error&) {
+    return nullptr;  // The snapshots will meet the same trouble, and then the job is told of it.
+  }
+  if (lock != nullptr) return lock;
+  Fail<InputError>(
+      "{} is in use by another trainer {}; stop that, or give each its own --trainer_id",
+      plan.storage.folder.string(), options.trainer.team.member);
+}
 
 void LoadAndTrain(const TrainOptions& given, Supply& supply, SocketSite& site) {
   OpenDevices(given);
@@ -25,6 +46,7 @@ void LoadAndTrain(const TrainOptions& given, Supply& supply, SocketSite& site) {
 }  // namespace
 
 void RunTrainer(const TrainOptions& options) {
+  const FileSystem::Lock lock = ClaimOwnFolder(options);
   SocketSite site;
   Supply supply(options);
   try {

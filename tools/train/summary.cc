@@ -1,6 +1,7 @@
 #include "tools/train/summary.h"
 
 #include <fmt/core.h>
+#include <glog/logging.h>
 
 #include <nlohmann/json.hpp>
 
@@ -8,8 +9,14 @@
 
 namespace rowhouse {
 
-std::string Summary::Privacy::ToString() const {
-  return fmt::format("privacy spent: epsilon {:.4f} at delta {}, for one example", epsilon, delta);
+void Summary::Privacy::Log() const {
+  if (std::isnan(epsilon)) {
+    LOG(WARNING) << "the privacy that these weights have spent is unknown, so none is reported: "
+                    "the ledgers do not account for all steps of the snapshot that the job resumed";
+    return;
+  }
+  LOG(INFO) << fmt::format("privacy spent: epsilon {:.4f} at delta {}, for one example", epsilon,
+                           delta);
 }
 
 std::string Summary::ToJson() const {

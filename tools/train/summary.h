@@ -24,11 +24,11 @@ struct Summary {
   };
 
   struct Privacy {
+    // NaN if it cannot be known.
     double epsilon = 0;
     double delta = 0;
 
-    // For the log.
-    std::string ToString() const;
+    void Log() const;
   };
 
   uint64_t examples = 0;

@@ -26,7 +26,7 @@ SubscriptionOptions SubscriptionOptionsFor(const TrainOptions& options,
 class SocketLine final : public ReaderLine {
  public:
   SocketLine(const TrainOptions& options, const ReadersContact& readers, uint32_t trainer)
-      : transport_(Dial(readers.endpoints, readers.keys, "reader")),
+      : transport_(Dial(readers.endpoints, readers.keys, readers.timeout, "reader")),
         subscription_(SubscriptionOptionsFor(options, readers, trainer), *transport_),
         site_(subscription_, *transport_) {}
 

@@ -45,6 +45,29 @@ TeamMember::TeamMember(const TrainOptions& options, const Dataset& data, const T
       loop_(options.trainer),
       recorder_(options, data, rows.count() / FeedPlanFor(loop_).stride, subject) {
   loop_.recovery.job = JobSettings(options, data, rows);
+  if (data.names) provenance_.vocabulary = DataShape::Of(data).names;
+  loop_.recovery.provenance = [this] { return SaveProvenance(); };
+  loop_.recovery.check_provenance = std::bind_front(&TeamMember::CheckProvenance, this);
+}
+
+std::string TeamMember::SaveProvenance() {
+  if (privacy_) provenance_.trainers[0] = records_->Record(&privacy_->ledger());
+  return provenance_.ToJson();
+}
+
+Task TeamMember::CheckProvenance(const std::string& saved, uint64_t step) {
+  Provenance found = Provenance::FromJson(saved);
+  found.ResumeWithVocabulary(provenance_.vocabulary);
+  if (privacy_ && saved.empty()) {
+    // A snapshot of format 1 does not say what was spent, but each of its steps was paid for.
+    found.epsilon_unknown = StepsIn(privacy_->ledger().Spent()) < step;
+  } else if (privacy_) {
+    records_->CheckRows(found.trainers[0]);
+    CheckCovers(privacy_->ledger(), found.trainers[0]);
+  }
+  if (found.epsilon_unknown) recorder_.WithholdEpsilon();
+  provenance_ = std::move(found);
+  co_return;
 }
 
 void TeamMember::TrainLocally() {
@@ -74,7 +97,8 @@ Task TeamMember::TrainOn(JobStore& store) {
   // A job that can be resumed must be the same job to the ledger each time.
   co_await store.Declare({});
   const uint64_t job = store.standing().durable ? HashOf(loop_.recovery.job) : UniqueNumber();
-  privacy_.emplace(options_.privacy, LedgerFile(options_, 0), job, subject_.model(), *rows_.cache(),
+  records_.emplace(RecordOptionsFor(options_, 0), rows_).Prepare();
+  privacy_.emplace(options_.privacy, records_->OpenLedger(job), subject_.model(), *rows_.cache(),
                    loop_.batch_size, feed_.batches() * loop_.passes);
   recorder_.Watch(*privacy_);
   const std::unique_ptr<Feed> feed = privacy_->PayingFeed(feed_.batches());

@@ -6,6 +6,7 @@
 
 #include "tools/train/recorder.h"
 #include "worker/data/training_rows.h"
+#include "worker/federated/own_records.h"
 #include "worker/site/site.h"
 
 namespace rowhouse {
@@ -30,6 +31,8 @@ class TeamMember {
 
  private:
   Task TrainOn(JobStore& store);
+  std::string SaveProvenance();
+  Task CheckProvenance(const std::string& saved, uint64_t step);
 
   const TrainOptions& options_;
   const TrainingRows& rows_;
@@ -37,6 +40,9 @@ class TeamMember {
   const Subject& subject_;
   TrainerOptions loop_;
   Recorder recorder_;
+  Provenance provenance_;
+  // These two only under DP.
+  std::optional<OwnRecords> records_;
   std::optional<PrivateRun> privacy_;
 };
 

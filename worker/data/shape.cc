@@ -16,12 +16,13 @@ constexpr std::array<std::string_view, 3> kValueNames = {"floats", "pixels", "ci
 
 }  // namespace
 
+uint64_t ChecksumOf(const TextNames& names) {
+  return Mix(HashBytes(names.words.Serialize()), HashBytes(names.tags.Serialize()));
+}
+
 DataShape DataShape::Of(const Dataset& data) {
   DataShape shape{data.words, data.tags, data.input, data.column_names};
-  if (data.names) {
-    shape.names =
-        Mix(HashBytes(data.names->words.Serialize()), HashBytes(data.names->tags.Serialize()));
-  }
+  if (data.names) shape.names = ChecksumOf(*data.names);
   return shape;
 }
 

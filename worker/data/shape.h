@@ -29,6 +29,8 @@ struct DataShape {
   static std::optional<DataShape> OfNumbers(const Settings& settings);
 };
 
+uint64_t ChecksumOf(const TextNames& names);
+
 }  // namespace rowhouse
 
 #endif  // WORKER_DATA_SHAPE_H_

@@ -33,9 +33,29 @@ rowhouse_library(
 )
 
 rowhouse_library(
+    name = "provenance",
+    srcs = [
+        "own_records.cc",
+        "provenance.cc",
+    ],
+    hdrs = [
+        "own_records.h",
+        "provenance.h",
+    ],
+    deps = [
+        "//third_party:glog",
+        "//third_party:json",
+        "//worker/data:training_rows",
+        "//worker/federated/privacy:private_sgd",
+    ],
+)
+
+rowhouse_library(
     name = "scheduler",
     srcs = [
         "recruiter.cc",
+        "roll_call.cc",
+        "roll_call.h",
         "round.cc",
         "scheduler.cc",
         "switchboard.cc",
@@ -48,6 +68,7 @@ rowhouse_library(
     ],
     deps = [
         ":letters",
+        ":provenance",
         "//worker:trainer",
         "//worker/federated/privacy:secure_sum",
         "//worker/site",
@@ -67,6 +88,7 @@ rowhouse_library(
     deps = [
         ":letters",
         ":private_run",
+        ":provenance",
         "//worker:trainer",
         "//worker/data:training_rows",
         "//worker/federated/privacy:secure_sum",

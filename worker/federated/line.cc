@@ -105,11 +105,12 @@ void Line::Tick() {
                              ToSeconds(options_.startup_timeout), options_.scheduler);
   }
   if (!error_ && before >= (met ? options_.timeout : options_.startup_timeout)) {
-    error_ = std::make_exception_ptr(TimeoutError(
-        met ? fmt::format("scheduler {} has been silent for {} s; see its log", options_.scheduler,
-                          ToSeconds(options_.timeout))
-            : fmt::format("scheduler {} did not answer within {} s of the start; is it running?",
-                          options_.scheduler, ToSeconds(options_.startup_timeout))));
+    error_ = std::make_exception_ptr(
+        TimeoutError(met ? fmt::format("scheduler {} has been silent for {} s; see its log",
+                                       options_.scheduler, ToSeconds(options_.timeout))
+                         : fmt::format("scheduler {} did not answer within {} s of the start; {}",
+                                       options_.scheduler, ToSeconds(options_.startup_timeout),
+                                       outbox_.ExplainSilence(0))));
   }
   Speak();
 }

@@ -12,8 +12,8 @@ namespace rowhouse {
 // What is summed under secure aggregation: all tables, which are dense, and then a few scores.
 class MaskedUpdate {
  public:
-  // The mean loss and the accuracy.
-  static constexpr size_t kScores = 2;
+  // The mean loss, the accuracy, and 1 if that loss was too large for its word.
+  static constexpr size_t kScores = 3;
 
   // All zeros.
   explicit MaskedUpdate(size_t values) : words_(values + kScores) {}

@@ -63,9 +63,15 @@ class Participant {
         rows_(rows),
         site_(site),
         line_(line),
-        workshop_(workshop) {}
+        workshop_(workshop),
+        records_(options.records, rows) {}
 
-  Task Run() {
+  Task Run(Enrolment enrolment) {
+    enrolment.checksum = records_.Record(nullptr).checksum;
+    co_await site_.Until([&] {
+      line_.Enrol(std::move(enrolment));
+      return true;
+    });
     for (;;) {
       co_await site_.Until([&] { return (order_ = line_.TakeOrder()).has_value(); });
       if (order_->kind == OrderKind::Finish) break;
@@ -79,12 +85,13 @@ class Participant {
                                     order_->round, error.what());
       }
       co_await site_.Until([&] {
-        line_.Give(std::move(answer_), epsilon());
+        line_.Give(std::move(answer_), epsilon_);
         return true;
       });
       site_.Close(std::nullopt);
     }
     if (!order_->letter.empty()) Fail("the scheduler failed: {}", order_->letter);
+    if (options_.privacy.enabled()) ReportPrivacy(*order_, records_.OpenLedger(order_->job));
   }
 
  private:
@@ -99,11 +106,52 @@ class Participant {
            (site_.store() != nullptr && site_.store()->ended());
   }
 
-  double epsilon() const { return privacy_ ? privacy_->epsilon() : 0; }
+  static std::optional<TrainerRecord> RecordIn(const Order& order) {
+    if (order.record.empty()) return std::nullopt;
+    return TrainerRecord::FromJson(order.record);
+  }
+
+  // Throws InputError unless this trainer has the rows and the ledger that the job knows it by.
+  void CheckRecord(const Order& order) {
+    if (const std::optional<TrainerRecord> saved = RecordIn(order)) {
+      if (order.resumable) records_.CheckRows(*saved);
+      if (options_.privacy.enabled()) CheckCovers(LedgerOf(order), *saved);
+    }
+    records_.Prepare();
+  }
+
+  bool HasPrivateRun(const Order& order) const {
+    return privacy_ && privacy_->ledger().job() == order.job;
+  }
+
+  Ledger LedgerOf(const Order& order) const {
+    return HasPrivateRun(order) ? privacy_->ledger() : records_.OpenLedger(order.job);
+  }
+
+  void GiveRecord(const Order& order) {
+    if (!options_.privacy.enabled()) {
+      if (order.resumable) answer_.record = records_.Record(nullptr).ToJson();
+      return;
+    }
+    const Ledger ledger = LedgerOf(order);
+    answer_.record = records_.Record(&ledger).ToJson();
+    answer_.paid_rounds = StepsIn(ledger.Spent()) / std::max<uint64_t>(StepsOfARound(), 1);
+    ReportPrivacy(order, ledger);
+  }
+
+  void ReportPrivacy(const Order& order, const Ledger& ledger) {
+    epsilon_ = ledger.Epsilon(options_.privacy.delta);
+    const bool known = order.job != 0 && !order.epsilon_unknown &&
+                       Covers(ledger, RecordIn(order).value_or(TrainerRecord()));
+    workshop_.PrivacySpent(known ? epsilon_ : NAN);
+  }
 
   Task Obey(const Order& order) {
     if (order.kind == OrderKind::Train) {
       co_await TrainRound(order);
+    } else if (order.kind == OrderKind::RollCall) {
+      CheckRecord(order);
+      GiveRecord(order);
     } else if (order.kind == OrderKind::Save) {
       workshop_.ModelFor(FromLetter(order.shape));
       co_await workshop_.Save(order.round, Visit(order));
@@ -148,6 +196,7 @@ class Participant {
   }
 
   Task TrainRound(const Order& order) {
+    CheckRecord(order);
     if (rows_.count() == 0) throw SitsOut("it has no rows");
     const Model& model = workshop_.ModelFor(FromLetter(order.shape));
     const uint64_t steps = StepsOfARound();
@@ -160,12 +209,13 @@ class Participant {
       co_await TrainOn(model, feed, order);
       co_return;
     }
-    if (!privacy_ || privacy_->job() != order.job) {
+    if (!HasPrivateRun(order)) {
       const uint64_t planned = steps * std::max(order.planned_rounds, 1U);
-      privacy_ = std::make_unique<PrivateRun>(options_.privacy, options_.ledger, order.job, model,
+      privacy_ = std::make_unique<PrivateRun>(options_.privacy, LedgerOf(order), model,
                                               *rows_.cache(), options_.loop.batch_size, planned);
     }
     if (!privacy_->Pay(steps)) throw SitsOut("it has spent its --dp_epsilon");
+    epsilon_ = privacy_->epsilon();
     const std::unique_ptr<Feed> feed = privacy_->PaidFeed(steps);
     co_await TrainOn(privacy_->model(), *feed, order);
   }
@@ -183,7 +233,8 @@ class Participant {
     co_await Train(once, model, feed, alone, strategy, tally);
     answer_.bytes_up = servers.traffic().up[0];
     answer_.bytes_down = servers.traffic().down[0];
-    workshop_.RoundDone(order.round, tally.score, epsilon());
+    GiveRecord(order);
+    workshop_.RoundDone(order.round, tally.score);
   }
 
   Task Deliver(Store& servers, std::vector<Push> update, Score score, const Order& order) {
@@ -207,6 +258,7 @@ class Participant {
       next += push.values.size();
     }
     Quantize(scores, order.share, next);
+    next[scores.size()] = scores[0] > kLargestQuantized ? 1 : 0;
     LOG_IF(WARNING, clamped > 0) << fmt::format(
         "round {}: {} weights moved further than secure aggregation can carry; lower --base_lr",
         order.round, clamped);
@@ -222,6 +274,8 @@ class Participant {
   Site& site_;
   Line& line_;
   Workshop& workshop_;
+  OwnRecords records_;
+  double epsilon_ = 0;
   std::optional<Order> order_;
   Answer answer_;
   bool reached_servers_ = false;
@@ -246,15 +300,11 @@ Task TakeLeave(Site& site, Line& line, std::string failure) {
 
 Task Participate(ParticipantOptions options, Enrolment enrolment, const TrainingRows& rows,
                  Site& site, Line& line, Workshop& workshop) {
-  Participant participant(options, rows, site, line, workshop);
+  std::optional<Participant> participant;
   std::exception_ptr error;
   std::string failure;
   try {
-    co_await site.Until([&] {
-      line.Enrol(std::move(enrolment));
-      return true;
-    });
-    co_await participant.Run();
+    co_await participant.emplace(options, rows, site, line, workshop).Run(std::move(enrolment));
   } catch (const Interrupted&) {
     error = std::current_exception();  // no failure of the job's: this trainer may come back
   } catch (const std::exception& cause) {

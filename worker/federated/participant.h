@@ -5,6 +5,7 @@
 #include "worker/data/training_rows.h"
 #include "worker/federated/line.h"
 #include "worker/federated/options.h"
+#include "worker/federated/own_records.h"
 #include "worker/federated/private_run.h"
 #include "worker/options.h"
 
@@ -17,7 +18,9 @@ class Workshop {
 
   // Under either protection, a model with dense tables only. It must outlive the participant.
   virtual const Model& ModelFor(const DataShape& shape) = 0;
-  virtual void RoundDone(uint32_t /*round*/, const Score& /*score*/, double /*epsilon*/) {}
+  // Under DP, after each round's training and at the job's end. NaN if it cannot be known.
+  virtual void PrivacySpent(double /*epsilon*/) {}
+  virtual void RoundDone(uint32_t /*round*/, const Score& /*score*/) {}
   // Only if the enrolment asked for it.
   virtual Task Save(uint32_t /*round*/, Store& /*store*/) { co_return; }
 };
@@ -29,7 +32,7 @@ struct ParticipantOptions {
   // Its batch size, seed and schedule count. The schedule runs over the rounds.
   TrainerOptions loop{};
   SessionOptions session{};
-  Path ledger{};
+  RecordOptions records{};
 };
 
 // Until the scheduler ends the job. Trouble with the servers costs only the round; any other

@@ -42,15 +42,14 @@ class Paying final : public Feed {
 
 }  // namespace
 
-PrivateRun::PrivateRun(const PrivacyOptions& options, Path ledger, uint64_t job, const Model& model,
+PrivateRun::PrivateRun(const PrivacyOptions& options, Ledger ledger, const Model& model,
                        const RowCache& rows, uint32_t batch_size, uint64_t planned_steps)
     : options_(options),
-      job_(job),
       rows_(rows),
       rate_(std::min(1.0, batch_size / static_cast<double>(rows.rows()))),
       sigma_(options.sigma > 0 ? options.sigma
                                : SigmaFor(options.epsilon, options.delta, rate_, planned_steps)),
-      ledger_(SystemDisk(), std::move(ledger), job),
+      ledger_(std::move(ledger)),
       model_(model, options.clip, sigma_, rate_ * static_cast<double>(rows.rows())) {
   LOG_FIRST_N(INFO, 1) << fmt::format(
       "DP-SGD: each row joins a batch with probability {:.4g}, and sigma is {:.4g}", rate_, sigma_);

@@ -27,10 +27,10 @@ class PrivateRun {
  public:
   // A target epsilon is spread over `planned_steps`. The model's tables are dense. It and the rows
   // must outlive the run.
-  PrivateRun(const PrivacyOptions& options, Path ledger, uint64_t job, const Model& model,
-             const RowCache& rows, uint32_t batch_size, uint64_t planned_steps);
+  PrivateRun(const PrivacyOptions& options, Ledger ledger, const Model& model, const RowCache& rows,
+             uint32_t batch_size, uint64_t planned_steps);
 
-  uint64_t job() const { return job_; }
+  const Ledger& ledger() const { return ledger_; }
   const Model& model() const { return model_; }
   double epsilon() const { return ledger_.Epsilon(options_.delta); }
 
@@ -43,7 +43,6 @@ class PrivateRun {
 
  private:
   const PrivacyOptions options_;
-  const uint64_t job_;
   const RowCache& rows_;
   const double rate_;
   const double sigma_;

@@ -55,15 +55,15 @@ Task RoundConductor::Ask(OrderKind kind, const Letters& letters) {
   std::erase_if(answers_, [&](const auto& entry) {
     const auto& [trainer, answer] = entry;
     traffic_ += {{answer.bytes_up}, {answer.bytes_down}};
-    LOG_IF(WARNING, !answer.problem.empty()) << fmt::format(
+    LOG_IF(WARNING, !answer.problem.empty() && kind != OrderKind::RollCall) << fmt::format(
         "round {} goes on without trainer {}: {}", order_.round, trainer, answer.problem);
     return !answer.problem.empty();
   });
 }
 
-Task RoundConductor::Save() {
+Task RoundConductor::Tell(OrderKind kind) {
   const Letters letters = BlankLetters();
-  co_await Ask(OrderKind::Save, letters);
+  co_await Ask(kind, letters);
 }
 
 Task RoundConductor::Run(Store& store, std::span<const TableSpec> tables, Settlement& settlement,
@@ -83,7 +83,7 @@ Task RoundConductor::RunPlain(Settlement& settlement, RoundRecord& record) {
   const Letters letters = BlankLetters();
   co_await Ask(OrderKind::Train, letters);
   if (answers_.size() < options_.min_cohort) co_return;
-  std::array<double, MaskedUpdate::kScores> sums{};
+  std::array<double, 2> sums{};  // of the loss and the accuracy
   double shares = 0;
   for (auto& [trainer, answer] : answers_) {
     settlement.depositors.push_back(GuestId(trainer));
@@ -142,6 +142,13 @@ Task RoundConductor::RunSecure(Store& store, std::span<const TableSpec> tables,
   record.examples = examples;
   record.loss = static_cast<int32_t>(correction.scores()[0]) * settlement.unit;
   record.train_accuracy = static_cast<int32_t>(correction.scores()[1]) * settlement.unit;
+  if (const uint32_t too_large = correction.scores()[2]; too_large > 0) {
+    record.loss = NAN;
+    LOG(WARNING) << fmt::format(
+        "round {} reports no loss: that of {} trainers is above {}, the most that secure "
+        "aggregation carries",
+        order_.round, too_large, kLargestQuantized);
+  }
 }
 
 }  // namespace rowhouse

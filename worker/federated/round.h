@@ -28,8 +28,10 @@ class RoundConductor {
   Task Run(Store& store, std::span<const TableSpec> tables, Settlement& settlement,
            RoundRecord& record);
 
-  // Has the cohort save the model.
-  Task Save();
+  // Gives the cohort an order that is a whole by itself: Save or RollCall.
+  Task Tell(OrderKind kind);
+  // To the latest orders, from those who carried them out.
+  const std::map<uint32_t, Answer>& answers() const { return answers_; }
 
  private:
   Letters BlankLetters() const;
@@ -47,7 +49,6 @@ class RoundConductor {
   std::map<uint32_t, CohortMember> cohort_;
   double total_weight_ = 0;
   Traffic traffic_;
-  // To the latest orders, from those who carried them out.
   std::map<uint32_t, Answer> answers_;
 };
 

@@ -9,6 +9,7 @@
 #include "ps/base/fail.h"
 #include "ps/base/interrupt.h"
 #include "worker/checkpoints.h"
+#include "worker/federated/roll_call.h"
 
 namespace rowhouse {
 namespace {
@@ -46,14 +47,16 @@ class Scheduler final : public Remembered {
     }
     for (const Setting& size : shape_.ToSettings()) options_.recovery.job.push_back(size);
     options_.session.job = options_.recovery.job;
+    options_.recovery.provenance = [this] { return provenance_.ToJson(); };
+    options_.recovery.check_provenance = std::bind_front(&Scheduler::CheckProvenance, this);
     planned_rounds_.resize(federation_.trainers);
-    if (options_.plans_rounds) PlanRounds();
+    if (options_.plans_rounds) planned_rounds_ = TimesSampled(federation_.rounds);
     co_await InSessions(site_, options_.session,
                         [&](RemoteStore& store) { return RunRounds(store); });
   }
 
   std::string SaveState() const override {
-    // The latest, if there are more than a message could carry for every snapshot that is kept.
+    // Only the latest, so that the cost of a snapshot does not grow with the run.
     constexpr size_t kMostRounds = 2048;
     return std::string(AsBytes(std::span(history_).last(std::min(history_.size(), kMostRounds))));
   }
@@ -100,23 +103,61 @@ class Scheduler final : public Remembered {
     return ids;
   }
 
-  // The most that each trainer is sampled, whether the absent ones come at once or never.
-  void PlanRounds() {
+  // The most that each trainer is sampled in that many rounds, whether the absent ones come at once
+  // or never.
+  std::vector<uint32_t> TimesSampled(uint32_t rounds) const {
     const auto count = [&](const Trainers& trainers) {
-      std::vector<uint32_t> rounds(federation_.trainers);
-      for (uint32_t round = 1; round <= federation_.rounds; ++round) {
+      std::vector<uint32_t> times(federation_.trainers);
+      for (uint32_t round = 1; round <= rounds; ++round) {
         ThrowIfInterrupted();
-        for (const uint32_t id : Sample(trainers, round)) ++rounds[id];
+        for (const uint32_t id : Sample(trainers, round)) ++times[id];
       }
-      return rounds;
+      return times;
     };
-    planned_rounds_ = count(trainers_);
-    if (std::ranges::all_of(trainers_, &Switchboard::Trainer::present)) return;
+    std::vector<uint32_t> most = count(trainers_);
+    if (std::ranges::all_of(trainers_, &Switchboard::Trainer::present)) return most;
     Trainers all = trainers_;
     for (Switchboard::Trainer& trainer : all) {
       if (!trainer.present) trainer = {.present = true, .rows = 1};
     }
-    std::ranges::transform(planned_rounds_, count(all), planned_rounds_.begin(), std::ranges::max);
+    std::ranges::transform(most, count(all), most.begin(), std::ranges::max);
+    return most;
+  }
+
+  Task AnnounceJob(bool resumable) {
+    co_await site_.Until([&] {
+      board_.SetJob(job_, resumable, provenance_);
+      return true;
+    });
+  }
+
+  // Takes the trainers' latest records, and raises `epsilon` to the most that any has spent.
+  Task HearTrainers(double& epsilon) {
+    co_await site_.Until([&] {
+      provenance_ = board_.provenance();
+      for (const auto& trainer : board_.trainers()) epsilon = std::max(epsilon, trainer.epsilon);
+      if (provenance_.epsilon_unknown) epsilon = NAN;
+      return true;
+    });
+  }
+
+  Task CheckProvenance(const std::string saved, uint64_t rounds) {
+    const uint64_t vocabulary = provenance_.vocabulary;
+    provenance_ = Provenance::FromJson(saved);
+    provenance_.ResumeWithVocabulary(vocabulary);
+    co_await AnnounceJob(/*resumable=*/true);
+    std::vector<uint64_t> paid;
+    co_await CallRoll(federation_, site_, board_, paid);
+    RoundRecord none;
+    co_await HearTrainers((history_.empty() ? none : history_.back()).epsilon);
+    if (!saved.empty()) co_return;
+    LOG(WARNING) << "a snapshot of format 1 has no checksums of the trainers' data to compare";
+    // Nor does it say what was spent, so the ledgers must hold every round that could have been.
+    if (!options_.has_dp || std::ranges::equal(paid, TimesSampled(rounds), std::greater_equal()))
+      co_return;
+    provenance_.epsilon_unknown = true;
+    for (RoundRecord& round : history_) round.epsilon = NAN;
+    co_await AnnounceJob(/*resumable=*/true);
   }
 
   Task RunRounds(RemoteStore& store) {
@@ -128,17 +169,29 @@ class Scheduler final : public Remembered {
     Progress at{.steps = 1, .table_steps = 1};
     std::vector<std::string> unused;
     co_await Gather(store, alone.team.Council(), std::string(), unused);
-    if (store.standing().durable) {
+    const bool durable = store.standing().durable;
+    job_ = durable ? HashOf(options_.recovery.job) : options_.recovery.unique_number();
+    provenance_ = {.vocabulary = shape_.input ? 0 : shape_.names};
+    if (durable) {
       co_await checkpoints.emplace(alone, store, nullptr, *this).Resume(at);
     } else if (options_.recovery.snapshots.enabled()) {
       Fail<InputError>("the servers keep no snapshots; give them --snapshot_dir too");
     }
-    order_.job = checkpoints ? HashOf(options_.recovery.job) : options_.recovery.unique_number();
+    if (history_.empty()) {
+      co_await AnnounceJob(durable);
+      std::vector<uint64_t> paid;
+      if (durable) co_await CallRoll(federation_, site_, board_, paid);
+    }
     order_.shape = ToLetter(shape_);
     co_await store.Declare(tables_);
     Settlement none;
     co_await Settle(store, none);
 
+    if (Finished() && Learnt()) {
+      order_.round = history_.back().index;
+      co_await observer_.Save(order_.round, store, tables_);
+      co_await SaveOnTrainers();
+    }
     while (!Finished()) {
       bool due = false;
       if (checkpoints) co_await checkpoints->Consider(at, due);
@@ -234,11 +287,7 @@ class Scheduler final : public Remembered {
     if (spoilt) settlement = {};
     co_await Settle(store, settlement);
     if (spoilt) co_return;
-    co_await site_.Until([&] {
-      for (const auto& trainer : board_.trainers())
-        record.epsilon = std::max(record.epsilon, trainer.epsilon);
-      return true;
-    });
+    co_await HearTrainers(record.epsilon);
     record.seconds = ToSeconds(options_.recovery.clock->Now() - start);
     co_await TestAndSave(record, store);
   }
@@ -262,7 +311,7 @@ class Scheduler final : public Remembered {
       if (trainers_[id].present && trainers_[id].saves) savers.push_back({id});
     }
     RoundConductor conductor(federation_, site_, board_, order_, savers);
-    co_await conductor.Save();
+    co_await conductor.Tell(OrderKind::Save);
   }
 
   SchedulerOptions& options_;
@@ -276,6 +325,10 @@ class Scheduler final : public Remembered {
   std::vector<uint32_t> planned_rounds_;
   DataShape shape_;
   std::vector<TableSpec> tables_;
+  // What the trainers' ledgers know the job by.
+  uint64_t job_ = 0;
+  // As of the latest round.
+  Provenance provenance_;
   // What the next orders have in common.
   Order order_;
   std::vector<RoundRecord> history_;

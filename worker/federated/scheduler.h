@@ -34,6 +34,7 @@ struct SchedulerOptions {
   // Whether to tell each trainer how often it will be sampled, over which it spreads a target
   // epsilon. That takes drawing every cohort at the start.
   bool plans_rounds = false;
+  bool has_dp = false;
 };
 
 // The trainers in the order in which a round would like to have them.

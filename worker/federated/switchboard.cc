@@ -31,10 +31,26 @@ std::optional<DataShape> Switchboard::FixShape() {
   return options_.shape;
 }
 
+void Switchboard::SetJob(uint64_t job, bool resumable, Provenance provenance) {
+  job_ = job;
+  resumable_ = resumable;
+  provenance_ = std::move(provenance);
+}
+
+void Switchboard::Stamp(uint32_t trainer, Order& order) {
+  order.job = job_;
+  order.resumable = resumable_;
+  order.epsilon_unknown = provenance_.epsilon_unknown;
+  if (recruited_) provenance_.Renumber(trainer, trainers_[trainer].checksum);
+  const auto record = provenance_.trainers.find(trainer);
+  if (record != provenance_.trainers.end()) order.record = record->second.ToJson();
+}
+
 void Switchboard::Send(uint32_t trainer, Order order) {
   Seat& seat = seats_[trainer];
   seat.order = std::move(order);
   seat.order.number = ++orders_;
+  Stamp(trainer, seat.order);
   awaited_ += std::exchange(seat.awaited, true) ? 0 : 1;
   if (!trainers_[trainer].present) return Settle(trainer, Problem("it is gone"));
   letters::ReplyT reply = ReplyTo(seat.incarnation);
@@ -51,7 +67,10 @@ std::map<uint32_t, Answer> Switchboard::Collect() {
 
 void Switchboard::Settle(uint32_t trainer, Answer answer) {
   Seat& seat = seats_[trainer];
-  if (!std::exchange(seat.awaited, false)) return;
+  if (!seat.awaited) return;
+  if (!answer.record.empty())
+    provenance_.trainers[trainer] = TrainerRecord::FromJson(answer.record);
+  seat.awaited = false;
   --awaited_;
   seat.order.letter = std::string();
   answers_[trainer] = std::move(answer);
@@ -105,6 +124,7 @@ void Switchboard::Enlist(const letters::StatusT& status, letters::ReplyT& reply)
   if (const auto flags =
           recruiter_.Enlist(status.incarnation, status.enlists, options_.trainers, claim)) {
     reply.assignment = InTurn(*flags);
+    recruited_ = true;
   }
 }
 
@@ -158,8 +178,11 @@ void Switchboard::Enrol(uint32_t trainer, uint64_t incarnation, const Enrolment&
   if (seats_[trainer].incarnation != 0) replaced_.insert(seats_[trainer].incarnation);
   Lose(trainer, "it was restarted");
   seats_[trainer].incarnation = incarnation;
-  trainers_[trainer] = {false, enrolment.rows, enrolment.rows_skipped, enrolment.saves,
-                        trainers_[trainer].epsilon};
+  trainers_[trainer] = {.rows = enrolment.rows,
+                        .rows_skipped = enrolment.rows_skipped,
+                        .saves = enrolment.saves,
+                        .epsilon = trainers_[trainer].epsilon,
+                        .checksum = enrolment.checksum};
   resumed_ |= enrolment.veteran;
   if (enrolment.veteran) recruiter_.Recall(enrolment.servers);
 }

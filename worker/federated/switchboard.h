@@ -10,6 +10,7 @@
 
 #include "ps/wire/ticks.h"
 #include "worker/federated/letters.h"
+#include "worker/federated/provenance.h"
 #include "worker/federated/recruiter.h"
 #include "worker/site/site.h"
 
@@ -39,6 +40,7 @@ class Switchboard final : public Machine {
     double epsilon = 0;
     // It left for a cause that a restart would meet again.
     bool failed = false;
+    uint64_t checksum = 0;
   };
 
   Switchboard(SwitchboardOptions options, Recruiter recruiter, Outbox& outbox);
@@ -55,6 +57,10 @@ class Switchboard final : public Machine {
 
   // The shape that fits all who have enrolled with rows, if any has. Later ones must fit it.
   std::optional<DataShape> FixShape();
+
+  // From now on orders name this job, and carry their trainer's record. Answers renew the records.
+  void SetJob(uint64_t job, bool resumable, Provenance provenance);
+  const Provenance& provenance() const { return provenance_; }
 
   // Replaces the trainer's order, and numbers it.
   void Send(uint32_t trainer, Order order);
@@ -89,6 +95,7 @@ class Switchboard final : public Machine {
   void SeeOff(uint32_t trainer, bool known, const std::string& failure);
   void Enrol(uint32_t trainer, uint64_t incarnation, const Enrolment& enrolment);
   void CheckShape(uint32_t trainer, const DataShape& shape);
+  void Stamp(uint32_t trainer, Order& order);
   void Settle(uint32_t trainer, Answer answer);
   void Lose(uint32_t trainer, const std::string& cause);
   letters::ReplyT ReplyTo(uint64_t incarnation) const;
@@ -105,6 +112,11 @@ class Switchboard final : public Machine {
   size_t awaited_ = 0;
   uint64_t orders_ = 0;
   std::optional<Order> finish_;
+  uint64_t job_ = 0;
+  bool resumable_ = false;
+  Provenance provenance_;
+  // Some node was given its number here, which may not be the one that it had before.
+  bool recruited_ = false;
   bool shape_fixed_ = false;
   bool resumed_ = false;
   std::string failure_;

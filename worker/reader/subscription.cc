@@ -182,8 +182,8 @@ void Subscription::ThrowIfHopeless(const Asked& asked) const {
     } else if (reader.met) {
       causes += fmt::format("has been silent for {} s; see its log", ToSeconds(timeout));
     } else {
-      causes += fmt::format("did not answer within {} s of the start; is it running?",
-                            ToSeconds(patience(reader)));
+      causes += fmt::format("did not answer within {} s of the start; {}",
+                            ToSeconds(patience(reader)), outbox_.ExplainSilence(peer));
     }
   }
   if (any_flaw) throw InputError(causes);

@@ -78,7 +78,7 @@ TableView LocalStore::Overwrite(const Pull& pull, const TableView& view, ViewScr
 
 void LocalStore::Start(Exchange exchange, Transfer& transfer) {
   if (keeper_ && keeper_->busy()) keeper_->Work();
-  for (const Push& push : exchange.pushes) CheckFinite(*push.table, push.values);
+  for (const Push& push : exchange.pushes) CheckPushed(*push.table, push.action, push.values);
   for (const Push& push : exchange.pushes) {
     Apply(push);
     tables_.Find(IdOf(*push.table)).FinishStep();

@@ -4,8 +4,22 @@
 #include "ps/table/checks.h"
 #include "ps/table/sparse_table.h"
 
+#ifdef __SANITIZE_THREAD__
+extern "C" void AnnotateIgnoreWritesBegin(const char* file, int line);
+extern "C" void AnnotateIgnoreWritesEnd(const char* file, int line);
+#endif
+
 namespace rowhouse {
 namespace {
+
+// While one exists, ThreadSanitizer ignores this thread: the races on weights are the design, and
+// all others are still found.
+struct [[maybe_unused]] MeantRace {
+#ifdef __SANITIZE_THREAD__
+  MeantRace() { AnnotateIgnoreWritesBegin(__FILE__, __LINE__); }
+  ~MeantRace() { AnnotateIgnoreWritesEnd(__FILE__, __LINE__); }
+#endif
+};
 
 // The index is held for less time than it takes to fall asleep and wake.
 template <template <typename> typename Lock>
@@ -59,7 +73,7 @@ Task RacingStore::Order(SnapshotOrder /*order*/, std::vector<Shelf>& /*shelves*/
 
 void RacingStore::Apply(const Push& push, uint64_t step) {
   if (push.values.empty()) return;
-  CheckFinite(*push.table, push.values);
+  CheckPushed(*push.table, push.action, push.values);
   TableSet& tables = shared_.store_.tables();
   auto reading = Spin<std::shared_lock>(shared_.index_mutex_);
   Table& table = tables.Find(IdOf(*push.table));
@@ -67,7 +81,8 @@ void RacingStore::Apply(const Push& push, uint64_t step) {
   if (sparse == nullptr) {
     reading.unlock();
     const auto writing = Spin<std::unique_lock>(shared_.index_mutex_);
-    table.set_step(step);
+    table.set_clock({step, step});
+    const MeantRace race;
     return table.Apply({.range = {0, push.table->rows}}, push.values.data(), push.action);
   }
   if (sparse->Find(push.keys, found_)) {
@@ -79,6 +94,7 @@ void RacingStore::Apply(const Push& push, uint64_t step) {
     tables.CheckRoom(table, {push.keys});
     sparse->Aim(push.keys, found_, push.action, targets_);
   }
+  const MeantRace race;
   UpdateRows(Update(table.spec(), push.action, step), targets_, push.values.data());
 }
 

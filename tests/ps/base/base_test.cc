@@ -76,6 +76,20 @@ TEST(Staged, SweepsWhatDeadProcessesLeftForItsDestinationAndNothingElse) {
   for (const Path& file : kept) EXPECT_TRUE(exists(file)) << file;
 }
 
+TEST(Staged, DoesNotListALargeFolderForEachFileButStillSweepsIt) {
+  const TempFolder folder;
+  for (int i = 0; i < 160; ++i) folder.Write(std::to_string(i), "");
+  const Path early = folder.Write(".early.5000000.partial", "");
+  CheckWritable(SystemDisk(), folder / "other");
+  const Path late = folder.Write(".late.5000000.partial", "");
+  CheckWritable(SystemDisk(), folder / "early");
+  CheckWritable(SystemDisk(), folder / "late");
+  EXPECT_FALSE(exists(early));
+  EXPECT_TRUE(exists(late)) << "the folder was listed again at once";
+  for (int i = 0; i < 10; ++i) CheckWritable(SystemDisk(), folder / "late");
+  EXPECT_FALSE(exists(late));
+}
+
 TEST(Staged, NamesTheDestinationInErrors) {
   const TempFolder folder;
   EXPECT_THAT(ErrorOf([&] { CheckWritable(SystemDisk(), folder / "absent/s.json"); }),

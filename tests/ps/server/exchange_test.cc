@@ -58,6 +58,23 @@ TEST(Exchange, AppliesEveryPushOnceWhateverTheNetworkDoes) {
   }
 }
 
+TEST(Exchange, APullWhoseReplyIsLostSeesNoLaterPush) {
+  const std::vector<Key> keys = {1};
+  const std::vector<float> ones(2, 1);
+  for (uint64_t seed = 0; seed < 20; ++seed) {
+    Network network({}, seed, kStorm);
+    Session& session = Join(network, 1);
+    std::vector<std::vector<float>> pulled(50, ones);
+    std::vector<std::shared_ptr<const Call>> calls;
+    for (std::vector<float>& row : pulled) {
+      calls.push_back(session.Submit({.pulls = {{&kSparse, keys, row}}}));
+      calls.push_back(session.Submit({.pushes = {{&kSparse, keys, ones, Action::kAdd}}}));
+    }
+    for (const auto& call : calls) network.Await(call);
+    for (size_t i = 0; i < pulled.size(); ++i) ASSERT_EQ(pulled[i][0], i) << "seed " << seed;
+  }
+}
+
 TEST(Exchange, CarriesTablesOfManyChunks) {
   const TableSpec wide{.name = "wide", .kind = TableKind::kDense, .rows = 5, .width = 300'000};
   std::vector<float> values(1'500'000);

@@ -14,6 +14,7 @@ rowhouse_test(
         "format_test.cc",
         "gathered_test.cc",
         "snapshots_test.cc",
+        "trouble_test.cc",
     ],
     data = glob(["format_1/**"]),
     deps = [

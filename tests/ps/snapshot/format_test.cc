@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <rocksdb/db.h>
 
+#include "ps/snapshot/contents.h"
 #include "ps/snapshot/snapshots.h"
 #include "tests/ps/snapshot/workload.h"
 #include "tests/support/files.h"
@@ -28,7 +29,8 @@ TEST(SnapshotFormat, TheFirstStillOpens) {
   fs::copy(kSample, folder / "step_4");
   TableSet tables(kNoLimit);
   Snapshots snapshots({folder.path()}, {}, tables);
-  ASSERT_THAT(snapshots.labels(), ElementsAre(SnapshotLabel{4, 77, {{"seed", "1"}}, "state"}));
+  ASSERT_EQ(snapshots.labels().size(), 1);
+  ASSERT_EQ(snapshots.ReadLabel(4), (SnapshotLabel{4, 77, {{"seed", "1"}}, "state"}));
   snapshots.StartRestore(4);
   snapshots.Finish();
   ASSERT_EQ(snapshots.TakeFailure(), std::nullopt);
@@ -47,6 +49,35 @@ TEST(SnapshotFormat, TheFirstStillOpens) {
   sparse.Apply({Keys{9}}, Values(2, 1).data(), Action::kOptimize);
   sparse.FinishStep();
   EXPECT_THAT(Pull(sparse, {keys}), ElementsAre(0, 0, 0, 0, -1, -1, 7, 8));
+}
+
+// In format 1 such a table had the one stamp that a table with only a max_age has.
+TEST(SnapshotFormat, TheFirstGivesATableThatEvictsInBothWaysItsSecondStamp) {
+  const TempFolder folder;
+  fs::copy(kSample, folder / "step_4");
+  Contents contents = ReadContents(FileSystem(), folder / "step_4");
+  for (SavedTable& table : contents.tables) {
+    if (table.spec.name != "sparse") continue;
+    table.spec.retention.memory_budget = 1 << 20;
+    table.spec.retention.evict_when_full = true;
+  }
+  fs::remove(folder / "step_4" / kLabelFile);
+  WriteContents(FileSystem(), folder / "step_4", contents);
+
+  TableSet tables(kNoLimit);
+  Snapshots snapshots({folder.path()}, {}, tables);
+  snapshots.StartRestore(4);
+  snapshots.Finish();
+  snapshots.StartSave({.step = 5});
+  snapshots.Finish();
+  snapshots.StartRestore(5);
+  snapshots.Finish();
+  ASSERT_EQ(snapshots.TakeFailure(), std::nullopt);
+  Table& sparse = tables.Find(HashBytes("sparse"));
+  const Keys keys = {2, UINT64_MAX};
+  EXPECT_THAT(Pull(sparse, {keys}), ElementsAre(1, 0, 7, 8));
+  sparse.FinishStep();
+  EXPECT_THAT(Pull(sparse, {keys}), ElementsAre(0, 0, 7, 8));
 }
 
 TEST(SnapshotFormat, RocksDbIngestsASnapshotAsItIs) {

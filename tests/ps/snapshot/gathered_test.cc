@@ -51,7 +51,8 @@ TEST(Redeal, GivesWhatAJobOnThatManyServersWouldHave) {
     for (ShardId shard{0, servers}; shard.index < servers; ++shard.index) {
       TableSet tables(kNoLimit);
       Snapshots snapshots({ServerIn(out, shard.index)}, shard, tables);
-      ASSERT_THAT(snapshots.labels(), ElementsAre(JobLabel(24)));
+      ASSERT_EQ(snapshots.labels().size(), 1);
+      ASSERT_EQ(snapshots.ReadLabel(24), JobLabel(24));
       snapshots.StartRestore(24);
       snapshots.Finish();
       EXPECT_EQ(kWork.Probe(tables, shard), kWork.Expected(24, shard));
@@ -90,7 +91,7 @@ TEST(Gathered, KeepsTheAgesOfRowsFromStandaloneServersAtDifferentSteps) {
   for (ShardId shard{0, 2}; shard.index < 2; ++shard.index) {
     TableSet tables(kNoLimit);
     Table& table = tables.Declare(spec, {});
-    table.set_step(1000 * shard.index);
+    table.set_clock({uint64_t{1000} * shard.index, uint64_t{1000} * shard.index});
     Key key = 0;
     while (ShardOfKey(key, 2) != shard.index) ++key;
     table.Apply({{&key, 1}}, std::array{1.0F}.data(), Action::kAssign);

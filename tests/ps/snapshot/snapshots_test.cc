@@ -138,7 +138,8 @@ TEST(Snapshots, MakeAPushWaitForTheDiskRatherThanQueueAWholeTable) {
 
 TEST(Snapshots, KeepTheirLabelsForTheNextProcess) {
   FaultyDisk disk(0);
-  const SnapshotLabel label{7, UINT64_MAX, {{"z", ""}, {"a", "b\n"}}, std::string(3 << 20, '\0')};
+  const SnapshotLabel label{
+      7, UINT64_MAX, {{"z", ""}, {"a", "b\n"}}, std::string(3 << 20, '\0'), "more"};
   {
     Process first(On(disk));
     first.SaveAt(0);
@@ -148,7 +149,9 @@ TEST(Snapshots, KeepTheirLabelsForTheNextProcess) {
     first.snapshots.Finish();
   }
   Process second(On(disk));
-  EXPECT_TRUE(second.snapshots.labels() == std::vector({label, SnapshotLabel{}}));
+  EXPECT_THAT(second.snapshots.labels(),
+              ElementsAre(SnapshotLabel{7, UINT64_MAX, label.job}, SnapshotLabel{}));
+  EXPECT_TRUE(second.snapshots.ReadLabel(7) == label);
   second.RunTo(3);
   EXPECT_EQ(second.Restore(0), std::nullopt);
   EXPECT_THAT(second.tables.all(), IsEmpty());
@@ -339,7 +342,7 @@ TEST(Snapshots, RefuseAFolderThatIsNotTheirsAndLeaveItAlone) {
 
   fs::create_directories(folder.path() / "later/step_1");
   SstWriter label(FileSystem(), folder.path() / "later/step_1/label.sst");
-  label.Put("format", "2");
+  label.Put("format", std::to_string(kSnapshotFormat + 1));
   label.Finish();
   EXPECT_THAT(refusal("later", {}), HasSubstr("upgrade Rowhouse"));
 }

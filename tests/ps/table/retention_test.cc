@@ -28,7 +28,7 @@ class Subject {
 
   void Push(const std::vector<Key>& keys, Action action = Action::kOptimize) {
     table_.Apply({keys}, std::vector<float>(keys.size(), -1).data(), action);
-    table_.FinishStep();
+    action == Action::kAssign ? table_.FinishAssignment() : table_.FinishStep();
   }
 
   float Pull(Key key) const {
@@ -128,6 +128,18 @@ TEST(EvictionByBudget, KeepsMemoryFlatAndTheRowsInUse) {
   EXPECT_EQ(subject.Pull(10'000), 10);
 }
 
+TEST(EvictionByBudget, DropsWhatWasAssignedLongestAgoAndAgesNothing) {
+  for (const uint32_t max_age : {0, 2}) {
+    Subject subject({.max_age = max_age, .memory_budget = 1 << 20, .evict_when_full = true});
+    for (Key first = 0; first < 100'000; first += 1000) {
+      subject.Push(Range(first, 1000), Action::kAssign);
+    }
+    subject.Push({});
+    for (const Key key : Range(90'000, 10'000)) ASSERT_EQ(subject.Pull(key), -1) << key;
+    for (const Key key : Range(0, 10'000)) ASSERT_EQ(subject.Pull(key), 10) << key;
+  }
+}
+
 TEST(EvictionByBudget, KeysThatComeOnceDriveOutNoRow) {
   Subject subject({.admit_after = 2, .memory_budget = 1 << 20, .evict_when_full = true});
   for (int sighting = 0; sighting < 2; ++sighting) subject.Push(Range(0, 1000));
@@ -184,6 +196,15 @@ TEST(Scan, ListsEveryKeyOnceInPiecesOfAnySize) {
   EXPECT_EQ(keys.size(), 5000);
   EXPECT_EQ(std::set(keys.begin(), keys.end()).size(), 5000);
   for (const size_t at_a_time : {1, 7, 5000}) EXPECT_TRUE(subject.Keys(at_a_time) == keys);
+}
+
+TEST(Scan, HasOneOrderWhateverTheIndexHasBeenThrough) {
+  Subject churned({.max_age = 1});
+  for (Key round = 0; round < 4; ++round) churned.Push(Range(round * 70'000, 200'000));
+  const std::vector<Key> keys = churned.Keys(333);
+  EXPECT_EQ(keys.size(), 200'000);
+  const auto place = [](Key key) { return std::pair(PartitionOf(key), KeyIndex::RankOf(key)); };
+  EXPECT_EQ(std::ranges::adjacent_find(keys, std::greater_equal(), place), keys.end());
 }
 
 }  // namespace

@@ -44,6 +44,7 @@ rowhouse_library(
     name = "private_sgd",
     srcs = [
         "accountant.cc",
+        "fingerprint_key.cc",
         "gradient_math.cc",
         "ledger.cc",
         "poisson_feed.cc",
@@ -51,6 +52,7 @@ rowhouse_library(
     ],
     hdrs = [
         "accountant.h",
+        "fingerprint_key.h",
         "gradient_math.h",
         "ledger.h",
         "poisson_feed.h",

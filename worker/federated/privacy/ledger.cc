@@ -11,7 +11,6 @@
 #include "ps/base/bytes.h"
 #include "ps/base/fail.h"
 #include "ps/base/hash.h"
-#include "worker/federated/privacy/accountant.h"
 
 namespace rowhouse {
 namespace {
@@ -94,13 +93,13 @@ Entries Load(const Path& file) {
   }
 }
 
-double EpsilonOfJob(const Entries& entries, std::optional<uint64_t> only_job, double delta) {
+std::vector<Spending> SpentBy(std::optional<uint64_t> only_job, const Entries& entries) {
   std::vector<Spending> spent;
   for (const auto& [key, steps] : entries) {
     const auto [job, rate, sigma] = key;
     if (!only_job || job == *only_job) spent.push_back({rate, sigma, steps});
   }
-  return EpsilonOf(spent, delta);
+  return spent;
 }
 
 }  // namespace
@@ -117,23 +116,30 @@ Entries Ledger::After(double rate, double sigma, uint64_t steps) const {
   return entries;
 }
 
+// Counts only grow.
+void Ledger::Merge(const Path& file) {
+  for (const auto& [key, on_disk] : Load(file)) entries_[key] = std::max(entries_[key], on_disk);
+}
+
 void Ledger::Spend(double rate, double sigma, uint64_t steps) {
-  // Another ledger may have written since, or the file may be gone. Counts only grow.
-  for (const auto& [key, on_disk] : Load(file_)) entries_[key] = std::max(entries_[key], on_disk);
+  // Another ledger may have written since, or the file may be gone.
+  Merge(file_);
   Entries entries = After(rate, sigma, steps);
   if (file_.has_parent_path()) disk_.MakeFolder(file_.parent_path());
   PublishFile(disk_, file_, Serialize(entries));
   entries_ = std::move(entries);
 }
 
-double Ledger::Epsilon(double delta) const { return EpsilonOfJob(entries_, job_, delta); }
+std::vector<Spending> Ledger::Spent() const { return SpentBy(job_, entries_); }
+
+double Ledger::Epsilon(double delta) const { return EpsilonOf(Spent(), delta); }
 
 double Ledger::EpsilonAfter(double rate, double sigma, uint64_t steps, double delta) const {
-  return EpsilonOfJob(After(rate, sigma, steps), job_, delta);
+  return EpsilonOf(SpentBy(job_, After(rate, sigma, steps)), delta);
 }
 
 double Ledger::EpsilonOfAllJobs(double delta) const {
-  return EpsilonOfJob(entries_, std::nullopt, delta);
+  return EpsilonOf(SpentBy(std::nullopt, entries_), delta);
 }
 
 }  // namespace rowhouse

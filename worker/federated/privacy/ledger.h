@@ -5,8 +5,10 @@
 #include <cstdint>
 #include <map>
 #include <tuple>
+#include <vector>
 
 #include "ps/base/disk.h"
+#include "worker/federated/privacy/accountant.h"
 
 namespace rowhouse {
 
@@ -16,11 +18,18 @@ class Ledger {
   // Reads the file, if there is one. Throws InputError if it is damaged or cannot be read.
   Ledger(Disk& disk, Path file, uint64_t job);
 
+  // Also counts what that file holds: this ledger under an earlier name. Throws as above.
+  void Merge(const Path& file);
+
+  const Path& file() const { return file_; }
+  uint64_t job() const { return job_; }
+
   // Call it before anything that the steps compute leaves the trainer. Returns once they are
   // durable; if it throws, they must not be taken. Makes the file's folder if need be.
   void Spend(double rate, double sigma, uint64_t steps);
 
   // Of this job.
+  std::vector<Spending> Spent() const;
   double Epsilon(double delta) const;
   // What Epsilon would say after that Spend.
   double EpsilonAfter(double rate, double sigma, uint64_t steps, double delta) const;

@@ -1,0 +1,49 @@
+// What went into a job's weights, besides its settings. Snapshots hold it, so it moves with them.
+#ifndef WORKER_FEDERATED_PROVENANCE_H_
+#define WORKER_FEDERATED_PROVENANCE_H_
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "worker/federated/privacy/accountant.h"
+
+namespace rowhouse {
+
+// What one trainer has put in.
+struct TrainerRecord {
+  uint64_t rows = 0;
+  // Of the rows. If they are private it is keyed, and `key` names the key; without one it is 0.
+  uint64_t checksum = 0;
+  uint64_t key = 0;
+  // Its ledger's entries for the job.
+  std::vector<Spending> spent{};
+
+  std::string ToJson() const;
+  static TrainerRecord FromJson(std::string_view text);
+};
+
+struct Provenance {
+  // A checksum of the names of the words and tags, or 0 if the job has none.
+  uint64_t vocabulary = 0;
+  // The job went on from a snapshot of format 1 whose privacy cost no ledger accounted for.
+  bool epsilon_unknown = false;
+  // Only under fedavg or DP. Other jobs have their data's checksums in the snapshot's state.
+  std::map<uint32_t, TrainerRecord> trainers{};
+
+  std::string ToJson() const;
+  // The empty text, which snapshots of format 1 have, says nothing.
+  static Provenance FromJson(std::string_view text);
+
+  // Takes up a resumed job's vocabulary. Throws InputError if it is another.
+  void ResumeWithVocabulary(uint64_t checksum);
+
+  // For a node that may have had another number before: gives it the record of its data.
+  void Renumber(uint32_t trainer, uint64_t checksum);
+};
+
+}  // namespace rowhouse
+
+#endif  // WORKER_FEDERATED_PROVENANCE_H_
