@@ -20,7 +20,7 @@ struct Name {
   bool operator==(const Name&) const = default;
 };
 
-// A trainer's shelf as a note: whether it has damage, then the names of its newest snapshots.
+// A trainer's shelf as a note: how many are damaged, then the names of its newest snapshots.
 std::string ToNote(const Shelf& shelf) {
   std::vector<Name> names = {{shelf.damage.size(), 0}};
   for (const SnapshotLabel& label : shelf.labels) names.push_back({label.step, label.id});
@@ -31,8 +31,7 @@ std::string ToNote(const Shelf& shelf) {
 Shelf FromNote(std::string_view note, size_t trainer) {
   Shelf shelf;
   const std::vector<Name> names = ItemsIn<Name>(note);
-  if (names.at(0).step > 0)
-    shelf.damage.push_back(fmt::format("trainer {} has a damaged snapshot", trainer));
+  shelf.damage.assign(names.at(0).step, fmt::format("trainer {} has a damaged snapshot", trainer));
   for (const auto& [step, id] : std::span(names).subspan(1)) shelf.labels.push_back({step, id});
   return shelf;
 }
@@ -48,6 +47,10 @@ std::vector<SnapshotLabel> Common(std::span<const Shelf> shelves) {
     });
   }
   return common;
+}
+
+size_t CountAfter(uint64_t step, const Shelf& shelf) {
+  return std::ranges::count_if(shelf.labels, [&](const auto& label) { return label.step > step; });
 }
 
 std::string FirstFailure(std::span<const Shelf> shelves) {
@@ -121,6 +124,7 @@ Task Checkpoints::Resume(Progress& own) {
   std::vector<Shelf> shelves;
   co_await Shelves(shelves);
   std::vector<SnapshotLabel> usable = Common(shelves);
+  const std::string stale = usable.empty() ? "" : FindStale(shelves, usable[0].step);
   std::string failure;
   for (; !usable.empty(); usable.erase(usable.begin())) {
     co_await TryRestore(usable[0], failure);
@@ -139,12 +143,35 @@ Task Checkpoints::Resume(Progress& own) {
     // Nothing is deleted until every trainer has accepted the snapshot.
     co_await Gather(store_, options_.team.Council(), std::string(), notes);
     for (const SnapshotLabel& label : usable) kept_.push_back(label.step);
+    LOG_IF(WARNING, leads() && !stale.empty())
+        << stale << "; those are renamed to aside_step_*, and the job goes back without them";
     // Discard newer snapshots: the steps after this one will be run again, and may differ.
-    if (own_tables_ != nullptr) co_await Give(*own_tables_, Kind::kList, SnapshotLabel(), kept_);
-    if (leads()) co_await Prune();
+    const SnapshotOrder discard{.keep = kept_, .sets_aside = !stale.empty()};
+    if (own_tables_ != nullptr) co_await own_tables_->Order(discard, shelves);
+    if (leads()) co_await store_.Order(discard, shelves);
   }
   co_await Gather(store_, options_.team.Council(), std::string(), notes);
   termination_.emplace();
+}
+
+std::string Checkpoints::OwnerOf(size_t shelf, size_t shelves) const {
+  const size_t servers = shelves - (own_tables_ != nullptr ? team_.size() : 0);
+  return shelf < servers ? fmt::format("server_{}", shelf)
+                         : fmt::format("trainer_{}", shelf - servers);
+}
+
+// A kill during a save leaves one snapshot that not all have, and so does each damaged one. Any
+// more mean a folder that is out of date, whose missing snapshots the user may still have.
+std::string Checkpoints::FindStale(std::span<const Shelf> shelves, uint64_t common_step) const {
+  size_t most = 0;
+  for (const Shelf& shelf : shelves) most = std::max(most, CountAfter(common_step, shelf));
+  for (size_t i = 0; i < shelves.size(); ++i) {
+    const size_t found = CountAfter(common_step, shelves[i]) + shelves[i].damage.size();
+    if (found + 1 >= most) continue;
+    return fmt::format("the folder {} lacks {} snapshots that others have",
+                       OwnerOf(i, shelves.size()), most - found);
+  }
+  return {};
 }
 
 Task Checkpoints::TryRestore(const SnapshotLabel& label, std::string& failure) {
@@ -173,6 +200,9 @@ Task Checkpoints::StartAfresh(std::span<const Shelf> shelves, std::string proble
   if (problem.empty() &&
       (options_.recovery.has_trained || std::any_of(shelves.begin(), shelves.end(), trained))) {
     problem = "no step is in the folders of all processes";
+    const auto empty = std::ranges::find_if(shelves, [](auto& at) { return at.labels.empty(); });
+    if (empty != shelves.end())
+      problem += fmt::format(" ({} is empty)", OwnerOf(empty - shelves.begin(), shelves.size()));
   }
   if (!problem.empty()) {
     Fail<InputError>(
@@ -184,7 +214,8 @@ Task Checkpoints::StartAfresh(std::span<const Shelf> shelves, std::string proble
   co_await Take(own);
   if (!leads()) co_return;
   co_await Settle();
-  if (kept_.empty()) Fail("the first snapshot failed, so none could be relied on");
+  if (kept_.empty())
+    Fail("the first snapshot failed, so none could be relied on: {}", last_failure_);
 }
 
 void Checkpoints::ReadState(const SnapshotLabel& label) {
@@ -200,6 +231,15 @@ void Checkpoints::ReadState(const SnapshotLabel& label) {
 Task Checkpoints::Adopt(uint64_t step, Progress& own) {
   std::vector<Shelf> shelves;
   SnapshotOrder read{.label = {.step = step}, .reads_label = true};
+  if (own_tables_ != nullptr) {
+    co_await own_tables_->Order(read, shelves);
+    // Format 1 does not say.
+    const std::string& owner = shelves[0].read.value().appendix;
+    if (!owner.empty() && owner != std::to_string(options_.team.member)) {
+      Fail<InputError>("{} holds snapshots of trainer {}; give each trainer its own folder back",
+                       options_.recovery.snapshots.storage.folder.native(), owner);
+    }
+  }
   co_await store_.Order(read, shelves);
   const SnapshotLabel& label = shelves[0].read.value();
   const std::vector<Progress> heard = team_;
@@ -333,7 +373,7 @@ Task Checkpoints::SaveOwnTables(SnapshotLabel label) {
   const std::string note(leads() ? AsBytes(told) : "");
   co_await Gather(store_, options_.team.Council(), note, notes);
   told = ItemsIn<uint64_t>(notes[0]);
-  label = {label.step, told.back()};
+  label = {.step = label.step, .id = told.back(), .appendix = std::to_string(options_.team.member)};
   told.pop_back();
   if (label.id == 0) co_return;
   std::string failure;

@@ -47,6 +47,8 @@ class Checkpoints {
   bool leads() const { return options_.team.member == 0; }
   bool StopAsked() const;
   Task Shelves(std::vector<Shelf>& shelves);
+  std::string OwnerOf(size_t shelf, size_t shelves) const;
+  std::string FindStale(std::span<const Shelf> shelves, uint64_t common_step) const;
   Task TryRestore(const SnapshotLabel& label, std::string& failure);
   Task StartAfresh(std::span<const Shelf> shelves, std::string problem, const Progress& own);
   void ReadState(const SnapshotLabel& label);

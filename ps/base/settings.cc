@@ -8,9 +8,9 @@
 namespace rowhouse {
 namespace {
 
-std::string_view ValueOf(const Settings& settings, std::string_view name) {
-  const std::string* value = FindSetting(settings, name);
+std::string_view TextOf(const std::string* value) {
   if (value == nullptr) return "unset";
+  if (value->empty()) return "empty";
   return *value;
 }
 
@@ -29,15 +29,24 @@ uint64_t HashOf(const Settings& settings) {
   return hash;
 }
 
-std::optional<std::string> FirstDifference(const Settings& given, const Settings& expected) {
-  for (const Settings* side : {&given, &expected}) {
-    for (const Setting& setting : *side) {
-      const std::string_view has = ValueOf(given, setting.name);
-      const std::string_view wanted = ValueOf(expected, setting.name);
-      if (has != wanted) return fmt::format("{} is {}, not {}", setting.name, has, wanted);
-    }
+std::vector<std::string> Differences(const Settings& given, const Settings& expected) {
+  std::vector<std::string> differences;
+  const auto compare = [&](const std::string& name) {
+    const std::string* has = FindSetting(given, name);
+    const std::string* wanted = FindSetting(expected, name);
+    if (has != nullptr && wanted != nullptr && *has == *wanted) return;
+    differences.push_back(fmt::format("{} is {}, not {}", name, TextOf(has), TextOf(wanted)));
+  };
+  for (const Setting& setting : given) compare(setting.name);
+  for (const Setting& setting : expected) {
+    if (FindSetting(given, setting.name) == nullptr) compare(setting.name);
   }
-  return std::nullopt;
+  return differences;
+}
+
+std::optional<std::string> FirstDifference(const Settings& given, const Settings& expected) {
+  const std::vector<std::string> all = Differences(given, expected);
+  return all.empty() ? std::nullopt : std::optional(all.front());
 }
 
 }  // namespace rowhouse

@@ -24,7 +24,9 @@ const std::string* FindSetting(const Settings& settings, std::string_view name);
 
 uint64_t HashOf(const Settings& settings);
 
-// The first setting that differs, as in "width is 12, not 10", where `expected` has the 10.
+// The settings that differ, or that only one side has, each as in "width is 12, not 10", where
+// `expected` has the 10.
+std::vector<std::string> Differences(const Settings& given, const Settings& expected);
 std::optional<std::string> FirstDifference(const Settings& given, const Settings& expected);
 
 }  // namespace rowhouse

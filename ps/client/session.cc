@@ -20,10 +20,10 @@ class HelloCall final : public Call {
 
   Request Encode(uint32_t shard, size_t /*request*/, const RequestId& id) const override {
     Builder builder;
-    const auto hello = wire::CreateHello(builder, shard, options_.servers.size(), options_.trainers,
-                                         rowhouse::Encode(builder, options_.job),
-                                         standing_.generation, standing_.rejoined, options_.hosts,
-                                         options_.invitation, standing_.found_tables);
+    const auto hello = wire::CreateHello(
+        builder, shard, options_.servers.size(), options_.trainers,
+        rowhouse::Encode(builder, options_.job), standing_.generation, standing_.rejoined,
+        options_.hosts, options_.invitation, standing_.found_tables, standing_.durable);
     return {EncodeRequest(builder, id, hello)};
   }
 
@@ -148,6 +148,7 @@ void Session::OpenIfAllAnswered() {
           "only some of the servers have a --snapshot_dir; give it to all, or to none");
     }
     standing.rejoined &= ticket.under_way && ticket.generation == first.generation;
+    standing.durable |= ticket.durable;
     standing.found_tables |= ticket.holds_tables;
     const bool starts_next = ticket.under_way && ticket.durable;
     standing.generation = std::max(standing.generation, ticket.generation + (starts_next ? 1 : 0));

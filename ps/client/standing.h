@@ -7,7 +7,7 @@ namespace rowhouse {
 
 // How a session stands with its servers, once all have answered.
 struct Standing {
-  // They keep snapshots.
+  // They keep snapshots: in a job all of them, and otherwise any.
   bool durable = false;
   uint64_t generation = 0;
   // The job was under way, and this trainer took the place of its dead self.

@@ -1,6 +1,7 @@
 #include "ps/server/shard.h"
 
 #include <fmt/core.h>
+#include <glog/logging.h>
 
 #include "ps/base/fail.h"
 #include "ps/wire/job_done.h"
@@ -182,7 +183,9 @@ void Shard::Admit(Peer peer, const RequestId& id, const wire::Hello& hello) {
     throw;
   }
   if (job_ && hello.invitation() == 0) JoinJob(id.client, hello);
-  if (solo_) solo_->BeforeAdmitting(hello.others_hold_tables());
+  if (!job_) CheckForLoss(hello);
+  if (solo_) solo_->BeforeAdmitting();
+  has_admitted_ = true;
   if (const auto replaced = clients_.find(id.client); replaced != clients_.end()) {
     Tell(replaced->second, {wire::Fault::Input, SharedId(id.client)});
     Drop(replaced->second);
@@ -192,6 +195,23 @@ void Shard::Admit(Peer peer, const RequestId& id, const wire::Hello& hello) {
                          .incarnation = id.incarnation,
                          .peer = peer,
                          .invitation = hello.invitation()};
+}
+
+// A client makes tables only once every server has admitted it. So a standalone server that is new
+// while the others hold tables has lost its rows.
+void Shard::CheckForLoss(const wire::Hello& hello) const {
+  if (!hello.others_hold_tables() || has_admitted_ || (solo_ && !solo_->blank())) return;
+  const std::string loss = fmt::format(
+      "shard {} of {} has no snapshot{}, but the other servers hold tables, so its rows are lost",
+      options_.shard.index, options_.shard.count,
+      solo_ ? " in " + options_.snapshots.storage.folder.native() : "");
+  LOG(WARNING) << loss;
+  // Where no server keeps snapshots, there is nothing to put back.
+  if (options_.accepts_loss || !hello.any_is_durable()) return;
+  Fail<InputError>(
+      "{}; restart the server with the folder that it had in --snapshot_dir, or with --accept_loss "
+      "to go on without them",
+      loss);
 }
 
 void Shard::JoinJob(uint64_t trainer, const wire::Hello& hello) {

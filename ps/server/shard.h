@@ -56,6 +56,7 @@ class Shard {
   void GiveTicket(Peer peer, const RequestId& id);
   void Admit(Peer peer, const RequestId& id, const wire::Hello& hello);
   void CheckHello(uint64_t client, const wire::Hello& hello);
+  void CheckForLoss(const wire::Hello& hello) const;
   void JoinJob(uint64_t trainer, const wire::Hello& hello);
   void DropDeadRival(uint64_t newcomer, const wire::Meeting& seat);
   void Pong(KnownClient& client, const RequestId& id, const wire::Ping& ping);
@@ -86,6 +87,7 @@ class Shard {
   Duration gathering_since_{};
   Duration age_{};
   uint64_t requests_ = 0;
+  bool has_admitted_ = false;
 };
 
 }  // namespace rowhouse

@@ -87,11 +87,13 @@ void RestoreReplies(std::string_view saved, KnownClients& clients) {
 }  // namespace
 
 SoloSnapshots::SoloSnapshots(Keeper& keeper, KnownClients& clients, const ShardOptions& options)
-    : keeper_(keeper), clients_(clients), options_(options) {
+    : keeper_(keeper), clients_(clients) {
   keeper_.Adopt({});
   Shelf shelf = keeper_.CarryOut({});
   pace_ = shelf.pace.Or(kDefaultSnapshotPace);
   for (const SnapshotLabel& label : std::vector(shelf.labels)) {
+    // That of step 0 is empty, so to fall back on it would be to lose all rows.
+    if (label.step == 0 && !shelf.damage.empty()) break;
     keeper_.CarryOut({Kind::kRestore, label});
     keeper_.Finish();
     shelf = keeper_.CarryOut({});
@@ -113,21 +115,8 @@ SoloSnapshots::SoloSnapshots(Keeper& keeper, KnownClients& clients, const ShardO
       shelf.damage.front());
 }
 
-void SoloSnapshots::BeforeAdmitting(bool others_hold_tables) {
+void SoloSnapshots::BeforeAdmitting() {
   if (!blank_) return;
-  if (others_hold_tables) {
-    const std::string loss = fmt::format(
-        "shard {} of {} has no snapshot in {}, but the other servers hold tables, so its rows are "
-        "lost",
-        options_.shard.index, options_.shard.count, keeper_.folder().native());
-    LOG(WARNING) << loss;
-    if (!options_.accepts_loss) {
-      Fail<InputError>(
-          "{}; put that folder back and restart the server, or restart it with --accept_loss to go "
-          "on without them",
-          loss);
-    }
-  }
   blank_ = false;
   Save(0);
   keeper_.Finish();

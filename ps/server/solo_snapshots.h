@@ -16,9 +16,10 @@ class SoloSnapshots {
   // and all are damaged, and Error if one cannot be restored for another cause.
   SoloSnapshots(Keeper& keeper, KnownClients& clients, const ShardOptions& options);
 
-  // One of several servers saves before it admits its first client. So if it has no snapshot while
-  // the others hold tables, it has lost its folder, and this throws InputError.
-  void BeforeAdmitting(bool others_hold_tables);
+  // One of several servers that has neither a snapshot nor a client yet.
+  bool blank() const { return blank_; }
+  // A blank server saves, so that from now on it is blank only if it has lost its folder.
+  void BeforeAdmitting();
 
   // Starts a save if one is due. `changes` and `now` count from the server's start.
   void Consider(uint64_t changes, Duration now);
@@ -32,8 +33,6 @@ class SoloSnapshots {
 
   Keeper& keeper_;
   const KnownClients& clients_;
-  const ShardOptions& options_;
-  // One of several servers that has neither a snapshot nor a client yet.
   bool blank_ = false;
   SnapshotPace pace_;
   uint64_t first_step_ = 0;

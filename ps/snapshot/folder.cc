@@ -121,6 +121,13 @@ void OwnFolder::SettleReplacement(uint64_t step) const {
   files_.Rename(replaced, snapshot);
 }
 
+void OwnFolder::SetAside(uint64_t step, uint64_t id) const {
+  const Path aside = path_ / fmt::format("aside_{}{}_{:016x}", kStepPrefix, step, id);
+  files_.Remove(aside);  // a copy of this very snapshot
+  files_.Rename(SnapshotPath(path_, step), aside);
+  files_.SyncFolder(path_);
+}
+
 // It makes no folder on the way, as it must work on a full disk.
 void OwnFolder::Delete(uint64_t step) const {
   const Path deleted = path_ / kDeleted;

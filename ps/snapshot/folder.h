@@ -48,6 +48,7 @@ class OwnFolder {
   // Durably makes the synced folder the snapshot of that step.
   void Publish(const Path& staged, uint64_t step) const;
   void Delete(uint64_t step) const;
+  void SetAside(uint64_t step, uint64_t id) const;
 
  private:
   void CheckShard(ShardId shard) const;

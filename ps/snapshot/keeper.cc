@@ -1,5 +1,7 @@
 #include "ps/snapshot/keeper.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "ps/base/fail.h"
@@ -7,12 +9,16 @@
 namespace rowhouse {
 namespace {
 
-// A setting that only one side has is a difference too.
 std::optional<std::string> Difference(const Settings& job, const Settings& saved) {
   if (job.empty() != saved.empty()) {
     return saved.empty() ? "it is of `rowhouse serve`" : "it is of a training job";
   }
-  return FirstDifference(job, saved);
+  // One changed flag may change other settings, so the first alone could mislead.
+  constexpr size_t kMostNamed = 6;
+  std::vector<std::string> differences = Differences(job, saved);
+  if (differences.empty()) return std::nullopt;
+  differences.resize(std::min(differences.size(), kMostNamed));
+  return fmt::format("{}", fmt::join(differences, "; "));
 }
 
 }  // namespace
@@ -30,6 +36,7 @@ void Keeper::Adopt(const Settings& job) {
 }
 
 Shelf Keeper::CarryOut(const SnapshotOrder& order) {
+  if (order.keep && order.sets_aside) snapshots_.SetAsideAllBut(*order.keep);
   if (order.keep) snapshots_.Keep(*order.keep);
   Shelf shelf{snapshots_.labels(), snapshots_.damage(), snapshots_.TakeFailure(), plan_.pace};
   if (order.reads_label) {

@@ -55,6 +55,9 @@ struct SnapshotOrder {
   std::optional<std::vector<uint64_t>> keep{};
   // Asks for the whole of the newest label whose step is no later than `label.step`.
   bool reads_label = false;
+  // The whole ones that `keep` leaves out are renamed instead, and stay until the user removes
+  // them.
+  bool sets_aside = false;
 };
 
 // One process's snapshots when an order's turn came.

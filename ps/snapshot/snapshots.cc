@@ -90,6 +90,15 @@ class Snapshots::Impl {
     }
   }
 
+  void SetAsideAllBut(std::span<const uint64_t> steps) {
+    CHECK(!busy());
+    for (const SnapshotLabel& label : std::vector(labels_)) {
+      if (std::ranges::count(steps, label.step) > 0) continue;
+      folder_.SetAside(label.step, label.id);
+      Forget(label.step);
+    }
+  }
+
  private:
   void Start(SnapshotLabel label) {
     CHECK(!busy());
@@ -199,6 +208,7 @@ bool Snapshots::busy() const { return impl_->busy(); }
 bool Snapshots::Work() { return impl_->Work(); }
 void Snapshots::Finish() { impl_->Finish(); }
 std::optional<std::string> Snapshots::TakeFailure() { return impl_->TakeFailure(); }
+void Snapshots::SetAsideAllBut(std::span<const uint64_t> steps) { impl_->SetAsideAllBut(steps); }
 void Snapshots::Keep(std::span<const uint64_t> steps) { impl_->Keep(steps); }
 
 }  // namespace rowhouse

@@ -56,6 +56,8 @@ class Snapshots {
 
   // Deletes every other snapshot, damaged ones too, in the background. Only when not busy.
   void Keep(std::span<const uint64_t> steps);
+  // Renames the other whole ones, so that they no longer count. Throws Error if that fails.
+  void SetAsideAllBut(std::span<const uint64_t> steps);
 
  private:
   class Impl;

@@ -21,9 +21,9 @@ SnapshotLabel DecodeLabel(const wire::Label& label) {
 }  // namespace
 
 Offset<wire::Order> Encode(Builder& builder, const SnapshotOrder& order) {
-  return wire::CreateOrderDirect(builder, static_cast<uint8_t>(order.kind),
-                                 EncodeLabel(builder, order.label),
-                                 order.keep ? &*order.keep : nullptr, order.reads_label);
+  return wire::CreateOrderDirect(
+      builder, static_cast<uint8_t>(order.kind), EncodeLabel(builder, order.label),
+      order.keep ? &*order.keep : nullptr, order.reads_label, order.sets_aside);
 }
 
 SnapshotOrder Decode(const wire::Order& order) {
@@ -32,6 +32,7 @@ SnapshotOrder Decode(const wire::Order& order) {
   if (decoded.kind > SnapshotOrder::Kind::kRestore)
     Fail<InputError>("unknown order {}", order.kind());
   decoded.reads_label = order.reads_label();
+  decoded.sets_aside = order.sets_aside();
   if (order.keep() != nullptr) {
     const std::span<const uint64_t> steps = Elements(order.keep());
     decoded.keep.emplace(steps.begin(), steps.end());

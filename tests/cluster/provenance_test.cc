@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <deque>
 #include <nlohmann/json.hpp>
 
 #include "tests/cluster/cluster.h"
@@ -80,6 +81,82 @@ TEST_F(Provenance, AJobOfTheFirstFormatWithoutItsLedgerGoesOnButNeverReportsAnEp
   }
 }
 
+TEST_F(Provenance, StepsPaidLaterNeverPassForTheMissingOnes) {
+  for (const auto& [name, flags] : kStored) {
+    const Flags resume = CopySample("format_1", name);
+    RemoveLedgers();
+    for (int run = 0; run < 3; ++run) {
+      EXPECT_TRUE(Summary(resume).at("epsilon").is_null()) << name << " " << run;
+      // As if it had been killed before its next snapshot.
+      remove_all(folder_ / "s/server_0");
+      fs::copy(Path("tests/cluster/format_1") / name / "server_0", folder_ / "s/server_0",
+               fs::copy_options::recursive);
+    }
+  }
+}
+
+TEST_F(Provenance, TrainersWithEqualFilesKeepALedgerEach) {
+  for (const char* file : {"p0.csv", "p1.csv"}) folder_.Write(file, NumberRows(16, 1));
+  const Json summary =
+      Summary({"simulate", "--strategy=fedavg", "--trainers=2", "--rounds=10", "--network=softmax",
+               "--data_dir=p{id}.csv", "--batch_size=4", "--dp_epsilon=3", "--snapshot_dir=s"});
+  EXPECT_NEAR(summary["epsilon"].get<double>(), 2.99, 0.01);
+  EXPECT_THAT(result_.err, testing::Not(HasSubstr("sits out")));
+}
+
+TEST_F(Provenance, ANewJobThatCannotAffordAStepLeavesTheModelAlone) {
+  folder_.Write("rows.csv", NumberRows(16, 1));
+  const Flags job = {"--network=softmax", "--data_dir=rows.csv", "--batch_size=4", "--dp_epsilon=2",
+                     "--snapshot_dir=s"};
+  Summary(job);
+  const auto models = HashesOfFiles(folder_ / "model_");
+  remove_all(folder_ / "s/server_0");
+  const ProcessResult again = Run(job);
+  EXPECT_EQ(again.status, 2);
+  EXPECT_THAT(again.err, HasSubstr("have used up --dp_epsilon"));
+  EXPECT_EQ(HashesOfFiles(folder_ / "model_"), models);
+}
+
+TEST_F(Provenance, TestRowsAreComparedOnlyIfTheyDecideWhenTheJobEnds) {
+  folder_.Write("rows.csv", NumberRows(64, 1));
+  folder_.Write("a.csv", NumberRows(64, 2));
+  folder_.Write("b.csv", NumberRows(64, 3));
+  for (const bool has_target : {false, true}) {
+    Flags job = {"simulate",   "--strategy=fedavg",   "--trainers=2",
+                 "--rounds=2", "--data_dir=rows.csv", fmt::format("--snapshot_dir={}", has_target)};
+    if (has_target) job.emplace_back("--target_accuracy=0.1");
+    Summary(job + Flags{"--test_dir=a.csv"});
+    EXPECT_EQ(Run(job + Flags{"--test_dir=b.csv"}).status, has_target ? 2 : 0);
+  }
+}
+
+TEST_F(Provenance, NodesThatEnlistInAnotherOrderResumeWithTheirOwnLedgers) {
+  folder_.Write("a.csv", NumberRows(16, 1));
+  folder_.Write("b.csv", NumberRows(24, 2));
+  const std::string server = FreeEndpoint();
+  const Flags job = {"--strategy=fedavg", "--trainers=2", "--rounds=2",
+                     "--network=softmax", "--classes=3",  "--batch_size=4",
+                     "--dp_sigma=1",      "--endpoints",  server};
+  const Flags contact = {"--scheduler_endpoint", FreeEndpoint()};
+  for (const bool has_key : {false, true}) {
+    remove_all(folder_ / "s");
+    for (const Flags& order : {Flags{"a", "b"}, Flags{"b", "a"}}) {
+      std::deque<Process> all;
+      const auto start = [&](const Flags& flags) -> Process& {
+        return all.emplace_back(contact + flags, ProcessOptions{.folder = folder_.path()});
+      };
+      start(job + Flags{"--role=pserver", "--snapshot_dir=s"});
+      start(job + Flags{"--role=scheduler", "--data_dir=none"});
+      for (const std::string& name : order) {
+        start(Flags{"--role=auto", "--data_dir", name + ".csv", "--model_dir", name} +
+              (has_key ? Flags{"--snapshot_dir", name} : Flags{}))
+            .WaitForOutput("run trainer");
+      }
+      for (Process& process : all) EXPECT_EQ(process.Wait().status, 0) << process.Output();
+    }
+  }
+}
+
 TEST_F(Provenance, AJobWithoutItsLedgerOrKeyIsRefused) {
   for (const auto& [name, flags] : kStored) {
     for (const bool loses_key : {false, true}) {
@@ -87,7 +164,9 @@ TEST_F(Provenance, AJobWithoutItsLedgerOrKeyIsRefused) {
       loses_key ? static_cast<void>(remove(folder_ / "s/fingerprint.key")) : RemoveLedgers();
       const ProcessResult result = Run(resume);
       EXPECT_EQ(result.status, 2);
-      EXPECT_THAT(result.err, HasSubstr("this privacy ledger holds 0 steps of the job"));
+      EXPECT_THAT(result.err, HasSubstr(loses_key ? "fingerprint.key is missing"
+                                                  : "this privacy ledger holds 0 steps"));
+      EXPECT_EQ(exists(folder_ / "s/fingerprint.key"), !loses_key);
     }
   }
 }

@@ -139,7 +139,35 @@ TEST_F(StoppedJob, IsLeftAloneByOtherJobs) {
 
 TEST_F(StoppedJob, RefusesAServerWhoseFolderIsEmpty) {
   fs::remove_all(job_.folder() / "snapshots/server_1");
-  ExpectRefused({}, "no step is in the folders of all processes");
+  ExpectRefused({}, "no step is in the folders of all processes (server_1 is empty)");
+}
+
+TEST_F(StoppedJob, SetsSnapshotsAsideIfAFolderIsFurtherBehindThanAKillLeavesIt) {
+  const Path whole = job_.folder() / "snapshots/server_0";
+  const std::string newest = fmt::format("step_{}", steps_[0]);
+  const std::string label = ReadFile(whole / newest / "label.sst", SIZE_MAX);
+  for (const int step : {steps_[0], steps_[1]}) fs::remove_all(Layer(step).parent_path());
+  ExpectResumed(job_, steps_[2]);
+  EXPECT_THAT(job_.Log(), HasSubstr("the folder server_1 lacks 2 snapshots"));
+  std::vector<std::string> aside;
+  for (const Path& path : fs::directory_iterator(whole)) {
+    if (path.filename().native().starts_with("aside_"))
+      aside.push_back(ReadFile(path / "label.sst", SIZE_MAX));
+  }
+  EXPECT_THAT(aside, testing::AllOf(testing::SizeIs(2), testing::Contains(label)));
+  EXPECT_EQ(RunIn(job_.folder(), {"inspect", "snapshots"}).status, 0);
+}
+
+TEST(Folder, OfAnotherTrainerIsRefused) {
+  DurableJob job(kByLaunch, {"--strategy=geo", "--local_steps=2"});
+  job.Start();
+  job.AwaitEnd();
+  const Path snapshots = job.folder() / "snapshots";
+  fs::remove_all(snapshots / "trainer_1");
+  fs::copy(snapshots / "trainer_0", snapshots / "trainer_1", fs::copy_options::recursive);
+  job.Start();
+  job.AwaitEnd(2);
+  EXPECT_THAT(job.Log(), HasSubstr("trainer_1 holds snapshots of trainer 0"));
 }
 
 TEST_F(StoppedJob, WarnsOfADamagedOrMissingFileAndUsesTheSnapshotBefore) {

@@ -114,6 +114,10 @@ TEST_F(DurableServe, OneOfTwoThatLostItsFolderRefusesClientsUntilTheLossIsAccept
     const ServeProcess second_run(second, flags);
     Counter(both).Read();
   }
+  {
+    const ServeProcess forgetful(second, {"--endpoints", both});
+    EXPECT_THAT(ErrorOf([&] { Counter(both).Read(); }), HasSubstr("shard 1 of 2 has no snapshot"));
+  }
   std::filesystem::remove_all(folder_ / "snapshots/server_1");
   for (int run = 0; run < 2; ++run) {
     ServeProcess empty(second, flags);
@@ -124,6 +128,22 @@ TEST_F(DurableServe, OneOfTwoThatLostItsFolderRefusesClientsUntilTheLossIsAccept
   }
   const ServeProcess accepting(second, flags + Flags{"--accept_loss"});
   Counter(both).Add(1);
+}
+
+TEST_F(DurableServe, OneOfTwoNeverFallsBackOnTheEmptySnapshotOfItsStart) {
+  const std::string second = FreeEndpoint();
+  const std::string both = endpoint_ + "," + second;
+  const Flags flags = {"--snapshot_dir", folder_ / "snapshots", "--endpoints", both};
+  const ServeProcess other(second, flags);
+  Start(flags);
+  Counter(both).Read();
+  ASSERT_EQ(End(SIGTERM), 0);
+  std::filesystem::resize_file(folder_ / "snapshots/server_0/step_1/label.sst", 10);
+  const auto before = HashesOfFiles(folder_ / "snapshots/server_0");
+  const ProcessResult result = RunProcess(Flags{"serve", "--current_endpoint", endpoint_} + flags);
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(result.err, HasSubstr("no snapshot is usable"));
+  EXPECT_EQ(HashesOfFiles(folder_ / "snapshots/server_0"), before);
 }
 
 // Joins a barrier as its only member, says so, and stays.

@@ -112,6 +112,7 @@ TEST_F(Limited, ServersOfOneMachineShareItsMemory) {
     std::ranges::generate(endpoints, FreeEndpoint);
     const std::string all = fmt::format("{}", fmt::join(endpoints, ","));
     std::vector<std::unique_ptr<Process>> servers;
+    servers.reserve(count);
     for (const std::string& own : endpoints) {
       servers.push_back(Start(fmt::format("export ROWHOUSE_LAUNCHED_SERVERS={}", count),
                               {"serve", "--endpoints", all, "--current_endpoint", own}));

@@ -21,7 +21,7 @@ from statistics import median
 import torch  # type: ignore[import-not-found]
 import torch_cuda_tagspace as peer
 from rounds import hardware, measure, new_parser, positive
-from safetensors.torch import load_file  # type: ignore[import-not-found]
+from safetensors.torch import load_file
 from torch_tagspace import MARGIN, Row, read_rows
 
 # Of the length of a table's gradient. Most of it is the rounding of the saved weights.

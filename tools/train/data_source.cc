@@ -108,11 +108,13 @@ Dataset LoadData(const TrainOptions& options, uint32_t trainer) {
 RecordOptions RecordOptionsFor(const TrainOptions& options, uint32_t trainer) {
   DataOptions data = For(options.data, trainer);
   const uint64_t path = HashBytes((*PathsOf(data).front() / "").lexically_normal().native());
-  const std::string part = options.partition ? fmt::format("_{}", trainer) : "";
+  const std::string number = fmt::format("_{}", trainer);
   return {.rows_are_private = options.hides_rows(),
           .snapshot_dir = options.local_snapshots.storage.folder.parent_path(),
-          .ledger_by_path = options.privacy.ledger_folder / LedgerName(path, part),
-          .part = part};
+          .ledger_by_path =
+              options.privacy.ledger_folder / LedgerName(path, options.partition ? number : ""),
+          .part = options.partition || NamesTrainers(options) ? number : "",
+          .data = *PathsOf(data).front()};
 }
 
 bool NamesTrainers(const TrainOptions& options) {

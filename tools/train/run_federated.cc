@@ -48,12 +48,14 @@ SwitchboardOptions SwitchboardOptionsFor(const TrainOptions& options, const Data
   return board;
 }
 
-SchedulerOptions SchedulerOptionsFor(const TrainOptions& options) {
+SchedulerOptions SchedulerOptionsFor(const TrainOptions& options, const Dataset* data) {
   SchedulerOptions scheduler{*options.federation, options.trainer.seed, *options.servers,
                              options.trainer.recovery};
   scheduler.recovery.job = JobSettings(options);
   scheduler.plans_rounds = options.privacy.epsilon > 0;
   scheduler.has_dp = options.privacy.enabled();
+  if (options.federation->target_accuracy && data != nullptr && data->test)
+    scheduler.test_rows = data->test->fingerprint();
   return scheduler;
 }
 
@@ -99,7 +101,7 @@ void RunScheduler(const TrainOptions& given, const Recruiter& recruiter,
   const std::unique_ptr<Transport> transport = listen();
   Switchboard board(SwitchboardOptionsFor(options, data), recruiter, *transport);
   SocketSite site(board, *transport);
-  site.Run(Conduct(SchedulerOptionsFor(options), site, board, *recorder));
+  site.Run(Conduct(SchedulerOptionsFor(options, data), site, board, *recorder));
   PrintLine("finish training");
 }
 

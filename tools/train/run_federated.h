@@ -28,7 +28,7 @@ Settings Enlist(const SchedulerContact& scheduler, const SessionOptions& patienc
 
 // What those have in common with a simulation.
 SwitchboardOptions SwitchboardOptionsFor(const TrainOptions& options, const Dataset* data);
-SchedulerOptions SchedulerOptionsFor(const TrainOptions& options);
+SchedulerOptions SchedulerOptionsFor(const TrainOptions& options, const Dataset* data);
 ParticipantOptions ParticipantOptionsFor(const TrainOptions& options, uint32_t trainer);
 Enrolment EnrolmentFor(const TrainOptions& options, uint32_t trainer, const Dataset& data,
                        const DataShape& shape, uint64_t rows);

@@ -140,7 +140,8 @@ Summary RunFederation(const TrainOptions& options, const JobData& data, const Al
   LoopbackSite site(network);
   Switchboard board(SwitchboardOptionsFor(options, tested), Recruiter({}, "", 0), site.port());
   site.Attach(board);
-  tasks.Run(site, [&] { return Conduct(SchedulerOptionsFor(options), site, board, recorder); });
+  tasks.Run(site,
+            [&] { return Conduct(SchedulerOptionsFor(options, tested), site, board, recorder); });
 
   std::deque<Client> clients;
   DataShape shape;

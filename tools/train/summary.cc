@@ -12,7 +12,8 @@ namespace rowhouse {
 void Summary::Privacy::Log() const {
   if (std::isnan(epsilon)) {
     LOG(WARNING) << "the privacy that these weights have spent is unknown, so none is reported: "
-                    "the ledgers do not account for all steps of the snapshot that the job resumed";
+                    "the job went on from a snapshot of format 1, and the privacy_*.json files for "
+                    "its data's path did not account for all steps of that";
     return;
   }
   LOG(INFO) << fmt::format("privacy spent: epsilon {:.4f} at delta {}, for one example", epsilon,

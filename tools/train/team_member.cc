@@ -1,6 +1,7 @@
 #include "tools/train/team_member.h"
 
 #include <fmt/core.h>
+#include <glog/logging.h>
 
 #include "tools/train/data_source.h"
 #include "worker/store/local_store.h"
@@ -56,18 +57,29 @@ std::string TeamMember::SaveProvenance() {
 }
 
 Task TeamMember::CheckProvenance(const std::string& saved, uint64_t step) {
-  Provenance found = Provenance::FromJson(saved);
-  found.ResumeWithVocabulary(provenance_.vocabulary);
+  provenance_.ResumeFrom(saved);
   if (privacy_ && saved.empty()) {
-    // A snapshot of format 1 does not say what was spent, but each of its steps was paid for.
-    found.epsilon_unknown = StepsIn(privacy_->ledger().Spent()) < step;
-  } else if (privacy_) {
-    records_->CheckRows(found.trainers[0]);
-    CheckCovers(privacy_->ledger(), found.trainers[0]);
+    LOG(WARNING) << "a snapshot of format 1 has no checksum of private rows to compare";
+    // Nor does it say what was spent, but each of its steps was paid for.
+    Ledger& ledger = privacy_->ledger();
+    if (StepsIn(ledger.Spent()) < step) ledger.MarkIncomplete();
+    provenance_.epsilon_unknown = ledger.incomplete();
   }
-  if (found.epsilon_unknown) recorder_.WithholdEpsilon();
-  provenance_ = std::move(found);
+  if (provenance_.epsilon_unknown) recorder_.WithholdEpsilon();
   co_return;
+}
+
+// Before anything is written. A ledger that covers the newest snapshot covers the older ones too.
+Task TeamMember::CheckRecords(JobStore& store, uint64_t job) {
+  std::vector<Shelf> shelves;
+  SnapshotOrder read{.label = {.step = UINT64_MAX}, .reads_label = true};
+  co_await store.Order(read, shelves);
+  for (const Shelf& shelf : shelves) {
+    if (!shelf.read || shelf.read->appendix.empty()) continue;
+    const TrainerRecord saved = Provenance::FromJson(shelf.read->appendix).trainers[0];
+    records_->CheckRows(saved);
+    records_->CheckLedger(records_->OpenLedger(job), saved);
+  }
 }
 
 void TeamMember::TrainLocally() {
@@ -97,7 +109,9 @@ Task TeamMember::TrainOn(JobStore& store) {
   // A job that can be resumed must be the same job to the ledger each time.
   co_await store.Declare({});
   const uint64_t job = store.standing().durable ? HashOf(loop_.recovery.job) : UniqueNumber();
-  records_.emplace(RecordOptionsFor(options_, 0), rows_).Prepare();
+  records_.emplace(RecordOptionsFor(options_, 0), rows_);
+  if (store.standing().durable) co_await CheckRecords(store, job);
+  records_->Prepare();
   privacy_.emplace(options_.privacy, records_->OpenLedger(job), subject_.model(), *rows_.cache(),
                    loop_.batch_size, feed_.batches() * loop_.passes);
   recorder_.Watch(*privacy_);

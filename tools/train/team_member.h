@@ -32,6 +32,7 @@ class TeamMember {
  private:
   Task TrainOn(JobStore& store);
   std::string SaveProvenance();
+  Task CheckRecords(JobStore& store, uint64_t job);
   Task CheckProvenance(const std::string& saved, uint64_t step);
 
   const TrainOptions& options_;

@@ -12,6 +12,14 @@ namespace {
 
 constexpr std::string_view kLedgerPrefix = "privacy_";
 
+uint64_t Lacking(const Ledger& ledger, const Spending& needed) {
+  for (const Spending& own : ledger.Spent()) {
+    if (own.rate == needed.rate && own.sigma == needed.sigma)
+      return needed.steps - std::min(own.steps, needed.steps);
+  }
+  return needed.steps;
+}
+
 }  // namespace
 
 Path LedgerName(uint64_t hash, std::string_view part) {
@@ -68,35 +76,45 @@ TrainerRecord OwnRecords::Record(const Ledger* ledger) const {
 
 void OwnRecords::CheckRows(const TrainerRecord& saved) const {
   const TrainerRecord own = Record(nullptr);
-  const bool comparable = own.key == saved.key;
+  const bool comparable = own.key == saved.key && own.checksum != 0;
   if (own.rows != saved.rows || (comparable && own.checksum != saved.checksum)) {
+    LOG(WARNING) << options_.data.native() << " has changed since the job began";
     Fail<InputError>(
         "the job's snapshots are of other training data than this trainer has; give those, or "
         "another --snapshot_dir");
   }
-  if (!comparable && saved.key != 0) {
-    LOG_FIRST_N(WARNING, 1) << fmt::format(
-        "{} is not the key that the job began with, so only the number of rows was compared",
-        (options_.snapshot_dir / FingerprintKey::kFile).string());
+  if (comparable || own.rows == 0) return;
+  LOG_FIRST_N(WARNING, 1) << "only the number of private rows was compared with the job's, since "
+                          << (options_.snapshot_dir.empty()
+                                  ? "this trainer has no --snapshot_dir to keep a key in"
+                                  : "the job does not know " + KeyFile().native());
+}
+
+void OwnRecords::CheckLedger(const Ledger& ledger, const TrainerRecord& saved) const {
+  if (Covers(ledger, saved)) return;
+  if (saved.key != 0 && saved.key != Record(nullptr).key) {
+    Fail<InputError>(
+        "{} is {}, so the privacy ledger cannot be found; put the trainer's {}*.json and {} back "
+        "in its --snapshot_dir, or start a new job",
+        KeyFile().native(), key_ ? "not the job's" : "missing", kLedgerPrefix,
+        FingerprintKey::kFile);
   }
+  Fail<InputError>(
+      "{}: this privacy ledger holds {} steps of the job, which has spent {}; put the file back, "
+      "or start a new job",
+      ledger.file().native(), StepsIn(ledger.Spent()), StepsIn(saved.spent));
 }
 
 bool Covers(const Ledger& ledger, const TrainerRecord& saved) {
-  const std::vector<Spending> held = ledger.Spent();
-  return std::ranges::all_of(saved.spent, [&](const Spending& needed) {
-    return std::ranges::any_of(held, [&](const Spending& own) {
-      return own.rate == needed.rate && own.sigma == needed.sigma && own.steps >= needed.steps;
-    });
-  });
+  return std::ranges::all_of(saved.spent,
+                             [&](const Spending& needed) { return Lacking(ledger, needed) == 0; });
 }
 
-void CheckCovers(const Ledger& ledger, const TrainerRecord& saved) {
-  if (Covers(ledger, saved)) return;
-  Fail<InputError>(
-      "{}: this privacy ledger holds {} steps of the job, which has spent {}; put the trainer's "
-      "{}*.json and {} back in that folder, or start a new job",
-      ledger.file().string(), StepsIn(ledger.Spent()), StepsIn(saved.spent), kLedgerPrefix,
-      FingerprintKey::kFile);
+void Inherit(Ledger& ledger, const TrainerRecord& saved) {
+  for (const Spending& needed : saved.spent) {
+    if (const uint64_t steps = Lacking(ledger, needed))
+      ledger.Spend(needed.rate, needed.sigma, steps);
+  }
 }
 
 }  // namespace rowhouse

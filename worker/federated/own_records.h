@@ -20,8 +20,10 @@ struct RecordOptions {
   // Otherwise it is this file, whose name comes from the data's path. The first release always
   // used that.
   Path ledger_by_path{};
-  // Tells the parts of one data set apart in a ledger's name.
+  // Tells trainers apart in a ledger's name, even if their rows are the same.
   std::string part{};
+  // For messages.
+  Path data{};
 };
 
 Path LedgerName(uint64_t hash, std::string_view part);
@@ -45,8 +47,12 @@ class OwnRecords {
 
   // Throws InputError if the job's weights come from other rows.
   void CheckRows(const TrainerRecord& saved) const;
+  // Throws InputError unless the ledger Covers the record.
+  void CheckLedger(const Ledger& ledger, const TrainerRecord& saved) const;
 
  private:
+  Path KeyFile() const { return options_.snapshot_dir / FingerprintKey::kFile; }
+
   RecordOptions options_;
   const TrainingRows& rows_;
   std::optional<FingerprintKey> key_;
@@ -56,8 +62,8 @@ class OwnRecords {
 // Whether the ledger holds all that the job's weights have spent of this trainer's privacy. No
 // epsilon may be reported, and no step taken, by one that does not.
 bool Covers(const Ledger& ledger, const TrainerRecord& saved);
-// Throws InputError unless it does.
-void CheckCovers(const Ledger& ledger, const TrainerRecord& saved);
+// Adds to the ledger what it lacks of that.
+void Inherit(Ledger& ledger, const TrainerRecord& saved);
 
 }  // namespace rowhouse
 

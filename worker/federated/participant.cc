@@ -113,9 +113,10 @@ class Participant {
 
   // Throws InputError unless this trainer has the rows and the ledger that the job knows it by.
   void CheckRecord(const Order& order) {
-    if (const std::optional<TrainerRecord> saved = RecordIn(order)) {
-      if (order.resumable) records_.CheckRows(*saved);
-      if (options_.privacy.enabled()) CheckCovers(LedgerOf(order), *saved);
+    const std::optional<TrainerRecord> saved = RecordIn(order);
+    if (saved && order.resumable) {
+      records_.CheckRows(*saved);
+      if (options_.privacy.enabled()) records_.CheckLedger(LedgerOf(order), *saved);
     }
     records_.Prepare();
   }
@@ -135,7 +136,8 @@ class Participant {
     }
     const Ledger ledger = LedgerOf(order);
     answer_.record = records_.Record(&ledger).ToJson();
-    answer_.paid_rounds = StepsIn(ledger.Spent()) / std::max<uint64_t>(StepsOfARound(), 1);
+    if (!ledger.incomplete())
+      answer_.paid_rounds = StepsIn(ledger.Spent()) / std::max<uint64_t>(StepsOfARound(), 1);
     ReportPrivacy(order, ledger);
   }
 
@@ -214,6 +216,10 @@ class Participant {
       privacy_ = std::make_unique<PrivateRun>(options_.privacy, LedgerOf(order), model,
                                               *rows_.cache(), options_.loop.batch_size, planned);
     }
+    // Without snapshots another node may take a seat. It might have the same rows.
+    Inherit(privacy_->ledger(), RecordIn(order).value_or(TrainerRecord()));
+    // Or else the steps that follow could pass for the missing ones.
+    if (order.epsilon_unknown) privacy_->ledger().MarkIncomplete();
     if (!privacy_->Pay(steps)) throw SitsOut("it has spent its --dp_epsilon");
     epsilon_ = privacy_->epsilon();
     const std::unique_ptr<Feed> feed = privacy_->PaidFeed(steps);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "ps/base/fail.h"
 #include "worker/federated/privacy/accountant.h"
 #include "worker/federated/privacy/poisson_feed.h"
 
@@ -26,14 +27,21 @@ class Paying final : public Feed {
       const uint64_t steps = std::min(batches() / kPaymentsInAPass + 1, batches() - number);
       dry_ = !run_.Pay(steps);
       if (!dry_) paid_until_ = step + steps;
-      LOG_IF(WARNING, dry_) << "steps that were repeated after a restart have used up "
-                               "--dp_epsilon; training stops in pass "
-                            << pass + 1;
+      if (dry_) ReportExhausted(step, pass);
     }
     step < paid_until_ ? feed_->Read(pass, number, batch) : batch.Clear();
   }
 
  private:
+  void ReportExhausted(uint64_t step, uint32_t pass) const {
+    const std::string cause =
+        fmt::format("{}: earlier runs with these flags and data have used up --dp_epsilon",
+                    run_.ledger().file().native());
+    if (step == 0)
+      Fail<InputError>("{}; resume from their snapshots, or give another --snapshot_dir", cause);
+    LOG(WARNING) << cause << "; training stops in pass " << pass + 1;
+  }
+
   PrivateRun& run_;
   std::unique_ptr<Feed> feed_;
   uint64_t paid_until_ = 0;
@@ -62,6 +70,7 @@ PrivateRun::PrivateRun(const PrivacyOptions& options, Ledger ledger, const Model
 }
 
 bool PrivateRun::Pay(uint64_t steps) {
+  ledger_.Merge(ledger_.file());
   if (options_.epsilon > 0 &&
       ledger_.EpsilonAfter(rate_, sigma_, steps, options_.delta) > options_.epsilon)
     return false;

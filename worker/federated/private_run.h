@@ -31,6 +31,7 @@ class PrivateRun {
              uint32_t batch_size, uint64_t planned_steps);
 
   const Ledger& ledger() const { return ledger_; }
+  Ledger& ledger() { return ledger_; }
   const Model& model() const { return model_; }
   double epsilon() const { return ledger_.Epsilon(options_.delta); }
 
@@ -39,6 +40,7 @@ class PrivateRun {
   // For steps that have been paid for.
   std::unique_ptr<Feed> PaidFeed(uint64_t steps) const;
   // For passes of so many steps. It pays a little ahead as it is read, and runs dry at the target.
+  // Throws InputError if it cannot pay for the first step.
   std::unique_ptr<Feed> PayingFeed(uint64_t steps);
 
  private:

@@ -1,6 +1,5 @@
 #include "worker/federated/provenance.h"
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "ps/base/fail.h"
@@ -9,7 +8,8 @@ namespace rowhouse {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Spending, rate, sigma, steps)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainerRecord, rows, checksum, key, spent)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Provenance, vocabulary, epsilon_unknown, trainers)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Provenance, vocabulary, test_rows, recruited,
+                                                epsilon_unknown, trainers)
 
 namespace {
 
@@ -33,22 +33,16 @@ Provenance Provenance::FromJson(std::string_view text) {
   return text.empty() ? Provenance() : Parse<Provenance>(text);
 }
 
-void Provenance::ResumeWithVocabulary(uint64_t checksum) {
-  if (vocabulary == 0) vocabulary = checksum;
-  if (checksum == 0 || checksum == vocabulary) return;
-  Fail<InputError>(
-      "the snapshot is of training data with other words or tags; give those, or another "
-      "--snapshot_dir");
-}
-
-void Provenance::Renumber(uint32_t trainer, uint64_t checksum) {
-  const auto is_its = [&](const auto& entry) { return entry.second.checksum == checksum; };
-  const auto own = trainers.find(trainer);
-  if (checksum == 0 || (own != trainers.end() && is_its(*own))) return;
-  const auto earlier = std::ranges::find_if(trainers, is_its);
-  if (earlier == trainers.end()) return;
-  if (own != trainers.end()) return std::swap(own->second, earlier->second);
-  trainers[trainer] = std::move(trainers.extract(earlier).mapped());
+void Provenance::ResumeFrom(std::string_view saved) {
+  Provenance found = FromJson(saved);
+  const auto compare = [](uint64_t& before, uint64_t now, std::string_view what) {
+    if (before == 0) before = now;
+    if (now == 0 || now == before) return;
+    Fail<InputError>("the snapshot is of {}; give those, or another --snapshot_dir", what);
+  };
+  compare(found.vocabulary, vocabulary, "training data with other words or tags");
+  compare(found.test_rows, test_rows, "a job whose --target_accuracy was for other test data");
+  *this = std::move(found);
 }
 
 }  // namespace rowhouse

@@ -28,6 +28,10 @@ struct TrainerRecord {
 struct Provenance {
   // A checksum of the names of the words and tags, or 0 if the job has none.
   uint64_t vocabulary = 0;
+  // A checksum of the test rows if they decide when the job ends, or else 0.
+  uint64_t test_rows = 0;
+  // The trainers got their numbers by enlisting, and may have others after a restart.
+  bool recruited = false;
   // The job went on from a snapshot of format 1 whose privacy cost no ledger accounted for.
   bool epsilon_unknown = false;
   // Only under fedavg or DP. Other jobs have their data's checksums in the snapshot's state.
@@ -37,11 +41,8 @@ struct Provenance {
   // The empty text, which snapshots of format 1 have, says nothing.
   static Provenance FromJson(std::string_view text);
 
-  // Takes up a resumed job's vocabulary. Throws InputError if it is another.
-  void ResumeWithVocabulary(uint64_t checksum);
-
-  // For a node that may have had another number before: gives it the record of its data.
-  void Renumber(uint32_t trainer, uint64_t checksum);
+  // Becomes the saved one. Throws InputError if that has other checksums.
+  void ResumeFrom(std::string_view saved);
 };
 
 }  // namespace rowhouse

@@ -142,9 +142,10 @@ class Scheduler final : public Remembered {
   }
 
   Task CheckProvenance(const std::string saved, uint64_t rounds) {
-    const uint64_t vocabulary = provenance_.vocabulary;
-    provenance_ = Provenance::FromJson(saved);
-    provenance_.ResumeWithVocabulary(vocabulary);
+    provenance_.ResumeFrom(saved);
+    const bool lacked_noise = std::ranges::any_of(history_, [](const RoundRecord& round) {
+      return round.trainers > 0 && round.epsilon == 0;
+    });
     co_await AnnounceJob(/*resumable=*/true);
     std::vector<uint64_t> paid;
     co_await CallRoll(federation_, site_, board_, paid);
@@ -153,7 +154,8 @@ class Scheduler final : public Remembered {
     if (!saved.empty()) co_return;
     LOG(WARNING) << "a snapshot of format 1 has no checksums of the trainers' data to compare";
     // Nor does it say what was spent, so the ledgers must hold every round that could have been.
-    if (!options_.has_dp || std::ranges::equal(paid, TimesSampled(rounds), std::greater_equal()))
+    if (!options_.has_dp) co_return;
+    if (!lacked_noise && std::ranges::equal(paid, TimesSampled(rounds), std::greater_equal()))
       co_return;
     provenance_.epsilon_unknown = true;
     for (RoundRecord& round : history_) round.epsilon = NAN;
@@ -171,7 +173,7 @@ class Scheduler final : public Remembered {
     co_await Gather(store, alone.team.Council(), std::string(), unused);
     const bool durable = store.standing().durable;
     job_ = durable ? HashOf(options_.recovery.job) : options_.recovery.unique_number();
-    provenance_ = {.vocabulary = shape_.input ? 0 : shape_.names};
+    provenance_ = {.vocabulary = shape_.input ? 0 : shape_.names, .test_rows = options_.test_rows};
     if (durable) {
       co_await checkpoints.emplace(alone, store, nullptr, *this).Resume(at);
     } else if (options_.recovery.snapshots.enabled()) {

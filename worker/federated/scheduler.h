@@ -35,6 +35,8 @@ struct SchedulerOptions {
   // epsilon. That takes drawing every cohort at the start.
   bool plans_rounds = false;
   bool has_dp = false;
+  // As in a Provenance.
+  uint64_t test_rows = 0;
 };
 
 // The trainers in the order in which a round would like to have them.

@@ -35,13 +35,31 @@ void Switchboard::SetJob(uint64_t job, bool resumable, Provenance provenance) {
   job_ = job;
   resumable_ = resumable;
   provenance_ = std::move(provenance);
+  provenance_.recruited |= recruited_;
+}
+
+// Gives a node that had another number before the record of its data.
+void Switchboard::FindRecord(uint32_t trainer) {
+  auto& records = provenance_.trainers;
+  const auto fits = [&](const TrainerRecord& record, uint32_t id) {
+    return record.rows == trainers_.at(id).rows && record.checksum == trainers_[id].checksum;
+  };
+  const auto own = records.find(trainer);
+  if (own != records.end() && fits(own->second, trainer)) return;
+  const auto earlier = std::ranges::find_if(records, [&](const auto& entry) {
+    const auto& [id, record] = entry;
+    return fits(record, trainer) && !fits(record, id);
+  });
+  if (earlier == records.end()) return;
+  if (own != records.end()) return std::swap(own->second, earlier->second);
+  records[trainer] = std::move(records.extract(earlier).mapped());
 }
 
 void Switchboard::Stamp(uint32_t trainer, Order& order) {
   order.job = job_;
   order.resumable = resumable_;
   order.epsilon_unknown = provenance_.epsilon_unknown;
-  if (recruited_) provenance_.Renumber(trainer, trainers_[trainer].checksum);
+  if (provenance_.recruited) FindRecord(trainer);
   const auto record = provenance_.trainers.find(trainer);
   if (record != provenance_.trainers.end()) order.record = record->second.ToJson();
 }
@@ -68,8 +86,10 @@ std::map<uint32_t, Answer> Switchboard::Collect() {
 void Switchboard::Settle(uint32_t trainer, Answer answer) {
   Seat& seat = seats_[trainer];
   if (!seat.awaited) return;
-  if (!answer.record.empty())
+  if (!answer.record.empty()) {
     provenance_.trainers[trainer] = TrainerRecord::FromJson(answer.record);
+    trainers_[trainer].checksum = provenance_.trainers[trainer].checksum;
+  }
   seat.awaited = false;
   --awaited_;
   seat.order.letter = std::string();
@@ -124,7 +144,7 @@ void Switchboard::Enlist(const letters::StatusT& status, letters::ReplyT& reply)
   if (const auto flags =
           recruiter_.Enlist(status.incarnation, status.enlists, options_.trainers, claim)) {
     reply.assignment = InTurn(*flags);
-    recruited_ = true;
+    recruited_ = provenance_.recruited = true;
   }
 }
 

@@ -95,6 +95,7 @@ class Switchboard final : public Machine {
   void SeeOff(uint32_t trainer, bool known, const std::string& failure);
   void Enrol(uint32_t trainer, uint64_t incarnation, const Enrolment& enrolment);
   void CheckShape(uint32_t trainer, const DataShape& shape);
+  void FindRecord(uint32_t trainer);
   void Stamp(uint32_t trainer, Order& order);
   void Settle(uint32_t trainer, Answer answer);
   void Lose(uint32_t trainer, const std::string& cause);

@@ -93,10 +93,10 @@ TEST(RowPool, GivesEveryRowZerosOfItsOwnThatNeverMove) {
   for (const size_t floats : {size_t{1}, size_t{77}, size_t{1} << 20}) {
     RowPool<float> pool(floats);
     std::vector<float*> rows(std::min<size_t>(100'000, (70 << 20) / floats));
-    for (RowId row = 0; row < rows.size(); ++row) {
-      rows[row] = pool[pool.Add()];
-      ASSERT_EQ(rows[row][0] + rows[row][floats - 1], 0);
-      rows[row][0] = rows[row][floats - 1] = 1;
+    for (float*& row : rows) {
+      row = pool[pool.Add()];
+      ASSERT_EQ(row[0] + row[floats - 1], 0);
+      row[0] = row[floats - 1] = 1;
     }
     for (RowId row = 0; row < rows.size(); ++row) ASSERT_EQ(pool[row], rows[row]);
   }

@@ -1,5 +1,8 @@
 #include "worker/federated/privacy/ledger.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
+
 #include <algorithm>
 #include <bit>
 #include <charconv>
@@ -9,6 +12,7 @@
 #include <vector>
 
 #include "ps/base/bytes.h"
+#include "ps/base/descriptor.h"
 #include "ps/base/fail.h"
 #include "ps/base/hash.h"
 
@@ -121,13 +125,29 @@ void Ledger::Merge(const Path& file) {
   for (const auto& [key, on_disk] : Load(file)) entries_[key] = std::max(entries_[key], on_disk);
 }
 
-void Ledger::Spend(double rate, double sigma, uint64_t steps) {
+void Ledger::Update(const std::function<Entries()>& changed) {
+  const Path folder = file_.has_parent_path() ? file_.parent_path() : ".";
+  if (file_.has_parent_path()) disk_.MakeFolder(folder);
+  const Descriptor lock(open(folder.c_str(), O_RDONLY | O_CLOEXEC));
+  flock(lock.get(), LOCK_EX);
   // Another ledger may have written since, or the file may be gone.
   Merge(file_);
-  Entries entries = After(rate, sigma, steps);
-  if (file_.has_parent_path()) disk_.MakeFolder(file_.parent_path());
+  Entries entries = changed();
   PublishFile(disk_, file_, Serialize(entries));
   entries_ = std::move(entries);
+}
+
+void Ledger::Spend(double rate, double sigma, uint64_t steps) {
+  Update([&] { return After(rate, sigma, steps); });
+}
+
+void Ledger::MarkIncomplete() {
+  if (incomplete()) return;
+  Update([&] {
+    Entries entries = entries_;
+    entries[Mark()] = 1;
+    return entries;
+  });
 }
 
 std::vector<Spending> Ledger::Spent() const { return SpentBy(job_, entries_); }

@@ -3,6 +3,7 @@
 #define WORKER_FEDERATED_PRIVACY_LEDGER_H_
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <tuple>
 #include <vector>
@@ -12,7 +13,8 @@
 
 namespace rowhouse {
 
-// For one thread, and a file for one process at a time. Each Epsilon throws as EpsilonOf does.
+// For one thread. Processes that share a file add to the same counts. Each Epsilon throws as
+// EpsilonOf does.
 class Ledger {
  public:
   // Reads the file, if there is one. Throws InputError if it is damaged or cannot be read.
@@ -28,6 +30,10 @@ class Ledger {
   // durable; if it throws, they must not be taken. Makes the file's folder if need be.
   void Spend(double rate, double sigma, uint64_t steps);
 
+  // Records for good that the job's weights hold steps which no ledger counts.
+  void MarkIncomplete();
+  bool incomplete() const { return entries_.contains(Mark()); }
+
   // Of this job.
   std::vector<Spending> Spent() const;
   double Epsilon(double delta) const;
@@ -40,7 +46,10 @@ class Ledger {
   using Entries = std::map<std::tuple<uint64_t, double, double>, uint64_t>;
 
  private:
+  // An entry that costs nothing, as it samples no row.
+  Entries::key_type Mark() const { return {~job_, 0, 1}; }
   Entries After(double rate, double sigma, uint64_t steps) const;
+  void Update(const std::function<Entries()>& changed);
 
   Disk& disk_;
   Path file_;
