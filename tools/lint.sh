@@ -16,7 +16,7 @@ readonly COMPILE_FLAGS=(-std=c++20 -iquote . -isystem bazel-bin -isystem bazel-b
   -DHWY_COMPILE_ONLY_STATIC)
 
 generate_headers() {
-  bazel build --noshow_progress //ps/wire:generate_messages //worker/federated:generate_letters \
+  bazel build --noshow_progress //ps/wire:generate_messages //worker/federated:generate_scheduler_messages \
     //worker/reader:generate_pages //third_party/pmix:copy_headers
 }
 

@@ -11,7 +11,7 @@
 namespace rowhouse {
 namespace {
 
-using Kind = SnapshotOrder::Kind;
+using Kind = SnapshotCommand::Kind;
 
 struct Name {
   uint64_t step;
@@ -20,28 +20,28 @@ struct Name {
   bool operator==(const Name&) const = default;
 };
 
-// A trainer's shelf as a note: how many are damaged, then the names of its newest snapshots.
-std::string ToNote(const Shelf& shelf) {
-  std::vector<Name> names = {{shelf.damage.size(), 0}};
-  for (const SnapshotLabel& label : shelf.labels) names.push_back({label.step, label.id});
-  names.resize(std::min(names.size(), kLongestNote / sizeof(Name)));
+// A trainer's list as a payload: how many are damaged, then the names of its newest snapshots.
+std::string ToPayload(const SnapshotList& list) {
+  std::vector<Name> names = {{list.damage.size(), 0}};
+  for (const SnapshotLabel& label : list.labels) names.push_back({label.step, label.id});
+  names.resize(std::min(names.size(), kLongestPayload / sizeof(Name)));
   return std::string(AsBytes(names));
 }
 
-Shelf FromNote(std::string_view note, size_t trainer) {
-  Shelf shelf;
-  const std::vector<Name> names = ItemsIn<Name>(note);
-  shelf.damage.assign(names.at(0).step, fmt::format("trainer {} has a damaged snapshot", trainer));
-  for (const auto& [step, id] : std::span(names).subspan(1)) shelf.labels.push_back({step, id});
-  return shelf;
+SnapshotList FromPayload(std::string_view payload, size_t trainer) {
+  SnapshotList list;
+  const std::vector<Name> names = ItemsIn<Name>(payload);
+  list.damage.assign(names.at(0).step, fmt::format("trainer {} has a damaged snapshot", trainer));
+  for (const auto& [step, id] : std::span(names).subspan(1)) list.labels.push_back({step, id});
+  return list;
 }
 
-// The snapshots that every shelf has, newest first.
-std::vector<SnapshotLabel> Common(std::span<const Shelf> shelves) {
-  std::vector<SnapshotLabel> common = shelves[0].labels;
-  for (const Shelf& shelf : shelves) {
+// The snapshots that every list has, newest first.
+std::vector<SnapshotLabel> Common(std::span<const SnapshotList> lists) {
+  std::vector<SnapshotLabel> common = lists[0].labels;
+  for (const SnapshotList& list : lists) {
     std::erase_if(common, [&](const SnapshotLabel& label) {
-      return std::none_of(shelf.labels.begin(), shelf.labels.end(), [&](const SnapshotLabel& own) {
+      return std::none_of(list.labels.begin(), list.labels.end(), [&](const SnapshotLabel& own) {
         return own.step == label.step && own.id == label.id;
       });
     });
@@ -49,45 +49,46 @@ std::vector<SnapshotLabel> Common(std::span<const Shelf> shelves) {
   return common;
 }
 
-size_t CountAfter(uint64_t step, const Shelf& shelf) {
-  return std::ranges::count_if(shelf.labels, [&](const auto& label) { return label.step > step; });
+size_t CountAfter(uint64_t step, const SnapshotList& list) {
+  return std::ranges::count_if(list.labels, [&](const auto& label) { return label.step > step; });
 }
 
-std::string FirstFailure(std::span<const Shelf> shelves) {
-  for (const Shelf& shelf : shelves) {
-    if (shelf.failure) return shelf.failure->substr(0, kLongestNote);
+std::string FirstFailure(std::span<const SnapshotList> lists) {
+  for (const SnapshotList& list : lists) {
+    if (list.failure) return list.failure->substr(0, kLongestPayload);
   }
   return {};
 }
 
-std::string FirstOf(std::span<const std::string> notes) {
-  const auto found = std::find_if(notes.begin(), notes.end(), std::not_fn(&std::string::empty));
-  return found != notes.end() ? *found : "";
+std::string FirstOf(std::span<const std::string> payloads) {
+  const auto found =
+      std::find_if(payloads.begin(), payloads.end(), std::not_fn(&std::string::empty));
+  return found != payloads.end() ? *found : "";
 }
 
 Task Give(JobStore& store, Kind kind, SnapshotLabel label,
           std::optional<std::vector<uint64_t>> keep) {
-  std::vector<Shelf> unused;
-  SnapshotOrder order{kind, std::move(label), std::move(keep)};
-  co_await store.Order(std::move(order), unused);
+  std::vector<SnapshotList> unused;
+  SnapshotCommand command{kind, std::move(label), std::move(keep)};
+  co_await store.RunSnapshotCommand(std::move(command), unused);
 }
 
-// Waits for the store's last order to end, and sets `failure` if it failed.
+// Waits for the store's last command to end, and sets `failure` if it failed.
 Task AwaitEnd(JobStore& store, std::string& failure) {
-  std::vector<Shelf> shelves;
-  SnapshotOrder list;
-  co_await store.Order(std::move(list), shelves);
-  if (failure.empty()) failure = FirstFailure(shelves);
+  std::vector<SnapshotList> lists;
+  SnapshotCommand list;
+  co_await store.RunSnapshotCommand(std::move(list), lists);
+  if (failure.empty()) failure = FirstFailure(lists);
 }
 
 }  // namespace
 
 Checkpoints::Checkpoints(const TrainerOptions& options, JobStore& store, LocalStore* own_tables,
-                         Remembered& remembered)
+                         Checkpointable& checkpointable)
     : options_(options),
       store_(store),
       own_tables_(own_tables),
-      remembered_(remembered),
+      checkpointable_(checkpointable),
       team_(options.team.size) {
   if (own_tables == nullptr) return;
   if (!options.recovery.snapshots.enabled()) {
@@ -99,32 +100,32 @@ Checkpoints::Checkpoints(const TrainerOptions& options, JobStore& store, LocalSt
 }
 
 // Those of the servers, and then those of the trainers that have any.
-Task Checkpoints::Shelves(std::vector<Shelf>& shelves) {
-  SnapshotOrder list;
-  co_await store_.Order(list, shelves);
-  std::vector<Shelf> own;
-  if (own_tables_ != nullptr) co_await own_tables_->Order(list, own);
-  for (const Shelf& shelf : own) {
-    for (const std::string& damage : shelf.damage) LOG(WARNING) << damage;
+Task Checkpoints::ListEverywhere(std::vector<SnapshotList>& lists) {
+  SnapshotCommand list;
+  co_await store_.RunSnapshotCommand(list, lists);
+  std::vector<SnapshotList> own;
+  if (own_tables_ != nullptr) co_await own_tables_->RunSnapshotCommand(list, own);
+  for (const SnapshotList& list : own) {
+    for (const std::string& damage : list.damage) LOG(WARNING) << damage;
   }
   // Also a barrier, so that all trainers have seen the same before anything changes.
-  std::vector<std::string> notes;
-  const std::string note = own.empty() ? "" : ToNote(own[0]);
-  co_await Gather(store_, options_.team.Council(), note, notes);
-  for (size_t trainer = 0; trainer < notes.size() && !own.empty(); ++trainer) {
-    shelves.push_back(FromNote(notes[trainer], trainer));
+  std::vector<std::string> payloads;
+  const std::string payload = own.empty() ? "" : ToPayload(own[0]);
+  co_await Gather(store_, options_.team.ControlGroup(), payload, payloads);
+  for (size_t trainer = 0; trainer < payloads.size() && !own.empty(); ++trainer) {
+    lists.push_back(FromPayload(payloads[trainer], trainer));
   }
 }
 
 Task Checkpoints::Resume(Progress& own) {
   // So that every snapshot has the fingerprint of each trainer's data.
-  std::vector<std::string> notes;
-  co_await Gather(store_, options_.team.Council(), own.ToNote(), notes);
-  Hear(notes);
-  std::vector<Shelf> shelves;
-  co_await Shelves(shelves);
-  std::vector<SnapshotLabel> usable = Common(shelves);
-  const std::string stale = usable.empty() ? "" : FindStale(shelves, usable[0].step);
+  std::vector<std::string> payloads;
+  co_await Gather(store_, options_.team.ControlGroup(), own.ToPayload(), payloads);
+  Hear(payloads);
+  std::vector<SnapshotList> lists;
+  co_await ListEverywhere(lists);
+  std::vector<SnapshotLabel> usable = Common(lists);
+  const std::string stale = usable.empty() ? "" : FindStale(lists, usable[0].step);
   std::string failure;
   for (; !usable.empty(); usable.erase(usable.begin())) {
     co_await TryRestore(usable[0], failure);
@@ -132,44 +133,45 @@ Task Checkpoints::Resume(Progress& own) {
     LOG_IF(WARNING, leads()) << "the snapshot of step " << usable[0].step
                              << " is unusable: " << failure;
   }
-  Watch(shelves, usable.empty() ? 0 : usable[0].step);
+  Watch(lists, usable.empty() ? 0 : usable[0].step);
   if (usable.empty()) {
-    co_await StartAfresh(shelves, failure, own);
+    co_await StartAfresh(lists, failure, own);
   } else {
-    for (const Shelf& shelf : shelves) {
-      for (const std::string& damage : shelf.damage) LOG_IF(WARNING, leads()) << damage;
+    for (const SnapshotList& list : lists) {
+      for (const std::string& damage : list.damage) LOG_IF(WARNING, leads()) << damage;
     }
     co_await Adopt(usable[0].step, own);
     // Nothing is deleted until every trainer has accepted the snapshot.
-    co_await Gather(store_, options_.team.Council(), std::string(), notes);
+    co_await Gather(store_, options_.team.ControlGroup(), std::string(), payloads);
     for (const SnapshotLabel& label : usable) kept_.push_back(label.step);
     LOG_IF(WARNING, leads() && !stale.empty())
         << stale << "; those are renamed to aside_step_*, and the job goes back without them";
     // Discard newer snapshots: the steps after this one will be run again, and may differ.
-    const SnapshotOrder discard{.keep = kept_, .sets_aside = !stale.empty()};
-    if (own_tables_ != nullptr) co_await own_tables_->Order(discard, shelves);
-    if (leads()) co_await store_.Order(discard, shelves);
+    const SnapshotCommand discard{.keep = kept_, .sets_aside = !stale.empty()};
+    if (own_tables_ != nullptr) co_await own_tables_->RunSnapshotCommand(discard, lists);
+    if (leads()) co_await store_.RunSnapshotCommand(discard, lists);
   }
-  co_await Gather(store_, options_.team.Council(), std::string(), notes);
+  co_await Gather(store_, options_.team.ControlGroup(), std::string(), payloads);
   termination_.emplace();
 }
 
-std::string Checkpoints::OwnerOf(size_t shelf, size_t shelves) const {
-  const size_t servers = shelves - (own_tables_ != nullptr ? team_.size() : 0);
-  return shelf < servers ? fmt::format("server_{}", shelf)
-                         : fmt::format("trainer_{}", shelf - servers);
+std::string Checkpoints::OwnerOf(size_t list, size_t lists) const {
+  const size_t servers = lists - (own_tables_ != nullptr ? team_.size() : 0);
+  return list < servers ? fmt::format("server_{}", list)
+                        : fmt::format("trainer_{}", list - servers);
 }
 
 // A kill during a save leaves one snapshot that not all have, and so does each damaged one. Any
 // more mean a folder that is out of date, whose missing snapshots the user may still have.
-std::string Checkpoints::FindStale(std::span<const Shelf> shelves, uint64_t common_step) const {
+std::string Checkpoints::FindStale(std::span<const SnapshotList> lists,
+                                   uint64_t common_step) const {
   size_t most = 0;
-  for (const Shelf& shelf : shelves) most = std::max(most, CountAfter(common_step, shelf));
-  for (size_t i = 0; i < shelves.size(); ++i) {
-    const size_t found = CountAfter(common_step, shelves[i]) + shelves[i].damage.size();
+  for (const SnapshotList& list : lists) most = std::max(most, CountAfter(common_step, list));
+  for (size_t i = 0; i < lists.size(); ++i) {
+    const size_t found = CountAfter(common_step, lists[i]) + lists[i].damage.size();
     if (found + 1 >= most) continue;
     return fmt::format("the folder {} lacks {} snapshots that others have",
-                       OwnerOf(i, shelves.size()), most - found);
+                       OwnerOf(i, lists.size()), most - found);
   }
   return {};
 }
@@ -183,26 +185,26 @@ Task Checkpoints::TryRestore(const SnapshotLabel& label, std::string& failure) {
     co_await AwaitEnd(*store, failure);
   }
   std::vector<std::string> failures;
-  co_await Gather(store_, options_.team.Council(), failure, failures);
+  co_await Gather(store_, options_.team.ControlGroup(), failure, failures);
   failure = FirstOf(failures);
 }
 
-Task Checkpoints::StartAfresh(std::span<const Shelf> shelves, std::string problem,
+Task Checkpoints::StartAfresh(std::span<const SnapshotList> lists, std::string problem,
                               const Progress& own) {
   // A job that died while it took its first snapshot has lost nothing. In any other case, something
   // is amiss that the user may be able to mend.
-  for (const Shelf& shelf : shelves) {
-    if (problem.empty() && !shelf.damage.empty()) problem = shelf.damage[0];
+  for (const SnapshotList& list : lists) {
+    if (problem.empty() && !list.damage.empty()) problem = list.damage[0];
   }
-  const auto trained = [](const Shelf& shelf) {
-    return !shelf.labels.empty() && shelf.labels[0].step > 0;
+  const auto trained = [](const SnapshotList& list) {
+    return !list.labels.empty() && list.labels[0].step > 0;
   };
   if (problem.empty() &&
-      (options_.recovery.has_trained || std::any_of(shelves.begin(), shelves.end(), trained))) {
+      (options_.recovery.has_trained || std::any_of(lists.begin(), lists.end(), trained))) {
     problem = "no step is in the folders of all processes";
-    const auto empty = std::ranges::find_if(shelves, [](auto& at) { return at.labels.empty(); });
-    if (empty != shelves.end())
-      problem += fmt::format(" ({} is empty)", OwnerOf(empty - shelves.begin(), shelves.size()));
+    const auto empty = std::ranges::find_if(lists, [](auto& at) { return at.labels.empty(); });
+    if (empty != lists.end())
+      problem += fmt::format(" ({} is empty)", OwnerOf(empty - lists.begin(), lists.size()));
   }
   if (!problem.empty()) {
     Fail<InputError>(
@@ -213,7 +215,7 @@ Task Checkpoints::StartAfresh(std::span<const Shelf> shelves, std::string proble
   if (!leads() && own_tables_ == nullptr) co_return;
   co_await Take(own);
   if (!leads()) co_return;
-  co_await Settle();
+  co_await AwaitSave();
   if (kept_.empty())
     Fail("the first snapshot failed, so none could be relied on: {}", last_failure_);
 }
@@ -225,23 +227,23 @@ void Checkpoints::ReadState(const SnapshotLabel& label) {
     Fail<InputError>("the snapshot of step {} does not say how far its trainers were", label.step);
   }
   team_ = ItemsIn<Progress>(state.substr(0, team_bytes));
-  remembered_.RestoreState(state.substr(team_bytes));
+  checkpointable_.RestoreState(state.substr(team_bytes));
 }
 
 Task Checkpoints::Adopt(uint64_t step, Progress& own) {
-  std::vector<Shelf> shelves;
-  SnapshotOrder read{.label = {.step = step}, .reads_label = true};
+  std::vector<SnapshotList> lists;
+  SnapshotCommand read{.label = {.step = step}, .reads_label = true};
   if (own_tables_ != nullptr) {
-    co_await own_tables_->Order(read, shelves);
+    co_await own_tables_->RunSnapshotCommand(read, lists);
     // Format 1 does not say.
-    const std::string& owner = shelves[0].read.value().appendix;
+    const std::string& owner = lists[0].read.value().appendix;
     if (!owner.empty() && owner != std::to_string(options_.team.member)) {
       Fail<InputError>("{} holds snapshots of trainer {}; give each trainer its own folder back",
                        options_.recovery.snapshots.storage.folder.native(), owner);
     }
   }
-  co_await store_.Order(read, shelves);
-  const SnapshotLabel& label = shelves[0].read.value();
+  co_await store_.RunSnapshotCommand(read, lists);
+  const SnapshotLabel& label = lists[0].read.value();
   const std::vector<Progress> heard = team_;
   ReadState(label);
   const Progress& saved = team_[options_.team.member];
@@ -266,13 +268,13 @@ Task Checkpoints::Adopt(uint64_t step, Progress& own) {
 }
 
 Task Checkpoints::Rejoin(const Progress& own) {
-  std::vector<Shelf> shelves;
-  SnapshotOrder read{.label = {.step = UINT64_MAX}, .reads_label = true};
-  co_await store_.Order(read, shelves);
-  const std::vector<SnapshotLabel> common = Common(shelves);
+  std::vector<SnapshotList> lists;
+  SnapshotCommand read{.label = {.step = UINT64_MAX}, .reads_label = true};
+  co_await store_.RunSnapshotCommand(read, lists);
+  const std::vector<SnapshotLabel> common = Common(lists);
   for (const SnapshotLabel& label : common) kept_.push_back(label.step);
-  Watch(shelves, common.empty() ? own.run_step() : common[0].step);
-  if (const std::optional<SnapshotLabel>& newest = shelves[0].read) {
+  Watch(lists, common.empty() ? own.run_step() : common[0].step);
+  if (const std::optional<SnapshotLabel>& newest = lists[0].read) {
     ReadState(*newest);
     if (leads() && options_.recovery.check_provenance) {
       co_await options_.recovery.check_provenance(newest->appendix, newest->step);
@@ -281,15 +283,16 @@ Task Checkpoints::Rejoin(const Progress& own) {
   termination_.emplace();
 }
 
-void Checkpoints::Watch(std::span<const Shelf> shelves, uint64_t last_step) {
-  pace_ = options_.recovery.snapshots.pace.Or(shelves[0].pace).Or(kDefaultSnapshotPace);
+void Checkpoints::Watch(std::span<const SnapshotList> lists, uint64_t last_step) {
+  pace_ = options_.recovery.snapshots.pace.Or(lists[0].pace).Or(kDefaultSnapshotPace);
   last_step_ = last_step;
   last_time_ = options_.recovery.clock->Now();
 }
 
-void Checkpoints::Hear(std::span<const std::string> notes) {
-  for (size_t trainer = 0; trainer < notes.size(); ++trainer) {
-    for (const Progress& progress : ItemsIn<Progress>(notes[trainer])) team_.at(trainer) = progress;
+void Checkpoints::Hear(std::span<const std::string> payloads) {
+  for (size_t trainer = 0; trainer < payloads.size(); ++trainer) {
+    for (const Progress& progress : ItemsIn<Progress>(payloads[trainer]))
+      team_.at(trainer) = progress;
   }
 }
 
@@ -304,9 +307,9 @@ Task Checkpoints::Consider(Progress own, bool& due) {
   if (own_tables_ == nullptr) co_return;
   own.due = due ? 1 : 0;
   own.stopping = stop_requested() ? 1 : 0;
-  std::vector<std::string> notes;
-  co_await Gather(store_, options_.team.Council(), own.ToNote(), notes);
-  Hear(notes);
+  std::vector<std::string> payloads;
+  co_await Gather(store_, options_.team.ControlGroup(), own.ToPayload(), payloads);
+  Hear(payloads);
   due = team_[0].due != 0;
 }
 
@@ -314,7 +317,7 @@ Task Checkpoints::Save(const Progress& own) {
   const bool stop = leads() && StopAsked();
   co_await Take(own);
   if (!stop) co_return;
-  co_await Settle();
+  co_await AwaitSave();
   co_await Prune();
   if (!last_failure_.empty()) {
     Fail<UncleanStop>(
@@ -332,7 +335,7 @@ Task Checkpoints::Save(const Progress& own) {
 Task Checkpoints::SaveLast(const Progress& own) {
   if (leads() || own_tables_ != nullptr) co_await Take(own);
   if (!leads()) co_return;
-  co_await Settle();
+  co_await AwaitSave();
   co_await Prune();
 }
 
@@ -346,19 +349,19 @@ std::string Checkpoints::State(const Progress& own) {
     other.step = std::min(other.step, other.steps);
     other.stopping = other.due = 0;
   }
-  return std::string(AsBytes(team)) + remembered_.SaveState();
+  return std::string(AsBytes(team)) + checkpointable_.SaveState();
 }
 
 Task Checkpoints::Take(const Progress& own) {
   SnapshotLabel label{.step = own.run_step()};
-  if (leads()) co_await Settle();
+  if (leads()) co_await AwaitSave();
   // A step that is saved already is left alone: replacing it could lose it.
   if (leads() && (kept_.empty() || kept_[0] < label.step)) {
     label.id = options_.recovery.unique_number() | 1;
     label.state = State(own);
     label.appendix = options_.recovery.provenance();
     co_await Give(store_, Kind::kSave, label, kept_);
-    unsettled_ = true;
+    save_pending_ = true;
     last_step_ = label.step;
     last_time_ = options_.recovery.clock->Now();
   }
@@ -369,23 +372,23 @@ Task Checkpoints::Take(const Progress& own) {
 Task Checkpoints::SaveOwnTables(SnapshotLabel label) {
   std::vector<uint64_t> told = kept_;
   told.push_back(label.id);
-  std::vector<std::string> notes;
-  const std::string note(leads() ? AsBytes(told) : "");
-  co_await Gather(store_, options_.team.Council(), note, notes);
-  told = ItemsIn<uint64_t>(notes[0]);
+  std::vector<std::string> payloads;
+  const std::string payload(leads() ? AsBytes(told) : "");
+  co_await Gather(store_, options_.team.ControlGroup(), payload, payloads);
+  told = ItemsIn<uint64_t>(payloads[0]);
   label = {.step = label.step, .id = told.back(), .appendix = std::to_string(options_.team.member)};
   told.pop_back();
   if (label.id == 0) co_return;
   std::string failure;
   co_await Give(*own_tables_, Kind::kSave, label, told);
   co_await AwaitEnd(*own_tables_, failure);
-  co_await Gather(store_, options_.team.Council(), failure, notes);
-  if (!FirstOf(notes).empty()) own_failure_ = FirstOf(notes);
+  co_await Gather(store_, options_.team.ControlGroup(), failure, payloads);
+  if (!FirstOf(payloads).empty()) own_failure_ = FirstOf(payloads);
 }
 
 // Waits for the latest snapshot to end on every shard, and counts it if it is whole.
-Task Checkpoints::Settle() {
-  if (!std::exchange(unsettled_, false)) co_return;
+Task Checkpoints::AwaitSave() {
+  if (!std::exchange(save_pending_, false)) co_return;
   last_failure_ = std::exchange(own_failure_, "");
   co_await AwaitEnd(store_, last_failure_);
   if (!last_failure_.empty()) {

@@ -1,6 +1,6 @@
 // A job's snapshots as its trainers see them.
 //
-// Trainer 0 coordinates. Its order to save comes in turn with its exchanges, so under sync every
+// Trainer 0 coordinates. Its command to save comes in turn with its exchanges, so under sync every
 // shard saves the same step without a barrier. A snapshot counts once every shard has it, and every
 // trainer whose strategy has tables of its own; only then may older ones go. The label's state
 // holds each trainer's Progress, so most trainers need no disk.
@@ -22,7 +22,7 @@ class Checkpoints {
  public:
   // `own_tables` may be null.
   Checkpoints(const TrainerOptions& options, JobStore& store, LocalStore* own_tables,
-              Remembered& remembered);
+              Checkpointable& checkpointable);
 
   // With all other trainers: restores the newest snapshot that is whole everywhere and sets `own`
   // from it, or takes that of step 0. Throws InputError if there are snapshots and none is usable.
@@ -31,8 +31,8 @@ class Checkpoints {
   Task Rejoin(const Progress& own);
 
   bool stop_requested() const { return termination_ && termination_->requested(); }
-  // Notes from a meeting, each a Progress or nothing.
-  void Hear(std::span<const std::string> notes);
+  // Payloads from a rendezvous, each a Progress or nothing.
+  void Hear(std::span<const std::string> payloads);
 
   // Whether to call Save now. With own tables all trainers must ask, at the same steps, and all get
   // the same answer; without, only trainer 0 is ever told yes.
@@ -46,24 +46,24 @@ class Checkpoints {
  private:
   bool leads() const { return options_.team.member == 0; }
   bool StopAsked() const;
-  Task Shelves(std::vector<Shelf>& shelves);
-  std::string OwnerOf(size_t shelf, size_t shelves) const;
-  std::string FindStale(std::span<const Shelf> shelves, uint64_t common_step) const;
+  Task ListEverywhere(std::vector<SnapshotList>& lists);
+  std::string OwnerOf(size_t list, size_t lists) const;
+  std::string FindStale(std::span<const SnapshotList> lists, uint64_t common_step) const;
   Task TryRestore(const SnapshotLabel& label, std::string& failure);
-  Task StartAfresh(std::span<const Shelf> shelves, std::string problem, const Progress& own);
+  Task StartAfresh(std::span<const SnapshotList> lists, std::string problem, const Progress& own);
   void ReadState(const SnapshotLabel& label);
   Task Adopt(uint64_t step, Progress& own);
-  void Watch(std::span<const Shelf> shelves, uint64_t last_step);
+  void Watch(std::span<const SnapshotList> lists, uint64_t last_step);
   Task Take(const Progress& own);
   Task SaveOwnTables(SnapshotLabel label);
-  Task Settle();
+  Task AwaitSave();
   Task Prune();
   std::string State(const Progress& own);
 
   const TrainerOptions& options_;
   JobStore& store_;
   LocalStore* own_tables_;
-  Remembered& remembered_;
+  Checkpointable& checkpointable_;
   std::optional<DeferTermination> termination_;
   std::vector<Progress> team_;
 
@@ -75,7 +75,7 @@ class Checkpoints {
   Time last_time_;
   // The latest snapshot has yet to be heard of from the shards; and why a trainer failed to save
   // it.
-  bool unsettled_ = false;
+  bool save_pending_ = false;
   std::string own_failure_;
   // Of the latest snapshot that was settled; empty if it counts.
   std::string last_failure_;

@@ -49,16 +49,16 @@ struct TrainerOptions {
 
 // What a snapshot is to hold of trainer 0, or of a scheduler. On a resume, every trainer is given
 // it.
-class Remembered {
+class Checkpointable {
  public:
-  virtual ~Remembered() = default;
+  virtual ~Checkpointable() = default;
 
   virtual std::string SaveState() const { return {}; }
   virtual void RestoreState(std::string_view /*state*/) {}
 };
 
 // What goes on around the training: logs and saved models. Passes and batches count from 0.
-class Observer : public Remembered {
+class Observer : public Checkpointable {
  public:
   virtual void PassStarted(uint32_t pass) = 0;
   virtual void BatchDone(uint32_t pass, uint64_t batch, const Score& score) = 0;

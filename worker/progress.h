@@ -11,8 +11,8 @@
 
 namespace rowhouse {
 
-// How far one trainer has come. Trainers tell each other at meetings, and snapshots hold these very
-// bytes, so the fields are part of that format.
+// How far one trainer has come. Trainers tell each other at rendezvous, and snapshots hold these
+// very bytes, so the fields are part of that format.
 struct Progress {
   // Of the run: the steps of a pass, those that it is for the tables, and a hash of the rows.
   uint64_t steps = 0;
@@ -34,20 +34,21 @@ struct Progress {
   uint64_t run_step() const { return pass * steps + step; }
   void BeginPass(uint64_t number) { *this = {steps, table_steps, data, number}; }
 
-  std::string ToNote() const { return std::string(AsBytes(std::span(this, 1))); }
+  std::string ToPayload() const { return std::string(AsBytes(std::span(this, 1))); }
 };
 static_assert(sizeof(Progress) == 80);
 
-// Tells the meeting's members `own`, and gives what each told; a member may tell nothing.
-inline Task Gather(Store& store, Meeting meeting, std::string own, std::vector<std::string>& all) {
+// Tells the rendezvous's members `own`, and gives what each told; a member may tell nothing.
+inline Task Gather(Store& store, Rendezvous rendezvous, std::string own,
+                   std::vector<std::string>& all) {
   Exchange exchange;
-  exchange.meeting = std::move(meeting);
-  exchange.meeting->note = std::move(own);
-  exchange.meeting->listens = true;
-  const uint32_t size = exchange.meeting->size;
+  exchange.rendezvous = std::move(rendezvous);
+  exchange.rendezvous->payload = std::move(own);
+  exchange.rendezvous->listens = true;
+  const uint32_t size = exchange.rendezvous->size;
   Transfer transfer;
   co_await store.Run(exchange, transfer);
-  all = std::move(transfer.notes);
+  all = std::move(transfer.payloads);
   all.resize(size);
 }
 

@@ -68,13 +68,13 @@ class Trainer {
   Task FindPlace() {
     // Until every server has answered, a trainer can still be replaced by its restart.
     co_await store_.Declare({});
-    const Standing standing = store_.standing();
-    if (standing.durable) {
+    const SessionState state = store_.state();
+    if (state.durable) {
       checkpoints_.emplace(options_, store_, strategy_.own_tables(), observer_);
     } else if (options_.recovery.snapshots.enabled()) {
       Fail<InputError>("the servers keep no snapshots; give them --snapshot_dir too");
     }
-    if (standing.rejoined) {
+    if (state.rejoined) {
       co_await Rejoin();
       co_return;
     }
@@ -83,14 +83,14 @@ class Trainer {
   }
 
   Task AgreeOnSteps() {
-    std::vector<std::string> notes;
+    std::vector<std::string> payloads;
     const std::string own = std::to_string(feed_.batches());
-    co_await Gather(store_, options_.team.Council(), own, notes);
+    co_await Gather(store_, options_.team.ControlGroup(), own, payloads);
     uint64_t most = 0;
     uint64_t sum = 0;
-    for (const std::string& note : notes) {
-      most = std::max<uint64_t>(most, std::stoull(note));
-      sum += std::stoull(note);
+    for (const std::string& payload : payloads) {
+      most = std::max<uint64_t>(most, std::stoull(payload));
+      sum += std::stoull(payload);
     }
     if (most == 0) Fail<InputError>("no trainer has a row to train on; check --train_dir");
     at_.steps = DivideUp(most, shared() ? options_.team.size : 1);
@@ -100,11 +100,11 @@ class Trainer {
   }
 
   Task Rejoin() {
-    Meeting peek = options_.team.Barrier();
+    Rendezvous peek = options_.team.Barrier();
     peek.peeks = true;
-    std::vector<std::string> notes;
-    co_await Gather(store_, peek, std::string(), notes);
-    const std::vector<Progress> own = ItemsIn<Progress>(notes[options_.team.member]);
+    std::vector<std::string> payloads;
+    co_await Gather(store_, peek, std::string(), payloads);
+    const std::vector<Progress> own = ItemsIn<Progress>(payloads[options_.team.member]);
     if (own.empty()) Fail<RolledBackError>("this trainer was restarted before its first step");
     at_ = own[0];
     if (at_.data != feed_.fingerprint())
@@ -145,7 +145,7 @@ class Trainer {
       Slot& slot = slot_of(step);
       co_await store.Finish(slot.transfer);
       if (saves_between_steps) {
-        checkpoints_->Hear(slot.transfer.notes);
+        checkpoints_->Hear(slot.transfer.payloads);
         co_await ConsiderSnapshot(nullptr);
       }
       const bool had_batch = slot.has_batch();
@@ -153,10 +153,10 @@ class Trainer {
       ++at_.step;
       Exchange exchange{.pushes = Pushes(slot), .pulls = pulls_of(step + ring_.size())};
       strategy_.Arrange(exchange, had_batch);
-      if (exchange.meeting && (checkpoints_ || options_.strategy.rejoins())) {
-        exchange.meeting = Placed(*exchange.meeting, at_.step);
-        exchange.meeting->note = Note();
-        exchange.meeting->listens = checkpoints_ && options_.team.member == 0;
+      if (exchange.rendezvous && (checkpoints_ || options_.strategy.rejoins())) {
+        exchange.rendezvous = Placed(*exchange.rendezvous, at_.step);
+        exchange.rendezvous->payload = ProgressPayload();
+        exchange.rendezvous->listens = checkpoints_ && options_.team.member == 0;
       }
       store.Start(std::move(exchange), slot.transfer);
     }
@@ -172,17 +172,17 @@ class Trainer {
     co_await checkpoints_->Save(at_);
   }
 
-  // A trainer that may be restarted alone says which meeting of the pass it has reached, since the
-  // shards may each have heard of a different number from its dead self.
-  Meeting Placed(Meeting meeting, uint64_t number) const {
-    if (options_.strategy.rejoins()) meeting.turn = at_.pass * (at_.steps + 2) + number;
-    return meeting;
+  // A trainer that may be restarted alone says which rendezvous of the pass it has reached, since
+  // the shards may each have heard of a different number from its dead self.
+  Rendezvous Placed(Rendezvous rendezvous, uint64_t number) const {
+    if (options_.strategy.rejoins()) rendezvous.turn = at_.pass * (at_.steps + 2) + number;
+    return rendezvous;
   }
 
-  std::string Note() const {
+  std::string ProgressPayload() const {
     Progress own = at_;
     own.stopping = checkpoints_ && checkpoints_->stop_requested() ? 1 : 0;
-    return own.ToNote();
+    return own.ToPayload();
   }
 
   // Loads a step's batch, if it has one, and returns what to pull for it.
@@ -213,27 +213,30 @@ class Trainer {
 
   // Two barriers, between which the tables stand still.
   Task EndPass() {
-    std::vector<std::string> notes;
+    std::vector<std::string> payloads;
     if (at_.step == at_.steps) {
       const std::array own = {store_.traffic()};
-      const std::string own_note = Note().append(AsBytes(own));
-      co_await Gather(store_, Placed(options_.team.Barrier(), at_.steps + 1), own_note, notes);
+      const std::string own_payload = ProgressPayload().append(AsBytes(own));
+      co_await Gather(store_, Placed(options_.team.Barrier(), at_.steps + 1), own_payload,
+                      payloads);
       Score total;
       Traffic traffic;
-      for (const std::string_view note : notes) {
-        total += ItemsIn<Progress>(note).at(0).score;
-        for (const Traffic& part : ItemsIn<Traffic>(note.substr(sizeof(Progress)))) traffic += part;
+      for (const std::string_view payload : payloads) {
+        total += ItemsIn<Progress>(payload).at(0).score;
+        for (const Traffic& part : ItemsIn<Traffic>(payload.substr(sizeof(Progress))))
+          traffic += part;
       }
       observer_.TrafficCounted(at_.pass, traffic);
       co_await observer_.PassDone(at_.pass, total, store_, tables_);
-      if (checkpoints_) checkpoints_->Hear(notes);
+      if (checkpoints_) checkpoints_->Hear(payloads);
       if (at_.pass + 1 == options_.passes) {
         if (checkpoints_) co_await checkpoints_->SaveLast(at_);
         observer_.RunDone();
       }
       ++at_.step;
     }
-    co_await Gather(store_, Placed(options_.team.Barrier(), at_.steps + 2), Note(), notes);
+    co_await Gather(store_, Placed(options_.team.Barrier(), at_.steps + 2), ProgressPayload(),
+                    payloads);
   }
 
   bool shared() const { return options_.split == DataSplit::kShared; }

@@ -32,8 +32,8 @@ class Call {
     if (error_) std::rethrow_exception(error_);
   }
 
-  // What each member said at the call's meeting; nothing if none said anything.
-  const std::vector<std::string>& notes() const { return notes_; }
+  // What each member said at the call's rendezvous; nothing if none said anything.
+  const std::vector<std::string>& payloads() const { return payloads_; }
 
   // Of its requests and replies, without repeats.
   uint64_t bytes_sent = 0;
@@ -47,13 +47,13 @@ class Call {
   virtual void Deliver(uint32_t /*shard*/, size_t /*request*/, const wire::Answer& /*answer*/) {}
 
   void Expect(size_t requests) { unanswered_ += requests; }
-  void Settle(size_t requests, const std::exception_ptr& error) {
+  void Complete(size_t requests, const std::exception_ptr& error) {
     unanswered_ -= requests;
     if (!error_) error_ = error;
   }
 
  protected:
-  std::vector<std::string> notes_;
+  std::vector<std::string> payloads_;
 
  private:
   size_t unanswered_ = 0;

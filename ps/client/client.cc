@@ -121,8 +121,8 @@ Future Client::Push(const TableHandle& table, std::span<const float> values, Act
 }
 
 Future Client::Barrier(std::string_view group, uint32_t size, uint32_t member) {
-  const Meeting meeting{.group = std::string(group), .size = size, .member = member};
-  return Future::Impl::Start(shared_, {.meeting = meeting});
+  const Rendezvous rendezvous{.group = std::string(group), .size = size, .member = member};
+  return Future::Impl::Start(shared_, {.rendezvous = rendezvous});
 }
 
 void Client::Scan(const TableHandle& table, const RowVisitor& visit) {

@@ -10,7 +10,7 @@
 
 #include "ps/client/traffic.h"
 #include "ps/table/spec.h"
-#include "ps/wire/deposit.h"
+#include "ps/wire/staging.h"
 
 namespace rowhouse {
 
@@ -21,9 +21,9 @@ struct Push {
   std::span<const Key> keys{};
   std::span<const float> values{};
   Action action = Action::kOptimize;
-  // For a dense table, in a meeting with a weight: the ascending elements that the values are for.
-  // The others count as zero.
-  std::span<const uint32_t> places{};
+  // For a dense table, in a rendezvous with a weight: the ascending elements that the values are
+  // for. The others count as zero.
+  std::span<const uint32_t> indices{};
 };
 
 // The row of each key, or the whole of a dense table.
@@ -33,18 +33,18 @@ struct Pull {
   std::span<float> values{};
 };
 
-struct Meeting {
+struct Rendezvous {
   std::string group{};
   uint32_t size = 1;
   uint32_t member = 0;
-  // How many meetings another member may be behind without holding this one up.
+  // How many rendezvous another member may be behind without holding this one up.
   uint32_t slack = 0;
   // If set, the members' pushes are applied once, as a mean in which this one has this weight.
   std::optional<float> weight{};
   // For the members that listen, who get each one's latest.
-  std::string note{};
+  std::string payload{};
   bool listens = false;
-  // Which of its meetings this is, from 1, for a member that may have been restarted; 0 for the
+  // Which of its rendezvous this is, from 1, for a member that may have been restarted; 0 for the
   // next.
   uint64_t turn = 0;
   // Only takes the seat and listens, without arriving.
@@ -53,10 +53,10 @@ struct Meeting {
 
 struct Exchange {
   std::vector<Push> pushes{};
-  std::optional<Meeting> meeting{};
+  std::optional<Rendezvous> rendezvous{};
   std::vector<Pull> pulls{};
-  Deposit deposit = Deposit::kNone;
-  // If set, only the server of that home hears of the pushes and the meeting. See AtHome.
+  Staging staging = Staging::kNone;
+  // If set, only the server of that home hears of the pushes and the rendezvous. See AtHome.
   std::optional<uint32_t> home{};
   Level level = Level::kCluster;
 };

@@ -29,7 +29,7 @@ ExchangeCall::ExchangeCall(Exchange exchange, const SessionOptions& options)
       parts_(options.servers.size()) {
   const size_t shards = parts_.size();
   for (size_t i = 0; i < exchange_.pushes.size(); ++i) AddPush(i);
-  for (uint32_t shard = 0; shard < shards && exchange_.meeting; ++shard) {
+  for (uint32_t shard = 0; shard < shards && exchange_.rendezvous; ++shard) {
     std::vector<Part>& parts = parts_[shard];
     if (Hears(shard)) (parts.empty() ? parts.emplace_back() : parts.back()).meets = true;
   }
@@ -49,17 +49,17 @@ bool ExchangeCall::Hears(uint32_t shard) const { return !exchange_.home || shard
 void ExchangeCall::AddPush(size_t index) {
   const Push& push = exchange_.pushes[index];
   const bool has_rows = !push.keys.empty() || !push.values.empty();
-  const bool scattered = !push.places.empty();
+  const bool scattered = !push.indices.empty();
   if (scattered) {
-    CheckPlaces(*push.table, push.places, push.values.size());
+    CheckIndices(*push.table, push.indices, push.values.size());
   } else if (has_rows) {
     CheckShape(*push.table, push.keys, push.values.size());
   }
-  if (exchange_.deposit != Deposit::kMasked) CheckPushed(*push.table, push.action, push.values);
+  if (exchange_.staging != Staging::kMasked) CheckPushed(*push.table, push.action, push.values);
   // A shard hears even of a push that has nothing for it, so that a table's step is the same on
   // all.
   const std::vector<Slice> slices =
-      scattered ? RoutePlaces(index, push) : Route(index, *push.table, push.keys, has_rows);
+      scattered ? RouteIndices(index, push) : Route(index, *push.table, push.keys, has_rows);
   const RowBytes row = scattered ? kPlaceBytes : BytesOfARow(*push.table);
   for (uint32_t shard = 0; shard < parts_.size(); ++shard) {
     if (Hears(shard)) Cut(slices[shard], row, true, parts_[shard]);
@@ -96,10 +96,10 @@ std::vector<ExchangeCall::Slice> ExchangeCall::Route(size_t index, const TableSp
   return slices;
 }
 
-std::vector<ExchangeCall::Slice> ExchangeCall::RoutePlaces(size_t index, const Push& push) const {
+std::vector<ExchangeCall::Slice> ExchangeCall::RouteIndices(size_t index, const Push& push) const {
   const auto shards = static_cast<uint32_t>(parts_.size());
   const auto before = [&](uint64_t row) -> uint64_t {
-    return std::ranges::lower_bound(push.places, row * push.table->width) - push.places.begin();
+    return std::ranges::lower_bound(push.indices, row * push.table->width) - push.indices.begin();
   };
   std::vector<Slice> slices(shards);
   for (uint32_t shard = 0; shard < shards; ++shard) {
@@ -156,7 +156,7 @@ Offset<wire::Rows> ExchangeCall::EncodeRows(Builder& builder, const TableSpec& t
 
 Offset<wire::Push> ExchangeCall::EncodePush(Builder& builder, const Slice& slice) const {
   const Push& push = exchange_.pushes[slice.index];
-  const size_t width = push.places.empty() ? push.table->width : 1;
+  const size_t width = push.indices.empty() ? push.table->width : 1;
   const auto values = EncodeValues(builder, precision_, slice.count * width, [&](float* to) {
     if (slice.positions == nullptr) {
       std::copy_n(push.values.data() + slice.first * width, slice.count * width, to);
@@ -166,32 +166,34 @@ Offset<wire::Push> ExchangeCall::EncodePush(Builder& builder, const Slice& slice
       std::copy_n(push.values.data() + slice[i] * width, width, to + i * width);
     }
   });
-  const bool scattered = !push.places.empty() && slice.count > 0;
-  const auto places = scattered ? builder.CreateVector(&push.places[slice.first], slice.count) : 0;
+  const bool scattered = !push.indices.empty() && slice.count > 0;
+  const auto indices =
+      scattered ? builder.CreateVector(&push.indices[slice.first], slice.count) : 0;
   const auto rows =
-      EncodeRows(builder, *push.table, push.keys, push.places.empty() ? slice : Slice());
+      EncodeRows(builder, *push.table, push.keys, push.indices.empty() ? slice : Slice());
   return wire::CreatePush(builder, rows, values, static_cast<uint8_t>(push.action), slice.last,
-                          places);
+                          indices);
 }
 
 uint32_t ExchangeCall::NoteShard() const {
   return ShardOfHome(exchange_.home.value_or(0), parts_.size());
 }
 
-Offset<wire::Meeting> ExchangeCall::EncodeMeeting(Builder& builder, uint32_t shard) const {
-  const Meeting& meeting = *exchange_.meeting;
-  const auto group = builder.CreateString(meeting.group);
-  // Notes go by way of one shard alone.
-  const auto note = shard == NoteShard() ? builder.CreateString(meeting.note) : 0;
-  return wire::CreateMeeting(builder, group, meeting.size, meeting.member, meeting.slack,
-                             meeting.weight.value_or(0), ToMilliseconds(patience_), note,
-                             meeting.listens && shard == NoteShard(), meeting.turn, meeting.peeks);
+Offset<wire::Rendezvous> ExchangeCall::EncodeRendezvous(Builder& builder, uint32_t shard) const {
+  const Rendezvous& rendezvous = *exchange_.rendezvous;
+  const auto group = builder.CreateString(rendezvous.group);
+  // Payloads go by way of one shard alone.
+  const auto payload = shard == NoteShard() ? builder.CreateString(rendezvous.payload) : 0;
+  return wire::CreateRendezvous(
+      builder, group, rendezvous.size, rendezvous.member, rendezvous.slack,
+      rendezvous.weight.value_or(0), ToMilliseconds(patience_), payload,
+      rendezvous.listens && shard == NoteShard(), rendezvous.turn, rendezvous.peeks);
 }
 
 Call::Request ExchangeCall::Encode(uint32_t shard, size_t request, const RequestId& id) const {
   const Part& part = parts_[shard][request];
   Builder builder(part.request_bytes + 512);
-  const auto meeting = part.meets ? EncodeMeeting(builder, shard) : 0;
+  const auto rendezvous = part.meets ? EncodeRendezvous(builder, shard) : 0;
   std::vector<Offset<wire::Push>> pushes;
   pushes.reserve(part.pushes.size());
   for (const Slice& slice : part.pushes) pushes.push_back(EncodePush(builder, slice));
@@ -200,9 +202,9 @@ Call::Request ExchangeCall::Encode(uint32_t shard, size_t request, const Request
     const Pull& pull = exchange_.pulls[slice.index];
     pulls.push_back(EncodeRows(builder, *pull.table, pull.keys, slice));
   }
-  const bool combine = exchange_.meeting && exchange_.meeting->weight && !pushes.empty();
-  const auto body = wire::CreateExchangeDirect(builder, &pushes, combine, meeting, &pulls,
-                                               static_cast<uint8_t>(exchange_.deposit));
+  const bool combine = exchange_.rendezvous && exchange_.rendezvous->weight && !pushes.empty();
+  const auto body = wire::CreateExchangeDirect(builder, &pushes, combine, rendezvous, &pulls,
+                                               static_cast<uint8_t>(exchange_.staging));
   return {EncodeRequest(builder, id, body), part.reply_bytes};
 }
 
@@ -226,8 +228,9 @@ void ExchangeCall::Deliver(uint32_t shard, size_t request, const wire::Answer& a
       std::copy_n(from.data() + i * width, width, pull.values.data() + slice[i] * width);
     }
   }
-  if (shard == NoteShard() && answer.notes() != nullptr) {
-    for (const flatbuffers::String* note : *answer.notes()) notes_.push_back(note->str());
+  if (shard == NoteShard() && answer.payloads() != nullptr) {
+    for (const flatbuffers::String* payload : *answer.payloads())
+      payloads_.push_back(payload->str());
   }
 }
 

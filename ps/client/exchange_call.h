@@ -11,15 +11,15 @@
 namespace rowhouse {
 
 // Routes an exchange to the shards and cuts it into requests of bounded size. For each shard the
-// pushes come first, the meeting rides on the last of them, and the pulls start there, so a step of
-// ordinary size is one request to each.
+// pushes come first, the rendezvous rides on the last of them, and the pulls start there, so a step
+// of ordinary size is one request to each.
 class ExchangeCall final : public Call {
  public:
   // Checks the whole exchange, so that nothing is sent of one that is wrong.
   ExchangeCall(Exchange exchange, const SessionOptions& options);
 
   size_t Requests(uint32_t shard) const override { return parts_[shard].size(); }
-  bool Changes() const override { return !exchange_.pushes.empty() || exchange_.meeting; }
+  bool Changes() const override { return !exchange_.pushes.empty() || exchange_.rendezvous; }
   Request Encode(uint32_t shard, size_t request, const RequestId& id) const override;
   void Deliver(uint32_t shard, size_t request, const wire::Answer& answer) override;
 
@@ -58,14 +58,14 @@ class ExchangeCall final : public Call {
   std::vector<Slice> Route(size_t index, const TableSpec& table, std::span<const Key> keys,
                            bool has_rows);
   // As if each element were a row.
-  std::vector<Slice> RoutePlaces(size_t index, const Push& push) const;
+  std::vector<Slice> RouteIndices(size_t index, const Push& push) const;
   static RowBytes BytesOfARow(const TableSpec& table);
   static void Cut(Slice slice, RowBytes row, bool is_push, std::vector<Part>& parts);
   Offset<wire::Rows> EncodeRows(Builder& builder, const TableSpec& table, std::span<const Key> keys,
                                 const Slice& slice) const;
   Offset<wire::Push> EncodePush(Builder& builder, const Slice& slice) const;
   uint32_t NoteShard() const;
-  Offset<wire::Meeting> EncodeMeeting(Builder& builder, uint32_t shard) const;
+  Offset<wire::Rendezvous> EncodeRendezvous(Builder& builder, uint32_t shard) const;
 
   Exchange exchange_;
   Duration patience_;

@@ -7,14 +7,14 @@ namespace rowhouse {
 
 Link::Link(const SessionOptions& options, uint32_t shard, Outbox& outbox)
     : options_(options), shard_(shard), outbox_(outbox), timeout_(options.timeout) {
-  Knock();
+  Connect();
 }
 
 std::string Link::Name() const { return "server " + options_.servers[shard_].ToString(); }
 
-void Link::Knock() {
+void Link::Connect() {
   Builder builder;
-  outbox_.Send(shard_, EncodeRequest(builder, Id(0), wire::CreateKnock(builder)));
+  outbox_.Send(shard_, EncodeRequest(builder, Id(0), wire::CreateConnect(builder)));
 }
 
 Message Link::Ping(bool quiet) const {
@@ -57,7 +57,7 @@ void Link::Handle(const wire::Reply& reply, size_t bytes) {
   if (reply.incarnation() != incarnation_ && reply.incarnation() != 0) return;
   silence_ = {};
   const wire::Refusal* refusal = reply.body_as_Refusal();
-  // A meeting that one shard gave up may have been held on another, so there is no going on.
+  // A rendezvous that one shard gave up may have been held on another, so there is no going on.
   if (refusal != nullptr && (refusal->fatal() || refusal->fault() == wire::Fault::Timeout))
     std::rethrow_exception(ErrorOf(*refusal));
   if (const wire::Ticket* ticket = reply.body_as_Ticket()) {
@@ -72,7 +72,7 @@ void Link::Handle(const wire::Reply& reply, size_t bytes) {
   } else if (reply.body_as_Farewell() != nullptr) {
     awaits_farewell_ = false;
   } else {
-    Settle(reply, bytes);
+    Complete(reply, bytes);
   }
   FillWindow();
 }
@@ -94,7 +94,7 @@ void Link::Resend(uint64_t last_sent, const wire::Pong& pong) {
   }
 }
 
-void Link::Settle(const wire::Reply& reply, size_t bytes) {
+void Link::Complete(const wire::Reply& reply, size_t bytes) {
   const uint64_t place = reply.sequence() - first_in_flight_;
   if (place >= in_flight_.size() || in_flight_[place].call == nullptr) return;
   InFlight& request = in_flight_[place];
@@ -108,7 +108,7 @@ void Link::Settle(const wire::Reply& reply, size_t bytes) {
     Fail("{} sent a reply of an unknown kind", Name());
   }
   request.call->bytes_received += bytes;
-  request.call->Settle(1, error);
+  request.call->Complete(1, error);
   request.call = nullptr;
   for (; !in_flight_.empty() && in_flight_.front().call == nullptr; ++first_in_flight_) {
     if (in_flight_.front().changes) last_change_ = first_in_flight_;
@@ -130,17 +130,17 @@ void Link::Tick(Duration elapsed) {
   const bool silent = silence_ > Duration::zero();
   silence_ += elapsed;
   if (!silent) return;
-  if (incarnation_ == 0) return Knock();
+  if (incarnation_ == 0) return Connect();
   awaits_pong_ = true;
   outbox_.Send(shard_, joined() ? Ping(false) : in_flight_.front().message);
 }
 
 void Link::Abort(const std::exception_ptr& error) {
   for (const auto& [call, next] : std::exchange(queue_, {})) {
-    call->Settle(call->Requests(shard_) - next, error);
+    call->Complete(call->Requests(shard_) - next, error);
   }
   for (const InFlight& request : std::exchange(in_flight_, {})) {
-    if (request.call != nullptr) request.call->Settle(1, error);
+    if (request.call != nullptr) request.call->Complete(1, error);
   }
 }
 

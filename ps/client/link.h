@@ -11,9 +11,9 @@
 
 namespace rowhouse {
 
-// A client's line to one shard. It numbers requests, keeps a window of them in flight, and sends
-// again what was lost. Nothing is resent on a timer: after a tick of silence the link pings, and
-// the pong says what arrived, so a long wait at a meeting costs no traffic.
+// A client's connection to one shard. It numbers requests, keeps a window of them in flight, and
+// sends again what was lost. Nothing is resent on a timer: after a tick of silence the link pings,
+// and the pong says what arrived, so a long wait at a rendezvous costs no traffic.
 class Link {
  public:
   // What the server said when it was knocked at.
@@ -24,7 +24,7 @@ class Link {
     bool holds_tables;
   };
 
-  // Knocks at once. The first call submitted must be the Hello, which waits for Open.
+  // Connects at once. The first call submitted must be the Hello, which waits for Open.
   Link(const SessionOptions& options, uint32_t shard, Outbox& outbox);
 
   const std::optional<Ticket>& ticket() const { return ticket_; }
@@ -67,11 +67,11 @@ class Link {
     return {options_.client, incarnation_, sequence, first_in_flight_ - 1};
   }
   std::string Name() const;
-  void Knock();
+  void Connect();
   Message Ping(bool quiet) const;
   void FillWindow();
   void Resend(uint64_t last_sent, const wire::Pong& pong);
-  void Settle(const wire::Reply& reply, size_t bytes);
+  void Complete(const wire::Reply& reply, size_t bytes);
   std::exception_ptr ErrorOf(const wire::Refusal& refusal) const;
 
   const SessionOptions& options_;

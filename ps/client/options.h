@@ -23,9 +23,9 @@ struct SessionOptions {
   uint64_t least_generation = 0;
   // The trainer's strategy lets its restart take its place while the others go on.
   bool may_rejoin = false;
-  // This is a federated job's scheduler; or else, with an invitation, one of its guests.
-  bool hosts = false;
-  uint64_t invitation = 0;
+  // This is a federated job's scheduler; or else, with a round token, one of its participants.
+  bool is_scheduler = false;
+  uint64_t round_token = 0;
   // The silence after which a server counts as dead.
   Duration timeout = std::chrono::seconds(60);
   // How long a server may take to answer at all, and a group's member to come.

@@ -15,21 +15,21 @@ namespace {
 
 class HelloCall final : public Call {
  public:
-  HelloCall(const SessionOptions& options, const Standing& standing)
-      : options_(options), standing_(standing) {}
+  HelloCall(const SessionOptions& options, const SessionState& state)
+      : options_(options), state_(state) {}
 
   Request Encode(uint32_t shard, size_t /*request*/, const RequestId& id) const override {
     Builder builder;
-    const auto hello = wire::CreateHello(
-        builder, shard, options_.servers.size(), options_.trainers,
-        rowhouse::Encode(builder, options_.job), standing_.generation, standing_.rejoined,
-        options_.hosts, options_.invitation, standing_.found_tables, standing_.durable);
+    const auto hello = wire::CreateHello(builder, shard, options_.servers.size(), options_.trainers,
+                                         rowhouse::Encode(builder, options_.job), state_.generation,
+                                         state_.rejoined, options_.is_scheduler,
+                                         options_.round_token, state_.found_tables, state_.durable);
     return {EncodeRequest(builder, id, hello)};
   }
 
  private:
   const SessionOptions& options_;
-  const Standing& standing_;
+  const SessionState& state_;
 };
 
 class DeclareCall final : public Call {
@@ -55,21 +55,22 @@ class DeclareCall final : public Call {
   std::vector<Settings> tables_;
 };
 
-class SettleCall final : public Call {
+class CommitRoundCall final : public Call {
  public:
-  explicit SettleCall(Settlement settlement) : settlement_(std::move(settlement)) {}
+  explicit CommitRoundCall(RoundCommit commit) : commit_(std::move(commit)) {}
 
   bool Changes() const override { return true; }
 
   Request Encode(uint32_t /*shard*/, size_t /*request*/, const RequestId& id) const override {
-    const auto& [depositors, weights, unit, invitation] = settlement_;
+    const auto& [contributors, weights, unit, round_token] = commit_;
     Builder builder;
-    const auto settle = wire::CreateSettleDirect(builder, &depositors, &weights, unit, invitation);
+    const auto settle =
+        wire::CreateCommitRoundDirect(builder, &contributors, &weights, unit, round_token);
     return {EncodeRequest(builder, id, settle)};
   }
 
  private:
-  Settlement settlement_;
+  RoundCommit commit_;
 };
 
 // Has the first server count a push that never left.
@@ -92,7 +93,7 @@ Session::Session(SessionOptions options, Outbox& outbox) : options_(std::move(op
   }
   links_.reserve(servers);
   for (uint32_t shard = 0; shard < servers; ++shard) links_.emplace_back(options_, shard, outbox);
-  Start(std::make_shared<HelloCall>(options_, standing_));
+  Start(std::make_shared<HelloCall>(options_, state_));
 }
 
 Session::~Session() = default;
@@ -122,14 +123,14 @@ std::shared_ptr<const ScanCall> Session::Scan(const TableSpec& table, ScanCursor
   return call;
 }
 
-std::shared_ptr<const OrderCall> Session::Order(SnapshotOrder order) {
-  const auto call = std::make_shared<OrderCall>(std::move(order), links_.size());
+std::shared_ptr<const SnapshotCall> Session::RunSnapshotCommand(SnapshotCommand command) {
+  const auto call = std::make_shared<SnapshotCall>(std::move(command), links_.size());
   Start(call);
   return call;
 }
 
-std::shared_ptr<const Call> Session::Settle(Settlement settlement) {
-  return Start(std::make_shared<SettleCall>(std::move(settlement)));
+std::shared_ptr<const Call> Session::CommitRound(RoundCommit commit) {
+  return Start(std::make_shared<CommitRoundCall>(std::move(commit)));
 }
 
 // A trainer must bring the same generation to every server, so it hears them all first. It joins
@@ -139,22 +140,22 @@ void Session::OpenIfAllAnswered() {
                    [](const Link& link) { return link.ticket().has_value(); }))
     return;
   const Link::Ticket first = *links_[0].ticket();
-  Standing standing{first.durable, options_.least_generation,
-                    options_.may_rejoin && options_.least_generation == 0};
+  SessionState state{first.durable, options_.least_generation,
+                     options_.may_rejoin && options_.least_generation == 0};
   for (const Link& link : links_) {
     const Link::Ticket& ticket = *link.ticket();
     if (options_.trainers > 0 && ticket.durable != first.durable) {
       Fail<InputError>(
           "only some of the servers have a --snapshot_dir; give it to all, or to none");
     }
-    standing.rejoined &= ticket.under_way && ticket.generation == first.generation;
-    standing.durable |= ticket.durable;
-    standing.found_tables |= ticket.holds_tables;
+    state.rejoined &= ticket.under_way && ticket.generation == first.generation;
+    state.durable |= ticket.durable;
+    state.found_tables |= ticket.holds_tables;
     const bool starts_next = ticket.under_way && ticket.durable;
-    standing.generation = std::max(standing.generation, ticket.generation + (starts_next ? 1 : 0));
+    state.generation = std::max(state.generation, ticket.generation + (starts_next ? 1 : 0));
   }
-  if (standing.rejoined) standing.generation = first.generation;
-  standing_ = standing;
+  if (state.rejoined) state.generation = first.generation;
+  state_ = state;
   open_ = true;
   for (Link& link : links_) link.Open();
 }

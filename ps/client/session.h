@@ -11,9 +11,9 @@
 #include "ps/client/call.h"
 #include "ps/client/exchange.h"
 #include "ps/client/options.h"
-#include "ps/client/order_call.h"
 #include "ps/client/scan_call.h"
-#include "ps/client/standing.h"
+#include "ps/client/session_state.h"
+#include "ps/client/snapshot_call.h"
 
 namespace rowhouse {
 
@@ -31,8 +31,8 @@ class Session {
   std::shared_ptr<const Call> Declare(std::span<const TableSpec> tables);
   std::shared_ptr<const Call> Submit(Exchange exchange);
   std::shared_ptr<const ScanCall> Scan(const TableSpec& table, ScanCursor from);
-  std::shared_ptr<const OrderCall> Order(SnapshotOrder order);
-  std::shared_ptr<const Call> Settle(Settlement settlement);
+  std::shared_ptr<const SnapshotCall> RunSnapshotCommand(SnapshotCommand command);
+  std::shared_ptr<const Call> CommitRound(RoundCommit commit);
 
   // These never throw. A lost or refusing server ends the session, and fails every call.
   void Handle(const Envelope& envelope);
@@ -47,7 +47,7 @@ class Session {
   void Leave(const std::optional<std::string>& failure);
   bool awaits_farewell() const;
 
-  const Standing& standing() const { return standing_; }
+  const SessionState& state() const { return state_; }
   // A server was asked to end, and waits for a snapshot.
   bool stopping() const;
 
@@ -64,7 +64,7 @@ class Session {
   void OpenIfAllAnswered();
 
   const SessionOptions options_;
-  Standing standing_;
+  SessionState state_;
   bool open_ = false;
   std::vector<Link> links_;
   std::exception_ptr ended_by_;

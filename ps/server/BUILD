@@ -3,14 +3,14 @@ load("//:rules.bzl", "rowhouse_library")
 package(default_visibility = [
     "//tests:__subpackages__",
     "//tools:__subpackages__",
-    "//worker/site:__pkg__",
+    "//worker/driver:__pkg__",
 ])
 
 rowhouse_library(
     name = "shard",
     srcs = [
         "combiner.cc",
-        "deposits.cc",
+        "staged_updates.cc",
         "executor.cc",
         "group.cc",
         "job.cc",
@@ -20,7 +20,7 @@ rowhouse_library(
     ],
     hdrs = [
         "combiner.h",
-        "deposits.h",
+        "staged_updates.h",
         "executor.h",
         "group.h",
         "job.h",
@@ -35,7 +35,7 @@ rowhouse_library(
         "//ps/base",
         "//ps/base:settings",
         "//ps/plan",
-        "//ps/snapshot:keeper",
+        "//ps/snapshot:manager",
         "//ps/table",
         "//ps/table:checks",
         "//ps/table:vector_math",

@@ -34,7 +34,7 @@ void Combiner::Apply(std::span<const Contribution> contributions, double unit) {
 void Combiner::ApplyTerms(Table& table, std::span<const Term> terms, double unit) {
   const Piece& first = *terms[0].piece;
   const size_t width = table.spec().width;
-  if (unit == 0 && terms.size() == 1 && terms[0].factor == 1 && first.places.empty()) {
+  if (unit == 0 && terms.size() == 1 && terms[0].factor == 1 && first.indices.empty()) {
     return table.Apply(first.rows, first.values.data(), first.action);
   }
   const Selection rows = unit != 0                                ? SumMasked(width, terms, unit)
@@ -58,12 +58,12 @@ Selection Combiner::SumDense(size_t width, std::span<const Term> terms) {
   sums_.resize(range.count * width);
   std::fill(sums_.begin(), sums_.end(), 0.0F);
   for (const auto& [factor, piece] : terms) {
-    if (piece->places.empty()) {
+    if (piece->indices.empty()) {
       Accumulate(factor, piece->values,
                  sums_.data() + (piece->rows.range.first - range.first) * width);
     }
-    for (size_t i = 0; i < piece->places.size(); ++i) {
-      sums_[piece->places[i] - range.first * width] += factor * piece->values[i];
+    for (size_t i = 0; i < piece->indices.size(); ++i) {
+      sums_[piece->indices[i] - range.first * width] += factor * piece->values[i];
     }
   }
   return {.range = range};
@@ -89,10 +89,10 @@ Selection Combiner::SumSparse(size_t width, std::span<const Term> terms) {
   keys_.Reset(most);
   sums_.clear();
   for (const auto& [factor, piece] : terms) {
-    places_.clear();
-    for (const Key key : piece->rows.keys) places_.push_back(keys_.Add(key));
+    indices_.clear();
+    for (const Key key : piece->rows.keys) indices_.push_back(keys_.Add(key));
     sums_.resize(keys_.size() * width, 0.0F);
-    AccumulateRows(factor, piece->values.data(), width, places_, sums_.data());
+    AccumulateRows(factor, piece->values.data(), width, indices_, sums_.data());
   }
   return {.keys = keys_.keys()};
 }

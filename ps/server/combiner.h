@@ -20,7 +20,7 @@ struct Piece {
   // Holds the values if they came in 16 bits.
   Floats widened{};
   // If there are any, the values are for these elements of the table, all within `rows`.
-  std::span<const uint32_t> places{};
+  std::span<const uint32_t> indices{};
 };
 
 // What one member of a group sent for a step.
@@ -52,7 +52,7 @@ class Combiner {
   Selection SumSparse(size_t width, std::span<const Term> terms);
 
   KeySet keys_;
-  std::vector<uint32_t> places_;
+  std::vector<uint32_t> indices_;
   Floats sums_;
   std::vector<uint32_t> words_;
 };

@@ -4,7 +4,7 @@
 
 #include "ps/base/fail.h"
 #include "ps/table/checks.h"
-#include "ps/wire/orders.h"
+#include "ps/wire/snapshot_codec.h"
 
 namespace rowhouse {
 namespace {
@@ -20,7 +20,8 @@ const wire::Request& CurrentRequest(const KnownClient& client) {
 
 bool Listens(const wire::Request& request) {
   const wire::Exchange* exchange = request.body_as_Exchange();
-  return exchange != nullptr && exchange->meeting() != nullptr && exchange->meeting()->listens();
+  return exchange != nullptr && exchange->rendezvous() != nullptr &&
+         exchange->rendezvous()->listens();
 }
 
 bool ReadsRows(const wire::Request& request) {
@@ -39,7 +40,7 @@ Message EncodeRefusal(const RequestId& id, const Refusal& refusal, bool fatal) {
 Executor::Executor(const ShardOptions& options, KnownClients& clients, Outbox& outbox)
     : serves_job_(options.trainers > 0), clients_(clients), outbox_(outbox), tables_(options) {
   if (!options.snapshots.enabled()) return;
-  keeper_ = std::make_unique<Keeper>(options.snapshots, options.shard, tables_.set());
+  snapshots_ = std::make_unique<SnapshotManager>(options.snapshots, options.shard, tables_.set());
 }
 
 void Executor::Accept(KnownClient& client, const wire::Request& request, const Message& message) {
@@ -64,27 +65,27 @@ void Executor::RunReadyClients() {
 
 void Executor::Run(KnownClient& client) {
   const wire::Request& request = CurrentRequest(client);
-  const wire::Order* order = request.body_as_Order();
-  if (restoring() || (order != nullptr && keeper_ && keeper_->busy())) {
+  const wire::SnapshotCommand* command = request.body_as_SnapshotCommand();
+  if (restoring() || (command != nullptr && snapshots_ && snapshots_->busy())) {
     client.waiting = true;
-    awaiting_keeper_.push_back(client.id);
+    awaiting_snapshot_.push_back(client.id);
     return;
   }
   try {
-    if (client.invitation != 0) deposits_.CheckGuest(client, request);
-    if (order != nullptr) return Obey(client, *order);
+    if (client.round_token != 0) staged_.CheckParticipant(client, request);
+    if (command != nullptr) return RunSnapshotCommand(client, *command);
     if (const wire::Exchange* exchange = request.body_as_Exchange()) {
       return Exchange(client, *exchange);
     }
     if (const wire::Declare* declare = request.body_as_Declare()) {
       changes_ += declare->tables()->size() > 0 ? 1 : 0;
       tables_.Declare(*declare);
-    } else if (const wire::Settle* settle = request.body_as_Settle()) {
-      deposits_.Settle(*settle, combiner_);
+    } else if (const wire::CommitRound* settle = request.body_as_CommitRound()) {
+      staged_.CommitRound(*settle, combiner_);
     } else if (request.body_as_NotFinite() != nullptr) {
       ++not_finite_pushes_;
     } else if (request.body_as_Hello() != nullptr) {
-      deposits_.Forget(client.id);
+      staged_.Forget(client.id);
     } else if (request.body_as_Scan() == nullptr) {
       Fail<InputError>("unknown kind of request {}", static_cast<int>(request.body_type()));
     }
@@ -103,38 +104,38 @@ void Executor::Exchange(KnownClient& client, const wire::Exchange& exchange) {
   std::vector<Piece> pieces = tables_.CheckPushes(exchange);
   changes_ += pieces.empty() ? 0 : 1;
   tables_.CountPushed(pieces);
-  if (exchange.deposit() != 0) {
-    Keep(client, std::move(pieces), static_cast<Deposit>(exchange.deposit()));
+  if (exchange.staging() != 0) {
+    Stage(client, std::move(pieces), static_cast<Staging>(exchange.staging()));
   } else if (exchange.combine()) {
     Hold(client, std::move(pieces), client.held);
   } else if (!client.pushed) {
     tables_.Apply(pieces);
     client.pushed = true;
   }
-  if (exchange.meeting() != nullptr) {
-    Meet(client, *exchange.meeting());
+  if (exchange.rendezvous() != nullptr) {
+    JoinRendezvous(client, *exchange.rendezvous());
   } else {
     Finish(client, {});
   }
 }
 
-void Executor::Obey(KnownClient& client, const wire::Order& request) {
-  const SnapshotOrder order = Decode(request);
-  const bool only_looks = order.kind == SnapshotOrder::Kind::kList && !order.keep;
-  if (!keeper_ || !serves_job_ || (client.id != 0 && !only_looks)) {
+void Executor::RunSnapshotCommand(KnownClient& client, const wire::SnapshotCommand& request) {
+  const SnapshotCommand command = Decode(request);
+  const bool only_looks = command.kind == SnapshotCommand::Kind::kList && !command.keep;
+  if (!snapshots_ || !serves_job_ || (client.id != 0 && !only_looks)) {
     Fail<InputError>("only trainer 0 of a job with --snapshot_dir may give orders about snapshots");
   }
-  if (order.kind == SnapshotOrder::Kind::kRestore) {
+  if (command.kind == SnapshotCommand::Kind::kRestore) {
     for (auto& [id, known] : clients_) known.held = {};  // they point to the tables that now go
-    deposits_ = {};
+    staged_ = {};
   }
-  Finish(client, {.shelf = std::make_shared<Shelf>(keeper_->CarryOut(order))});
+  Finish(client, {.list = std::make_shared<SnapshotList>(snapshots_->Execute(command))});
 }
 
 bool Executor::Work() {
-  const bool progressed = keeper_->busy() && keeper_->Work();
-  if (keeper_->busy()) return progressed;
-  for (const uint64_t id : std::exchange(awaiting_keeper_, {})) {
+  const bool progressed = snapshots_->busy() && snapshots_->Work();
+  if (snapshots_->busy()) return progressed;
+  for (const uint64_t id : std::exchange(awaiting_snapshot_, {})) {
     clients_.at(id).waiting = false;
     ready_.push_back(id);
   }
@@ -149,11 +150,11 @@ std::vector<ServerReport::Table> Executor::ReportTables() const {
 
 std::vector<ServerReport::Trainer> Executor::ReportTrainers(uint32_t trainers) const {
   // A trainer's steps are in the group of its own that meets most often.
-  std::map<uint64_t, Group::Standing> busiest;
+  std::map<uint64_t, Group::Progress> busiest;
   for (const auto& [name, group] : groups_) {
-    for (const Group::Standing& standing : group.Standings()) {
-      Group::Standing& kept = busiest[standing.client];
-      if (standing.arrivals + standing.behind > kept.arrivals + kept.behind) kept = standing;
+    for (const Group::Progress& member : group.MemberProgress()) {
+      Group::Progress& kept = busiest[member.client];
+      if (member.arrivals + member.behind > kept.arrivals + kept.behind) kept = member;
     }
   }
   std::vector<ServerReport::Trainer> reports;
@@ -164,16 +165,16 @@ std::vector<ServerReport::Trainer> Executor::ReportTrainers(uint32_t trainers) c
   return reports;
 }
 
-void Executor::Keep(const KnownClient& client, std::vector<Piece> pieces, Deposit kind) {
-  if (!serves_job_ || kind > Deposit::kMasked) Fail<InputError>("no such deposit is taken here");
-  HeldPushes& held = deposits_.Of(client.id);
-  const bool masked = kind == Deposit::kMasked;
+void Executor::Stage(const KnownClient& client, std::vector<Piece> pieces, Staging kind) {
+  if (!serves_job_ || kind > Staging::kMasked) Fail<InputError>("no such deposit is taken here");
+  HeldPushes& held = staged_.Of(client.id);
+  const bool masked = kind == Staging::kMasked;
   if (!held.pieces.empty() && held.masked != masked) Fail<InputError>("a deposit is of one kind");
   held.masked = masked;
   try {
     Hold(client, std::move(pieces), held);
   } catch (const Error&) {
-    deposits_.Forget(client.id);
+    staged_.Forget(client.id);
     throw;
   }
 }
@@ -188,34 +189,36 @@ void Executor::Hold(const KnownClient& client, std::vector<Piece> pieces, HeldPu
   }
 }
 
-Group& Executor::GroupOf(const wire::Meeting& meeting) {
-  const std::string_view name = meeting.group()->string_view();
+Group& Executor::GroupOf(const wire::Rendezvous& rendezvous) {
+  const std::string_view name = rendezvous.group()->string_view();
   if (name.size() > kLongestName ||
-      flatbuffers::GetStringView(meeting.note()).size() > kLongestNote) {
+      flatbuffers::GetStringView(rendezvous.payload()).size() > kLongestPayload) {
     Fail<InputError>("group {}: its name may have {} bytes, and a note {}", Quote(name),
-                     kLongestName, kLongestNote);
+                     kLongestName, kLongestPayload);
   }
   auto found = groups_.find(name);
   if (found == groups_.end()) {
     if (groups_.size() == kMostGroups) {
       Fail<InputError>("{} groups are in use, which is the limit; reuse a name", kMostGroups);
     }
-    Group::CheckSeat(name, meeting.size(), meeting.member());
-    found = groups_.try_emplace(std::string(name), std::string(name), meeting.size()).first;
+    Group::CheckSeat(name, rendezvous.size(), rendezvous.member());
+    found = groups_.try_emplace(std::string(name), std::string(name), rendezvous.size()).first;
   }
   return found->second;
 }
 
-void Executor::Meet(KnownClient& client, const wire::Meeting& meeting) {
-  Group& group = GroupOf(meeting);
-  if (meeting.peeks()) {
-    group.Sit(meeting.size(), meeting.member(), client.id);
-    return Finish(client, {.notes = std::make_shared<std::vector<std::string>>(group.Notes())});
+void Executor::JoinRendezvous(KnownClient& client, const wire::Rendezvous& rendezvous) {
+  Group& group = GroupOf(rendezvous);
+  if (rendezvous.peeks()) {
+    group.Sit(rendezvous.size(), rendezvous.member(), client.id);
+    return Finish(client,
+                  {.payloads = std::make_shared<std::vector<std::string>>(group.Payloads())});
   }
-  const std::vector<Group::Arrival> released = group.Arrive(
-      meeting.size(), meeting.member(),
-      {client.id, meeting.slack(), meeting.weight(), flatbuffers::GetString(meeting.note()),
-       std::chrono::milliseconds(meeting.patience_ms()), meeting.turn()});
+  const std::vector<Group::Arrival> released =
+      group.Arrive(rendezvous.size(), rendezvous.member(),
+                   {client.id, rendezvous.slack(), rendezvous.weight(),
+                    flatbuffers::GetString(rendezvous.payload()),
+                    std::chrono::milliseconds(rendezvous.patience_ms()), rendezvous.turn()});
   client.waiting = true;
   if (!released.empty()) Release(group, released);
 }
@@ -235,8 +238,8 @@ void Executor::Release(const Group& group, std::span<const Group::Arrival> relea
   for (const Group::Arrival& arrival : released) {
     KnownClient& client = clients_.at(arrival.client);
     client.held = {};
-    if (!outcome.notes && Listens(CurrentRequest(client))) {
-      outcome.notes = std::make_shared<std::vector<std::string>>(group.Notes());
+    if (!outcome.payloads && Listens(CurrentRequest(client))) {
+      outcome.payloads = std::make_shared<std::vector<std::string>>(group.Payloads());
     }
     Finish(client, outcome);
     ready_.push_back(client.id);
@@ -271,24 +274,24 @@ Message Executor::EncodeAnswer(const wire::Request& request, const Outcome& outc
   const wire::Exchange* exchange = request.body_as_Exchange();
   Builder builder(kFrameBytes + (exchange != nullptr ? tables_.CheckPulls(*exchange) : 0));
   Offset<flatbuffers::Vector<Offset<wire::Values>>> pulled;
-  Offset<flatbuffers::Vector<Offset<flatbuffers::String>>> notes;
-  if (outcome.notes && !outcome.notes->empty() && Listens(request)) {
-    notes = builder.CreateVectorOfStrings(*outcome.notes);
+  Offset<flatbuffers::Vector<Offset<flatbuffers::String>>> payloads;
+  if (outcome.payloads && !outcome.payloads->empty() && Listens(request)) {
+    payloads = builder.CreateVectorOfStrings(*outcome.payloads);
   }
   if (exchange != nullptr) pulled = builder.CreateVector(tables_.Pull(*exchange, builder));
-  const auto shelf = outcome.shelf ? Encode(builder, *outcome.shelf) : 0;
+  const auto list = outcome.list ? Encode(builder, *outcome.list) : 0;
   return EncodeReply(builder, IdOf(request),
-                     wire::CreateAnswer(builder, pulled, notes, 0, 0, shelf, stopping_));
+                     wire::CreateAnswer(builder, pulled, payloads, 0, 0, list, stopping_));
 }
 
-std::optional<uint64_t> Executor::HolderOf(const wire::Meeting& seat) const {
+std::optional<uint64_t> Executor::HolderOf(const wire::Rendezvous& seat) const {
   const auto group = groups_.find(seat.group()->string_view());
   return group == groups_.end() ? std::nullopt : group->second.HolderOf(seat.member());
 }
 
 void Executor::Forget(const KnownClient& client) {
   for (auto& [name, group] : groups_) group.Leave(client.id);
-  std::erase(awaiting_keeper_, client.id);
+  std::erase(awaiting_snapshot_, client.id);
   // A job's groups remember where a trainer was, for its restart.
   if (!serves_job_)
     std::erase_if(groups_, [](const auto& entry) { return entry.second.deserted(); });
@@ -296,7 +299,7 @@ void Executor::Forget(const KnownClient& client) {
 
 void Executor::Disband() {
   groups_.clear();
-  deposits_ = {};
+  staged_ = {};
   has_met_ = false;
 }
 

@@ -5,13 +5,13 @@
 #include <map>
 #include <string>
 
-#include "ps/server/deposits.h"
 #include "ps/server/group.h"
 #include "ps/server/known_client.h"
 #include "ps/server/options.h"
 #include "ps/server/shard_tables.h"
-#include "ps/snapshot/keeper.h"
-#include "ps/wire/deposit.h"
+#include "ps/server/staged_updates.h"
+#include "ps/snapshot/manager.h"
+#include "ps/wire/staging.h"
 
 namespace rowhouse {
 
@@ -23,7 +23,7 @@ class Executor {
   void Accept(KnownClient& client, const wire::Request& request, const Message& message);
 
   // The client that is that member of that group, if any is.
-  std::optional<uint64_t> HolderOf(const wire::Meeting& seat) const;
+  std::optional<uint64_t> HolderOf(const wire::Rendezvous& seat) const;
 
   // Call it before the client is erased.
   void Forget(const KnownClient& client);
@@ -37,7 +37,7 @@ class Executor {
   bool has_met() const { return has_met_; }
 
   // Null without snapshots.
-  Keeper* keeper() const { return keeper_.get(); }
+  SnapshotManager* snapshots() const { return snapshots_.get(); }
   // A slice of a save or restore. Returns false if it only waits for the disk. If it throws, the
   // server must not go on.
   bool Work();
@@ -57,12 +57,12 @@ class Executor {
   void RunReadyClients();
   void Run(KnownClient& client);
   void Exchange(KnownClient& client, const wire::Exchange& exchange);
-  void Obey(KnownClient& client, const wire::Order& request);
-  bool restoring() const { return keeper_ && keeper_->restoring(); }
-  Group& GroupOf(const wire::Meeting& meeting);
+  void RunSnapshotCommand(KnownClient& client, const wire::SnapshotCommand& request);
+  bool restoring() const { return snapshots_ && snapshots_->restoring(); }
+  Group& GroupOf(const wire::Rendezvous& rendezvous);
   void Hold(const KnownClient& client, std::vector<Piece> pieces, HeldPushes& held);
-  void Keep(const KnownClient& client, std::vector<Piece> pieces, Deposit kind);
-  void Meet(KnownClient& client, const wire::Meeting& meeting);
+  void Stage(const KnownClient& client, std::vector<Piece> pieces, Staging kind);
+  void JoinRendezvous(KnownClient& client, const wire::Rendezvous& rendezvous);
   void Release(const Group& group, std::span<const Group::Arrival> released);
   void Finish(KnownClient& client, Outcome outcome);
   Message ReplyTo(const wire::Request& request, const Outcome& outcome);
@@ -72,12 +72,12 @@ class Executor {
   KnownClients& clients_;
   Outbox& outbox_;
   ShardTables tables_;
-  std::unique_ptr<Keeper> keeper_;
+  std::unique_ptr<SnapshotManager> snapshots_;
   Combiner combiner_;
-  Deposits deposits_;
+  StagedUpdates staged_;
   std::map<std::string, Group, std::less<>> groups_;
   std::deque<uint64_t> ready_;
-  std::vector<uint64_t> awaiting_keeper_;
+  std::vector<uint64_t> awaiting_snapshot_;
   bool has_met_ = false;
   bool stopping_ = false;
   uint64_t changes_ = 0;

@@ -91,23 +91,23 @@ std::vector<uint32_t> Group::Absent() const {
   return absent;
 }
 
-std::vector<std::string> Group::Notes() const {
-  const auto silent = [](const Seat& seat) { return seat.latest.note.empty(); };
+std::vector<std::string> Group::Payloads() const {
+  const auto silent = [](const Seat& seat) { return seat.latest.payload.empty(); };
   if (std::all_of(seats_.begin(), seats_.end(), silent)) return {};
-  std::vector<std::string> notes;
-  notes.reserve(seats_.size());
-  for (const Seat& seat : seats_) notes.push_back(seat.latest.note);
-  return notes;
+  std::vector<std::string> payloads;
+  payloads.reserve(seats_.size());
+  for (const Seat& seat : seats_) payloads.push_back(seat.latest.payload);
+  return payloads;
 }
 
-std::vector<Group::Standing> Group::Standings() const {
+std::vector<Group::Progress> Group::MemberProgress() const {
   const uint64_t foremost = std::ranges::max_element(seats_, {}, &Seat::arrivals)->arrivals;
-  std::vector<Standing> standings;
+  std::vector<Progress> members;
   for (const Seat& seat : seats_) {
     if (seat.taken)
-      standings.push_back({seat.latest.client, seat.arrivals, foremost - seat.arrivals});
+      members.push_back({seat.latest.client, seat.arrivals, foremost - seat.arrivals});
   }
-  return standings;
+  return members;
 }
 
 }  // namespace rowhouse

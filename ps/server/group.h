@@ -21,14 +21,14 @@ class Group {
     uint64_t client = 0;
     uint32_t slack = 0;
     float weight = 0;
-    std::string note;
+    std::string payload;
     // For empty seats.
     Duration patience{};
     // The member's count of arrivals with this one, if it keeps that itself; or 0.
     uint64_t turn = 0;
   };
 
-  struct Standing {
+  struct Progress {
     uint64_t client = 0;
     uint64_t arrivals = 0;
     // The arrivals by which it trails the foremost member.
@@ -60,10 +60,10 @@ class Group {
   bool deserted() const { return Absent().size() == seats_.size(); }
 
   // What each member said at its latest arrival; nothing if none said anything.
-  std::vector<std::string> Notes() const;
+  std::vector<std::string> Payloads() const;
 
   // Of the members with a client.
-  std::vector<Standing> Standings() const;
+  std::vector<Progress> MemberProgress() const;
 
  private:
   struct Seat {

@@ -8,14 +8,14 @@
 
 namespace rowhouse {
 
-void Job::CheckAgreement(uint64_t trainer, uint32_t trainers, bool hosts,
+void Job::CheckAgreement(uint64_t trainer, uint32_t trainers, bool is_scheduler,
                          const Settings& settings) const {
-  const std::string who = hosts ? "the scheduler" : fmt::format("trainer {}", trainer);
-  if (trainers != trainers_ || trainer >= (hosts ? 1 : trainers)) {
+  const std::string who = is_scheduler ? "the scheduler" : fmt::format("trainer {}", trainer);
+  if (trainers != trainers_ || trainer >= (is_scheduler ? 1 : trainers)) {
     Fail<InputError>("--trainers is {} for {}, but {} for the server; give all the same", trainers,
                      who, trainers_);
   }
-  if (hosts != hosted_ && (hosted_ || settings_)) {
+  if (is_scheduler != federated_ && (federated_ || settings_)) {
     Fail<InputError>("{} disagrees with the server's job on --strategy=fedavg; give all the same",
                      who);
   }
@@ -34,9 +34,9 @@ void Job::CheckAgreement(uint64_t trainer, uint32_t trainers, bool hosts,
   }
 }
 
-void Job::Join(uint64_t trainer, bool hosts, const Settings& settings) {
-  hosted_ = hosts;
-  if (hosts) stages_.resize(1);
+void Job::Join(uint64_t trainer, bool is_scheduler, const Settings& settings) {
+  federated_ = is_scheduler;
+  if (is_scheduler) stages_.resize(1);
   settings_ = settings;
   stages_[trainer] = Stage::kJoined;
 }
@@ -50,7 +50,7 @@ std::vector<uint64_t> Job::Awaited() const {
 }
 
 std::string Job::Name(const std::vector<uint64_t>& trainers) const {
-  return hosted_ ? "the scheduler" : fmt::format("trainer {}", fmt::join(trainers, ", "));
+  return federated_ ? "the scheduler" : fmt::format("trainer {}", fmt::join(trainers, ", "));
 }
 
 void Job::StartGeneration(uint64_t generation) {

@@ -12,17 +12,18 @@ namespace rowhouse {
 // A training job as one of its servers sees it: what it is, and how far each trainer has come.
 class Job {
  public:
-  Job(uint32_t trainers, bool hosted, Settings required)
+  Job(uint32_t trainers, bool federated, Settings required)
       : trainers_(trainers),
-        hosted_(hosted),
-        stages_(hosted ? 1 : trainers, Stage::kAwaited),
+        federated_(federated),
+        stages_(federated ? 1 : trainers, Stage::kAwaited),
         required_(std::move(required)) {}
 
   // The first trainer to come says what the job is. Throws InputError, naming the field, for one
-  // that disagrees. A scheduler, which `hosts`, counts as trainer 0, and then there is no other.
-  void CheckAgreement(uint64_t trainer, uint32_t trainers, bool hosts,
+  // that disagrees. A scheduler, which `is_scheduler`, counts as trainer 0, and then there is no
+  // other.
+  void CheckAgreement(uint64_t trainer, uint32_t trainers, bool is_scheduler,
                       const Settings& settings) const;
-  void Join(uint64_t trainer, bool hosts, const Settings& settings);
+  void Join(uint64_t trainer, bool is_scheduler, const Settings& settings);
   // The trainer has left, having failed or not.
   void Leave(uint64_t trainer) { stages_[trainer] = Stage::kGone; }
 
@@ -40,8 +41,8 @@ class Job {
   }
   std::vector<uint64_t> Awaited() const;
 
-  // The trainers that are the job's members: none if they are a scheduler's guests.
-  uint32_t own_trainers() const { return hosted_ ? 0 : trainers_; }
+  // The trainers that are the job's members: none if they are a scheduler's participants.
+  uint32_t own_trainers() const { return federated_ ? 0 : trainers_; }
 
   // As in "trainer 0, 2", for messages.
   std::string Name(const std::vector<uint64_t>& trainers) const;
@@ -50,7 +51,7 @@ class Job {
   enum class Stage : uint8_t { kAwaited, kJoined, kGone };
 
   uint32_t trainers_;
-  bool hosted_;
+  bool federated_;
   std::vector<Stage> stages_;
   Settings required_;
   std::optional<Settings> settings_;

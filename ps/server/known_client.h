@@ -10,7 +10,7 @@
 
 #include "ps/server/combiner.h"
 #include "ps/server/kept_replies.h"
-#include "ps/snapshot/order.h"
+#include "ps/snapshot/command.h"
 #include "ps/wire/codec.h"
 #include "ps/wire/limits.h"
 
@@ -19,8 +19,8 @@ namespace rowhouse {
 // What a request came to, less the rows that it pulled.
 struct Outcome {
   std::optional<Refusal> refusal{};
-  std::shared_ptr<const std::vector<std::string>> notes{};
-  std::shared_ptr<const Shelf> shelf{};
+  std::shared_ptr<const std::vector<std::string>> payloads{};
+  std::shared_ptr<const SnapshotList> list{};
 };
 
 // The order of one client's requests. Each is carried out once and in turn: a repeat is answered
@@ -72,7 +72,7 @@ class Sequence {
   std::deque<Outcome> outcomes_;
 };
 
-// Pushes that wait for a meeting or a settlement, and the messages that they point into.
+// Pushes that wait for a rendezvous or a commit, and the messages that they point into.
 struct HeldPushes {
   std::vector<Piece> pieces;
   std::vector<Message> messages;
@@ -84,8 +84,8 @@ struct KnownClient {
   uint64_t id = 0;
   uint64_t incarnation = 0;
   Peer peer = 0;
-  // Not 0 for a guest, whose coming and going is nothing to the job.
-  uint64_t invitation = 0;
+  // Not 0 for a participant, whose coming and going is nothing to the job.
+  uint64_t round_token = 0;
   Duration silence{};
   Sequence sequence{};
   KeptReplies replies{};
@@ -93,8 +93,8 @@ struct KnownClient {
   std::optional<Peer> heartbeat_peer{};
   // The current request waits: in a group, or for a snapshot to end.
   bool waiting = false;
-  // Its pushes are in the tables. A snapshot taken during its meeting has them, so a server that is
-  // restored from it must not apply them again.
+  // Its pushes are in the tables. A snapshot taken during its rendezvous has them, so a server that
+  // is restored from it must not apply them again.
   bool pushed = false;
   HeldPushes held{};
 };

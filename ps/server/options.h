@@ -6,7 +6,7 @@
 #include "ps/base/clock.h"
 #include "ps/base/settings.h"
 #include "ps/plan/plan.h"
-#include "ps/snapshot/order.h"
+#include "ps/snapshot/command.h"
 
 namespace rowhouse {
 
@@ -15,7 +15,7 @@ struct ShardOptions {
   // The trainers of the one job that the server lives for; 0 to serve any client, without end.
   uint32_t trainers = 0;
   // The job is known to be a scheduler's. Otherwise the scheduler says so when it comes.
-  bool hosted = false;
+  bool federated = false;
   // Settings that the trainers must have, among their others.
   Settings job{};
   // The silence after which a client counts as dead.

@@ -36,8 +36,8 @@ Shard::Shard(const ShardOptions& options, uint64_t first_incarnation, Outbox& ou
       first_incarnation_(first_incarnation),
       next_incarnation_(first_incarnation),
       executor_(options, clients_, outbox) {
-  if (options.trainers > 0) job_.emplace(options.trainers, options.hosted, options.job);
-  if (!job_ && durable()) solo_.emplace(*executor_.keeper(), clients_, options_);
+  if (options.trainers > 0) job_.emplace(options.trainers, options.federated, options.job);
+  if (!job_ && durable()) solo_.emplace(*executor_.snapshots(), clients_, options_);
 }
 
 bool Shard::Work() {
@@ -102,7 +102,7 @@ void Shard::Dispatch(Peer peer, const wire::Request& request, const Message& mes
     return Dismiss(id, *goodbye);
   }
   if (failure_) std::rethrow_exception(ToException(*failure_));
-  if (request.body_as_Knock() != nullptr) return GiveTicket(peer, id);
+  if (request.body_as_Connect() != nullptr) return GiveTicket(peer, id);
   const wire::Hello* hello = request.body_as_Hello();
   if (hello != nullptr && unused_tickets_.contains(id.incarnation)) Admit(peer, id, *hello);
 
@@ -118,8 +118,8 @@ void Shard::Dispatch(Peer peer, const wire::Request& request, const Message& mes
   if (ping != nullptr) return Pong(*client, id, *ping);
   ++requests_;
   const wire::Exchange* exchange = request.body_as_Exchange();
-  if (!job_ && exchange != nullptr && exchange->meeting() != nullptr) {
-    DropDeadRival(id.client, *exchange->meeting());
+  if (!job_ && exchange != nullptr && exchange->rendezvous() != nullptr) {
+    DropDeadRival(id.client, *exchange->rendezvous());
   }
   executor_.Accept(*client, request, message);
   ConsiderSnapshot();
@@ -127,7 +127,7 @@ void Shard::Dispatch(Peer peer, const wire::Request& request, const Message& mes
 
 // The connections of a process that was killed close at once, so its restart need not wait for the
 // timeout to take its place in a group.
-void Shard::DropDeadRival(uint64_t newcomer, const wire::Meeting& seat) {
+void Shard::DropDeadRival(uint64_t newcomer, const wire::Rendezvous& seat) {
   const std::optional<uint64_t> holder = executor_.HolderOf(seat);
   if (!holder || holder == newcomer) return;
   KnownClient& rival = clients_.at(*holder);
@@ -178,11 +178,11 @@ void Shard::Admit(Peer peer, const RequestId& id, const wire::Hello& hello) {
     CheckHello(id.client, hello);
   } catch (const InputError& error) {
     // Before the job has begun there is no telling who is wrong, so nobody is left waiting.
-    if (job_ && !begun() && hello.trainers() > 0 && hello.invitation() == 0)
+    if (job_ && !begun() && hello.trainers() > 0 && hello.round_token() == 0)
       FailJob(ToRefusal(error));
     throw;
   }
-  if (job_ && hello.invitation() == 0) JoinJob(id.client, hello);
+  if (job_ && hello.round_token() == 0) JoinJob(id.client, hello);
   if (!job_) CheckForLoss(hello);
   if (solo_) solo_->BeforeAdmitting();
   has_admitted_ = true;
@@ -194,7 +194,7 @@ void Shard::Admit(Peer peer, const RequestId& id, const wire::Hello& hello) {
   clients_[id.client] = {.id = id.client,
                          .incarnation = id.incarnation,
                          .peer = peer,
-                         .invitation = hello.invitation()};
+                         .round_token = hello.round_token()};
 }
 
 // A client makes tables only once every server has admitted it. So a standalone server that is new
@@ -231,7 +231,7 @@ void Shard::JoinJob(uint64_t trainer, const wire::Hello& hello) {
     gathering_since_ = age_;
   } else if (hello.generation() != job_->generation() || executor_.has_met() != hello.rejoins()) {
     if (durable()) Fail<RolledBackError>("{}", kRollingBack);
-    if (hello.hosts())
+    if (hello.is_scheduler())
       Fail<InputError>(
           "the job is under way, and without --snapshot_dir on the servers its scheduler cannot be "
           "restarted");
@@ -240,7 +240,7 @@ void Shard::JoinJob(uint64_t trainer, const wire::Hello& hello) {
         "trainer {} was restarted, or {}",
         trainer, SharedId(trainer));
   }
-  job_->Join(trainer, hello.hosts(), Decode(*hello.job()));
+  job_->Join(trainer, hello.is_scheduler(), Decode(*hello.job()));
 }
 
 std::vector<uint64_t> Shard::ClientIds() const {
@@ -262,11 +262,11 @@ void Shard::CheckHello(uint64_t client, const wire::Hello& hello) {
         "{}", job_ ? "this server belongs to a training job; start one with `rowhouse serve`"
                    : "this server runs no training job; start it with `train --role=pserver`");
   }
-  if (hello.invitation() != 0) {
-    if (client < GuestId(0)) Fail<InputError>("a guest cannot have the id {}", client);
+  if (hello.round_token() != 0) {
+    if (client < ParticipantId(0)) Fail<InputError>("a guest cannot have the id {}", client);
   } else if (job_) {
-    job_->CheckAgreement(client, hello.trainers(), hello.hosts(), Decode(*hello.job()));
-    if (durable()) executor_.keeper()->Adopt(Decode(*hello.job()));
+    job_->CheckAgreement(client, hello.trainers(), hello.is_scheduler(), Decode(*hello.job()));
+    if (durable()) executor_.snapshots()->Adopt(Decode(*hello.job()));
   }
   if (clients_.size() >= kMostClients) Fail("{} clients are connected, the limit", kMostClients);
 }
@@ -274,7 +274,7 @@ void Shard::CheckHello(uint64_t client, const wire::Hello& hello) {
 void Shard::Dismiss(const RequestId& id, const wire::Goodbye& goodbye) {
   KnownClient* client = Find(id);
   if (client != nullptr) Drop(*client);
-  if (!job_ || id.client >= GuestId(0)) return;
+  if (!job_ || id.client >= ParticipantId(0)) return;
   const bool never_joined = id.incarnation == 0 || unused_tickets_.contains(id.incarnation);
   if (client == nullptr && !(never_joined && job_->Awaits(id.client))) {
     // A trainer that was replaced is still alive, so the other was not its restart.
@@ -286,7 +286,7 @@ void Shard::Dismiss(const RequestId& id, const wire::Goodbye& goodbye) {
   job_->Leave(id.client);
   if (goodbye.failure() == nullptr) job_->MarkDone();
   if (job_->done()) return;
-  const std::string_view failure = goodbye.failure()->string_view().substr(0, kLongestNote);
+  const std::string_view failure = goodbye.failure()->string_view().substr(0, kLongestPayload);
   FailJob({wire::Fault::Other, fmt::format("{} failed: {}", job_->Name({id.client}), failure)});
 }
 
@@ -338,7 +338,7 @@ void Shard::Tick() {
     if ((client.silence += elapsed) > options_.timeout) silent.push_back(id);
   }
   std::vector<uint64_t> members = silent;
-  std::erase_if(members, [&](uint64_t id) { return !job_ || id >= GuestId(0); });
+  std::erase_if(members, [&](uint64_t id) { return !job_ || id >= ParticipantId(0); });
   if (!members.empty() && !job_->done()) {
     FailJob({wire::Fault::Timeout,
              fmt::format("{} has been silent for {} s (--timeout_secs); see its log",

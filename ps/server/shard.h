@@ -31,7 +31,7 @@ class Shard {
 
   // While a snapshot is being saved or restored, call Work between messages. It returns false if
   // it only waits for the disk. A snapshot that cannot be restored, though whole, fails the job.
-  bool busy() const { return executor_.keeper() != nullptr && executor_.keeper()->busy(); }
+  bool busy() const { return executor_.snapshots() != nullptr && executor_.snapshots()->busy(); }
   bool Work();
 
   // Asks a running job to take a snapshot and end. False if there is none that could.
@@ -48,7 +48,7 @@ class Shard {
   std::string Awaited() const;
 
   ServerReport Report() const;
-  // The messages so far that were a client's requests, and no mere pings or knocks.
+  // The messages so far that were a client's requests, and no mere pings or connects.
   uint64_t requests() const { return requests_; }
 
  private:
@@ -58,10 +58,10 @@ class Shard {
   void CheckHello(uint64_t client, const wire::Hello& hello);
   void CheckForLoss(const wire::Hello& hello) const;
   void JoinJob(uint64_t trainer, const wire::Hello& hello);
-  void DropDeadRival(uint64_t newcomer, const wire::Meeting& seat);
+  void DropDeadRival(uint64_t newcomer, const wire::Rendezvous& seat);
   void Pong(KnownClient& client, const RequestId& id, const wire::Ping& ping);
   bool begun() const { return job_->generation() > 0 || executor_.has_met(); }
-  bool durable() const { return executor_.keeper() != nullptr; }
+  bool durable() const { return executor_.snapshots() != nullptr; }
   void Dismiss(const RequestId& id, const wire::Goodbye& goodbye);
   std::vector<uint64_t> ClientIds() const;
   KnownClient* Find(const RequestId& id);

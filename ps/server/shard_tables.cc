@@ -6,8 +6,8 @@
 #include "ps/table/checks.h"
 #include "ps/table/sparse_table.h"
 #include "ps/table/spec_text.h"
-#include "ps/wire/deposit.h"
 #include "ps/wire/limits.h"
+#include "ps/wire/staging.h"
 #include "ps/wire/values.h"
 
 namespace rowhouse {
@@ -72,14 +72,14 @@ Piece ShardTables::Check(const wire::Push& push, bool masked) const {
               .ends_step = push.last()};
   piece.values = DecodeValues(*push.values(), PrecisionOf(*push.rows()), piece.widened);
   if (piece.action > Action::kAssign) Fail<InputError>("unknown action {}", push.action());
-  piece.places = Elements(push.places());
-  if (!piece.places.empty()) {
-    CheckPlaces(table.spec(), piece.places, piece.values.size());
-    const uint64_t first = piece.places.front() / table.spec().width;
-    piece.rows = {.range = {first, piece.places.back() / table.spec().width + 1 - first}};
+  piece.indices = Elements(push.indices());
+  if (!piece.indices.empty()) {
+    CheckIndices(table.spec(), piece.indices, piece.values.size());
+    const uint64_t first = piece.indices.front() / table.spec().width;
+    piece.rows = {.range = {first, piece.indices.back() / table.spec().width + 1 - first}};
   }
   CheckRows(table.spec(), piece.rows);
-  if (piece.places.empty()) CheckValueCount(table.spec(), piece.rows.size(), piece.values.size());
+  if (piece.indices.empty()) CheckValueCount(table.spec(), piece.rows.size(), piece.values.size());
   if (!masked) {
     CheckPushed(table.spec(), piece.action, piece.values);
   } else if (table.spec().kind != TableKind::kDense) {
@@ -103,10 +103,10 @@ std::vector<Piece> ShardTables::CheckPushes(const wire::Exchange& request) const
   uint64_t bytes = 0;
   std::vector<Piece> pieces;
   pieces.reserve(request.pushes()->size());
-  const bool masked = static_cast<Deposit>(request.deposit()) == Deposit::kMasked;
+  const bool masked = static_cast<Staging>(request.staging()) == Staging::kMasked;
   for (const wire::Push* push : *request.pushes()) {
     CountPiece(pieces.emplace_back(Check(*push, masked)).values.size_bytes(), bytes);
-    if (!pieces.back().places.empty() && (!request.combine() || request.deposit() != 0)) {
+    if (!pieces.back().indices.empty() && (!request.combine() || request.staging() != 0)) {
       Fail<InputError>("only a push that a meeting combines may have places");
     }
   }

@@ -11,7 +11,7 @@
 namespace rowhouse {
 namespace {
 
-using Kind = SnapshotOrder::Kind;
+using Kind = SnapshotCommand::Kind;
 
 // A label's state is one of these for each client.
 struct SavedClient {
@@ -20,9 +20,10 @@ struct SavedClient {
   uint64_t answered;
   // Bit i is set if request `answered - i` was refused.
   uint32_t refused;
-  // 1 if request `answered + 1` has had its pushes applied, and waits at a meeting.
+  // 1 if request `answered + 1` has had its pushes applied, and waits at a rendezvous.
   uint16_t pushed;
-  // 1 if one of those refusals was of a meeting that timed out, which must still end the session.
+  // 1 if one of those refusals was of a rendezvous that timed out, which must still end the
+  // session.
   uint16_t timed_out;
 };
 static_assert(kWindowRequests <= 32);
@@ -86,45 +87,46 @@ void RestoreReplies(std::string_view saved, KnownClients& clients) {
 
 }  // namespace
 
-SoloSnapshots::SoloSnapshots(Keeper& keeper, KnownClients& clients, const ShardOptions& options)
-    : keeper_(keeper), clients_(clients) {
-  keeper_.Adopt({});
-  Shelf shelf = keeper_.CarryOut({});
-  pace_ = shelf.pace.Or(kDefaultSnapshotPace);
-  for (const SnapshotLabel& label : std::vector(shelf.labels)) {
+SoloSnapshots::SoloSnapshots(SnapshotManager& snapshots, KnownClients& clients,
+                             const ShardOptions& options)
+    : snapshots_(snapshots), clients_(clients) {
+  snapshots_.Adopt({});
+  SnapshotList list = snapshots_.Execute({});
+  pace_ = list.pace.Or(kDefaultSnapshotPace);
+  for (const SnapshotLabel& label : std::vector(list.labels)) {
     // That of step 0 is empty, so to fall back on it would be to lose all rows.
-    if (label.step == 0 && !shelf.damage.empty()) break;
-    keeper_.CarryOut({Kind::kRestore, label});
-    keeper_.Finish();
-    shelf = keeper_.CarryOut({});
-    if (shelf.failure) continue;
-    for (const std::string& damage : shelf.damage) LOG(WARNING) << damage;
+    if (label.step == 0 && !list.damage.empty()) break;
+    snapshots_.Execute({Kind::kRestore, label});
+    snapshots_.Finish();
+    list = snapshots_.Execute({});
+    if (list.failure) continue;
+    for (const std::string& damage : list.damage) LOG(WARNING) << damage;
     LOG(INFO) << "resuming from the snapshot of step " << label.step;
     const SnapshotLabel whole =
-        keeper_.CarryOut({.label = label, .reads_label = true}).read.value();
+        snapshots_.Execute({.label = label, .reads_label = true}).read.value();
     RestoreClients(whole.state, clients);
     RestoreReplies(whole.appendix, clients);
     first_step_ = saved_step_ = label.step;
     return;
   }
   blank_ = options.shard.count > 1;
-  if (shelf.damage.empty()) return;
+  if (list.damage.empty()) return;
   Fail<InputError>(
       "no snapshot is usable: {}; nothing was deleted. To start afresh, give another "
       "--snapshot_dir",
-      shelf.damage.front());
+      list.damage.front());
 }
 
 void SoloSnapshots::BeforeAdmitting() {
   if (!blank_) return;
   blank_ = false;
   Save(0);
-  keeper_.Finish();
+  snapshots_.Finish();
 }
 
 void SoloSnapshots::Consider(uint64_t changes, Duration now) {
-  if (keeper_.busy()) return;
-  if (const auto failure = Settle()) LOG(WARNING) << "a snapshot failed: " << *failure;
+  if (snapshots_.busy()) return;
+  if (const auto failure = AwaitSave()) LOG(WARNING) << "a snapshot failed: " << *failure;
   const uint64_t step = first_step_ + changes;
   // After a failure, the timer tries again even if nothing has changed.
   const bool retry = last_failed_ && now - saved_at_ >= kDefaultSnapshotPace.interval;
@@ -135,13 +137,13 @@ void SoloSnapshots::Consider(uint64_t changes, Duration now) {
 
 void SoloSnapshots::SaveLast(uint64_t changes) {
   if (blank_) return;  // A snapshot would hide a loss from the next start.
-  keeper_.Finish();
-  Settle();
+  snapshots_.Finish();
+  AwaitSave();
   const uint64_t step = first_step_ + changes;
   // Even without a change there may be new clients, who should be able to go on.
   Save(std::max(step, saved_step_ + 1));
-  keeper_.Finish();
-  if (const auto failure = Settle()) {
+  snapshots_.Finish();
+  if (const auto failure = AwaitSave()) {
     Fail<UncleanStop>("the last snapshot failed, so the pushes since the one before are lost: {}",
                       *failure);
   }
@@ -149,24 +151,24 @@ void SoloSnapshots::SaveLast(uint64_t changes) {
 }
 
 void SoloSnapshots::Save(uint64_t step) {
-  keeper_.CarryOut(
+  snapshots_.Execute(
       {Kind::kSave,
        {.step = step, .state = SaveClients(clients_), .appendix = SaveReplies(clients_)}});
   saved_step_ = step;
-  unsettled_ = true;
+  save_pending_ = true;
 }
 
 // Learns how the last save went and, if it went well, lets the oldest snapshots go.
-std::optional<std::string> SoloSnapshots::Settle() {
-  if (!std::exchange(unsettled_, false)) return std::nullopt;
-  const Shelf shelf = keeper_.CarryOut({});
-  last_failed_ = shelf.failure.has_value();
-  if (last_failed_) return shelf.failure;
+std::optional<std::string> SoloSnapshots::AwaitSave() {
+  if (!std::exchange(save_pending_, false)) return std::nullopt;
+  const SnapshotList list = snapshots_.Execute({});
+  last_failed_ = list.failure.has_value();
+  if (last_failed_) return list.failure;
   std::vector<uint64_t> keep;
-  for (const SnapshotLabel& label : shelf.labels) {
+  for (const SnapshotLabel& label : list.labels) {
     if (keep.size() < pace_.keep) keep.push_back(label.step);
   }
-  keeper_.CarryOut({.keep = keep});
+  snapshots_.Execute({.keep = keep});
   return std::nullopt;
 }
 

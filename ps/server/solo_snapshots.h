@@ -3,7 +3,7 @@
 
 #include "ps/server/known_client.h"
 #include "ps/server/options.h"
-#include "ps/snapshot/keeper.h"
+#include "ps/snapshot/manager.h"
 
 namespace rowhouse {
 
@@ -14,7 +14,7 @@ class SoloSnapshots {
  public:
   // Restores the newest usable snapshot, and its clients. Throws InputError if there are snapshots
   // and all are damaged, and Error if one cannot be restored for another cause.
-  SoloSnapshots(Keeper& keeper, KnownClients& clients, const ShardOptions& options);
+  SoloSnapshots(SnapshotManager& snapshots, KnownClients& clients, const ShardOptions& options);
 
   // One of several servers that has neither a snapshot nor a client yet.
   bool blank() const { return blank_; }
@@ -29,16 +29,16 @@ class SoloSnapshots {
 
  private:
   void Save(uint64_t step);
-  std::optional<std::string> Settle();
+  std::optional<std::string> AwaitSave();
 
-  Keeper& keeper_;
+  SnapshotManager& snapshots_;
   const KnownClients& clients_;
   bool blank_ = false;
   SnapshotPace pace_;
   uint64_t first_step_ = 0;
   uint64_t saved_step_ = 0;
   Duration saved_at_{};
-  bool unsettled_ = false;
+  bool save_pending_ = false;
   bool last_failed_ = false;
 };
 

@@ -72,17 +72,17 @@ rowhouse_library(
 )
 
 rowhouse_library(
-    name = "order",
-    hdrs = ["order.h"],
+    name = "command",
+    hdrs = ["command.h"],
     deps = [":label"],
 )
 
 rowhouse_library(
-    name = "keeper",
-    srcs = ["keeper.cc"],
-    hdrs = ["keeper.h"],
+    name = "manager",
+    srcs = ["manager.cc"],
+    hdrs = ["manager.h"],
     deps = [
-        ":order",
+        ":command",
         ":snapshot",
     ],
 )

@@ -17,15 +17,15 @@ void Chain::Clear() {
     lane.layers.clear();
     lane.next.reset();
   }
-  folder_.files().Remove(folder_.workshop());
+  folder_.files().Remove(folder_.staging_folder());
 }
 
 std::string Chain::LaneName(size_t lane) { return fmt::format("lane_{}", lane); }
 
 Path Chain::MakeFolder(std::string_view name) const {
-  folder_.files().MakeFolder(folder_.workshop());
-  folder_.files().MakeFolder(folder_.workshop() / name);
-  return folder_.workshop() / name;
+  folder_.files().MakeFolder(folder_.staging_folder());
+  folder_.files().MakeFolder(folder_.staging_folder() / name);
+  return folder_.staging_folder() / name;
 }
 
 void Chain::Add(const TableChunk& chunk) {
@@ -45,7 +45,7 @@ void Chain::Publish(Contents contents, size_t lane) {
   const Path staged = MakeFolder("snapshot");
   contents.layers = lanes_[lane].layers;
   for (size_t i = 0; i < contents.layers.size(); ++i) {
-    files.Link(folder_.workshop() / LaneName(lane) / LayerFile(i), staged / LayerFile(i));
+    files.Link(folder_.staging_folder() / LaneName(lane) / LayerFile(i), staged / LayerFile(i));
   }
   WriteContents(files, staged, contents);
   files.SyncFolder(staged);

@@ -65,11 +65,11 @@ OwnFolder::OwnFolder(FileSystem files, Path path, ShardId shard)
            path_.native());
     }
     for (const std::string& name : files_.List(path_)) {
-      if (const auto step = NumberIn(name, kReplacedPrefix)) SettleReplacement(*step);
+      if (const auto step = NumberIn(name, kReplacedPrefix)) FinishReplacement(*step);
     }
     // A process that was killed may have left a snapshot that is not yet durable.
     files_.SyncFolder(path_);
-    files_.Remove(workshop());
+    files_.Remove(staging_folder());
     files_.Remove(path_ / kDeleted);
   } catch (const Error& error) {
     throw InputError(error.what());
@@ -107,13 +107,13 @@ void OwnFolder::Publish(const Path& staged, uint64_t step) const {
     files_.SyncFolder(path_);
   } catch (const Error&) {
     if (files_.Exists(snapshot)) files_.Rename(snapshot, staged);
-    SettleReplacement(step);
+    FinishReplacement(step);
     throw;
   }
-  SettleReplacement(step);
+  FinishReplacement(step);
 }
 
-void OwnFolder::SettleReplacement(uint64_t step) const {
+void OwnFolder::FinishReplacement(uint64_t step) const {
   const Path replaced = ReplacedPath(step);
   const Path snapshot = SnapshotPath(path_, step);
   if (!files_.Exists(replaced)) return;

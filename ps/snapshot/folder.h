@@ -38,12 +38,12 @@ class OwnFolder {
   // Makes and locks the folder, and tidies up after a crash. Throws InputError if it is not for
   // this shard to have.
   OwnFolder(FileSystem files, Path path, ShardId shard);
-  ~OwnFolder() { files_.Remove(workshop()); }
+  ~OwnFolder() { files_.Remove(staging_folder()); }
 
   FileSystem files() const { return files_; }
   const Path& path() const { return path_; }
   // For files that are of no use to another process.
-  Path workshop() const { return path_ / ".unfinished"; }
+  Path staging_folder() const { return path_ / ".unfinished"; }
 
   // Durably makes the synced folder the snapshot of that step.
   void Publish(const Path& staged, uint64_t step) const;
@@ -52,7 +52,7 @@ class OwnFolder {
 
  private:
   void CheckShard(ShardId shard) const;
-  void SettleReplacement(uint64_t step) const;
+  void FinishReplacement(uint64_t step) const;
   Path ReplacedPath(uint64_t step) const;
 
   FileSystem files_;

@@ -94,10 +94,10 @@ void CheckValueCount(const TableSpec& spec, uint64_t rows, uint64_t values) {
                    rows, spec.width);
 }
 
-void CheckPlaces(const TableSpec& spec, std::span<const uint32_t> places, uint64_t values) {
-  const bool ascend = std::ranges::adjacent_find(places, std::greater_equal()) == places.end();
-  if (spec.kind == TableKind::kDense && ascend && places.size() == values &&
-      places.back() < spec.rows * spec.width)
+void CheckIndices(const TableSpec& spec, std::span<const uint32_t> indices, uint64_t values) {
+  const bool ascend = std::ranges::adjacent_find(indices, std::greater_equal()) == indices.end();
+  if (spec.kind == TableKind::kDense && ascend && indices.size() == values &&
+      indices.back() < spec.rows * spec.width)
     return;
   Fail<InputError>("table {}: places must ascend within a dense table, with a value for each",
                    Quote(spec.name));

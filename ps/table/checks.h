@@ -28,7 +28,7 @@ void CheckSpec(const TableSpec& spec);
 void CheckKeys(const TableSpec& spec, std::span<const Key> keys);
 void CheckValueCount(const TableSpec& spec, uint64_t rows, uint64_t values);
 // Elements of a dense table, ascending, with a value for each.
-void CheckPlaces(const TableSpec& spec, std::span<const uint32_t> places, uint64_t values);
+void CheckIndices(const TableSpec& spec, std::span<const uint32_t> indices, uint64_t values);
 
 // Throws NotFiniteError.
 void CheckFinite(const TableSpec& spec, std::span<const float> values);

@@ -118,8 +118,8 @@ bool SparseTable::Find(std::span<const Key> keys, std::vector<RowId>& found) con
   return std::ranges::find(found, kNoRow) == found.end();
 }
 
-void SparseTable::Aim(std::span<const Key> keys, std::span<const RowId> found, Action action,
-                      std::vector<RowTarget>& targets) {
+void SparseTable::ResolveRows(std::span<const Key> keys, std::span<const RowId> found,
+                              Action action, std::vector<RowTarget>& targets) {
   targets.resize(keys.size());
   size_t admitted = 0;
   try {
@@ -149,7 +149,7 @@ void SparseTable::Apply(const Selection& rows, const float* values, Action actio
   FindPushed(rows.keys);
   CheckBudget(rows.keys);
   rows_.journal().WillChange(rows.keys, found_.data());
-  Aim(rows.keys, found_, action, targets_);
+  ResolveRows(rows.keys, found_, action, targets_);
   const Update update(spec(), action, step());
   workers_.Run(rows.keys.size() * spec().width,
                [&](Share share) { UpdateShare(update, values, share); });

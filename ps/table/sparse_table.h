@@ -36,8 +36,8 @@ class SparseTable final : public Table {
   // Apply in parts, for threads that race. Find is for any number at once, and returns whether all
   // keys have rows. Aim then makes the missing ones, so if there are any it must run alone.
   bool Find(std::span<const Key> keys, std::vector<RowId>& found) const;
-  void Aim(std::span<const Key> keys, std::span<const RowId> found, Action action,
-           std::vector<RowTarget>& targets);
+  void ResolveRows(std::span<const Key> keys, std::span<const RowId> found, Action action,
+                   std::vector<RowTarget>& targets);
 
   // Appends up to `most` keys that have rows, from the cursor on. Returns where to go on, if there
   // is more.

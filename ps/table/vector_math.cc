@@ -38,10 +38,10 @@ void AccumulateKernel(float factor, const float* values, size_t size, float* sum
   AddScaled(factor, values, size, sums);
 }
 
-void AccumulateRowsKernel(float factor, const float* values, size_t width, const uint32_t* places,
+void AccumulateRowsKernel(float factor, const float* values, size_t width, const uint32_t* indices,
                           size_t rows, float* sums) {
   for (size_t r = 0; r < rows; ++r) {
-    AddScaled(factor, values + r * width, width, sums + places[r] * width);
+    AddScaled(factor, values + r * width, width, sums + indices[r] * width);
   }
 }
 
@@ -91,9 +91,9 @@ void Accumulate(float factor, std::span<const float> values, float* sums) {
 }
 
 void AccumulateRows(float factor, const float* values, size_t width,
-                    std::span<const uint32_t> places, float* sums) {
+                    std::span<const uint32_t> indices, float* sums) {
   HWY_DYNAMIC_DISPATCH(AccumulateRowsKernel)
-  (factor, values, width, places.data(), places.size(), sums);
+  (factor, values, width, indices.data(), indices.size(), sums);
 }
 
 void GatherRows(Precision precision, std::span<const float* const> rows, size_t width,

@@ -18,9 +18,9 @@ inline bool AllFinite(std::span<const float> values) { return AllWithin(values, 
 // sums[i] += factor * values[i].
 void Accumulate(float factor, std::span<const float> values, float* sums);
 
-// The same for rows of `width` floats, row r of `values` going to row places[r] of `sums`.
+// The same for rows of `width` floats, row r of `values` going to row indices[r] of `sums`.
 void AccumulateRows(float factor, const float* values, size_t width,
-                    std::span<const uint32_t> places, float* sums);
+                    std::span<const uint32_t> indices, float* sums);
 
 // Copies scattered rows, kept in that precision, to consecutive floats. Null rows are passed over.
 void GatherRows(Precision precision, std::span<const float* const> rows, size_t width,

@@ -20,11 +20,11 @@ rowhouse_library(
     name = "codec",
     srcs = [
         "codec.cc",
-        "orders.cc",
+        "snapshot_codec.cc",
     ],
     hdrs = [
         "codec.h",
-        "orders.h",
+        "snapshot_codec.h",
         "values.h",
     ],
     deps = [
@@ -32,7 +32,7 @@ rowhouse_library(
         ":transport",
         "//ps/base",
         "//ps/base:settings",
-        "//ps/snapshot:order",
+        "//ps/snapshot:command",
         "//ps/table:checks",
         "//ps/table:vector_math",
     ],
@@ -42,7 +42,7 @@ rowhouse_library(
     name = "transport",
     srcs = ["endpoint.cc"],
     hdrs = [
-        "deposit.h",
+        "staging.h",
         "endpoint.h",
         "job_done.h",
         "limits.h",

@@ -81,7 +81,7 @@ Settings Decode(const wire::Settings& settings) {
   if (settings.items()->size() > kMostSettings) Fail("malformed message: too many settings");
   Settings decoded;
   for (const wire::Setting* setting : *settings.items()) {
-    if (setting->name()->size() + setting->value()->size() > kLongestNote) {
+    if (setting->name()->size() + setting->value()->size() > kLongestPayload) {
       Fail("malformed message: a setting is too long");
     }
     decoded.push_back({setting->name()->str(), setting->value()->str()});

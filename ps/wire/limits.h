@@ -23,7 +23,7 @@ inline constexpr size_t kWindowRequests = 32;
 inline constexpr size_t kWindowBytes = 1 << 20;
 
 inline constexpr size_t kLargestGroup = 4096;
-inline constexpr size_t kLongestNote = 2048;
+inline constexpr size_t kLongestPayload = 2048;
 inline constexpr size_t kMostSettings = 256;
 
 }  // namespace rowhouse

@@ -28,7 +28,7 @@ struct ServerReport {
 
   struct Trainer {
     uint64_t id = 0;
-    // The meetings that it has reached: one for each step, and two at the end of a pass.
+    // The rendezvous that it has reached: one for each step, and two at the end of a pass.
     uint64_t steps = 0;
     // How many more of them the foremost trainer has reached.
     uint64_t staleness = 0;
@@ -41,7 +41,7 @@ struct ServerReport {
   uint64_t not_finite_pushes = 0;
   // In the order of their names.
   std::vector<Table> tables{};
-  // Those that are connected, in order. A scheduler and its guests are not among them.
+  // Those that are connected, in order. A scheduler and its participants are not among them.
   std::vector<Trainer> trainers{};
 
   Duration uptime{};

@@ -25,8 +25,8 @@ class Pump {
 
   // Gives it one message or one tick, sleeping until either is due, but no longer than `patience`.
   // Returns whether there was either.
-  template <typename Machine>
-  bool Turn(Machine& machine, Duration patience = Duration::max()) {
+  template <typename StateMachine>
+  bool Turn(StateMachine& machine, Duration patience = Duration::max()) {
     const Time now = clock_.Now();
     const Time next_tick = last_tick_ + machine.tick_interval();
     if (now >= next_tick) {

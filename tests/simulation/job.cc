@@ -158,10 +158,10 @@ class JobTrainer final : public Program, Observer {
       Require(record_.work_done, "{} was told too early that the job is done", name());
       world().Note("trainer came back to a finished job", name());
     } catch (const RolledBackError& error) {
-      Require(attempt_->store.standing().durable, "{} gave up: {}", name(), error.what());
+      Require(attempt_->store.state().durable, "{} gave up: {}", name(), error.what());
       world().Note("trainer rolled back", fmt::format("{}: {}", name(), error.what()));
       record_.rolled_back = true;
-      Join(attempt_->store.standing().generation + 1);
+      Join(attempt_->store.state().generation + 1);
       return true;
     } catch (const Error& error) {
       if (!record_.work_done && ComesOfHampering(error.what())) return record_.stopped = true;
@@ -182,7 +182,7 @@ class JobTrainer final : public Program, Observer {
   }
 
   void PassStarted(uint32_t /*pass*/) override {
-    if (!std::exchange(attempt_->training, true) && attempt_->store.standing().rejoined) {
+    if (!std::exchange(attempt_->training, true) && attempt_->store.state().rejoined) {
       world().Note("trainer rejoined", name());
     }
   }

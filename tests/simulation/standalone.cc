@@ -59,7 +59,7 @@ class Client {
     std::iota(keys_.begin(), keys_.end(), id * kCounters);
   }
 
-  // A meeting may time out only if a teammate has left: it failed, or a server forgot its last.
+  // A rendezvous may time out only if a teammate has left: it failed, or a server forgot its last.
   void Step(bool team_is_whole) {
     if (ended()) return;
     try {
@@ -81,7 +81,7 @@ class Client {
     if (table != nullptr) {
       for (const float* row : table->View({keys_}, scratch).rows) saved = std::max(saved, *row);
     }
-    // A snapshot with none of its pushes need not know the client, and meetings leave no trace.
+    // A snapshot with none of its pushes need not know the client, and rendezvous leave no trace.
     const bool whole = was_stopped ? session_.joined() : saved > 0 && saved == pushes_ && !met_;
     may_have_lost_ |= !whole;
     ++restarts_;
@@ -119,9 +119,9 @@ class Client {
     Exchange exchange{.pulls = {{&Counters(), keys_, pending.pulled}}};
     if (pushes) exchange.pushes = {{&Counters(), keys_, ones_, Action::kAdd}};
     if (meets) {
-      exchange.meeting = seat_;
-      exchange.meeting->note = std::to_string(line);
-      exchange.meeting->listens = true;
+      exchange.rendezvous = seat_;
+      exchange.rendezvous->payload = std::to_string(line);
+      exchange.rendezvous->listens = true;
     }
     pending.call = session_.Submit(std::move(exchange));
   }
@@ -132,9 +132,9 @@ class Client {
       Require(count == pending.pushes, "call {} of client {} read {}, after {} of its {} pushes",
               pending.line, id_, count, pending.pushes, pushes_);
     }
-    for (const std::string& note : pending.call->notes()) {
-      Require(note == std::to_string(pending.line), "client {}'s meeting {} met another's {}", id_,
-              pending.line, note);
+    for (const std::string& payload : pending.call->payloads()) {
+      Require(payload == std::to_string(pending.line), "client {}'s meeting {} met another's {}",
+              id_, pending.line, payload);
     }
   }
 
@@ -146,7 +146,7 @@ class Client {
 
   World& world_;
   const Script& script_;
-  const Meeting seat_;
+  const Rendezvous seat_;
   const uint64_t id_;
   std::vector<Key> keys_;
   const std::vector<float> ones_ = std::vector<float>(kCounters, 1);

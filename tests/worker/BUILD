@@ -20,7 +20,7 @@ rowhouse_test(
     srcs = ["traffic_test.cc"],
     deps = [
         "//worker:trainer",
-        "//worker/site:loopback",
+        "//worker/driver:loopback",
         "//worker/strategy:top_k",
     ],
 )

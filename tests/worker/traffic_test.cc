@@ -7,7 +7,7 @@
 #include <numeric>
 #include <valarray>
 
-#include "worker/site/loopback.h"
+#include "worker/driver/loopback.h"
 #include "worker/strategy/top_k.h"
 #include "worker/strategy/whole_tables.h"
 #include "worker/trainer.h"
@@ -75,11 +75,11 @@ class Waves final : public Model {
 
 struct Worker final : Feed, Observer {
   Worker(Loopback& network, const TrainerOptions& options, const Model& model)
-      : id(options.team.member), site(network) {
+      : id(options.team.member), driver(network) {
     RemoteStore& store =
-        site.Open({.servers = network.endpoints(), .client = id, .trainers = kTrainers});
+        driver.Open({.servers = network.endpoints(), .client = id, .trainers = kTrainers});
     strategy = MakeStrategy(options.strategy, store, options.team);
-    site.Run(Train(options, model, *this, store, *strategy, *this));
+    driver.Run(Train(options, model, *this, store, *strategy, *this));
   }
 
   uint64_t batches() const override { return kSteps; }
@@ -104,7 +104,7 @@ struct Worker final : Feed, Observer {
   uint32_t id;
   std::vector<double> saved;
   std::unique_ptr<Strategy> strategy;
-  LoopbackSite site;
+  LoopbackDriver driver;
 };
 
 // On two servers, with messages lost and repeated.
@@ -124,8 +124,8 @@ Vector Trained(const StrategyChoice& choice, OptimizerKind optimizer = Optimizer
     workers.emplace_back(network, TrainerOptions{{kTrainers, id}, DataSplit::kOwn, 2, 1, 0, choice},
                          model);
   }
-  network.RunUntil([&] { return workers[0].site.done(); });
-  workers[0].site.ThrowIfFailed();
+  network.RunUntil([&] { return workers[0].driver.done(); });
+  workers[0].driver.ThrowIfFailed();
   return {workers[0].saved.data(), kSize};
 }
 
@@ -291,10 +291,10 @@ TEST(TopK, ChoosesWhatAStableSortWouldHoweverTheValuesLie) {
     std::ranges::sort(expected);
 
     const uint32_t cut = random.Below(values.size());
-    const auto& places =
+    const auto& indices =
         top_k.Choose(std::array{std::span(values).first(cut), std::span(values).subspan(cut)}, k);
-    std::vector<uint32_t> found = places[0];
-    for (const uint32_t place : places[1]) found.push_back(cut + place);
+    std::vector<uint32_t> found = indices[0];
+    for (const uint32_t place : indices[1]) found.push_back(cut + place);
     EXPECT_EQ(found, expected) << "seed " << seed;
   }
 }

@@ -250,8 +250,8 @@ rowhouse_library(
 rowhouse_library(
     name = "train_command",
     srcs = [
-        "enlisting.cc",
-        "enlisting.h",
+        "role_request.cc",
+        "role_request.h",
         "rank.cc",
         "rank.h",
         "train_command.cc",

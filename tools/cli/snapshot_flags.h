@@ -2,7 +2,7 @@
 #ifndef TOOLS_CLI_SNAPSHOT_FLAGS_H_
 #define TOOLS_CLI_SNAPSHOT_FLAGS_H_
 
-#include "ps/snapshot/order.h"
+#include "ps/snapshot/command.h"
 #include "tools/cli/command.h"
 
 namespace rowhouse {

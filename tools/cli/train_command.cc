@@ -4,10 +4,10 @@
 #include "ps/wire/zmq_transport.h"
 #include "tools/cli/cluster_flags.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/enlisting.h"
 #include "tools/cli/flags.h"
 #include "tools/cli/job_flags.h"
 #include "tools/cli/rank.h"
+#include "tools/cli/role_request.h"
 #include "tools/cli/simulation.h"
 #include "tools/cli/train_flags.h"
 #include "tools/metrics/monitor.h"
@@ -30,7 +30,7 @@ void RunServer() {
   // It needs none of these, but a wrong one is better refused here than ignored.
   TrainOptionsFromFlags({.size = static_cast<uint32_t>(FLAGS_trainers)});
   ShardOptions options = ShardOptionsFromFlags();
-  options.hosted = IsFederated();
+  options.federated = IsFederated();
   options.job = GivenTableSettings();
   Serve(options, *ListenFor(OwnEndpoint()),
         {.on_ready = [] { PrintLine("run distribute training\nrun pserver"); },
@@ -71,14 +71,14 @@ TrainOptions OptionsFor(Role role, bool knows_servers) {
 void RunAsScheduler() {
   if (!FlagGiven("strategy")) SetFlag("strategy", "fedavg");
   if (!IsFederated()) RefuseFlag("strategy", "a scheduler conducts only fedavg");
-  const Recruiter recruiter = RecruiterFromFlags();
-  const bool knows_servers = !recruiter.servers().empty();
+  const RoleAssigner assigner = RoleAssignerFromFlags();
+  const bool knows_servers = !assigner.servers().empty();
   const TrainOptions options =
       WithPreset([=] { return OptionsFor(Role::kScheduler, knows_servers); });
   WarnOfIdleFlags();
   NoteUnknownHosts(options.servers->servers);
   NoteUnknownHosts(ReadersFromFlags());
-  RunScheduler(options, recruiter, [] {
+  RunScheduler(options, assigner, [] {
     std::unique_ptr<Transport> transport = ListenFor(SchedulerEndpoint());
     PrintLine("run distribute training\nrun scheduler");
     return transport;

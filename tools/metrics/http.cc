@@ -14,7 +14,7 @@
 namespace rowhouse {
 namespace {
 
-struct Site {
+struct Driver {
   std::function<HttpReply(std::string_view path)> respond;
   struct sigaction on_closed_pipe {};
 };
@@ -22,9 +22,11 @@ struct Site {
 // What civetweb has had to say on this thread. It has no other way to tell why it cannot start.
 thread_local std::string* complaints = nullptr;
 
-Site& SiteOf(const mg_context* context) { return *static_cast<Site*>(mg_get_user_data(context)); }
+Driver& SiteOf(const mg_context* context) {
+  return *static_cast<Driver*>(mg_get_user_data(context));
+}
 
-HttpReply ReplyTo(const Site& site, std::string_view method, const char* path) {
+HttpReply ReplyTo(const Driver& site, std::string_view method, const char* path) {
   if (method != "GET" && method != "HEAD") return {405, "only GET and HEAD are served\n"};
   try {
     return site.respond(path != nullptr ? path : "");
@@ -59,7 +61,7 @@ void* RestoreClosedPipe(const mg_context* context, int /*kind*/) {
 }
 
 // Threads inherit the mask, and a signal must break the waits of those that do the work.
-mg_context* StartDeaf(Site& site, const char** options) {
+mg_context* StartDeaf(Driver& site, const char** options) {
   mg_callbacks callbacks{};
   callbacks.begin_request = Answer;
   callbacks.log_message = Note;
@@ -82,7 +84,7 @@ void ServeHttp(const Endpoint& address, std::function<HttpReply(std::string_view
         "cannot listen on {}: this system's civetweb library has no IPv6; give an IPv4 address",
         address.ToString());
   }
-  auto site = std::make_unique<Site>(Site{std::move(respond)});
+  auto site = std::make_unique<Driver>(Driver{std::move(respond)});
   sigaction(SIGPIPE, nullptr, &site->on_closed_pipe);
   const std::string port = address.ToString();
   // A client that says nothing holds a thread until the timeout.

@@ -14,7 +14,7 @@ rowhouse_library(
         "//worker/data:dataset",
         "//worker/data:numbers",
         "//worker/data:partition",
-        "//worker/federated:letters",
+        "//worker/federated:scheduler_messages",
         "//worker/federated:private_run",
     ],
 )
@@ -76,7 +76,7 @@ rowhouse_library(
         "//worker/federated:provenance",
         "//worker/federated:whole_model",
         "//worker/reader",
-        "//worker/site:socket_site",
+        "//worker/driver:socket_driver",
         "//worker/store",
         "//worker/threads",
     ],
@@ -107,6 +107,6 @@ rowhouse_library(
     hdrs = ["simulate.h"],
     deps = [
         ":federated",
-        "//worker/site:loopback",
+        "//worker/driver:loopback",
     ],
 )

@@ -11,7 +11,7 @@ std::optional<InputShape> AugmentedShape(const TrainOptions& options, const Data
   return options.augment.value_or(data.input == kCifarShape) ? data.input : std::nullopt;
 }
 
-TrainOptions SettleAugmentation(TrainOptions options, const Dataset& data) {
+TrainOptions ResolveAugmentation(TrainOptions options, const Dataset& data) {
   const bool augments = AugmentedShape(options, data).has_value();
   if (options.augment.value_or(false) && !augments && data.input && data.input->values() > 0) {
     Fail<InputError>(

@@ -13,7 +13,7 @@ std::optional<InputShape> AugmentedShape(const TrainOptions& options, const Data
 
 // Adds that to the settings, for data where it is done or usual. Refuses --augment for data that
 // are no images.
-TrainOptions SettleAugmentation(TrainOptions options, const Dataset& data);
+TrainOptions ResolveAugmentation(TrainOptions options, const Dataset& data);
 
 }  // namespace rowhouse
 

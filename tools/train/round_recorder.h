@@ -33,7 +33,7 @@ class RoundRecorder final : public RoundObserver {
 };
 
 // A trainer's. Under `simulate` all trainers share one, which is quiet and saves nothing.
-class ClientRecorder final : public Workshop {
+class ClientRecorder final : public ParticipantDelegate {
  public:
   ClientRecorder(const TrainOptions& options, const Dataset& data);
 

@@ -9,7 +9,7 @@
 #include "tools/train/outputs.h"
 #include "tools/train/round_recorder.h"
 #include "tools/train/supply.h"
-#include "worker/site/socket_site.h"
+#include "worker/driver/socket_driver.h"
 
 namespace rowhouse {
 namespace {
@@ -24,28 +24,29 @@ Settings JobSettings(const TrainOptions& options) {
 }
 
 // A line to the scheduler, on sockets.
-struct Phone {
-  Phone(const SchedulerContact& scheduler, const SessionOptions& patience, uint32_t trainer)
+struct SchedulerConnection {
+  SchedulerConnection(const SchedulerContact& scheduler, const SessionOptions& patience,
+                      uint32_t trainer)
       : transport(Dial({&scheduler.endpoint, 1}, scheduler.keys, patience.timeout, "scheduler")),
-        line({scheduler.endpoint.ToString(), trainer, UniqueNumber() | 1, patience.timeout,
-              patience.startup_timeout},
-             *transport),
-        site(line, *transport) {}
+        scheduler_client({scheduler.endpoint.ToString(), trainer, UniqueNumber() | 1,
+                          patience.timeout, patience.startup_timeout},
+                         *transport),
+        driver(scheduler_client, *transport) {}
 
   std::unique_ptr<Transport> transport;
-  Line line;
-  SocketSite site;
+  SchedulerClient scheduler_client;
+  SocketDriver driver;
 };
 
 }  // namespace
 
-SwitchboardOptions SwitchboardOptionsFor(const TrainOptions& options, const Dataset* data) {
-  SwitchboardOptions board{.trainers = options.federation->trainers,
-                           .settings = JobSettings(options),
-                           .incarnation = UniqueNumber() | 1,
-                           .timeout = options.servers->timeout};
-  if (data != nullptr) board.shape = DataShape::Of(*data);
-  return board;
+TrainerRegistryOptions TrainerRegistryOptionsFor(const TrainOptions& options, const Dataset* data) {
+  TrainerRegistryOptions registry{.trainers = options.federation->trainers,
+                                  .settings = JobSettings(options),
+                                  .incarnation = UniqueNumber() | 1,
+                                  .timeout = options.servers->timeout};
+  if (data != nullptr) registry.shape = DataShape::Of(*data);
+  return registry;
 }
 
 SchedulerOptions SchedulerOptionsFor(const TrainOptions& options, const Dataset* data) {
@@ -64,23 +65,23 @@ ParticipantOptions ParticipantOptionsFor(const TrainOptions& options, uint32_t t
           options.trainer,     *options.servers, RecordOptionsFor(options, trainer)};
 }
 
-Enrolment EnrolmentFor(const TrainOptions& options, uint32_t trainer, const Dataset& data,
-                       const DataShape& shape, uint64_t rows) {
-  Enrolment enrolment;
-  enrolment.settings = InTurn(JobSettings(options));
-  enrolment.shape = ToLetter(shape);
-  enrolment.rows = rows;
+Registration RegistrationFor(const TrainOptions& options, uint32_t trainer, const Dataset& data,
+                             const DataShape& shape, uint64_t rows) {
+  Registration registration;
+  registration.settings = InTurn(JobSettings(options));
+  registration.shape = ToMessage(shape);
+  registration.rows = rows;
   // Under a partition all have skipped the same rows.
   if (!options.hides_rows() && !(options.partition && trainer != 0))
-    enrolment.rows_skipped = data.rows_skipped;
-  enrolment.saves = options.federation->save_every != 0 && !options.quiet;
+    registration.rows_skipped = data.rows_skipped;
+  registration.saves = options.federation->save_every != 0 && !options.quiet;
   for (const Endpoint& server : options.servers->servers) {
-    enrolment.servers += (enrolment.servers.empty() ? "" : ",") + server.ToString();
+    registration.servers += (registration.servers.empty() ? "" : ",") + server.ToString();
   }
-  return enrolment;
+  return registration;
 }
 
-void RunScheduler(const TrainOptions& given, const Recruiter& recruiter,
+void RunScheduler(const TrainOptions& given, const RoleAssigner& assigner,
                   const std::function<std::unique_ptr<Transport>()>& listen) {
   Supply supply(given);
   const Dataset* data = nullptr;
@@ -89,25 +90,25 @@ void RunScheduler(const TrainOptions& given, const Recruiter& recruiter,
   try {
     data = supply.LoadForScheduler();
     CheckOutputs(given, /*saves=*/true);
-    options = supply.Settle();
+    options = supply.Resolve();
     recorder.emplace(options, data);
   } catch (const Error& error) {
     const std::unique_ptr<Transport> transport = listen();
-    Switchboard board(SwitchboardOptionsFor(options, nullptr), recruiter, *transport);
-    SocketSite site(board, *transport);
-    site.Run(Dismiss(site, board, *given.servers, error.what()));
+    TrainerRegistry registry(TrainerRegistryOptionsFor(options, nullptr), assigner, *transport);
+    SocketDriver driver(registry, *transport);
+    driver.Run(Dismiss(driver, registry, *given.servers, error.what()));
     throw;
   }
   const std::unique_ptr<Transport> transport = listen();
-  Switchboard board(SwitchboardOptionsFor(options, data), recruiter, *transport);
-  SocketSite site(board, *transport);
-  site.Run(Conduct(SchedulerOptionsFor(options, data), site, board, *recorder));
+  TrainerRegistry registry(TrainerRegistryOptionsFor(options, data), assigner, *transport);
+  SocketDriver driver(registry, *transport);
+  driver.Run(RunFederatedJob(SchedulerOptionsFor(options, data), driver, registry, *recorder));
   PrintLine("finish training");
 }
 
 void RunParticipant(const TrainOptions& given, const SchedulerContact& scheduler) {
   const uint32_t trainer = given.trainer.team.member;
-  Phone phone(scheduler, *given.servers, trainer);
+  SchedulerConnection connection(scheduler, *given.servers, trainer);
   Supply supply(given);
   // A trainer that was stopped may come back.
   const auto leave_readers = [&](const std::exception& error) {
@@ -118,23 +119,25 @@ void RunParticipant(const TrainOptions& given, const SchedulerContact& scheduler
     OpenDevices(given);
     supply.LoadForTrainer();
     CheckOutputs(given, given.federation->save_every != 0);
-    options = supply.Settle();
+    options = supply.Resolve();
   } catch (const Error& error) {
     // Any other error than the readers' silence may quote the data.
     const bool is_silence = dynamic_cast<const TimeoutError*>(&error) != nullptr;
     const char* cause =
         is_silence ? error.what() : "its data, folders or GPUs are unfit; see its log";
-    phone.site.Run(TakeLeave(phone.site, phone.line, PendingInterrupt() != 0 ? "" : cause));
+    connection.driver.Run(LeaveScheduler(connection.driver, connection.scheduler_client,
+                                         PendingInterrupt() != 0 ? "" : cause));
     leave_readers(error);
     throw;
   }
   const Dataset& data = supply.data();
   ClientRecorder recorder(options, data);
-  const Enrolment enrolment =
-      EnrolmentFor(options, trainer, data, DataShape::Of(data), supply.rows().count());
+  const Registration registration =
+      RegistrationFor(options, trainer, data, DataShape::Of(data), supply.rows().count());
   try {
-    phone.site.Run(Participate(ParticipantOptionsFor(options, trainer), enrolment, supply.rows(),
-                               phone.site, phone.line, recorder));
+    connection.driver.Run(Participate(ParticipantOptionsFor(options, trainer), registration,
+                                      supply.rows(), connection.driver, connection.scheduler_client,
+                                      recorder));
   } catch (const std::exception& error) {
     leave_readers(error);
     throw;
@@ -145,15 +148,15 @@ void RunParticipant(const TrainOptions& given, const SchedulerContact& scheduler
   PrintLine("finish training");
 }
 
-Settings Enlist(const SchedulerContact& scheduler, const SessionOptions& patience,
-                const Endpoint& own) {
-  Phone phone(scheduler, patience, 0);
+Settings RequestRole(const SchedulerContact& scheduler, const SessionOptions& patience,
+                     const Endpoint& own) {
+  SchedulerConnection connection(scheduler, patience, 0);
   std::optional<Settings> flags;
   const Time deadline = SystemClock().Now() + patience.startup_timeout;
   bool asked = false;
-  phone.site.Run(phone.site.Until([&] {
-    if (!std::exchange(asked, true)) phone.line.Enlist(own.ToString());
-    flags = phone.line.TakeAssignment();
+  connection.driver.Run(connection.driver.Until([&] {
+    if (!std::exchange(asked, true)) connection.scheduler_client.RequestRole(own.ToString());
+    flags = connection.scheduler_client.TakeAssignment();
     if (!flags && SystemClock().Now() > deadline + patience.timeout) {
       Fail<TimeoutError>(
           "the scheduler has no place for this node; check its --pservers and --trainers");

@@ -17,21 +17,21 @@ struct SchedulerContact {
 };
 
 // `listen` is called once the scheduler's data are loaded.
-void RunScheduler(const TrainOptions& given, const Recruiter& recruiter,
+void RunScheduler(const TrainOptions& given, const RoleAssigner& assigner,
                   const std::function<std::unique_ptr<Transport>()>& listen);
 
 void RunParticipant(const TrainOptions& given, const SchedulerContact& scheduler);
 
 // Waits for the scheduler to give this node its flags. As a server it would be at `own`.
-Settings Enlist(const SchedulerContact& scheduler, const SessionOptions& patience,
-                const Endpoint& own);
+Settings RequestRole(const SchedulerContact& scheduler, const SessionOptions& patience,
+                     const Endpoint& own);
 
 // What those have in common with a simulation.
-SwitchboardOptions SwitchboardOptionsFor(const TrainOptions& options, const Dataset* data);
+TrainerRegistryOptions TrainerRegistryOptionsFor(const TrainOptions& options, const Dataset* data);
 SchedulerOptions SchedulerOptionsFor(const TrainOptions& options, const Dataset* data);
 ParticipantOptions ParticipantOptionsFor(const TrainOptions& options, uint32_t trainer);
-Enrolment EnrolmentFor(const TrainOptions& options, uint32_t trainer, const Dataset& data,
-                       const DataShape& shape, uint64_t rows);
+Registration RegistrationFor(const TrainOptions& options, uint32_t trainer, const Dataset& data,
+                             const DataShape& shape, uint64_t rows);
 
 }  // namespace rowhouse
 

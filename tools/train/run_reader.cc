@@ -4,16 +4,16 @@
 #include "tools/metrics/monitor.h"
 #include "tools/train/auto_preset.h"
 #include "tools/train/supply.h"
+#include "worker/driver/socket_driver.h"
 #include "worker/reader/reader.h"
-#include "worker/site/socket_site.h"
 
 namespace rowhouse {
 
-Stock StockOf(const JobData& data, const TrainOptions& options) {
-  Stock stock(data.ForScheduler(options), options.chosen);
+PageSource PageSourceOf(const JobData& data, const TrainOptions& options) {
+  PageSource source(data.ForScheduler(options), options.chosen);
   for (uint32_t id = 0; id < options.trainer.team.size; ++id)
-    stock.Add(data.DataOf(id), data.RowsOf(id));
-  return stock;
+    source.Add(data.DataOf(id), data.RowsOf(id));
+  return source;
 }
 
 void RunReader(const TrainOptions& options, Duration timeout, Duration startup_timeout,
@@ -22,28 +22,28 @@ void RunReader(const TrainOptions& options, Duration timeout, Duration startup_t
   CountingTransport transport(sockets,
                               ProcessMonitor() != nullptr ? ProcessMonitor()->reader : unseen);
   JobData data;
-  std::optional<Stock> stock;
+  std::optional<PageSource> source;
   Reader reader({ReadingTerms(options), timeout, startup_timeout}, options.trainer.team.size,
                 transport);
-  SocketSite site(reader, transport);
+  SocketDriver driver(reader, transport);
   const auto serve_after = [&](const std::function<void()>& start) {
     bool started = false;
-    site.Run(site.Until([&] {
+    driver.Run(driver.Until([&] {
       if (!std::exchange(started, true)) start();
       return reader.done();
     }));
   };
   try {
     data.Load(options);
-    stock = StockOf(data, ChooseSettings(options, data.DataOf(0)));
+    source = PageSourceOf(data, ChooseSettings(options, data.DataOf(0)));
   } catch (const Interrupted&) {
     throw;  // It may be started again.
   } catch (const Error& error) {
     serve_after([&] { reader.GiveUp(error.what()); });
     throw;
   }
-  serve_after([&] { reader.Open(*stock); });
-  site.Run(site.Until([&] {
+  serve_after([&] { reader.Open(*source); });
+  driver.Run(driver.Until([&] {
     reader.ThrowIfFailed();
     return true;
   }));

@@ -6,14 +6,14 @@
 
 namespace rowhouse {
 
-class Stock;
+class PageSource;
 
 // The life of a reader process: listen, load, and serve until the trainers have ended.
 void RunReader(const TrainOptions& options, Duration timeout, Duration startup_timeout,
                Transport& sockets);
 
-// What that has in common with a simulation. The data must outlive the stock.
-Stock StockOf(const JobData& data, const TrainOptions& options);
+// What that has in common with a simulation. The data must outlive the page source.
+PageSource PageSourceOf(const JobData& data, const TrainOptions& options);
 
 }  // namespace rowhouse
 

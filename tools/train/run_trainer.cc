@@ -7,7 +7,7 @@
 #include "tools/train/outputs.h"
 #include "tools/train/supply.h"
 #include "tools/train/team_member.h"
-#include "worker/site/socket_site.h"
+#include "worker/driver/socket_driver.h"
 
 namespace rowhouse {
 namespace {
@@ -31,32 +31,32 @@ FileSystem::Lock ClaimOwnFolder(const TrainOptions& options) {
       plan.storage.folder.string(), options.trainer.team.member);
 }
 
-void LoadAndTrain(const TrainOptions& given, Supply& supply, SocketSite& site) {
+void LoadAndTrain(const TrainOptions& given, Supply& supply, SocketDriver& driver) {
   OpenDevices(given);
   const Dataset& data = supply.LoadForTrainer();
   CheckOutputs(given, given.trainer.team.member == 0);
-  const TrainOptions options = supply.Settle();
+  const TrainOptions options = supply.Resolve();
   const auto subject =
       Subject::For(options, DataShape::Of(data), data.names ? &*data.names : nullptr);
   const std::unique_ptr<Feed> feed = supply.rows().NewFeed(FeedPlanFor(options.trainer));
   TeamMember member(options, data, supply.rows(), *feed, *subject);
-  options.servers ? site.Run(member.TrainOnServers(site)) : member.TrainLocally();
+  options.servers ? driver.Run(member.TrainOnServers(driver)) : member.TrainLocally();
 }
 
 }  // namespace
 
 void RunTrainer(const TrainOptions& options) {
   const FileSystem::Lock lock = ClaimOwnFolder(options);
-  SocketSite site;
+  SocketDriver driver;
   Supply supply(options);
   try {
-    LoadAndTrain(options, supply, site);
+    LoadAndTrain(options, supply, driver);
   } catch (const std::exception& error) {
-    if (options.servers) LeaveJob(site, *options.servers, error.what());
+    if (options.servers) LeaveJob(driver, *options.servers, error.what());
     supply.Leave(error.what());
     throw;
   }
-  site.Close(std::nullopt);
+  driver.Close(std::nullopt);
   supply.Leave("");
   PrintLine("finish training");
 }

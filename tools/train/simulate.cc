@@ -14,8 +14,8 @@
 #include "tools/train/run_reader.h"
 #include "tools/train/supply.h"
 #include "tools/train/team_member.h"
+#include "worker/driver/loopback.h"
 #include "worker/reader/local_readers.h"
-#include "worker/site/loopback.h"
 
 namespace rowhouse {
 namespace {
@@ -23,30 +23,30 @@ namespace {
 struct Trainer {
   Trainer(TrainOptions own, const Dataset& data, const TrainingRows& rows, Feed& feed,
           const Subject& subject, Loopback& network)
-      : options(std::move(own)), work(options, data, rows, feed, subject), site(network) {}
+      : options(std::move(own)), work(options, data, rows, feed, subject), driver(network) {}
 
   TrainOptions options;
   TeamMember work;
-  LoopbackSite site;
+  LoopbackDriver driver;
 };
 
 struct Client {
   Client(Loopback& network, Loopback::Address scheduler, uint32_t trainer)
-      : site(network, {scheduler}),
-        line({"simulated", trainer, uint64_t{trainer} + 1}, site.port()) {
-    site.Attach(line);
+      : driver(network, {scheduler}),
+        scheduler_client({"simulated", trainer, uint64_t{trainer} + 1}, driver.port()) {
+    driver.Attach(scheduler_client);
   }
 
-  LoopbackSite site;
-  Line line;
+  LoopbackDriver driver;
+  SchedulerClient scheduler_client;
 };
 
 // The first failure is the cause of any others, so nothing runs on after it.
 class Tasks {
  public:
-  void Run(LoopbackSite& site, const std::function<Task()>& start) {
+  void Run(LoopbackDriver& driver, const std::function<Task()>& start) {
     ++running_;
-    site.Run(Watch(start));
+    driver.Run(Watch(start));
   }
 
   void Finish(Loopback& network) {
@@ -76,7 +76,7 @@ class AllRows {
     const uint32_t trainers = options.trainer.team.size;
     if (readers > 0) {
       readers_.emplace(ReadingOptions{ReadingTerms(options)}, readers, trainers,
-                       stock_.emplace(StockOf(data, options)));
+                       source_.emplace(PageSourceOf(data, options)));
     }
     for (uint32_t id = 0; id < trainers; ++id) {
       const std::optional<InputShape> augmented = AugmentedShape(options, data.DataOf(id));
@@ -93,7 +93,7 @@ class AllRows {
   const TrainingRows& operator[](uint32_t trainer) const { return *rows_[trainer]; }
 
  private:
-  std::optional<Stock> stock_;
+  std::optional<PageSource> source_;
   std::optional<LocalReaders> readers_;
   std::vector<std::unique_ptr<TrainingRows>> rows_;
 };
@@ -118,7 +118,7 @@ Summary RunTeam(const TrainOptions& options, const JobData& data, const AllRows&
     if (!snapshots.empty()) snapshots.replace_filename(fmt::format("trainer_{}", id));
     Trainer& member = members.emplace_back(std::move(own), data.DataOf(id), rows[id], *feeds.back(),
                                            *subject, network);
-    tasks.Run(member.site, [&] { return member.work.TrainOnServers(member.site); });
+    tasks.Run(member.driver, [&] { return member.work.TrainOnServers(member.driver); });
   }
   tasks.Finish(network);
   Summary summary = members[0].work.summary();
@@ -134,24 +134,26 @@ Summary RunFederation(const TrainOptions& options, const JobData& data, const Al
   RoundRecorder recorder(options, tested);
   TrainOptions quiet = options;
   quiet.quiet = true;
-  ClientRecorder workshop(quiet, first);
+  ClientRecorder delegate(quiet, first);
   Tasks tasks;
 
-  LoopbackSite site(network);
-  Switchboard board(SwitchboardOptionsFor(options, tested), Recruiter({}, "", 0), site.port());
-  site.Attach(board);
-  tasks.Run(site,
-            [&] { return Conduct(SchedulerOptionsFor(options, tested), site, board, recorder); });
+  LoopbackDriver driver(network);
+  TrainerRegistry registry(TrainerRegistryOptionsFor(options, tested), RoleAssigner({}, "", 0),
+                           driver.port());
+  driver.Attach(registry);
+  tasks.Run(driver, [&] {
+    return RunFederatedJob(SchedulerOptionsFor(options, tested), driver, registry, recorder);
+  });
 
   std::deque<Client> clients;
   DataShape shape;
   for (uint32_t id = 0; id < options.federation->trainers; ++id) {
     if (id == 0 || &data.DataOf(id) != &first) shape = DataShape::Of(data.DataOf(id));
-    Client& client = clients.emplace_back(network, site.port().address(), id);
-    tasks.Run(client.site, [&] {
+    Client& client = clients.emplace_back(network, driver.port().address(), id);
+    tasks.Run(client.driver, [&] {
       return Participate(ParticipantOptionsFor(quiet, id),
-                         EnrolmentFor(quiet, id, data.DataOf(id), shape, rows[id].count()),
-                         rows[id], client.site, client.line, workshop);
+                         RegistrationFor(quiet, id, data.DataOf(id), shape, rows[id].count()),
+                         rows[id], client.driver, client.scheduler_client, delegate);
     });
   }
   tasks.Finish(network);
@@ -166,7 +168,7 @@ Summary Simulator::Run(const TrainOptions& given, const std::vector<ShardOptions
   data_.Load(given);
   CheckOutputs(given, /*saves=*/true);
   TrainOptions options =
-      SettleAugmentation(ChooseSettings(given, data_.DataOf(0)), data_.DataOf(0));
+      ResolveAugmentation(ChooseSettings(given, data_.DataOf(0)), data_.DataOf(0));
   options.summary.clear();
   const AllRows rows(options, data_, readers);
   Loopback network(shards);

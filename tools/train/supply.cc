@@ -5,39 +5,39 @@
 #include "tools/train/augmentation.h"
 #include "tools/train/auto_preset.h"
 #include "tools/train/data_source.h"
+#include "worker/driver/socket_driver.h"
 #include "worker/reader/remote_rows.h"
-#include "worker/site/socket_site.h"
 
 namespace rowhouse {
 namespace {
 
-SubscriptionOptions SubscriptionOptionsFor(const TrainOptions& options,
+ReaderClientOptions ReaderClientOptionsFor(const TrainOptions& options,
                                            const ReadersContact& readers, uint32_t trainer) {
-  SubscriptionOptions subscription{
+  ReaderClientOptions client{
       .reading = {ReadingTerms(options), readers.timeout, readers.startup_timeout},
       .trainer = trainer,
       .incarnation = UniqueNumber() | 1};
-  for (const Endpoint& reader : readers.endpoints)
-    subscription.readers.push_back(reader.ToString());
-  return subscription;
+  for (const Endpoint& reader : readers.endpoints) client.readers.push_back(reader.ToString());
+  return client;
 }
 
-// The site keeps the pings going while the trainer computes, or waits for the servers.
-class SocketLine final : public ReaderLine {
+// The driver keeps the pings going while the trainer computes, or waits for the servers.
+class SocketReaderConnection final : public ReaderConnection {
  public:
-  SocketLine(const TrainOptions& options, const ReadersContact& readers, uint32_t trainer)
+  SocketReaderConnection(const TrainOptions& options, const ReadersContact& readers,
+                         uint32_t trainer)
       : transport_(Dial(readers.endpoints, readers.keys, readers.timeout, "reader")),
-        subscription_(SubscriptionOptionsFor(options, readers, trainer), *transport_),
-        site_(subscription_, *transport_) {}
+        client_(ReaderClientOptionsFor(options, readers, trainer), *transport_),
+        driver_(client_, *transport_) {}
 
-  void Until(const std::function<bool(Subscription&)>& condition) override {
-    site_.Run(site_.Until([&] { return condition(subscription_); }));
+  void Until(const std::function<bool(ReaderClient&)>& condition) override {
+    driver_.Run(driver_.Until([&] { return condition(client_); }));
   }
 
  private:
   std::unique_ptr<Transport> transport_;
-  Subscription subscription_;
-  SocketSite site_;
+  ReaderClient client_;
+  SocketDriver driver_;
 };
 
 }  // namespace
@@ -47,8 +47,8 @@ Supply::Supply(const TrainOptions& given) : given_(given) {}
 Supply::~Supply() = default;
 
 void Supply::Fetch(uint32_t trainer, bool with_test_rows) {
-  line_ = std::make_unique<SocketLine>(given_, given_.readers.value(), trainer);
-  remote_ = std::make_unique<RemoteRows>(*line_);
+  connection_ = std::make_unique<SocketReaderConnection>(given_, given_.readers.value(), trainer);
+  remote_ = std::make_unique<RemoteRows>(*connection_);
   data_ = remote_->FetchDataset(with_test_rows);
   chosen_ = remote_->chosen();
   if (given_.net ? data_.words > 0 : data_.input.has_value()) {
@@ -72,15 +72,15 @@ const Dataset* Supply::LoadForScheduler() {
   if (given_.readers) {
     Fetch(kVisitor, /*with_test_rows=*/true);
     remote_ = nullptr;
-    line_ = nullptr;
+    connection_ = nullptr;
   } else {
     data_ = LoadSchedulersData(given_).value_or(Dataset());
   }
   return data_.words > 0 || data_.input ? &data_ : nullptr;
 }
 
-TrainOptions Supply::Settle() {
-  TrainOptions options = SettleAugmentation(
+TrainOptions Supply::Resolve() {
+  TrainOptions options = ResolveAugmentation(
       given_.readers ? AdoptSettings(given_, chosen_, data_) : ChooseSettings(given_, data_),
       data_);
   const std::optional<InputShape> augmented = AugmentedShape(options, data_);
@@ -94,7 +94,7 @@ TrainOptions Supply::Settle() {
 }
 
 void Supply::Leave(const std::string& failure) {
-  if (line_) line_->Leave(failure);
+  if (connection_) connection_->Leave(failure);
 }
 
 Settings ReadingTerms(const TrainOptions& options) {

@@ -10,7 +10,7 @@
 
 namespace rowhouse {
 
-class ReaderLine;
+class ReaderConnection;
 class RemoteRows;
 
 // The data of a trainer's or a scheduler's process: from its files, or from the readers.
@@ -27,7 +27,7 @@ class Supply {
   const Dataset* LoadForScheduler();
 
   // Then this: the options, with what depends on the data.
-  TrainOptions Settle();
+  TrainOptions Resolve();
 
   // Then these, in a trainer.
   const Dataset& data() const { return data_; }
@@ -42,7 +42,7 @@ class Supply {
   const TrainOptions& given_;
   Dataset data_;
   // With readers.
-  std::unique_ptr<ReaderLine> line_;
+  std::unique_ptr<ReaderConnection> connection_;
   std::unique_ptr<RemoteRows> remote_;
   Settings chosen_;
   // Without.

@@ -71,12 +71,12 @@ Task TeamMember::CheckProvenance(const std::string& saved, uint64_t step) {
 
 // Before anything is written. A ledger that covers the newest snapshot covers the older ones too.
 Task TeamMember::CheckRecords(JobStore& store, uint64_t job) {
-  std::vector<Shelf> shelves;
-  SnapshotOrder read{.label = {.step = UINT64_MAX}, .reads_label = true};
-  co_await store.Order(read, shelves);
-  for (const Shelf& shelf : shelves) {
-    if (!shelf.read || shelf.read->appendix.empty()) continue;
-    const TrainerRecord saved = Provenance::FromJson(shelf.read->appendix).trainers[0];
+  std::vector<SnapshotList> lists;
+  SnapshotCommand read{.label = {.step = UINT64_MAX}, .reads_label = true};
+  co_await store.RunSnapshotCommand(read, lists);
+  for (const SnapshotList& list : lists) {
+    if (!list.read || list.read->appendix.empty()) continue;
+    const TrainerRecord saved = Provenance::FromJson(list.read->appendix).trainers[0];
     records_->CheckRows(saved);
     records_->CheckLedger(records_->OpenLedger(job), saved);
   }
@@ -92,11 +92,11 @@ void TeamMember::TrainLocally() {
   TrainOn(store).ThrowIfFailed();
 }
 
-Task TeamMember::TrainOnServers(Site& site) {
+Task TeamMember::TrainOnServers(Driver& driver) {
   SessionOptions session = options_.servers.value_or(SessionOptions());
   session.job = loop_.recovery.job;
   session.may_rejoin = loop_.strategy.rejoins();
-  return InSessions(site, session, [this](RemoteStore& store) { return TrainOn(store); });
+  return InSessions(driver, session, [this](RemoteStore& store) { return TrainOn(store); });
 }
 
 Task TeamMember::TrainOn(JobStore& store) {
@@ -108,9 +108,9 @@ Task TeamMember::TrainOn(JobStore& store) {
   }
   // A job that can be resumed must be the same job to the ledger each time.
   co_await store.Declare({});
-  const uint64_t job = store.standing().durable ? HashOf(loop_.recovery.job) : UniqueNumber();
+  const uint64_t job = store.state().durable ? HashOf(loop_.recovery.job) : UniqueNumber();
   records_.emplace(RecordOptionsFor(options_, 0), rows_);
-  if (store.standing().durable) co_await CheckRecords(store, job);
+  if (store.state().durable) co_await CheckRecords(store, job);
   records_->Prepare();
   privacy_.emplace(options_.privacy, records_->OpenLedger(job), subject_.model(), *rows_.cache(),
                    loop_.batch_size, feed_.batches() * loop_.passes);

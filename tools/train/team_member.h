@@ -6,8 +6,8 @@
 
 #include "tools/train/recorder.h"
 #include "worker/data/training_rows.h"
+#include "worker/driver/driver.h"
 #include "worker/federated/own_records.h"
-#include "worker/site/site.h"
 
 namespace rowhouse {
 
@@ -24,8 +24,8 @@ class TeamMember {
              const Subject& subject);
 
   void TrainLocally();
-  // Leaves the site's session open.
-  Task TrainOnServers(Site& site);
+  // Leaves the driver's session open.
+  Task TrainOnServers(Driver& driver);
 
   const Summary& summary() const { return recorder_.summary(); }
 

@@ -7,17 +7,17 @@ package(default_visibility = [
 ])
 
 flatbuffers_header(
-    name = "generate_letters",
+    name = "generate_scheduler_messages",
     object_api = True,
-    schema = "letters.fbs",
+    schema = "scheduler_messages.fbs",
 )
 
 rowhouse_library(
-    name = "letters",
-    srcs = ["letters.cc"],
+    name = "scheduler_messages",
+    srcs = ["scheduler_messages.cc"],
     hdrs = [
-        "letters.h",
-        "letters_generated.h",
+        "scheduler_messages.h",
+        "scheduler_messages_generated.h",
         "masked_update.h",
         "options.h",
         "round_record.h",
@@ -28,7 +28,7 @@ rowhouse_library(
         "//ps/wire:transport",
         "//third_party:flatbuffers",
         "//worker/data:shape",
-        "//worker/site:packing",
+        "//worker/driver:packing",
     ],
 )
 
@@ -53,46 +53,46 @@ rowhouse_library(
 rowhouse_library(
     name = "scheduler",
     srcs = [
-        "recruiter.cc",
-        "roll_call.cc",
-        "roll_call.h",
+        "role_assigner.cc",
+        "record_check.cc",
+        "record_check.h",
         "round.cc",
         "scheduler.cc",
-        "switchboard.cc",
+        "trainer_registry.cc",
     ],
     hdrs = [
-        "recruiter.h",
+        "role_assigner.h",
         "round.h",
         "scheduler.h",
-        "switchboard.h",
+        "trainer_registry.h",
     ],
     deps = [
-        ":letters",
+        ":scheduler_messages",
         ":provenance",
         "//worker:trainer",
         "//worker/federated/privacy:secure_sum",
-        "//worker/site",
+        "//worker/driver",
     ],
 )
 
 rowhouse_library(
     name = "participant",
     srcs = [
-        "line.cc",
+        "scheduler_client.cc",
         "participant.cc",
     ],
     hdrs = [
-        "line.h",
+        "scheduler_client.h",
         "participant.h",
     ],
     deps = [
-        ":letters",
+        ":scheduler_messages",
         ":private_run",
         ":provenance",
         "//worker:trainer",
         "//worker/data:training_rows",
         "//worker/federated/privacy:secure_sum",
-        "//worker/site",
+        "//worker/driver",
     ],
 )
 

@@ -21,7 +21,7 @@ class MaskedUpdate {
   std::span<uint32_t> words() { return words_; }
   std::span<uint32_t> scores() { return words().last(kScores); }
 
-  // The same pushes with these words for values, as a deposit.
+  // The same pushes with these words for values, as a staged update.
   Exchange Instead(std::vector<Push> pushes) const {
     // The values are only ever copied as bytes.
     const auto* next = reinterpret_cast<const float*>(words_.data());
@@ -29,7 +29,7 @@ class MaskedUpdate {
       push.values = {next, push.table->rows * push.table->width};
       next += push.values.size();
     }
-    return {.pushes = std::move(pushes), .deposit = Deposit::kMasked};
+    return {.pushes = std::move(pushes), .staging = Staging::kMasked};
   }
 
   static size_t ValuesOf(std::span<const Push> pushes) {

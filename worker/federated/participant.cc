@@ -18,7 +18,7 @@ namespace rowhouse {
 namespace {
 
 // Trouble that costs a trainer this round only.
-class SitsOut : public Error {
+class SkipsRound : public Error {
  public:
   using Error::Error;
 };
@@ -56,42 +56,44 @@ struct Tally final : Observer {
 
 class Participant {
  public:
-  Participant(const ParticipantOptions& options, const TrainingRows& rows, Site& site, Line& line,
-              Workshop& workshop)
+  Participant(const ParticipantOptions& options, const TrainingRows& rows, Driver& driver,
+              SchedulerClient& scheduler_client, ParticipantDelegate& delegate)
       : options_(options),
         federation_(options.federation),
         rows_(rows),
-        site_(site),
-        line_(line),
-        workshop_(workshop),
+        driver_(driver),
+        scheduler_(scheduler_client),
+        delegate_(delegate),
         records_(options.records, rows) {}
 
-  Task Run(Enrolment enrolment) {
-    enrolment.checksum = records_.Record(nullptr).checksum;
-    co_await site_.Until([&] {
-      line_.Enrol(std::move(enrolment));
+  Task Run(Registration registration) {
+    registration.checksum = records_.Record(nullptr).checksum;
+    co_await driver_.Until([&] {
+      scheduler_.Register(std::move(registration));
       return true;
     });
     for (;;) {
-      co_await site_.Until([&] { return (order_ = line_.TakeOrder()).has_value(); });
-      if (order_->kind == OrderKind::Finish) break;
-      answer_ = Answer();
+      co_await driver_.Until(
+          [&] { return (instruction_ = scheduler_.TakeInstruction()).has_value(); });
+      if (instruction_->kind == InstructionKind::Finish) break;
+      result_ = Result();
       try {
-        co_await Obey(*order_);
+        co_await Execute(*instruction_);
       } catch (const Error& error) {
         if (!CostsOnlyTheRound(error)) throw;
-        answer_.problem = error.what();
+        result_.problem = error.what();
         LOG(WARNING) << fmt::format("trainer {} sits out round {}: {}", options_.trainer,
-                                    order_->round, error.what());
+                                    instruction_->round, error.what());
       }
-      co_await site_.Until([&] {
-        line_.Give(std::move(answer_), epsilon_);
+      co_await driver_.Until([&] {
+        scheduler_.SendResult(std::move(result_), epsilon_);
         return true;
       });
-      site_.Close(std::nullopt);
+      driver_.Close(std::nullopt);
     }
-    if (!order_->letter.empty()) Fail("the scheduler failed: {}", order_->letter);
-    if (options_.privacy.enabled()) ReportPrivacy(*order_, records_.OpenLedger(order_->job));
+    if (!instruction_->payload.empty()) Fail("the scheduler failed: {}", instruction_->payload);
+    if (options_.privacy.enabled())
+      ReportPrivacy(*instruction_, records_.OpenLedger(instruction_->job));
   }
 
  private:
@@ -99,91 +101,92 @@ class Participant {
     // The scheduler has reached every server, so one that has never answered here is at a wrong
     // address.
     if (!reached_servers_ && dynamic_cast<const TimeoutError*>(&error) != nullptr &&
-        site_.store() != nullptr && !site_.store()->all_answered())
+        driver_.store() != nullptr && !driver_.store()->all_answered())
       return false;
     if (PendingInterrupt() != 0 || dynamic_cast<const InputError*>(&error) != nullptr) return false;
-    return dynamic_cast<const SitsOut*>(&error) != nullptr ||
-           (site_.store() != nullptr && site_.store()->ended());
+    return dynamic_cast<const SkipsRound*>(&error) != nullptr ||
+           (driver_.store() != nullptr && driver_.store()->ended());
   }
 
-  static std::optional<TrainerRecord> RecordIn(const Order& order) {
-    if (order.record.empty()) return std::nullopt;
-    return TrainerRecord::FromJson(order.record);
+  static std::optional<TrainerRecord> RecordIn(const Instruction& instruction) {
+    if (instruction.record.empty()) return std::nullopt;
+    return TrainerRecord::FromJson(instruction.record);
   }
 
   // Throws InputError unless this trainer has the rows and the ledger that the job knows it by.
-  void CheckRecord(const Order& order) {
-    const std::optional<TrainerRecord> saved = RecordIn(order);
-    if (saved && order.resumable) {
+  void CheckRecord(const Instruction& instruction) {
+    const std::optional<TrainerRecord> saved = RecordIn(instruction);
+    if (saved && instruction.resumable) {
       records_.CheckRows(*saved);
-      if (options_.privacy.enabled()) records_.CheckLedger(LedgerOf(order), *saved);
+      if (options_.privacy.enabled()) records_.CheckLedger(LedgerOf(instruction), *saved);
     }
     records_.Prepare();
   }
 
-  bool HasPrivateRun(const Order& order) const {
-    return privacy_ && privacy_->ledger().job() == order.job;
+  bool HasPrivateRun(const Instruction& instruction) const {
+    return privacy_ && privacy_->ledger().job() == instruction.job;
   }
 
-  Ledger LedgerOf(const Order& order) const {
-    return HasPrivateRun(order) ? privacy_->ledger() : records_.OpenLedger(order.job);
+  Ledger LedgerOf(const Instruction& instruction) const {
+    return HasPrivateRun(instruction) ? privacy_->ledger() : records_.OpenLedger(instruction.job);
   }
 
-  void GiveRecord(const Order& order) {
+  void GiveRecord(const Instruction& instruction) {
     if (!options_.privacy.enabled()) {
-      if (order.resumable) answer_.record = records_.Record(nullptr).ToJson();
+      if (instruction.resumable) result_.record = records_.Record(nullptr).ToJson();
       return;
     }
-    const Ledger ledger = LedgerOf(order);
-    answer_.record = records_.Record(&ledger).ToJson();
+    const Ledger ledger = LedgerOf(instruction);
+    result_.record = records_.Record(&ledger).ToJson();
     if (!ledger.incomplete())
-      answer_.paid_rounds = StepsIn(ledger.Spent()) / std::max<uint64_t>(StepsOfARound(), 1);
-    ReportPrivacy(order, ledger);
+      result_.paid_rounds = StepsIn(ledger.Spent()) / std::max<uint64_t>(StepsOfARound(), 1);
+    ReportPrivacy(instruction, ledger);
   }
 
-  void ReportPrivacy(const Order& order, const Ledger& ledger) {
+  void ReportPrivacy(const Instruction& instruction, const Ledger& ledger) {
     epsilon_ = ledger.Epsilon(options_.privacy.delta);
-    const bool known = order.job != 0 && !order.epsilon_unknown &&
-                       Covers(ledger, RecordIn(order).value_or(TrainerRecord()));
-    workshop_.PrivacySpent(known ? epsilon_ : NAN);
+    const bool known = instruction.job != 0 && !instruction.epsilon_unknown &&
+                       Covers(ledger, RecordIn(instruction).value_or(TrainerRecord()));
+    delegate_.PrivacySpent(known ? epsilon_ : NAN);
   }
 
-  Task Obey(const Order& order) {
-    if (order.kind == OrderKind::Train) {
-      co_await TrainRound(order);
-    } else if (order.kind == OrderKind::RollCall) {
-      CheckRecord(order);
-      GiveRecord(order);
-    } else if (order.kind == OrderKind::Save) {
-      workshop_.ModelFor(FromLetter(order.shape));
-      co_await workshop_.Save(order.round, Visit(order));
-    } else if (order.kind == OrderKind::Advertise && federation_.secure_threshold != 0) {
+  Task Execute(const Instruction& instruction) {
+    if (instruction.kind == InstructionKind::Train) {
+      co_await TrainRound(instruction);
+    } else if (instruction.kind == InstructionKind::CheckRecord) {
+      CheckRecord(instruction);
+      GiveRecord(instruction);
+    } else if (instruction.kind == InstructionKind::Save) {
+      delegate_.ModelFor(FromMessage(instruction.shape));
+      co_await delegate_.Save(instruction.round, OpenSession(instruction));
+    } else if (instruction.kind == InstructionKind::Advertise &&
+               federation_.secure_threshold != 0) {
       masker_ = std::make_unique<Masker>(options_.trainer, federation_.secure_threshold,
                                          federation_.cohort);
-      answer_.letter = masker_->Advertise();
-    } else if (order.kind == OrderKind::Share) {
-      WithMasker([&](Masker& masker) { answer_.letter = masker.Share(order.letter); });
+      result_.payload = masker_->Advertise();
+    } else if (instruction.kind == InstructionKind::Share) {
+      WithMasker([&](Masker& masker) { result_.payload = masker.Share(instruction.payload); });
     } else {
-      WithMasker([&](Masker& masker) { answer_.letter = masker.Reveal(order.letter); });
+      WithMasker([&](Masker& masker) { result_.payload = masker.Reveal(instruction.payload); });
       masker_ = nullptr;
     }
   }
 
   void WithMasker(const std::function<void(Masker&)>& step) {
-    if (!masker_) throw SitsOut("it has missed the start of the round");
+    if (!masker_) throw SkipsRound("it has missed the start of the round");
     try {
       step(*masker_);
     } catch (const Error& error) {
-      throw SitsOut(error.what());
+      throw SkipsRound(error.what());
     }
   }
 
-  RemoteStore& Visit(const Order& order) {
-    SessionOptions guest = options_.session;
-    guest.client = GuestId(options_.trainer);
-    guest.invitation = order.invitation;
-    guest.startup_timeout = guest.timeout;
-    return site_.Open(guest);
+  RemoteStore& OpenSession(const Instruction& instruction) {
+    SessionOptions participant = options_.session;
+    participant.client = ParticipantId(options_.trainer);
+    participant.round_token = instruction.round_token;
+    participant.startup_timeout = participant.timeout;
+    return driver_.Open(participant);
   }
 
   uint64_t StepsOfARound() const {
@@ -197,62 +200,63 @@ class Participant {
     return Update(scheduled, Action::kOptimize, round - 1).rate;
   }
 
-  Task TrainRound(const Order& order) {
-    CheckRecord(order);
-    if (rows_.count() == 0) throw SitsOut("it has no rows");
-    const Model& model = workshop_.ModelFor(FromLetter(order.shape));
+  Task TrainRound(const Instruction& instruction) {
+    CheckRecord(instruction);
+    if (rows_.count() == 0) throw SkipsRound("it has no rows");
+    const Model& model = delegate_.ModelFor(FromMessage(instruction.shape));
     const uint64_t steps = StepsOfARound();
     // Before any privacy is spent.
-    co_await Visit(order).Declare({});
+    co_await OpenSession(instruction).Declare({});
     reached_servers_ = true;
     if (!options_.privacy.enabled()) {
-      const uint64_t seed = Mix(Mix(options_.loop.seed, order.round), options_.trainer);
+      const uint64_t seed = Mix(Mix(options_.loop.seed, instruction.round), options_.trainer);
       RoundFeed feed(rows_, seed, options_.loop.batch_size, steps);
-      co_await TrainOn(model, feed, order);
+      co_await TrainOn(model, feed, instruction);
       co_return;
     }
-    if (!HasPrivateRun(order)) {
-      const uint64_t planned = steps * std::max(order.planned_rounds, 1U);
-      privacy_ = std::make_unique<PrivateRun>(options_.privacy, LedgerOf(order), model,
+    if (!HasPrivateRun(instruction)) {
+      const uint64_t planned = steps * std::max(instruction.planned_rounds, 1U);
+      privacy_ = std::make_unique<PrivateRun>(options_.privacy, LedgerOf(instruction), model,
                                               *rows_.cache(), options_.loop.batch_size, planned);
     }
     // Without snapshots another node may take a seat. It might have the same rows.
-    Inherit(privacy_->ledger(), RecordIn(order).value_or(TrainerRecord()));
+    Inherit(privacy_->ledger(), RecordIn(instruction).value_or(TrainerRecord()));
     // Or else the steps that follow could pass for the missing ones.
-    if (order.epsilon_unknown) privacy_->ledger().MarkIncomplete();
-    if (!privacy_->Pay(steps)) throw SitsOut("it has spent its --dp_epsilon");
+    if (instruction.epsilon_unknown) privacy_->ledger().MarkIncomplete();
+    if (!privacy_->Pay(steps)) throw SkipsRound("it has spent its --dp_epsilon");
     epsilon_ = privacy_->epsilon();
     const std::unique_ptr<Feed> feed = privacy_->PaidFeed(steps);
-    co_await TrainOn(privacy_->model(), *feed, order);
+    co_await TrainOn(privacy_->model(), *feed, instruction);
   }
 
-  Task TrainOn(const Model& model, Feed& feed, const Order& order) {
-    RemoteStore& servers = *site_.store();
+  Task TrainOn(const Model& model, Feed& feed, const Instruction& instruction) {
+    RemoteStore& servers = *driver_.store();
     Tally tally;
-    FedAvg strategy(servers, RateFactor(order.round), federation_.prox_mu,
+    FedAvg strategy(servers, RateFactor(instruction.round), federation_.prox_mu,
                     [&](std::vector<Push> update) {
-                      return Deliver(servers, std::move(update), tally.score, order);
+                      return Deliver(servers, std::move(update), tally.score, instruction);
                     });
     // In its round a client is a team of one, which meets at a store without tables.
     LocalStore alone;
     const TrainerOptions once{.split = DataSplit::kOwn};
     co_await Train(once, model, feed, alone, strategy, tally);
-    answer_.bytes_up = servers.traffic().up[0];
-    answer_.bytes_down = servers.traffic().down[0];
-    GiveRecord(order);
-    workshop_.RoundDone(order.round, tally.score);
+    result_.bytes_up = servers.traffic().up[0];
+    result_.bytes_down = servers.traffic().down[0];
+    GiveRecord(instruction);
+    delegate_.RoundDone(instruction.round, tally.score);
   }
 
-  Task Deliver(Store& servers, std::vector<Push> update, Score score, const Order& order) {
+  Task Deliver(Store& servers, std::vector<Push> update, Score score,
+               const Instruction& instruction) {
     const auto examples = static_cast<double>(score.examples);
-    answer_.examples = score.examples;
+    result_.examples = score.examples;
     const std::array scores = {static_cast<float>(score.loss / examples),
                                static_cast<float>(static_cast<double>(score.correct) / examples)};
     Transfer transfer;
     if (federation_.secure_threshold == 0) {
-      answer_.scores.assign(scores.begin(), scores.end());
-      Exchange deposit{.pushes = std::move(update), .deposit = Deposit::kPlain};
-      co_await servers.Run(deposit, transfer);
+      result_.scores.assign(scores.begin(), scores.end());
+      Exchange staging{.pushes = std::move(update), .staging = Staging::kPlain};
+      co_await servers.Run(staging, transfer);
       co_return;
     }
     MaskedUpdate masked(MaskedUpdate::ValuesOf(update));
@@ -260,30 +264,30 @@ class Participant {
     size_t clamped = 0;
     for (const Push& push : update) {
       CheckFinite(*push.table, push.values);
-      clamped += Quantize(push.values, order.share, next);
+      clamped += Quantize(push.values, instruction.share, next);
       next += push.values.size();
     }
-    Quantize(scores, order.share, next);
+    Quantize(scores, instruction.share, next);
     next[scores.size()] = scores[0] > kLargestQuantized ? 1 : 0;
     LOG_IF(WARNING, clamped > 0) << fmt::format(
         "round {}: {} weights moved further than secure aggregation can carry; lower --base_lr",
-        order.round, clamped);
-    WithMasker([&](Masker& masker) { masker.Mask(order.letter, masked.words()); });
-    answer_.masked_scores.assign(masked.scores().begin(), masked.scores().end());
-    Exchange deposit = masked.Instead(std::move(update));
-    co_await servers.Run(deposit, transfer);
+        instruction.round, clamped);
+    WithMasker([&](Masker& masker) { masker.Mask(instruction.payload, masked.words()); });
+    result_.masked_scores.assign(masked.scores().begin(), masked.scores().end());
+    Exchange staging = masked.Instead(std::move(update));
+    co_await servers.Run(staging, transfer);
   }
 
   const ParticipantOptions& options_;
   const FederationOptions& federation_;
   const TrainingRows& rows_;
-  Site& site_;
-  Line& line_;
-  Workshop& workshop_;
+  Driver& driver_;
+  SchedulerClient& scheduler_;
+  ParticipantDelegate& delegate_;
   OwnRecords records_;
   double epsilon_ = 0;
-  std::optional<Order> order_;
-  Answer answer_;
+  std::optional<Instruction> instruction_;
+  Result result_;
   bool reached_servers_ = false;
   std::unique_ptr<Masker> masker_;
   std::unique_ptr<PrivateRun> privacy_;
@@ -291,33 +295,34 @@ class Participant {
 
 }  // namespace
 
-Task TakeLeave(Site& site, Line& line, std::string failure) {
-  site.Close(failure.empty() ? std::nullopt : std::optional(failure));
+Task LeaveScheduler(Driver& driver, SchedulerClient& scheduler_client, std::string failure) {
+  driver.Close(failure.empty() ? std::nullopt : std::optional(failure));
   bool said = false;
   try {
-    co_await site.Until([&] {
-      if (!std::exchange(said, true)) line.Leave(failure);
-      return line.has_left();
+    co_await driver.Until([&] {
+      if (!std::exchange(said, true)) scheduler_client.Leave(failure);
+      return scheduler_client.has_left();
     });
   } catch (const Error&) {
     // The scheduler will notice the silence instead.
   }
 }
 
-Task Participate(ParticipantOptions options, Enrolment enrolment, const TrainingRows& rows,
-                 Site& site, Line& line, Workshop& workshop) {
+Task Participate(ParticipantOptions options, Registration registration, const TrainingRows& rows,
+                 Driver& driver, SchedulerClient& scheduler_client, ParticipantDelegate& delegate) {
   std::optional<Participant> participant;
   std::exception_ptr error;
   std::string failure;
   try {
-    co_await participant.emplace(options, rows, site, line, workshop).Run(std::move(enrolment));
+    co_await participant.emplace(options, rows, driver, scheduler_client, delegate)
+        .Run(std::move(registration));
   } catch (const Interrupted&) {
     error = std::current_exception();  // no failure of the job's: this trainer may come back
   } catch (const std::exception& cause) {
     error = std::current_exception();
     failure = cause.what();
   }
-  co_await TakeLeave(site, line, failure);
+  co_await LeaveScheduler(driver, scheduler_client, failure);
   if (error) std::rethrow_exception(error);
 }
 

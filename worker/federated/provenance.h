@@ -30,7 +30,7 @@ struct Provenance {
   uint64_t vocabulary = 0;
   // A checksum of the test rows if they decide when the job ends, or else 0.
   uint64_t test_rows = 0;
-  // The trainers got their numbers by enlisting, and may have others after a restart.
+  // The trainers got their numbers from the scheduler, and may have others after a restart.
   bool recruited = false;
   // The job went on from a snapshot of format 1 whose privacy cost no ledger accounted for.
   bool epsilon_unknown = false;

@@ -7,109 +7,113 @@
 
 namespace rowhouse {
 
-RoundConductor::RoundConductor(const FederationOptions& options, Site& site, Switchboard& board,
-                               Order order, std::span<const CohortMember> cohort)
-    : options_(options), site_(site), board_(board), order_(std::move(order)) {
+RoundRunner::RoundRunner(const FederationOptions& options, Driver& driver,
+                         TrainerRegistry& registry, Instruction instruction,
+                         std::span<const CohortMember> cohort)
+    : options_(options),
+      driver_(driver),
+      registry_(registry),
+      instruction_(std::move(instruction)) {
   for (const CohortMember& member : cohort) {
     cohort_[member.trainer] = member;
     total_weight_ += member.weight;
   }
 }
 
-float RoundConductor::ShareOf(uint32_t trainer) const {
+float RoundRunner::ShareOf(uint32_t trainer) const {
   return static_cast<float>(cohort_.at(trainer).weight / total_weight_);
 }
 
-Letters RoundConductor::BlankLetters() const {
-  Letters letters;
-  for (const auto& [trainer, member] : cohort_) letters[trainer];
-  return letters;
+Payloads RoundRunner::EmptyPayloads() const {
+  Payloads payloads;
+  for (const auto& [trainer, member] : cohort_) payloads[trainer];
+  return payloads;
 }
 
-Letters RoundConductor::AnswersAsLetters() const {
-  Letters letters;
-  for (const auto& [trainer, answer] : answers_) letters[trainer] = answer.letter;
-  return letters;
+Payloads RoundRunner::ResultPayloads() const {
+  Payloads payloads;
+  for (const auto& [trainer, result] : results_) payloads[trainer] = result.payload;
+  return payloads;
 }
 
-Task RoundConductor::Ask(OrderKind kind, const Letters& letters) {
+Task RoundRunner::Ask(InstructionKind kind, const Payloads& payloads) {
   std::optional<Duration> start;
-  co_await site_.Until([&] {
+  co_await driver_.Until([&] {
     if (!start) {
-      start = board_.age();
-      for (const auto& [trainer, letter] : letters) {
-        Order order = order_;
-        order.kind = kind;
-        order.planned_rounds = cohort_.at(trainer).planned_rounds;
-        order.share = ShareOf(trainer);
-        order.letter = letter;
-        board_.Send(trainer, std::move(order));
+      start = registry_.age();
+      for (const auto& [trainer, payload] : payloads) {
+        Instruction instruction = instruction_;
+        instruction.kind = kind;
+        instruction.planned_rounds = cohort_.at(trainer).planned_rounds;
+        instruction.share = ShareOf(trainer);
+        instruction.payload = payload;
+        registry_.Send(trainer, std::move(instruction));
       }
     }
     const bool late =
-        options_.patience != Duration::zero() && board_.age() - *start > options_.patience;
-    if (board_.awaits_answers() && !late) return false;
-    answers_ = board_.Collect();
+        options_.patience != Duration::zero() && registry_.age() - *start > options_.patience;
+    if (registry_.awaits_results() && !late) return false;
+    results_ = registry_.Collect();
     return true;
   });
-  std::erase_if(answers_, [&](const auto& entry) {
-    const auto& [trainer, answer] = entry;
-    traffic_ += {{answer.bytes_up}, {answer.bytes_down}};
-    LOG_IF(WARNING, !answer.problem.empty() && kind != OrderKind::RollCall) << fmt::format(
-        "round {} goes on without trainer {}: {}", order_.round, trainer, answer.problem);
-    return !answer.problem.empty();
+  std::erase_if(results_, [&](const auto& entry) {
+    const auto& [trainer, result] = entry;
+    traffic_ += {{result.bytes_up}, {result.bytes_down}};
+    LOG_IF(WARNING, !result.problem.empty() && kind != InstructionKind::CheckRecord) << fmt::format(
+        "round {} goes on without trainer {}: {}", instruction_.round, trainer, result.problem);
+    return !result.problem.empty();
   });
 }
 
-Task RoundConductor::Tell(OrderKind kind) {
-  const Letters letters = BlankLetters();
-  co_await Ask(kind, letters);
+Task RoundRunner::Tell(InstructionKind kind) {
+  const Payloads payloads = EmptyPayloads();
+  co_await Ask(kind, payloads);
 }
 
-Task RoundConductor::Run(Store& store, std::span<const TableSpec> tables, Settlement& settlement,
-                         RoundRecord& record) {
+Task RoundRunner::Run(Store& store, std::span<const TableSpec> tables, RoundCommit& commit,
+                      RoundRecord& record) {
   if (options_.secure_threshold == 0) {
-    co_await RunPlain(settlement, record);
+    co_await RunPlain(commit, record);
   } else {
-    co_await RunSecure(store, tables, settlement, record);
+    co_await RunSecure(store, tables, commit, record);
   }
   record.traffic += traffic_;
   LOG_IF(WARNING, record.trainers == 0)
-      << fmt::format("round {} is abandoned: fewer than {} trainers came through", order_.round,
-                     options_.min_cohort);
+      << fmt::format("round {} is abandoned: fewer than {} trainers came through",
+                     instruction_.round, options_.min_cohort);
 }
 
-Task RoundConductor::RunPlain(Settlement& settlement, RoundRecord& record) {
-  const Letters letters = BlankLetters();
-  co_await Ask(OrderKind::Train, letters);
-  if (answers_.size() < options_.min_cohort) co_return;
+Task RoundRunner::RunPlain(RoundCommit& commit, RoundRecord& record) {
+  const Payloads payloads = EmptyPayloads();
+  co_await Ask(InstructionKind::Train, payloads);
+  if (results_.size() < options_.min_cohort) co_return;
   std::array<double, 2> sums{};  // of the loss and the accuracy
   double shares = 0;
-  for (auto& [trainer, answer] : answers_) {
-    settlement.depositors.push_back(GuestId(trainer));
-    settlement.weights.push_back(cohort_.at(trainer).weight);
-    record.examples += answer.examples;
+  for (auto& [trainer, result] : results_) {
+    commit.contributors.push_back(ParticipantId(trainer));
+    commit.weights.push_back(cohort_.at(trainer).weight);
+    record.examples += result.examples;
     shares += ShareOf(trainer);
-    answer.scores.resize(sums.size(), NAN);
-    for (size_t i = 0; i < sums.size(); ++i) sums[i] += ShareOf(trainer) * answer.scores[i];
+    result.scores.resize(sums.size(), NAN);
+    for (size_t i = 0; i < sums.size(); ++i) sums[i] += ShareOf(trainer) * result.scores[i];
   }
-  record.trainers = answers_.size();
+  record.trainers = results_.size();
   record.loss = sums[0] / shares;
   record.train_accuracy = sums[1] / shares;
 }
 
-Task RoundConductor::RunSecure(Store& store, std::span<const TableSpec> tables,
-                               Settlement& settlement, RoundRecord& record) {
+Task RoundRunner::RunSecure(Store& store, std::span<const TableSpec> tables, RoundCommit& commit,
+                            RoundRecord& record) {
   Unmasker unmasker(options_.secure_threshold);
-  std::optional<Letters> letters = BlankLetters();
-  co_await Ask(OrderKind::Advertise, *letters);
-  letters = unmasker.Rosters(AnswersAsLetters());
-  if (!letters) co_return;
-  co_await Ask(OrderKind::Share, *letters);
-  letters = unmasker.Deliver(AnswersAsLetters());
-  if (!letters) co_return;
-  co_await Ask(OrderKind::Train, *letters);
-  if (answers_.size() < options_.min_cohort) co_return;
+  std::optional<Payloads> payloads = EmptyPayloads();
+  co_await Ask(InstructionKind::Advertise, *payloads);
+  payloads = unmasker.Rosters(ResultPayloads());
+  if (!payloads) co_return;
+  co_await Ask(InstructionKind::Share, *payloads);
+  payloads = unmasker.Deliver(ResultPayloads());
+  if (!payloads) co_return;
+  co_await Ask(InstructionKind::Train, *payloads);
+  if (results_.size() < options_.min_cohort) co_return;
 
   // From here on these are the survivors, on every shard and whoever else may still drop out.
   std::vector<Push> pushes;
@@ -118,36 +122,36 @@ Task RoundConductor::RunSecure(Store& store, std::span<const TableSpec> tables,
   std::vector<uint32_t> survivors;
   uint64_t examples = 0;
   double shares = 0;
-  for (auto& [trainer, answer] : answers_) {
+  for (auto& [trainer, result] : results_) {
     survivors.push_back(trainer);
-    examples += answer.examples;
+    examples += result.examples;
     shares += ShareOf(trainer);
-    answer.masked_scores.resize(MaskedUpdate::kScores);
+    result.masked_scores.resize(MaskedUpdate::kScores);
     for (size_t i = 0; i < MaskedUpdate::kScores; ++i)
-      correction.scores()[i] += answer.masked_scores[i];
+      correction.scores()[i] += result.masked_scores[i];
   }
-  letters = unmasker.Survivors(survivors);
-  if (!letters) co_return;
-  co_await Ask(OrderKind::Reveal, *letters);
-  if (!unmasker.Unmask(AnswersAsLetters(), correction.words())) co_return;
-  Exchange deposit = correction.Instead(std::move(pushes));
+  payloads = unmasker.Survivors(survivors);
+  if (!payloads) co_return;
+  co_await Ask(InstructionKind::Reveal, *payloads);
+  if (!unmasker.Unmask(ResultPayloads(), correction.words())) co_return;
+  Exchange staging = correction.Instead(std::move(pushes));
   Transfer transfer;
-  co_await store.Run(deposit, transfer);
+  co_await store.Run(staging, transfer);
 
-  settlement.depositors.push_back(0);  // the scheduler
-  for (const uint32_t trainer : survivors) settlement.depositors.push_back(GuestId(trainer));
-  settlement.weights.assign(settlement.depositors.size(), 1);
-  settlement.unit = 1 / (kQuantizeScale * shares);
+  commit.contributors.push_back(0);  // the scheduler
+  for (const uint32_t trainer : survivors) commit.contributors.push_back(ParticipantId(trainer));
+  commit.weights.assign(commit.contributors.size(), 1);
+  commit.unit = 1 / (kQuantizeScale * shares);
   record.trainers = survivors.size();
   record.examples = examples;
-  record.loss = static_cast<int32_t>(correction.scores()[0]) * settlement.unit;
-  record.train_accuracy = static_cast<int32_t>(correction.scores()[1]) * settlement.unit;
+  record.loss = static_cast<int32_t>(correction.scores()[0]) * commit.unit;
+  record.train_accuracy = static_cast<int32_t>(correction.scores()[1]) * commit.unit;
   if (const uint32_t too_large = correction.scores()[2]; too_large > 0) {
     record.loss = NAN;
     LOG(WARNING) << fmt::format(
         "round {} reports no loss: that of {} trainers is above {}, the most that secure "
         "aggregation carries",
-        order_.round, too_large, kLargestQuantized);
+        instruction_.round, too_large, kLargestQuantized);
   }
 }
 

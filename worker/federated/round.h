@@ -7,7 +7,7 @@
 #include "worker/federated/options.h"
 #include "worker/federated/privacy/secure_sum.h"
 #include "worker/federated/round_record.h"
-#include "worker/federated/switchboard.h"
+#include "worker/federated/trainer_registry.h"
 
 namespace rowhouse {
 
@@ -17,39 +17,39 @@ struct CohortMember {
   uint32_t planned_rounds = 0;
 };
 
-class RoundConductor {
+class RoundRunner {
  public:
-  // `order` has what is the same for every order of the round.
-  RoundConductor(const FederationOptions& options, Site& site, Switchboard& board, Order order,
-                 std::span<const CohortMember> cohort);
+  // `instruction` has what is the same for every order of the round.
+  RoundRunner(const FederationOptions& options, Driver& driver, TrainerRegistry& registry,
+              Instruction instruction, std::span<const CohortMember> cohort);
 
-  // Has the cohort train, and says how the shards are to settle its deposits: with nobody's, if too
-  // few came through.
-  Task Run(Store& store, std::span<const TableSpec> tables, Settlement& settlement,
+  // Has the cohort train, and says how the shards are to commit its staged updates: with nobody's,
+  // if too few came through.
+  Task Run(Store& store, std::span<const TableSpec> tables, RoundCommit& commit,
            RoundRecord& record);
 
-  // Gives the cohort an order that is a whole by itself: Save or RollCall.
-  Task Tell(OrderKind kind);
-  // To the latest orders, from those who carried them out.
-  const std::map<uint32_t, Answer>& answers() const { return answers_; }
+  // Gives the cohort an instruction that is a whole by itself: Save or CheckRecord.
+  Task Tell(InstructionKind kind);
+  // To the latest instructions, from those who carried them out.
+  const std::map<uint32_t, Result>& results() const { return results_; }
 
  private:
-  Letters BlankLetters() const;
-  Letters AnswersAsLetters() const;
-  Task Ask(OrderKind kind, const Letters& letters);
-  Task RunPlain(Settlement& settlement, RoundRecord& record);
-  Task RunSecure(Store& store, std::span<const TableSpec> tables, Settlement& settlement,
+  Payloads EmptyPayloads() const;
+  Payloads ResultPayloads() const;
+  Task Ask(InstructionKind kind, const Payloads& payloads);
+  Task RunPlain(RoundCommit& commit, RoundRecord& record);
+  Task RunSecure(Store& store, std::span<const TableSpec> tables, RoundCommit& commit,
                  RoundRecord& record);
   float ShareOf(uint32_t trainer) const;
 
   const FederationOptions& options_;
-  Site& site_;
-  Switchboard& board_;
-  const Order order_;
+  Driver& driver_;
+  TrainerRegistry& registry_;
+  const Instruction instruction_;
   std::map<uint32_t, CohortMember> cohort_;
   double total_weight_ = 0;
   Traffic traffic_;
-  std::map<uint32_t, Answer> answers_;
+  std::map<uint32_t, Result> results_;
 };
 
 }  // namespace rowhouse

@@ -9,14 +9,16 @@
 #include "ps/base/fail.h"
 #include "ps/base/interrupt.h"
 #include "worker/checkpoints.h"
-#include "worker/federated/roll_call.h"
+#include "worker/federated/record_check.h"
 
 namespace rowhouse {
 namespace {
 
-using Trainers = std::vector<Switchboard::Trainer>;
+using Trainers = std::vector<TrainerRegistry::Trainer>;
 
-bool CanTrain(const Switchboard::Trainer& trainer) { return trainer.present && trainer.rows > 0; }
+bool CanTrain(const TrainerRegistry::Trainer& trainer) {
+  return trainer.present && trainer.rows > 0;
+}
 
 std::string Absent(const Trainers& trainers) {
   constexpr size_t kMostNamed = 20;
@@ -27,19 +29,20 @@ std::string Absent(const Trainers& trainers) {
   return fmt::format("trainer {}", fmt::join(absent, ", "));
 }
 
-class Scheduler final : public Remembered {
+class Scheduler final : public Checkpointable {
  public:
-  Scheduler(SchedulerOptions& options, Site& site, Switchboard& board, RoundObserver& observer)
+  Scheduler(SchedulerOptions& options, Driver& driver, TrainerRegistry& registry,
+            RoundObserver& observer)
       : options_(options),
         federation_(options.federation),
-        site_(site),
-        board_(board),
+        driver_(driver),
+        registry_(registry),
         observer_(observer) {}
 
   Task Run() {
-    co_await site_.Until([&] { return Mustered(); });
+    co_await driver_.Until([&] { return AllRegistered(); });
     uint64_t rows_skipped = 0;
-    for (const Switchboard::Trainer& trainer : trainers_) rows_skipped += trainer.rows_skipped;
+    for (const TrainerRegistry::Trainer& trainer : trainers_) rows_skipped += trainer.rows_skipped;
     tables_ = observer_.ModelFor(shape_, rows_skipped).Tables();
     for (TableSpec& table : tables_) {
       table.optimizer =
@@ -51,7 +54,7 @@ class Scheduler final : public Remembered {
     options_.recovery.check_provenance = std::bind_front(&Scheduler::CheckProvenance, this);
     planned_rounds_.resize(federation_.trainers);
     if (options_.plans_rounds) planned_rounds_ = TimesSampled(federation_.rounds);
-    co_await InSessions(site_, options_.session,
+    co_await InSessions(driver_, options_.session,
                         [&](RemoteStore& store) { return RunRounds(store); });
   }
 
@@ -63,21 +66,21 @@ class Scheduler final : public Remembered {
   void RestoreState(std::string_view state) override { history_ = ItemsIn<RoundRecord>(state); }
 
  private:
-  bool Mustered() {
-    if (options_.session.servers.empty() && !board_.servers().empty()) {
-      options_.session.servers = ParseEndpoints(board_.servers());
+  bool AllRegistered() {
+    if (options_.session.servers.empty() && !registry_.servers().empty()) {
+      options_.session.servers = ParseEndpoints(registry_.servers());
     }
-    if (!board_.failure().empty() && !board_.resumed()) Fail("{}", board_.failure());
-    const Trainers& trainers = board_.trainers();
+    if (!registry_.failure().empty() && !registry_.resumed()) Fail("{}", registry_.failure());
+    const Trainers& trainers = registry_.trainers();
     // Servers that have lost their scheduler wait for one timeout only.
     const Duration limit =
-        board_.resumed() ? options_.session.timeout : options_.session.startup_timeout;
+        registry_.resumed() ? options_.session.timeout : options_.session.startup_timeout;
     const auto able = static_cast<uint64_t>(std::ranges::count_if(trainers, CanTrain));
-    if (!std::ranges::all_of(trainers, &Switchboard::Trainer::present)) {
-      if (board_.age() >= kNoticeableWait && !std::exchange(remarked_, true)) {
+    if (!std::ranges::all_of(trainers, &TrainerRegistry::Trainer::present)) {
+      if (registry_.age() >= kNoticeableWait && !std::exchange(remarked_, true)) {
         LOG(INFO) << "waiting for " << Absent(trainers);
       }
-      if (board_.age() < (able >= federation_.min_cohort ? limit / 2 : limit)) return false;
+      if (registry_.age() < (able >= federation_.min_cohort ? limit / 2 : limit)) return false;
       if (able < federation_.min_cohort) {
         Fail<TimeoutError>("{} did not join within {} s (--startup_timeout_secs); start it",
                            Absent(trainers), ToSeconds(limit));
@@ -91,7 +94,7 @@ class Scheduler final : public Remembered {
     }
     if (options_.session.servers.empty())
       Fail<InputError>("the scheduler knows no server; give it --endpoints");
-    shape_ = board_.FixShape().value_or(DataShape());
+    shape_ = registry_.FixShape().value_or(DataShape());
     trainers_ = trainers;
     return true;
   }
@@ -115,9 +118,9 @@ class Scheduler final : public Remembered {
       return times;
     };
     std::vector<uint32_t> most = count(trainers_);
-    if (std::ranges::all_of(trainers_, &Switchboard::Trainer::present)) return most;
+    if (std::ranges::all_of(trainers_, &TrainerRegistry::Trainer::present)) return most;
     Trainers all = trainers_;
-    for (Switchboard::Trainer& trainer : all) {
+    for (TrainerRegistry::Trainer& trainer : all) {
       if (!trainer.present) trainer = {.present = true, .rows = 1};
     }
     std::ranges::transform(most, count(all), most.begin(), std::ranges::max);
@@ -125,17 +128,17 @@ class Scheduler final : public Remembered {
   }
 
   Task AnnounceJob(bool resumable) {
-    co_await site_.Until([&] {
-      board_.SetJob(job_, resumable, provenance_);
+    co_await driver_.Until([&] {
+      registry_.SetJob(job_, resumable, provenance_);
       return true;
     });
   }
 
   // Takes the trainers' latest records, and raises `epsilon` to the most that any has spent.
   Task HearTrainers(double& epsilon) {
-    co_await site_.Until([&] {
-      provenance_ = board_.provenance();
-      for (const auto& trainer : board_.trainers()) epsilon = std::max(epsilon, trainer.epsilon);
+    co_await driver_.Until([&] {
+      provenance_ = registry_.provenance();
+      for (const auto& trainer : registry_.trainers()) epsilon = std::max(epsilon, trainer.epsilon);
       if (provenance_.epsilon_unknown) epsilon = NAN;
       return true;
     });
@@ -148,7 +151,7 @@ class Scheduler final : public Remembered {
     });
     co_await AnnounceJob(/*resumable=*/true);
     std::vector<uint64_t> paid;
-    co_await CallRoll(federation_, site_, board_, paid);
+    co_await CheckTrainerRecords(federation_, driver_, registry_, paid);
     RoundRecord none;
     co_await HearTrainers((history_.empty() ? none : history_.back()).epsilon);
     if (!saved.empty()) co_return;
@@ -170,8 +173,8 @@ class Scheduler final : public Remembered {
     // To snapshots, a round is a pass of one step.
     Progress at{.steps = 1, .table_steps = 1};
     std::vector<std::string> unused;
-    co_await Gather(store, alone.team.Council(), std::string(), unused);
-    const bool durable = store.standing().durable;
+    co_await Gather(store, alone.team.ControlGroup(), std::string(), unused);
+    const bool durable = store.state().durable;
     job_ = durable ? HashOf(options_.recovery.job) : options_.recovery.unique_number();
     provenance_ = {.vocabulary = shape_.input ? 0 : shape_.names, .test_rows = options_.test_rows};
     if (durable) {
@@ -182,16 +185,16 @@ class Scheduler final : public Remembered {
     if (history_.empty()) {
       co_await AnnounceJob(durable);
       std::vector<uint64_t> paid;
-      if (durable) co_await CallRoll(federation_, site_, board_, paid);
+      if (durable) co_await CheckTrainerRecords(federation_, driver_, registry_, paid);
     }
-    order_.shape = ToLetter(shape_);
+    instruction_.shape = ToMessage(shape_);
     co_await store.Declare(tables_);
-    Settlement none;
-    co_await Settle(store, none);
+    RoundCommit none;
+    co_await CommitRound(store, none);
 
     if (Finished() && Learnt()) {
-      order_.round = history_.back().index;
-      co_await observer_.Save(order_.round, store, tables_);
+      instruction_.round = history_.back().index;
+      co_await observer_.Save(instruction_.round, store, tables_);
       co_await SaveOnTrainers();
     }
     while (!Finished()) {
@@ -218,10 +221,10 @@ class Scheduler final : public Remembered {
                                [](const RoundRecord& round) { return round.trainers > 0; });
   }
 
-  // Ends the round for all its guests, however late they are.
-  Task Settle(RemoteStore& store, Settlement& settlement) {
-    settlement.invitation = order_.invitation = options_.recovery.unique_number() | 1;
-    return store.Settle(settlement);
+  // Ends the round for all its participants, however late they are.
+  Task CommitRound(RemoteStore& store, RoundCommit& commit) {
+    commit.round_token = instruction_.round_token = options_.recovery.unique_number() | 1;
+    return store.CommitRound(commit);
   }
 
   static bool Stopping(const Checkpoints* checkpoints) {
@@ -234,35 +237,36 @@ class Scheduler final : public Remembered {
     constexpr Duration kSpreadOfSignals = std::chrono::seconds(3);
     if (checkpoints == nullptr) co_return;
     std::optional<Duration> departure;
-    co_await site_.Until([&] {
-      if (!departure) departure = board_.TakeDeparture();
+    co_await driver_.Until([&] {
+      if (!departure) departure = registry_.TakeDeparture();
       spoilt = departure && Stopping(checkpoints);
-      return !departure || spoilt || board_.age() - *departure >= kSpreadOfSignals;
+      return !departure || spoilt || registry_.age() - *departure >= kSpreadOfSignals;
     });
   }
 
   // Brings `trainers_` up to date, once enough are there for a round, unless the job is stopped.
   Task AwaitQuorum(const Checkpoints* checkpoints) {
     std::optional<Duration> start;
-    co_await site_.Until([&] {
+    co_await driver_.Until([&] {
       if (Stopping(checkpoints)) return true;
-      if (!start) start = board_.age();
-      const auto able = static_cast<uint64_t>(std::ranges::count_if(board_.trainers(), CanTrain));
+      if (!start) start = registry_.age();
+      const auto able =
+          static_cast<uint64_t>(std::ranges::count_if(registry_.trainers(), CanTrain));
       if (able >= federation_.min_cohort) {
-        trainers_ = board_.trainers();
+        trainers_ = registry_.trainers();
         return true;
       }
-      const auto may_train = [](const Switchboard::Trainer& trainer) {
+      const auto may_train = [](const TrainerRegistry::Trainer& trainer) {
         return CanTrain(trainer) || !(trainer.present || trainer.failed);
       };
       const auto hoped_for =
-          static_cast<uint64_t>(std::ranges::count_if(board_.trainers(), may_train));
+          static_cast<uint64_t>(std::ranges::count_if(registry_.trainers(), may_train));
       if (hoped_for < federation_.min_cohort)
-        Fail("too few trainers are left; {}", board_.failure());
-      if (board_.age() - *start < options_.session.timeout) return false;
+        Fail("too few trainers are left; {}", registry_.failure());
+      if (registry_.age() - *start < options_.session.timeout) return false;
       Fail<TimeoutError>(
           "a round needs {} trainers, and {} are left; {} did not come back within {} s",
-          federation_.min_cohort, able, Absent(board_.trainers()),
+          federation_.min_cohort, able, Absent(registry_.trainers()),
           ToSeconds(options_.session.timeout));
     });
   }
@@ -278,16 +282,16 @@ class Scheduler final : public Remembered {
       cohort.push_back({id, federation_.weighted ? static_cast<float>(trainers_[id].rows) : 1,
                         planned_rounds_[id]});
     }
-    order_.round = round;
+    instruction_.round = round;
     const RoundRecord before = history_.empty() ? RoundRecord() : history_.back();
     RoundRecord record{.index = round, .epsilon = before.epsilon, .traffic = before.traffic};
-    Settlement settlement;
-    RoundConductor conductor(federation_, site_, board_, order_, cohort);
-    co_await conductor.Run(store, tables_, settlement, record);
+    RoundCommit commit;
+    RoundRunner runner(federation_, driver_, registry_, instruction_, cohort);
+    co_await runner.Run(store, tables_, commit, record);
     bool spoilt = false;
     co_await CheckForStop(checkpoints, spoilt);
-    if (spoilt) settlement = {};
-    co_await Settle(store, settlement);
+    if (spoilt) commit = {};
+    co_await CommitRound(store, commit);
     if (spoilt) co_return;
     co_await HearTrainers(record.epsilon);
     record.seconds = ToSeconds(options_.recovery.clock->Now() - start);
@@ -296,7 +300,7 @@ class Scheduler final : public Remembered {
 
   // A model that is due anyway is saved first, so that the test can read it.
   Task TestAndSave(RoundRecord& record, RemoteStore& store) {
-    const uint32_t round = order_.round;
+    const uint32_t round = instruction_.round;
     const bool learnt = record.trainers > 0 || Learnt();
     const bool due = learnt && (federation_.SavesAfter(round) || round == federation_.rounds);
     if (due) co_await observer_.Save(round, store, tables_);
@@ -312,14 +316,14 @@ class Scheduler final : public Remembered {
     for (uint32_t id = 0; id < trainers_.size(); ++id) {
       if (trainers_[id].present && trainers_[id].saves) savers.push_back({id});
     }
-    RoundConductor conductor(federation_, site_, board_, order_, savers);
-    co_await conductor.Tell(OrderKind::Save);
+    RoundRunner runner(federation_, driver_, registry_, instruction_, savers);
+    co_await runner.Tell(InstructionKind::Save);
   }
 
   SchedulerOptions& options_;
   const FederationOptions& federation_;
-  Site& site_;
-  Switchboard& board_;
+  Driver& driver_;
+  TrainerRegistry& registry_;
   RoundObserver& observer_;
   bool remarked_ = false;
   // As they were when the round began.
@@ -331,8 +335,8 @@ class Scheduler final : public Remembered {
   uint64_t job_ = 0;
   // As of the latest round.
   Provenance provenance_;
-  // What the next orders have in common.
-  Order order_;
+  // What the next instructions have in common.
+  Instruction instruction_;
   std::vector<RoundRecord> history_;
 };
 
@@ -346,28 +350,29 @@ std::vector<uint32_t> SamplingOrder(uint32_t trainers, uint64_t seed, uint32_t r
   return ids;
 }
 
-Task Dismiss(Site& site, Switchboard& board, SessionOptions session,
+Task Dismiss(Driver& driver, TrainerRegistry& registry, SessionOptions session,
              std::optional<std::string> failure) {
   constexpr Duration kStay = std::chrono::seconds(3);
   std::optional<Duration> start;
   try {
-    co_await site.Until([&] {
+    co_await driver.Until([&] {
       if (!start) {
-        start = board.age();
-        board.Finish(failure.value_or(""));
+        start = registry.age();
+        registry.Finish(failure.value_or(""));
       }
-      return board.all_gone() || board.age() - *start >= kStay;
+      return registry.all_gone() || registry.age() - *start >= kStay;
     });
   } catch (const Interrupted&) {
     // The trainers have been told, and there was only the wait to cut short.
   }
-  LeaveJob(site, session, failure);
+  LeaveJob(driver, session, failure);
 }
 
-Task Conduct(SchedulerOptions options, Site& site, Switchboard& board, RoundObserver& observer) {
+Task RunFederatedJob(SchedulerOptions options, Driver& driver, TrainerRegistry& registry,
+                     RoundObserver& observer) {
   options.session.client = 0;
-  options.session.hosts = true;
-  Scheduler scheduler(options, site, board, observer);
+  options.session.is_scheduler = true;
+  Scheduler scheduler(options, driver, registry, observer);
   std::exception_ptr error;
   std::optional<std::string> failure;
   try {
@@ -376,7 +381,7 @@ Task Conduct(SchedulerOptions options, Site& site, Switchboard& board, RoundObse
     error = std::current_exception();
     failure = cause.what();
   }
-  co_await Dismiss(site, board, options.session, failure);
+  co_await Dismiss(driver, registry, options.session, failure);
   if (error) std::rethrow_exception(error);
 }
 

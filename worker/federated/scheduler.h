@@ -1,5 +1,5 @@
 // The one who conducts a federated job. To the servers it is the job's only member: it declares the
-// tables, settles each round's deposits and coordinates the snapshots. Trainers come and go.
+// tables, commits each round's staged updates and coordinates the snapshots. Trainers come and go.
 #ifndef WORKER_FEDERATED_SCHEDULER_H_
 #define WORKER_FEDERATED_SCHEDULER_H_
 
@@ -28,7 +28,7 @@ class RoundObserver {
 struct SchedulerOptions {
   FederationOptions federation{};
   uint64_t seed = 0;
-  // The servers may be left for the switchboard to find.
+  // The servers may be left for the registry to find.
   SessionOptions session{};
   RecoveryOptions recovery{};
   // Whether to tell each trainer how often it will be sampled, over which it spreads a target
@@ -43,12 +43,13 @@ struct SchedulerOptions {
 std::vector<uint32_t> SamplingOrder(uint32_t trainers, uint64_t seed, uint32_t round);
 
 // Tells trainers and servers that the job is over, and waits a little for them to hear it.
-Task Dismiss(Site& site, Switchboard& board, SessionOptions session,
+Task Dismiss(Driver& driver, TrainerRegistry& registry, SessionOptions session,
              std::optional<std::string> failure);
 
-// From the trainers' enrolment to their dismissal. However it ends, trainers and servers are told.
-// The switchboard must be the site's machine.
-Task Conduct(SchedulerOptions options, Site& site, Switchboard& board, RoundObserver& observer);
+// From the trainers' registration to their dismissal. However it ends, trainers and servers are
+// told. The registry must be the driver's state machine.
+Task RunFederatedJob(SchedulerOptions options, Driver& driver, TrainerRegistry& registry,
+                     RoundObserver& observer);
 
 }  // namespace rowhouse
 

@@ -18,8 +18,8 @@ rowhouse_library(
         "pages.cc",
         "reader.cc",
         "remote_rows.cc",
-        "stock.cc",
-        "subscription.cc",
+        "page_source.cc",
+        "reader_client.cc",
     ],
     hdrs = [
         "local_readers.h",
@@ -27,8 +27,8 @@ rowhouse_library(
         "pages_generated.h",
         "reader.h",
         "remote_rows.h",
-        "stock.h",
-        "subscription.h",
+        "page_source.h",
+        "reader_client.h",
     ],
     deps = [
         "//ps/base:settings",
@@ -37,7 +37,7 @@ rowhouse_library(
         "//third_party:glog",
         "//worker/data:shape",
         "//worker/data:training_rows",
-        "//worker/site",
-        "//worker/site:packing",
+        "//worker/driver",
+        "//worker/driver:packing",
     ],
 )

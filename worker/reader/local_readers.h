@@ -14,11 +14,11 @@ namespace rowhouse {
 // that waits with no message left.
 class LocalReaders final : private Outbox {
  public:
-  // All of them serve the one stock, which must outlive them.
-  LocalReaders(ReadingOptions options, uint32_t readers, uint32_t trainers, Stock& stock);
+  // All of them serve the one page source, which must outlive them.
+  LocalReaders(ReadingOptions options, uint32_t readers, uint32_t trainers, PageSource& source);
 
-  // A new line, which lasts as long as the readers.
-  ReaderLine& Dial(uint32_t trainer);
+  // A new connection, which lasts as long as the readers.
+  ReaderConnection& Dial(uint32_t trainer);
 
   Reader& reader(size_t index) { return *readers_[index]; }
   // Puts another in its place, which has yet to be opened.
@@ -29,12 +29,12 @@ class LocalReaders final : private Outbox {
   std::function<int(size_t reader, bool is_reply, Message& message)> tap;
 
  private:
-  class Line final : public ReaderLine, private Outbox {
+  class Connection final : public ReaderConnection, private Outbox {
    public:
-    Line(LocalReaders& network, Peer own, const SubscriptionOptions& options)
-        : network_(network), own_(own), subscription_(options, *this) {}
+    Connection(LocalReaders& network, Peer own, const ReaderClientOptions& options)
+        : network_(network), own_(own), client_(options, *this) {}
 
-    void Until(const std::function<bool(Subscription&)>& condition) override;
+    void Until(const std::function<bool(ReaderClient&)>& condition) override;
     void Receive(Envelope reply) { replies_.push_back(std::move(reply)); }
 
    private:
@@ -44,17 +44,17 @@ class LocalReaders final : private Outbox {
     const Peer own_;
     std::deque<Envelope> requests_;
     std::deque<Envelope> replies_;
-    Subscription subscription_;
+    ReaderClient client_;
   };
 
-  // A reader's peer stands for both ends: line * readers + reader.
-  void Carry(Peer line, Envelope request);
+  // A reader's peer stands for both ends: connection * readers + reader.
+  void Carry(Peer connection, Envelope request);
   void Send(Peer to, const Message& message) override;
 
   const ReadingOptions options_;
   const uint32_t trainers_;
   std::vector<std::unique_ptr<Reader>> readers_;
-  std::deque<Line> lines_;
+  std::deque<Connection> connections_;
 };
 
 }  // namespace rowhouse

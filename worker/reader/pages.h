@@ -6,8 +6,8 @@
 
 #include "ps/base/settings.h"
 #include "ps/wire/transport.h"
+#include "worker/driver/packing.h"
 #include "worker/reader/pages_generated.h"
-#include "worker/site/packing.h"
 
 namespace rowhouse {
 

@@ -10,13 +10,13 @@ namespace rowhouse {
 Reader::Reader(ReadingOptions options, uint32_t trainers, Outbox& outbox)
     : options_(std::move(options)), trainers_(trainers), outbox_(outbox) {}
 
-void Reader::Open(Stock& stock) {
-  stock_ = &stock;
+void Reader::Open(PageSource& source) {
+  source_ = &source;
   for (const auto& [trainer, caller] : callers_) SendState(trainer, caller);
 }
 
 void Reader::GiveUp(const std::string& cause) {
-  stock_ = nullptr;
+  source_ = nullptr;
   failure_ = cause;
   silence_ = {};
   for (const auto& [trainer, caller] : callers_) SendState(trainer, caller);
@@ -70,15 +70,15 @@ pages::ReplyT Reader::ReplyTo(uint32_t trainer, uint64_t incarnation, uint64_t n
   pages::ReplyT reply;
   reply.incarnation = incarnation;
   reply.number = number;
-  if (stock_ != nullptr && Serves(trainer)) reply.checksum = stock_->ChecksumFor(trainer);
+  if (source_ != nullptr && Serves(trainer)) reply.checksum = source_->ChecksumFor(trainer);
   return reply;
 }
 
 void Reader::SendPage(Peer peer, const pages::RequestT& request) {
-  if (stock_ == nullptr) return;
+  if (source_ == nullptr) return;
   pages::ReplyT reply = ReplyTo(request.trainer, request.incarnation, request.number);
   try {
-    reply.page = std::make_unique<pages::PageT>(stock_->PageFor(request.trainer, *request.query));
+    reply.page = std::make_unique<pages::PageT>(source_->PageFor(request.trainer, *request.query));
   } catch (const Interrupted&) {
     return;  // Whoever drives the reader will notice it too.
   } catch (const Error& error) {

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "ps/wire/ticks.h"
-#include "worker/reader/stock.h"
-#include "worker/site/site.h"
+#include "worker/driver/driver.h"
+#include "worker/reader/page_source.h"
 
 namespace rowhouse {
 
@@ -20,12 +20,12 @@ struct ReadingOptions {
 
 // A reader, as a state machine. It sends only what it is asked for. It answers pings before its
 // data are loaded, so that trainers can tell a slow start from a death.
-class Reader final : public Machine {
+class Reader final : public StateMachine {
  public:
   Reader(ReadingOptions options, uint32_t trainers, Outbox& outbox);
 
-  // The stock has a part for each trainer, and must outlive the reader's use.
-  void Open(Stock& stock);
+  // The page source has a part for each trainer, and must outlive the reader's use.
+  void Open(PageSource& source);
   // Instead, if the data cannot be read. The trainers are told.
   void GiveUp(const std::string& cause);
 
@@ -55,7 +55,7 @@ class Reader final : public Machine {
   const ReadingOptions options_;
   const uint32_t trainers_;
   Outbox& outbox_;
-  Stock* stock_ = nullptr;
+  PageSource* source_ = nullptr;
   std::string failure_;
   // By the trainer's number, with kVisitor last.
   std::map<uint32_t, Caller> callers_;

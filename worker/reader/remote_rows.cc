@@ -17,26 +17,28 @@ using pages::Want;
       reader);
 }
 
-Delivery Await(ReaderLine& line, Subscription::Ticket ticket) {
+Delivery Await(ReaderConnection& connection, ReaderClient::RequestNumber number) {
   std::optional<Delivery> delivery;
-  line.Until([&](Subscription& readers) { return (delivery = readers.Take(ticket)).has_value(); });
+  connection.Until(
+      [&](ReaderClient& readers) { return (delivery = readers.Take(number)).has_value(); });
   return std::move(delivery).value_or(Delivery());
 }
 
-Subscription::Ticket Ask(ReaderLine& line, const pages::QueryT& query) {
-  Subscription::Ticket ticket = 0;
-  line.Until([&](Subscription& readers) {
-    ticket = readers.Ask(query);
+ReaderClient::RequestNumber Ask(ReaderConnection& connection, const pages::QueryT& query) {
+  ReaderClient::RequestNumber number = 0;
+  connection.Until([&](ReaderClient& readers) {
+    number = readers.Ask(query);
     return true;
   });
-  return ticket;
+  return number;
 }
 
-void ForEachPage(ReaderLine& line, Want want, const std::function<void(const Delivery&)>& visit) {
+void ForEachPage(ReaderConnection& connection, Want want,
+                 const std::function<void(const Delivery&)>& visit) {
   pages::QueryT query;
   query.want = want;
   do {
-    const Delivery delivery = Await(line, Ask(line, query));
+    const Delivery delivery = Await(connection, Ask(connection, query));
     if (delivery.page.next != 0 && delivery.page.next <= query.from)
       FailAtNonsense(delivery.reader);
     visit(delivery);
@@ -46,10 +48,10 @@ void ForEachPage(ReaderLine& line, Want want, const std::function<void(const Del
 
 }  // namespace
 
-void ReaderLine::Leave(const std::string& failure) {
+void ReaderConnection::Leave(const std::string& failure) {
   bool said = false;
   try {
-    Until([&](Subscription& readers) {
+    Until([&](ReaderClient& readers) {
       if (!std::exchange(said, true)) readers.Leave(failure);
       return readers.has_left();
     });
@@ -83,8 +85,8 @@ class RemoteRows::Stream {
   Stream& operator=(const Stream&) = delete;
 
   ~Stream() {
-    rows_.line_.Until([&](Subscription& readers) {
-      for (const Slot& slot : slots_) readers.Cancel(slot.ticket);
+    rows_.connection_.Until([&](ReaderClient& readers) {
+      for (const Slot& slot : slots_) readers.Cancel(slot.number);
       return true;
     });
   }
@@ -108,7 +110,7 @@ class RemoteRows::Stream {
 
  private:
   struct Slot {
-    Subscription::Ticket ticket;
+    ReaderClient::RequestNumber number;
     uint64_t from;
     uint64_t count;
   };
@@ -120,7 +122,7 @@ class RemoteRows::Stream {
   Slot AskFor(uint64_t from, uint64_t count) {
     query_.from = from;
     query_.count = count;
-    return {Ask(rows_.line_, query_), from, count};
+    return {Ask(rows_.connection_, query_), from, count};
   }
 
   void TurnPage() {
@@ -129,7 +131,7 @@ class RemoteRows::Stream {
       asked_ += slots_.back().count;
     }
     const Slot slot = slots_.front();
-    Delivery delivery = Await(rows_.line_, slot.ticket);
+    Delivery delivery = Await(rows_.connection_, slot.number);
     slots_.pop_front();
     const uint64_t count = rows_.CheckRows(delivery, rows_.about_.tags, /*need_words=*/true);
     if (count == 0 || count > slot.count || count != delivery.page.seeds.size())
@@ -187,8 +189,8 @@ class RemoteRows::RemoteFeed final : public Feed {
   std::unique_ptr<Stream> other_;
 };
 
-RemoteRows::RemoteRows(ReaderLine& line) : line_(line) {
-  Delivery delivery = Await(line, Ask(line, {}));
+RemoteRows::RemoteRows(ReaderConnection& connection) : connection_(connection) {
+  Delivery delivery = Await(connection, Ask(connection, {}));
   if (!delivery.page.description) FailAtNonsense(delivery.reader);
   about_ = std::move(*delivery.page.description);
   // Far beyond any data, and so that no product of them overflows.
@@ -220,7 +222,7 @@ Dataset RemoteRows::FetchDataset(bool with_test_rows) const {
   if (!with_test_rows || !about_.has_test) return data;
   if (!input_) data.unknown_tags = FetchNames(Want::UnknownTagNames, std::nullopt);
   RowCache& test = data.test.emplace();
-  ForEachPage(line_, Want::TestRows, [&](const Delivery& delivery) {
+  ForEachPage(connection_, Want::TestRows, [&](const Delivery& delivery) {
     uint64_t rows =
         CheckRows(delivery, uint64_t{data.tags} + data.unknown_tags.size(), /*need_words=*/false);
     if (rows == 0) FailAtNonsense(delivery.reader);
@@ -236,7 +238,7 @@ Dataset RemoteRows::FetchDataset(bool with_test_rows) const {
 Vocabulary RemoteRows::FetchNames(Want want, std::optional<uint32_t> size) const {
   std::string text;
   std::string reader;
-  ForEachPage(line_, want, [&](const Delivery& delivery) {
+  ForEachPage(connection_, want, [&](const Delivery& delivery) {
     text += delivery.page.text;
     reader = delivery.reader;
   });

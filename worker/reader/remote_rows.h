@@ -6,32 +6,32 @@
 
 #include "worker/data/dataset.h"
 #include "worker/data/training_rows.h"
-#include "worker/reader/subscription.h"
+#include "worker/reader/reader_client.h"
 
 namespace rowhouse {
 
 // A subscription, and whatever carries its messages.
-class ReaderLine {
+class ReaderConnection {
  public:
-  virtual ~ReaderLine() = default;
+  virtual ~ReaderConnection() = default;
 
   // Blocks until the condition holds or throws. It is tried at once, and after each message and
   // tick.
-  virtual void Until(const std::function<bool(Subscription&)>& condition) = 0;
+  virtual void Until(const std::function<bool(ReaderClient&)>& condition) = 0;
 
   // Tells the readers, and gives that a moment to arrive. `failure` is empty if all went well.
   void Leave(const std::string& failure);
 };
 
-// A trainer's rows, which readers hold. Every call may block, and throws as Subscription::Take
-// does. No id that is out of range gets past it. For one thread at a time; the line must outlive
-// it.
+// A trainer's rows, which readers hold. Every call may block, and throws as ReaderClient::Take
+// does. No id that is out of range gets past it. For one thread at a time; the connection must
+// outlive it.
 class RemoteRows final : public TrainingRows {
  public:
   // A feed asks this far ahead of each place at which it is read, which is the back-pressure.
   static constexpr size_t kPagesAhead = 8;
 
-  explicit RemoteRows(ReaderLine& line);
+  explicit RemoteRows(ReaderConnection& connection);
 
   // All but the training rows.
   Dataset FetchDataset(bool with_test_rows) const;
@@ -53,7 +53,7 @@ class RemoteRows final : public TrainingRows {
   // Returns how many the page has. Their tags must be below `tags`.
   uint64_t CheckRows(const Delivery& delivery, uint64_t tags, bool need_words) const;
 
-  ReaderLine& line_;
+  ReaderConnection& connection_;
   pages::DescriptionT about_;
   std::optional<InputShape> input_;
   bool augmented_ = false;

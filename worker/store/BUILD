@@ -23,7 +23,7 @@ rowhouse_library(
     deps = [
         "//ps/client:exchange",
         "//ps/client:session",
-        "//ps/snapshot:keeper",
+        "//ps/snapshot:manager",
         "//ps/table",
         "//ps/table:checks",
         "//ps/table:vector_math",

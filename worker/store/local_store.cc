@@ -12,9 +12,9 @@ Selection SelectionOf(const TableSpec& table, std::span<const Key> keys) {
   return {keys, {0, table.kind == TableKind::kDense ? table.rows : 0}};
 }
 
-void ApplyToPlaces(Table& table, const Push& push) {
+void ApplyToIndices(Table& table, const Push& push) {
   Floats whole(push.table->rows * push.table->width, 0);
-  for (size_t i = 0; i < push.places.size(); ++i) whole[push.places[i]] = push.values[i];
+  for (size_t i = 0; i < push.indices.size(); ++i) whole[push.indices[i]] = push.values[i];
   table.Apply(SelectionOf(*push.table, {}), whole.data(), push.action);
 }
 
@@ -44,19 +44,19 @@ Task LocalStore::Declare(std::span<const TableSpec> tables) {
 }
 
 void LocalStore::KeepSnapshots(const SnapshotPlan& plan, const Settings& job) {
-  keeper_.emplace(plan, ShardId(), tables_).Adopt(job);
+  snapshots_.emplace(plan, ShardId(), tables_).Adopt(job);
 }
 
-Task LocalStore::Order(SnapshotOrder order, std::vector<Shelf>& shelves) {
-  keeper_->Finish();
-  shelves.assign(1, keeper_->CarryOut(order));
+Task LocalStore::RunSnapshotCommand(SnapshotCommand command, std::vector<SnapshotList>& lists) {
+  snapshots_->Finish();
+  lists.assign(1, snapshots_->Execute(command));
   co_return;
 }
 
 void LocalStore::Apply(const Push& push) {
   if (push.values.empty()) return;
   Table& table = tables_.Find(IdOf(*push.table));
-  if (!push.places.empty()) return ApplyToPlaces(table, push);
+  if (!push.indices.empty()) return ApplyToIndices(table, push);
   if (push.table->kind == TableKind::kDense && !push.keys.empty()) return ApplyToRows(table, push);
   const Selection rows = SelectionOf(*push.table, push.keys);
   tables_.CheckRoom(table, rows);
@@ -77,16 +77,16 @@ TableView LocalStore::Overwrite(const Pull& pull, const TableView& view, ViewScr
 }
 
 void LocalStore::Start(Exchange exchange, Transfer& transfer) {
-  if (keeper_ && keeper_->busy()) keeper_->Work();
+  if (snapshots_ && snapshots_->busy()) snapshots_->Work();
   for (const Push& push : exchange.pushes) CheckPushed(*push.table, push.action, push.values);
   for (const Push& push : exchange.pushes) {
     Apply(push);
     tables_.Find(IdOf(*push.table)).FinishStep();
   }
 
-  transfer.notes.clear();
-  if (exchange.meeting && !exchange.meeting->note.empty()) {
-    transfer.notes.push_back(exchange.meeting->note);
+  transfer.payloads.clear();
+  if (exchange.rendezvous && !exchange.rendezvous->payload.empty()) {
+    transfer.payloads.push_back(exchange.rendezvous->payload);
   }
 
   transfer.views.clear();

@@ -1,7 +1,7 @@
 #ifndef WORKER_STORE_LOCAL_STORE_H_
 #define WORKER_STORE_LOCAL_STORE_H_
 
-#include "ps/snapshot/keeper.h"
+#include "ps/snapshot/manager.h"
 #include "ps/table/table_set.h"
 #include "worker/store/store.h"
 
@@ -23,9 +23,9 @@ class LocalStore final : public JobStore {
 
   // Makes it durable. Throws InputError if the folder is in use or is another job's.
   void KeepSnapshots(const SnapshotPlan& plan, const Settings& job);
-  Standing standing() const override { return {.durable = keeper_.has_value()}; }
+  SessionState state() const override { return {.durable = snapshots_.has_value()}; }
   bool stopping() const override { return false; }
-  Task Order(SnapshotOrder order, std::vector<Shelf>& shelves) override;
+  Task RunSnapshotCommand(SnapshotCommand command, std::vector<SnapshotList>& lists) override;
 
   // Sets the rows that a pull names to what it found in another store. That is no step, and leaves
   // the optimiser's state alone. Returns their view here, which for 32-bit rows that are never
@@ -42,7 +42,7 @@ class LocalStore final : public JobStore {
   TableView View(const Pull& pull, ViewScratch& scratch) const;
 
   TableSet tables_;
-  std::optional<Keeper> keeper_;
+  std::optional<SnapshotManager> snapshots_;
 };
 
 }  // namespace rowhouse

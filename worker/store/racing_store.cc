@@ -36,25 +36,25 @@ Lock<std::shared_mutex> Spin(std::shared_mutex& mutex) {
 }  // namespace
 
 void RacingTables::Abandon(std::exception_ptr error) {
-  const std::lock_guard lock(meeting_mutex_);
+  const std::lock_guard lock(rendezvous_mutex_);
   if (!error_) error_ = std::move(error);
   released_.notify_all();
 }
 
-std::vector<std::string> RacingTables::Meet(const Meeting& meeting) {
-  std::unique_lock lock(meeting_mutex_);
-  notes_.resize(meeting.size);
-  notes_[meeting.member] = meeting.note;
-  const uint64_t before = meetings_;
-  if (++arrived_ == meeting.size) {
-    last_notes_ = notes_;
+std::vector<std::string> RacingTables::Arrive(const Rendezvous& rendezvous) {
+  std::unique_lock lock(rendezvous_mutex_);
+  payloads_.resize(rendezvous.size);
+  payloads_[rendezvous.member] = rendezvous.payload;
+  const uint64_t before = completed_rendezvous_;
+  if (++arrived_ == rendezvous.size) {
+    last_payloads_ = payloads_;
     arrived_ = 0;
-    ++meetings_;
+    ++completed_rendezvous_;
     released_.notify_all();
   }
-  released_.wait(lock, [&] { return meetings_ > before || error_; });
+  released_.wait(lock, [&] { return completed_rendezvous_ > before || error_; });
   if (error_) std::rethrow_exception(error_);
-  return last_notes_;
+  return last_payloads_;
 }
 
 Task RacingStore::Declare(std::span<const TableSpec> tables) {
@@ -67,7 +67,8 @@ Task RacingStore::Scan(const TableSpec& table, std::vector<Key>& keys) {
   return shared_.store_.Scan(table, keys);
 }
 
-Task RacingStore::Order(SnapshotOrder /*order*/, std::vector<Shelf>& /*shelves*/) {
+Task RacingStore::RunSnapshotCommand(SnapshotCommand /*command*/,
+                                     std::vector<SnapshotList>& /*lists*/) {
   Fail("threads that race keep no snapshots");
 }
 
@@ -86,13 +87,13 @@ void RacingStore::Apply(const Push& push, uint64_t step) {
     return table.Apply({.range = {0, push.table->rows}}, push.values.data(), push.action);
   }
   if (sparse->Find(push.keys, found_)) {
-    sparse->Aim(push.keys, found_, push.action, targets_);
+    sparse->ResolveRows(push.keys, found_, push.action, targets_);
     reading.unlock();
   } else {
     reading.unlock();
     const auto writing = Spin<std::unique_lock>(shared_.index_mutex_);
     tables.CheckRoom(table, {push.keys});
-    sparse->Aim(push.keys, found_, push.action, targets_);
+    sparse->ResolveRows(push.keys, found_, push.action, targets_);
   }
   const MeantRace race;
   UpdateRows(Update(table.spec(), push.action, step), targets_, push.values.data());
@@ -101,11 +102,11 @@ void RacingStore::Apply(const Push& push, uint64_t step) {
 void RacingStore::Start(Exchange exchange, Transfer& transfer) {
   const uint64_t step = exchange.pushes.empty() ? 0 : shared_.step_++;
   for (const Push& push : exchange.pushes) Apply(push, step);
-  std::vector<std::string> notes;
-  if (exchange.meeting) notes = shared_.Meet(*exchange.meeting);
+  std::vector<std::string> payloads;
+  if (exchange.rendezvous) payloads = shared_.Arrive(*exchange.rendezvous);
   const auto lock = Spin<std::shared_lock>(shared_.index_mutex_);
   shared_.store_.Start({.pulls = std::move(exchange.pulls)}, transfer);
-  transfer.notes = std::move(notes);
+  transfer.payloads = std::move(payloads);
 }
 
 }  // namespace rowhouse

@@ -19,29 +19,29 @@ namespace rowhouse {
 
 class RacingTables {
  public:
-  // Whoever waits at a meeting, now or later, throws `error`.
+  // Whoever waits at a rendezvous, now or later, throws `error`.
   void Abandon(std::exception_ptr error);
 
  private:
   friend class RacingStore;
 
-  // Blocks until all members are there, and returns their notes.
-  std::vector<std::string> Meet(const Meeting& meeting);
+  // Blocks until all members are there, and returns their payloads.
+  std::vector<std::string> Arrive(const Rendezvous& rendezvous);
 
   alignas(64) std::shared_mutex index_mutex_;
   std::atomic<uint64_t> step_ = 0;
   alignas(64) LocalStore store_;
 
-  alignas(64) std::mutex meeting_mutex_;
+  alignas(64) std::mutex rendezvous_mutex_;
   std::condition_variable released_;
-  uint64_t meetings_ = 0;
+  uint64_t completed_rendezvous_ = 0;
   uint32_t arrived_ = 0;
-  std::vector<std::string> notes_;
-  std::vector<std::string> last_notes_;
+  std::vector<std::string> payloads_;
+  std::vector<std::string> last_payloads_;
   std::exception_ptr error_;
 };
 
-// One thread's way to them. A meeting is a barrier, and blocks the thread.
+// One thread's way to them. A rendezvous is a barrier, and blocks the thread.
 class RacingStore final : public JobStore {
  public:
   explicit RacingStore(RacingTables& shared) : shared_(shared) {}
@@ -51,9 +51,9 @@ class RacingStore final : public JobStore {
   void Start(Exchange exchange, Transfer& transfer) override;
   Task Finish(Transfer& /*transfer*/) override { co_return; }
   Task Scan(const TableSpec& table, std::vector<Key>& keys) override;
-  Standing standing() const override { return {}; }
+  SessionState state() const override { return {}; }
   bool stopping() const override { return false; }
-  Task Order(SnapshotOrder order, std::vector<Shelf>& shelves) override;
+  Task RunSnapshotCommand(SnapshotCommand command, std::vector<SnapshotList>& lists) override;
 
  private:
   void Apply(const Push& push, uint64_t step);

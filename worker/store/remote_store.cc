@@ -48,15 +48,15 @@ Task RemoteStore::Scan(const TableSpec& table, std::vector<Key>& keys) {
   }
 }
 
-Task RemoteStore::Order(SnapshotOrder order, std::vector<Shelf>& shelves) {
-  const std::shared_ptr<const OrderCall> call = session_.Order(std::move(order));
+Task RemoteStore::RunSnapshotCommand(SnapshotCommand command, std::vector<SnapshotList>& lists) {
+  const std::shared_ptr<const SnapshotCall> call = session_.RunSnapshotCommand(std::move(command));
   Awaiter answer{*this, *call};
   co_await answer;
-  shelves = call->shelves();
+  lists = call->lists();
 }
 
-Task RemoteStore::Settle(Settlement settlement) {
-  const std::shared_ptr<const Call> call = session_.Settle(std::move(settlement));
+Task RemoteStore::CommitRound(RoundCommit commit) {
+  const std::shared_ptr<const Call> call = session_.CommitRound(std::move(commit));
   Awaiter answer{*this, *call};
   co_await answer;
 }
@@ -74,7 +74,7 @@ void RemoteStore::Start(Exchange exchange, Transfer& transfer) {
 Task RemoteStore::Finish(Transfer& transfer) {
   Awaiter answer{*this, *transfer.call};
   co_await answer;
-  transfer.notes = transfer.call->notes();
+  transfer.payloads = transfer.call->payloads();
   if (const std::optional<Level> level = std::exchange(transfer.level, std::nullopt)) {
     traffic_.up[static_cast<size_t>(*level)] += transfer.call->bytes_sent;
     traffic_.down[static_cast<size_t>(*level)] += transfer.call->bytes_received;

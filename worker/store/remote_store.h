@@ -19,11 +19,11 @@ class RemoteStore final : public JobStore {
   void Start(Exchange exchange, Transfer& transfer) override;
   Task Finish(Transfer& transfer) override;
   Task Scan(const TableSpec& table, std::vector<Key>& keys) override;
-  Standing standing() const override { return session_.standing(); }
+  SessionState state() const override { return session_.state(); }
   bool stopping() const override { return session_.stopping(); }
-  Task Order(SnapshotOrder order, std::vector<Shelf>& shelves) override;
+  Task RunSnapshotCommand(SnapshotCommand command, std::vector<SnapshotList>& lists) override;
   Traffic traffic() const override { return traffic_; }
-  Task Settle(Settlement settlement);
+  Task CommitRound(RoundCommit commit);
   bool all_answered() const { return session_.Unanswered().empty(); }
   bool ended() const { return session_.ended(); }
 

@@ -10,8 +10,8 @@
 
 #include "ps/client/call.h"
 #include "ps/client/exchange.h"
-#include "ps/client/standing.h"
-#include "ps/snapshot/order.h"
+#include "ps/client/session_state.h"
+#include "ps/snapshot/command.h"
 #include "ps/table/table.h"
 #include "worker/task.h"
 
@@ -21,8 +21,8 @@ namespace rowhouse {
 struct Transfer {
   // One for each pull. They last until the transfer is reused; in a local store, until a push.
   std::vector<TableView> views;
-  // From a meeting that was listened to, one for each member; nothing if all were empty.
-  std::vector<std::string> notes;
+  // From a rendezvous that was listened to, one for each member; nothing if all were empty.
+  std::vector<std::string> payloads;
 
   // The store's own.
   std::vector<ViewScratch> scratch;
@@ -58,15 +58,15 @@ class Store {
 class JobStore : public Store {
  public:
   // Known once any task has finished.
-  virtual Standing standing() const = 0;
+  virtual SessionState state() const = 0;
   // Whether a server was asked to end, and waits for a snapshot.
   virtual bool stopping() const = 0;
 
   // Of the exchanges that have finished.
   virtual Traffic traffic() const { return {}; }
 
-  // Only if it is durable. It comes in turn with the exchanges, and gives a shelf for each shard.
-  virtual Task Order(SnapshotOrder order, std::vector<Shelf>& shelves) = 0;
+  // Only if it is durable. It comes in turn with the exchanges, and gives a list for each shard.
+  virtual Task RunSnapshotCommand(SnapshotCommand command, std::vector<SnapshotList>& lists) = 0;
 };
 
 }  // namespace rowhouse

@@ -17,8 +17,8 @@ class Async : public Strategy {
     // Even an empty push would move the schedule on.
     if (!had_batch) step.pushes.clear();
     // It holds nobody up, but tells the servers how far this trainer has come.
-    step.meeting = team_.Barrier();
-    step.meeting->slack = UINT32_MAX;
+    step.rendezvous = team_.Barrier();
+    step.rendezvous->slack = UINT32_MAX;
   }
 
  private:

@@ -43,7 +43,7 @@ class FedAvg final : public Strategy {
   void Arrange(Exchange& step, bool /*had_batch*/) override {
     if (prox_mu_ == 0) return;
     for (Push& push : step.pushes) {
-      if (!push.table->holds_statistics) push = replica_.Tethered(push, prox_mu_);
+      if (!push.table->holds_statistics) push = replica_.WithProximalTerm(push, prox_mu_);
     }
   }
 

@@ -28,7 +28,7 @@ class Geo final : public Strategy {
 
   Task TurnTo(const Round& next) override {
     Exchange exchange{.pushes = replica_.Differences()};
-    exchange.meeting = team_.Mean(!exchange.pushes.empty());
+    exchange.rendezvous = team_.Mean(!exchange.pushes.empty());
     exchange.pulls = replica_.Plan(next);
     co_await shared_.Run(exchange, pulled_);
     replica_.Load(pulled_.views);

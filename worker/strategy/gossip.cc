@@ -67,7 +67,7 @@ std::vector<TableView> Gossip::ViewsOf(std::span<const TableSpec> tables) {
 }
 
 Task Gossip::Pass(std::span<const TableSpec> tables, std::vector<TableView> sent, bool listens) {
-  Exchange exchange{.meeting = team_.Mean(!sent.empty())};
+  Exchange exchange{.rendezvous = team_.Mean(!sent.empty())};
   if (!sent.empty()) exchange.pushes = Assignments(tables, sent);
   if (listens) exchange.pulls = PullsOf(tables);
   co_await shared_.Run(exchange, heard_);

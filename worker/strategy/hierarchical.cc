@@ -32,10 +32,10 @@ Task Hierarchical::Declare(std::span<const TableSpec> tables) {
   co_await shared_.Declare(cluster_tables_);
 }
 
-Meeting Hierarchical::ClusterMeeting() const {
-  Meeting meeting = cluster_.Barrier();
-  meeting.group = "cluster " + std::to_string(clusters_.member);
-  return meeting;
+Rendezvous Hierarchical::ClusterRendezvous() const {
+  Rendezvous rendezvous = cluster_.Barrier();
+  rendezvous.group = "cluster " + std::to_string(clusters_.member);
+  return rendezvous;
 }
 
 Exchange Hierarchical::AtTheCluster() const {
@@ -49,16 +49,16 @@ Task Hierarchical::TurnTo(const Round& next) {
   if (clusters_.size == 1 || !(ends_round || starts_job)) co_return;
   Transfer roll;
   if (ends_round) co_await MeetTheCluster(std::exchange(had_batch_, false) ? "trained" : "", roll);
-  // There are no notes if all were empty.
-  if (cluster_.member == 0) co_await Carry(ends_round, /*has_trained=*/!roll.notes.empty());
+  // There are no payloads if all were empty.
+  if (cluster_.member == 0) co_await Carry(ends_round, /*has_trained=*/!roll.payloads.empty());
   co_await MeetTheCluster("", roll);
 }
 
-Task Hierarchical::MeetTheCluster(const char* note, Transfer& transfer) {
+Task Hierarchical::MeetTheCluster(const char* payload, Transfer& transfer) {
   Exchange exchange = AtTheCluster();
-  exchange.meeting = ClusterMeeting();
-  exchange.meeting->note = note;
-  exchange.meeting->listens = cluster_.member == 0;
+  exchange.rendezvous = ClusterRendezvous();
+  exchange.rendezvous->payload = payload;
+  exchange.rendezvous->listens = cluster_.member == 0;
   co_await shared_.Run(exchange, transfer);
 }
 
@@ -71,8 +71,8 @@ Task Hierarchical::Carry(bool takes_mean, bool has_trained) {
     global.pushes = Assignments(tables_, own.views);
   }
   if (takes_mean) {
-    global.meeting = clusters_.Mean(has_trained);
-    global.meeting->group = "clusters";
+    global.rendezvous = clusters_.Mean(has_trained);
+    global.rendezvous->group = "clusters";
   }
   Transfer mean;
   co_await shared_.Run(global, mean);
@@ -83,13 +83,13 @@ Task Hierarchical::Carry(bool takes_mean, bool has_trained) {
 
 void Hierarchical::Arrange(Exchange& step, bool had_batch) {
   had_batch_ |= had_batch;
-  step.meeting = ClusterMeeting();
-  step.meeting->weight = had_batch ? 1 : 0;
+  step.rendezvous = ClusterRendezvous();
+  step.rendezvous->weight = had_batch ? 1 : 0;
 }
 
 void Hierarchical::Start(Exchange exchange, Transfer& transfer) {
   // The transfer still holds the weights at which the gradient was taken.
-  if (sparsifier_ && exchange.meeting && exchange.meeting->weight > 0)
+  if (sparsifier_ && exchange.rendezvous && exchange.rendezvous->weight > 0)
     sparsifier_->Sparsify(exchange.pushes, transfer.views);
   for (Push& push : exchange.pushes) push.table = &cluster_tables_[push.table - tables_.data()];
   for (Pull& pull : exchange.pulls) pull.table = &cluster_tables_[pull.table - tables_.data()];

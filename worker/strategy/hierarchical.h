@@ -35,9 +35,9 @@ class Hierarchical final : public Strategy, private Store {
     return shared_.Scan(table, keys);
   }
 
-  Meeting ClusterMeeting() const;
+  Rendezvous ClusterRendezvous() const;
   Exchange AtTheCluster() const;
-  Task MeetTheCluster(const char* note, Transfer& transfer);
+  Task MeetTheCluster(const char* payload, Transfer& transfer);
   Task Carry(bool takes_mean, bool has_trained);
 
   Store& shared_;

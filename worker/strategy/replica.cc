@@ -83,7 +83,7 @@ class Replica::Copy {
     return {&table_, moved_, differences_, action};
   }
 
-  Push Tethered(Push gradient, float factor) {
+  Push WithProximalTerm(Push gradient, float factor) {
     differences_.resize(gradient.values.size());
     const size_t width = gradient.keys.empty() ? gradient.values.size() : table_.width;
     for (size_t i = 0; i * width < gradient.values.size(); ++i) {
@@ -170,8 +170,8 @@ std::vector<Push> Replica::Differences(Action action) {
   return pushes;
 }
 
-Push Replica::Tethered(const Push& gradient, float factor) {
-  return CopyOf(gradient.table).Tethered(gradient, factor);
+Push Replica::WithProximalTerm(const Push& gradient, float factor) {
+  return CopyOf(gradient.table).WithProximalTerm(gradient, factor);
 }
 
 void Replica::Start(Exchange exchange, Transfer& transfer) {

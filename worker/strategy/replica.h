@@ -28,11 +28,11 @@ class Replica final : public Store {
   // loaded. Valid until the next Load.
   std::vector<Push> Differences(Action action = Action::kAdd);
   // The gradient, plus `factor` times how far its rows have moved. Valid until its table's next.
-  Push Tethered(const Push& gradient, float factor);
+  Push WithProximalTerm(const Push& gradient, float factor);
   LocalStore& changed() { return changed_; }
 
   // Exchanges must point to the very specs that were declared, pull as was planned and in that
-  // order, and push only rows that they pulled.
+  // command, and push only rows that they pulled.
   bool remote() const override { return false; }
   Task Declare(std::span<const TableSpec> tables) override;
   void Start(Exchange exchange, Transfer& transfer) override;

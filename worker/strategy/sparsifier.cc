@@ -31,17 +31,17 @@ void Sparsifier::Sparsify(std::span<Push> pushes, std::span<const TableView> wei
                weights[t].dense.data(), state_.Edit(velocities_[t]).data(), errors[t]);
     size += static_cast<double>(errors[t].size());
   }
-  const auto& places = top_k_.Choose(errors, std::max(1LL, std::llround(fraction_ * size)));
+  const auto& indices = top_k_.Choose(errors, std::max(1LL, std::llround(fraction_ * size)));
   for (size_t t = 0; t < tables_.size(); ++t) {
     if (tables_[t].holds_statistics) continue;
     const std::span<float> velocity = state_.Edit(velocities_[t]);
     chosen_[t].clear();
-    for (const uint32_t place : places[t]) {
+    for (const uint32_t place : indices[t]) {
       chosen_[t].push_back(std::exchange(errors[t][place], 0));
       velocity[place] = 0;
     }
     pushes[t].values = chosen_[t];
-    pushes[t].places = places[t];
+    pushes[t].indices = indices[t];
   }
 }
 

@@ -14,7 +14,7 @@ namespace rowhouse {
 //
 //   u = momentum u + g + weight_decay w
 //   v = e + u
-//   M = the places of the largest |v| in the whole model
+//   M = the indices of the largest |v| in the whole model
 //   send v M, and keep e = v (1 - M) and u = u (1 - M)
 class Sparsifier {
  public:

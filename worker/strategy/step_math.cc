@@ -30,12 +30,13 @@ void BlendKernel(float keep, float take, const float* other, size_t size, float*
   });
 }
 
-void FindLargeKernel(const float* values, size_t size, float bound, std::vector<uint32_t>& places) {
+void FindLargeKernel(const float* values, size_t size, float bound,
+                     std::vector<uint32_t>& indices) {
   ForEachVector(size, [&](auto d, size_t i) HWY_ATTR {
     uint64_t bits = 0;
     hn::StoreMaskBits(d, hn::Ge(hn::Abs(hn::LoadU(d, values + i)), hn::Set(d, bound)),
                       reinterpret_cast<uint8_t*>(&bits));
-    for (; bits != 0; bits &= bits - 1) places.push_back(i + std::countr_zero(bits));
+    for (; bits != 0; bits &= bits - 1) indices.push_back(i + std::countr_zero(bits));
   });
 }
 
@@ -60,8 +61,8 @@ void Blend(float keep, float take, std::span<const float> other, float* own) {
   HWY_DYNAMIC_DISPATCH(BlendKernel)(keep, take, other.data(), other.size(), own);
 }
 
-void FindLarge(std::span<const float> values, float bound, std::vector<uint32_t>& places) {
-  HWY_DYNAMIC_DISPATCH(FindLargeKernel)(values.data(), values.size(), bound, places);
+void FindLarge(std::span<const float> values, float bound, std::vector<uint32_t>& indices) {
+  HWY_DYNAMIC_DISPATCH(FindLargeKernel)(values.data(), values.size(), bound, indices);
 }
 
 }  // namespace rowhouse

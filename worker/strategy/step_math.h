@@ -17,8 +17,8 @@ void Accelerate(float momentum, float weight_decay, std::span<const float> gradi
 // own = keep x own + take x other.
 void Blend(float keep, float take, std::span<const float> other, float* own);
 
-// Appends the places of the values that are no nearer to zero than `bound`.
-void FindLarge(std::span<const float> values, float bound, std::vector<uint32_t>& places);
+// Appends the indices of the values that are no nearer to zero than `bound`.
+void FindLarge(std::span<const float> values, float bound, std::vector<uint32_t>& indices);
 
 }  // namespace rowhouse
 

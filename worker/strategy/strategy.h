@@ -21,16 +21,16 @@ struct Team {
   uint32_t member = 0;
 
   // Waits for all trainers.
-  Meeting Barrier() const { return {.group = "trainers", .size = size, .member = member}; }
+  Rendezvous Barrier() const { return {.group = "trainers", .size = size, .member = member}; }
 
   // The same, in a group apart from that of the steps.
-  Meeting Council() const { return {.group = "council", .size = size, .member = member}; }
+  Rendezvous ControlGroup() const { return {.group = "council", .size = size, .member = member}; }
 
   // Waits for all trainers, and applies the mean of the pushes of those that take part.
-  Meeting Mean(bool takes_part) const {
-    Meeting meeting = Barrier();
-    meeting.weight = takes_part ? 1 : 0;
-    return meeting;
+  Rendezvous Mean(bool takes_part) const {
+    Rendezvous rendezvous = Barrier();
+    rendezvous.weight = takes_part ? 1 : 0;
+    return rendezvous;
   }
 };
 

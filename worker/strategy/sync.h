@@ -11,7 +11,7 @@ class Sync final : public Strategy {
   Sync(Store& store, Team team) : store_(store), team_(team) {}
 
   Store& store() override { return store_; }
-  void Arrange(Exchange& step, bool had_batch) override { step.meeting = team_.Mean(had_batch); }
+  void Arrange(Exchange& step, bool had_batch) override { step.rendezvous = team_.Mean(had_batch); }
 
  private:
   Store& store_;

@@ -37,12 +37,12 @@ float TopK::EstimateBound(std::span<const std::span<float>> arrays, uint64_t k) 
 }
 
 void TopK::Gather(std::span<const std::span<float>> arrays, float bound) {
-  places_.resize(arrays.size());
+  indices_.resize(arrays.size());
   magnitudes_.clear();
   for (size_t a = 0; a < arrays.size(); ++a) {
-    places_[a].clear();
-    FindLarge(arrays[a], std::max(bound, kAnyButZero), places_[a]);
-    for (const uint32_t place : places_[a]) magnitudes_.push_back(std::abs(arrays[a][place]));
+    indices_[a].clear();
+    FindLarge(arrays[a], std::max(bound, kAnyButZero), indices_[a]);
+    for (const uint32_t place : indices_[a]) magnitudes_.push_back(std::abs(arrays[a][place]));
   }
 }
 
@@ -53,19 +53,19 @@ const std::vector<std::vector<uint32_t>>& TopK::Choose(std::span<const std::span
   for (const float factor : {0.5F, 0.25F, 0.0F}) {
     if (magnitudes_.size() < k && bound > 0) Gather(arrays, bound *= factor);
   }
-  if (magnitudes_.size() <= k) return places_;
+  if (magnitudes_.size() <= k) return indices_;
 
   const float least = Largest(k);
   auto ties = std::ranges::count(std::span(magnitudes_).first(k), least);
   for (size_t a = 0; a < arrays.size(); ++a) {
     size_t kept = 0;
-    for (const uint32_t place : places_[a]) {
+    for (const uint32_t place : indices_[a]) {
       const float magnitude = std::abs(arrays[a][place]);
-      if (magnitude > least || (magnitude == least && ties-- > 0)) places_[a][kept++] = place;
+      if (magnitude > least || (magnitude == least && ties-- > 0)) indices_[a][kept++] = place;
     }
-    places_[a].resize(kept);
+    indices_[a].resize(kept);
   }
-  return places_;
+  return indices_;
 }
 
 }  // namespace rowhouse

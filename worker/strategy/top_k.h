@@ -12,7 +12,7 @@ namespace rowhouse {
 // same.
 class TopK {
  public:
-  // For each array, the ascending places of its share of the k largest. Of equal values the first
+  // For each array, the ascending indices of its share of the k largest. Of equal values the first
   // win, and zeros never do. Valid until the next call.
   const std::vector<std::vector<uint32_t>>& Choose(std::span<const std::span<float>> arrays,
                                                    uint64_t k);
@@ -21,10 +21,10 @@ class TopK {
   // The rank-th largest of `magnitudes_`, from 1.
   float Largest(uint64_t rank);
   float EstimateBound(std::span<const std::span<float>> arrays, uint64_t k);
-  // Sets the places and magnitudes of what passes.
+  // Sets the indices and magnitudes of what passes.
   void Gather(std::span<const std::span<float>> arrays, float bound);
 
-  std::vector<std::vector<uint32_t>> places_;
+  std::vector<std::vector<uint32_t>> indices_;
   std::vector<float> magnitudes_;
 };
 

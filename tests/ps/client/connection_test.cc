@@ -18,7 +18,7 @@ TEST(Connection, OutlivesAComputationLongerThanTheTimeout) {
 
   // The time passes while another client waits in vain for a partner.
   Connection lonely({.servers = server.endpoints(), .client = 2, .startup_timeout = 3s});
-  const auto wait = lonely.session().Submit({.meeting = Meeting{.group = "pair", .size = 2}});
+  const auto wait = lonely.session().Submit({.rendezvous = Rendezvous{.group = "pair", .size = 2}});
   lonely.Wait(*wait);
   EXPECT_THROW(wait->ThrowIfFailed(), TimeoutError);
 

@@ -3,7 +3,7 @@ load("//:rules.bzl", "rowhouse_test")
 rowhouse_test(
     name = "exchange_test",
     srcs = [
-        "deposit_test.cc",
+        "staged_update_test.cc",
         "exchange_test.cc",
     ],
     deps = [

@@ -39,7 +39,7 @@ std::vector<float> PullNow(Network& network, Session& session, const TableSpec& 
   return values;
 }
 
-Meeting Among(uint32_t size, uint32_t member, std::optional<float> weight = std::nullopt) {
+Rendezvous Among(uint32_t size, uint32_t member, std::optional<float> weight = std::nullopt) {
   return {.group = "all", .size = size, .member = member, .weight = weight};
 }
 
@@ -88,7 +88,7 @@ TEST(Exchange, CarriesTablesOfManyChunks) {
   session.Declare({&wide, 1});
   session.Submit(
       {.pushes = {{&wide, {}, values, Action::kAdd}, {&kSparse, keys, rows, Action::kAdd}},
-       .meeting = Among(1, 0, 1)});
+       .rendezvous = Among(1, 0, 1)});
   EXPECT_TRUE(PullNow(network, session, wide) == values);
   EXPECT_TRUE(PullNow(network, session, kSparse, keys) == rows);
 }
@@ -102,28 +102,28 @@ TEST(SyncStep, IsTheMeanOverThoseWithABatchInAnyOrder) {
     Session& idle = Join(network, 3);
     Join(network, 1)
         .Submit({.pushes = {{&kDense, {}, twos}, {&kSparse, {&keys[0], 2}, {twos.data(), 4}}},
-                 .meeting = Among(3, 0, 1)});
+                 .rendezvous = Among(3, 0, 1)});
     Join(network, 2)
         .Submit({.pushes = {{&kDense, {}, fours}, {&kSparse, {&keys[1], 2}, {fours.data(), 4}}},
-                 .meeting = Among(3, 1, 1)});
+                 .rendezvous = Among(3, 1, 1)});
     std::vector<float> rows(6);
-    network.Await(idle.Submit({.meeting = Among(3, 2, 0), .pulls = {{&kSparse, keys, rows}}}));
+    network.Await(idle.Submit({.rendezvous = Among(3, 2, 0), .pulls = {{&kSparse, keys, rows}}}));
     EXPECT_THAT(rows, ElementsAre(-1, -1, -3, -3, -2, -2));
     EXPECT_TRUE(PullNow(network, idle, kDense) == std::vector<float>(30000, -3));
   }
 }
 
-TEST(Meeting, WaitsForASlowMemberWithoutResendingAndSharesNotes) {
+TEST(Rendezvous, WaitsForASlowMemberWithoutResendingAndSharesNotes) {
   Network network({});
   Session& quick = Join(network, 1);
   Session& slow = Join(network, 2);
-  const auto seated = quick.Submit({.meeting = Among(2, 0)});
-  network.Await(slow.Submit({.meeting = Among(2, 1)}));
+  const auto seated = quick.Submit({.rendezvous = Among(2, 0)});
+  network.Await(slow.Submit({.rendezvous = Among(2, 1)}));
 
   const std::vector<float> gradient(30000, 1);
-  Exchange step{.pushes = {{&kDense, {}, gradient}}, .meeting = Among(2, 0, 1)};
-  step.meeting->note = "first";
-  step.meeting->listens = true;
+  Exchange step{.pushes = {{&kDense, {}, gradient}}, .rendezvous = Among(2, 0, 1)};
+  step.rendezvous->payload = "first";
+  step.rendezvous->listens = true;
   const auto call = quick.Submit(step);
   const uint64_t sent = network.bytes_sent();
   network.RunFor(2min);
@@ -132,24 +132,24 @@ TEST(Meeting, WaitsForASlowMemberWithoutResendingAndSharesNotes) {
   EXPECT_FALSE(call->done());
   EXPECT_THAT(PullNow(network, slow, kDense), Each(0));
 
-  slow.Submit({.meeting = Among(2, 1, 0)});
-  EXPECT_THAT(network.Await(call).notes(), ElementsAre("first", ""));
+  slow.Submit({.rendezvous = Among(2, 1, 0)});
+  EXPECT_THAT(network.Await(call).payloads(), ElementsAre("first", ""));
 }
 
-TEST(Meeting, GivesUpOnAMemberThatNeverComesAndNamesIt) {
+TEST(Rendezvous, GivesUpOnAMemberThatNeverComesAndNamesIt) {
   Network network({});
   Session& session = Join(network, 1);
   EXPECT_THAT(
-      ErrorOf<TimeoutError>([&] { network.Await(session.Submit({.meeting = Among(2, 0)})); }),
+      ErrorOf<TimeoutError>([&] { network.Await(session.Submit({.rendezvous = Among(2, 0)})); }),
       HasSubstr("member 1 did not come"));
   EXPECT_THROW(PullNow(network, session, kSparse, {1}), TimeoutError);
 }
 
-TEST(Meeting, ThatIsRefusedLeavesNoGroupBehind) {
+TEST(Rendezvous, ThatIsRefusedLeavesNoGroupBehind) {
   Network network({});
   Session& session = Join(network, 1);
-  EXPECT_THROW(network.Await(session.Submit({.meeting = Among(2, 7)})), InputError);
-  EXPECT_NO_THROW(network.Await(session.Submit({.meeting = Among(1, 0)})));
+  EXPECT_THROW(network.Await(session.Submit({.rendezvous = Among(2, 7)})), InputError);
+  EXPECT_NO_THROW(network.Await(session.Submit({.rendezvous = Among(1, 0)})));
 }
 
 TEST(Push, ThatAssignsIsNoStepAndOneThatFindsNoRoomIs) {
@@ -200,17 +200,17 @@ TEST(Session, NeverMistakesARestartedServerForAnEmptyTable) {
 TEST(Job, AcceptsATrainerThatRestartsBeforeItBegins) {
   Network network({.trainers = 2});
   Session& first_try = network.Connect({.client = 0, .trainers = 2});
-  first_try.Submit({.meeting = Among(2, 0)});
+  first_try.Submit({.rendezvous = Among(2, 0)});
   network.RunFor(1s);
   network.Kill(first_try);
 
   Session& second_try = network.Connect({.client = 0, .trainers = 2});
   Session& other = network.Connect({.client = 1, .trainers = 2});
   network.RunFor(1s);
-  const auto waiting = other.Submit({.meeting = Among(2, 1)});
+  const auto waiting = other.Submit({.rendezvous = Among(2, 1)});
   network.RunFor(1s);
   EXPECT_FALSE(waiting->done());
-  network.Await(second_try.Submit({.meeting = Among(2, 0)}));
+  network.Await(second_try.Submit({.rendezvous = Among(2, 0)}));
   second_try.Leave(std::nullopt);
   other.Leave(std::nullopt);
   network.RunUntil([&] { return network.shard(0).finished(); });
@@ -220,12 +220,12 @@ TEST(Job, AcceptsATrainerThatRestartsBeforeItBegins) {
 TEST(Job, UnderWayTurnsAStrangerAwayAndGoesOn) {
   Network network({.trainers = 1});
   Session& trainer = network.Connect({.trainers = 1});
-  network.Await(trainer.Submit({.meeting = Among(1, 0)}));
+  network.Await(trainer.Submit({.rendezvous = Among(1, 0)}));
   Session& twin = network.Connect({.trainers = 1});
-  EXPECT_THAT(ErrorOf([&] { network.Await(twin.Submit({.meeting = Among(1, 0)})); }),
+  EXPECT_THAT(ErrorOf([&] { network.Await(twin.Submit({.rendezvous = Among(1, 0)})); }),
               HasSubstr("two trainers share the id 0"));
   twin.Leave("refused");
-  network.Await(trainer.Submit({.meeting = Among(1, 0)}));
+  network.Await(trainer.Submit({.rendezvous = Among(1, 0)}));
   EXPECT_FALSE(network.shard(0).finished());
 }
 

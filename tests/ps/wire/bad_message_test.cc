@@ -30,7 +30,7 @@ class BadMessageTest : public testing::Test {
  protected:
   BadMessageTest() {
     Builder knock;
-    Send(BytesOf(EncodeRequest(knock, id_, wire::CreateKnock(knock))));
+    Send(BytesOf(EncodeRequest(knock, id_, wire::CreateConnect(knock))));
     id_.incarnation = Receive().body_as_Ticket()->incarnation();
     Builder hello;
     EXPECT_EQ(Ask(Next(hello, wire::CreateHello(hello, 0, 1, 0, Encode(hello, {})))), "answered");

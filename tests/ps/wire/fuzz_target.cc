@@ -70,12 +70,12 @@ class Conversation {
             {.pushes = {{sparse, keys_, values_}, {narrow, keys_, values_, Action::kAdd}}}),
         session.Submit({.pushes = {{dense, {}, values_}}, .pulls = {{narrow, keys_, pulled_}}}),
         session.Submit({.pushes = {{sparse, keys_, values_}, {dense, {}, values_}},
-                        .meeting = Meeting{.group = "all", .weight = 1, .note = "note"},
+                        .rendezvous = Rendezvous{.group = "all", .weight = 1, .payload = "note"},
                         .pulls = {{dense, {}, pulled_}}}),
         session.Submit({.pushes = {{dense, {}, std::span(values_).first(2), Action::kAdd, places_}},
-                        .meeting = Meeting{.group = "all", .weight = 1}}),
+                        .rendezvous = Rendezvous{.group = "all", .weight = 1}}),
         session.Scan(*sparse, {}),
-        session.Settle({.invitation = 7})};
+        session.CommitRound({.round_token = 7})};
   }
 
   // Calls `visit` with each message, which it may change, and the number of those before it.

@@ -9,6 +9,6 @@ rowhouse_test(
         "//worker/federated:participant",
         "//worker/federated:scheduler",
         "//worker/federated:whole_model",
-        "//worker/site:loopback",
+        "//worker/driver:loopback",
     ],
 )

@@ -10,10 +10,10 @@
 #include "ps/base/bytes.h"
 #include "ps/wire/codec.h"
 #include "tests/support/errors.h"
+#include "worker/driver/loopback.h"
 #include "worker/federated/participant.h"
 #include "worker/federated/scheduler.h"
 #include "worker/federated/whole_model.h"
-#include "worker/site/loopback.h"
 
 namespace rowhouse {
 namespace {
@@ -57,17 +57,17 @@ class Means final : public Model {
 };
 
 // Trainer i has rows[i] examples of the word i, with the tag i % 7 + 1.
-class Federation final : public RoundObserver, public Workshop {
+class Federation final : public RoundObserver, public ParticipantDelegate {
  public:
   Federation(const std::vector<uint32_t>& rows, const FederationOptions& options,
              uint32_t servers = 2)
       : options_(options),
         network_(Shards(servers, rows.size())),
-        site_(network_),
-        board_({.trainers = static_cast<uint32_t>(rows.size())}, Recruiter({}, "", 0),
-               site_.port()) {
+        driver_(network_),
+        registry_({.trainers = static_cast<uint32_t>(rows.size())}, RoleAssigner({}, "", 0),
+                  driver_.port()) {
     options_.trainers = rows.size();
-    site_.Attach(board_);
+    driver_.Attach(registry_);
     network_.tap = [this](auto from, auto to, const Message& message) {
       return Tap(from, to, message);
     };
@@ -81,29 +81,32 @@ class Federation final : public RoundObserver, public Workshop {
 
   void Start(uint32_t id) {
     Client& client =
-        clients_.emplace_back(network_, site_.port().address(), id, clients_.size() + 1);
-    Enrolment enrolment;
-    enrolment.rows = data_[id].rows();
-    client.site.Run(Participate({options_, {}, id, {}, Session()}, enrolment,
-                                rows_.emplace_back(data_[id]), client.site, client.line, *this));
+        clients_.emplace_back(network_, driver_.port().address(), id, clients_.size() + 1);
+    Registration registration;
+    registration.rows = data_[id].rows();
+    client.driver.Run(Participate({options_, {}, id, {}, Session()}, registration,
+                                  rows_.emplace_back(data_[id]), client.driver,
+                                  client.scheduler_client, *this));
   }
 
   Federation& Run(bool plans_rounds = false) {
-    site_.Run(Conduct({options_, 1, Session(), {}, plans_rounds}, site_, board_, *this));
-    network_.RunUntil([this] { return site_.done(); });
-    site_.ThrowIfFailed();
+    driver_.Run(
+        RunFederatedJob({options_, 1, Session(), {}, plans_rounds}, driver_, registry_, *this));
+    network_.RunUntil([this] { return driver_.done(); });
+    driver_.ThrowIfFailed();
     return *this;
   }
 
   // These trainers fall silent when they are sent that order in that round.
-  void Drop(const std::set<uint32_t>& trainers, OrderKind kind, uint32_t round = 1) {
-    on_order = [=, this](uint32_t trainer, Loopback::Address address, const Order& order) {
-      if (trainers.contains(trainer) && order.kind == kind && order.round == round)
+  void Drop(const std::set<uint32_t>& trainers, InstructionKind kind, uint32_t round = 1) {
+    on_instruction = [=, this](uint32_t trainer, Loopback::Address address,
+                               const Instruction& instruction) {
+      if (trainers.contains(trainer) && instruction.kind == kind && instruction.round == round)
         dead.insert(address);
     };
   }
 
-  std::function<void(uint32_t trainer, Loopback::Address, const Order&)> on_order;
+  std::function<void(uint32_t trainer, Loopback::Address, const Instruction&)> on_instruction;
   std::function<void(const wire::Request&)> on_request;
   std::function<void(uint64_t round)> on_round;
   std::function<int()> copies = [] { return 1; };
@@ -113,20 +116,20 @@ class Federation final : public RoundObserver, public Workshop {
   std::vector<std::vector<float>> weights;
   std::vector<RoundRecord> history;
   std::string calls;
-  std::multiset<std::pair<uint32_t, OrderKind>> orders;
+  std::multiset<std::pair<uint32_t, InstructionKind>> orders;
 
  private:
   struct Client {
     Client(Loopback& network, Loopback::Address scheduler, uint32_t trainer, uint64_t incarnation)
         : id(trainer),
-          site(network, {scheduler}),
-          line({"scheduler", trainer, incarnation}, site.port()) {
-      site.Attach(line);
+          driver(network, {scheduler}),
+          scheduler_client({"scheduler", trainer, incarnation}, driver.port()) {
+      driver.Attach(scheduler_client);
     }
 
     uint32_t id;
-    LoopbackSite site;
-    Line line;
+    LoopbackDriver driver;
+    SchedulerClient scheduler_client;
   };
 
   static std::vector<ShardOptions> Shards(uint32_t servers, uint32_t trainers) {
@@ -142,11 +145,11 @@ class Federation final : public RoundObserver, public Workshop {
   int Tap(Loopback::Address from, Loopback::Address to, const Message& message) {
     if (to < network_.endpoints().size() && on_request) on_request(DecodeRequest(message));
     for (Client& client : clients_) {
-      if (client.site.port().address() != to) continue;
+      if (client.driver.port().address() != to) continue;
       const auto reply = DecodeSchedulersReply(message);
-      if (!reply || !reply->order) continue;
-      orders.emplace(reply->order->round, reply->order->kind);
-      if (on_order) on_order(client.id, to, *reply->order);
+      if (!reply || !reply->instruction) continue;
+      orders.emplace(reply->instruction->round, reply->instruction->kind);
+      if (on_instruction) on_instruction(client.id, to, *reply->instruction);
     }
     return dead.contains(from) || dead.contains(to) ? 0 : copies();
   }
@@ -183,8 +186,8 @@ class Federation final : public RoundObserver, public Workshop {
     if (on_round) on_round(record.index);
   }
 
-  using Workshop::RoundDone;
-  using Workshop::Save;
+  using ParticipantDelegate::RoundDone;
+  using ParticipantDelegate::Save;
 
   FederationOptions options_;
   const Means model_;
@@ -192,8 +195,8 @@ class Federation final : public RoundObserver, public Workshop {
   std::deque<RowCache> data_;
   std::deque<LocalRows> rows_;
   Loopback network_;
-  LoopbackSite site_;
-  Switchboard board_;
+  LoopbackDriver driver_;
+  TrainerRegistry registry_;
   std::deque<Client> clients_;
 };
 
@@ -260,7 +263,7 @@ TEST(FedAvg, SendsOnlyTouchedRowsUnlessItMustHideThem) {
     size_t pushed = 0;
     job.on_request = [&](const wire::Request& request) {
       const wire::Exchange* exchange = request.body_as_Exchange();
-      if (exchange == nullptr || request.client() != GuestId(1)) return;
+      if (exchange == nullptr || request.client() != ParticipantId(1)) return;
       for (const auto* rows : *exchange->pulls())
         pulled += rows->count() + Elements(rows->keys()).size();
       for (const auto* push : *exchange->pushes()) pushed += push->values()->floats()->size();
@@ -282,10 +285,11 @@ TEST(Scheduler, TellsEachTrainerItsRoundsOnlyIfAskedToPlan) {
     Federation job(kTen, {.rounds = 20, .cohort = 3});
     std::map<uint32_t, std::set<uint32_t>> sampled;
     std::map<uint32_t, size_t> planned;
-    job.on_order = [&](uint32_t trainer, Loopback::Address /*address*/, const Order& order) {
-      if (order.kind != OrderKind::Train) return;
-      sampled[trainer].insert(order.round);
-      planned[trainer] = order.planned_rounds;
+    job.on_instruction = [&](uint32_t trainer, Loopback::Address /*address*/,
+                             const Instruction& instruction) {
+      if (instruction.kind != InstructionKind::Train) return;
+      sampled[trainer].insert(instruction.round);
+      planned[trainer] = instruction.planned_rounds;
     };
     job.Run(plans);
     ASSERT_FALSE(sampled.empty());
@@ -309,11 +313,11 @@ std::vector<uint64_t> TrainersByRound(const Federation& job) {
 
 TEST(Scheduler, GoesOnWithoutADeadTrainerAndTakesItBack) {
   Federation job({1, 1, 1}, {.rounds = 4, .cohort = 3});
-  job.Drop({1}, OrderKind::Train, 2);
+  job.Drop({1}, InstructionKind::Train, 2);
   job.on_round = [&](uint64_t round) {
     if (round == 2) job.Start(1);
   };
-  // Its restart enrols while round 3 is under way.
+  // Its restart registers while round 3 is under way.
   EXPECT_THAT(TrainersByRound(job.Run()), ElementsAre(3, 2, 2, 3));
   EXPECT_EQ(job.weights[1][2], job.weights[0][2]);
 }
@@ -321,7 +325,7 @@ TEST(Scheduler, GoesOnWithoutADeadTrainerAndTakesItBack) {
 TEST(Scheduler, AbandonsARoundAtItsDeadlineIfTooFewHaveAnswered) {
   Federation job({1, 1},
                  {.rounds = 3, .cohort = 2, .min_cohort = 2, .patience = std::chrono::seconds(5)});
-  job.Drop({0}, OrderKind::Train, 2);
+  job.Drop({0}, InstructionKind::Train, 2);
   job.on_round = [&](uint64_t /*round*/) { job.dead.clear(); };
   EXPECT_THAT(TrainersByRound(job.Run()), ElementsAre(2, 0, 2));
   EXPECT_EQ(job.weights[1], job.weights[0]);
@@ -329,13 +333,13 @@ TEST(Scheduler, AbandonsARoundAtItsDeadlineIfTooFewHaveAnswered) {
 
 TEST(Scheduler, FailsNamingWhoIsMissingWhenTooFewAreLeft) {
   Federation job({1, 1}, {.rounds = 3, .cohort = 2, .min_cohort = 2});
-  job.Drop({1}, OrderKind::Train);
+  job.Drop({1}, InstructionKind::Train);
   EXPECT_THAT(ErrorOf<TimeoutError>([&] { job.Run(); }), HasSubstr("trainer 1 did not come back"));
 }
 
 TEST(SecureAggregation, EqualsThePlainMeanWhenThreeOfTenDropOutAtAnyPhase) {
-  using enum letters::Kind;
-  for (const OrderKind phase : {None, Advertise, Share, Train, Reveal}) {
+  using enum scheduling::Kind;
+  for (const InstructionKind phase : {None, Advertise, Share, Train, Reveal}) {
     Federation plain(kTen, {.cohort = 10});
     // Those that go at the last phase have delivered their updates.
     if (phase != None && phase != Reveal) plain.Drop({0, 4, 9}, Train);
@@ -349,8 +353,8 @@ TEST(SecureAggregation, EqualsThePlainMeanWhenThreeOfTenDropOutAtAnyPhase) {
 }
 
 TEST(SecureAggregation, AbandonsTheRoundBelowTheThresholdAndAsksForNoSecret) {
-  using enum letters::Kind;
-  for (const OrderKind phase : {Advertise, Share, Train, Reveal}) {
+  using enum scheduling::Kind;
+  for (const InstructionKind phase : {Advertise, Share, Train, Reveal}) {
     Federation job(kTen, {.rounds = 2, .cohort = 10, .min_cohort = 6, .secure_threshold = 6});
     job.Drop({0, 1, 2, 3, 4}, phase, 2);
     EXPECT_THAT(TrainersByRound(job.Run()), ElementsAre(10, 0));
@@ -372,7 +376,7 @@ TEST(SecureAggregation, ShowsAServerUniformBytesThatDifferFromRunToRun) {
     Federation job({3, 3, 3}, {.cohort = 3, .secure_threshold = 2}, 1);
     std::string bytes;
     job.on_request = [&](const wire::Request& request) {
-      if (request.body_as_Exchange() == nullptr || request.client() != GuestId(1)) return;
+      if (request.body_as_Exchange() == nullptr || request.client() != ParticipantId(1)) return;
       for (const auto* push : *request.body_as_Exchange()->pushes())
         bytes += AsBytes(Elements(push->values()->floats()));
     };

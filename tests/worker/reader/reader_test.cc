@@ -51,11 +51,11 @@ void ChangeReply(Message& message, const std::function<void(pages::ReplyT&)>& ch
 // Two trainers share the rows. Without a word from a reader for 20 ticks it counts as dead.
 struct Job {
   explicit Job(Dataset given, uint32_t count = 1)
-      : data(std::move(given)), readers(options, count, 2, Filled(stock, data)) {}
+      : data(std::move(given)), readers(options, count, 2, Filled(source, data)) {}
 
-  static Stock& Filled(Stock& stock, const Dataset& data) {
-    for (int trainer = 0; trainer < 2; ++trainer) stock.Add(data, data.train);
-    return stock;
+  static PageSource& Filled(PageSource& source, const Dataset& data) {
+    for (int trainer = 0; trainer < 2; ++trainer) source.Add(data, data.train);
+    return source;
   }
 
   // Trainer 1 reads a pass, in which `halfway` is called. It must be what its own rows would give.
@@ -75,7 +75,7 @@ struct Job {
   const ReadingOptions options{
       {{"trainers", "2"}}, std::chrono::seconds(10), std::chrono::seconds(100)};
   Dataset data;
-  Stock stock{nullptr, {{"base_lr", "0.5"}}};
+  PageSource source{nullptr, {{"base_lr", "0.5"}}};
   LocalReaders readers;
 };
 
@@ -162,12 +162,12 @@ TEST(Readers, SendOnlyAWindowAheadAndEachPlaceOnce) {
     return 1;
   };
   const size_t all = job.data.train.cells() * 4;
-  ReaderLine& line = job.readers.Dial(0);
-  const RemoteRows rows(line);
+  ReaderConnection& connection = job.readers.Dial(0);
+  const RemoteRows rows(connection);
   const auto feed = rows.NewFeed({1, 10});
   Read(*feed, 0, 0);
   int events = 0;
-  line.Until([&](Subscription&) { return ++events == 100; });
+  connection.Until([&](ReaderClient&) { return ++events == 100; });
   EXPECT_GT(sent, 2 * kFullPageBytes);
   EXPECT_LT(sent, RemoteRows::kPagesAhead * kFullPageBytes);
   ASSERT_GT(all, 2 * sent);
@@ -228,7 +228,7 @@ TEST(Readers, ARestartedOneMayLoadForLongerThanTheTimeoutButNotForEver) {
   job.ExpectSamePass({1, 16}, [&] {
     job.readers.Restart(0);
     job.readers.tap = [&](size_t, bool is_reply, Message&) {
-      if (!is_reply && ++requests == 100) job.readers.reader(0).Open(job.stock);
+      if (!is_reply && ++requests == 100) job.readers.reader(0).Open(job.source);
       return 1;
     };
   });
@@ -240,15 +240,15 @@ TEST(Readers, ARestartedOneMayLoadForLongerThanTheTimeoutButNotForEver) {
 
 TEST(Readers, OneThatComesBackWithOtherDataIsNotUsed) {
   const Dataset other = Text(6000, 299);
-  Stock stock(nullptr, {});
-  Job::Filled(stock, other);
+  PageSource source(nullptr, {});
+  Job::Filled(source, other);
   Job alone(Text(6000));
   EXPECT_THAT(ErrorOf([&] {
-                alone.ExpectSamePass({1, 16}, [&] { alone.readers.Restart(0).Open(stock); });
+                alone.ExpectSamePass({1, 16}, [&] { alone.readers.Restart(0).Open(source); });
               }),
               HasSubstr("reader simulated:1 has other data"));
   Job pair(Text(6000), 2);
-  pair.ExpectSamePass({1, 16}, [&] { pair.readers.Restart(1).Open(stock); });
+  pair.ExpectSamePass({1, 16}, [&] { pair.readers.Restart(1).Open(source); });
 }
 
 TEST(Readers, RowsThatDoNotFitTheDataNeverReachAModel) {
@@ -305,12 +305,12 @@ TEST(Readers, EndWithTheirTrainers) {
   using ::testing::Pair;
   Job job(Text(10));
   const auto end_after = [&](const std::vector<std::optional<std::string>>& goodbyes) {
-    job.readers.Restart(0).Open(job.stock);
+    job.readers.Restart(0).Open(job.source);
     const RemoteRows scheduler(job.readers.Dial(kVisitor));
     for (uint32_t trainer = 0; const auto& goodbye : goodbyes) {
-      ReaderLine& line = job.readers.Dial(trainer++);
-      const RemoteRows rows(line);
-      if (goodbye) line.Leave(*goodbye);
+      ReaderConnection& connection = job.readers.Dial(trainer++);
+      const RemoteRows rows(connection);
+      if (goodbye) connection.Leave(*goodbye);
     }
     return EndOf(job.readers.reader(0));
   };

@@ -98,7 +98,7 @@ double Rdp(double rate, double sigma, double order) {
 
 // Function(args...), from a bounded memory of this thread's earlier calls.
 template <auto Function, typename... Args>
-double Remembered(Args... args) {
+double Checkpointable(Args... args) {
   constexpr size_t kMostAnswers = 1 << 16;
   thread_local std::map<std::tuple<Args...>, double> answers;
   if (const auto known = answers.find({args...}); known != answers.end()) return known->second;
@@ -177,7 +177,8 @@ double EpsilonOf(std::span<const Spending> spent, double delta) {
     double sum = 0;
     for (const Spending& entry : spent) {
       if (costs(entry))
-        sum += static_cast<double>(entry.steps) * Remembered<Rdp>(entry.rate, entry.sigma, order);
+        sum +=
+            static_cast<double>(entry.steps) * Checkpointable<Rdp>(entry.rate, entry.sigma, order);
     }
     return sum;
   });
@@ -187,7 +188,7 @@ double SigmaFor(double epsilon, double delta, double rate, uint64_t steps) {
   const Spending plan{.rate = rate, .steps = steps};
   Check({&plan, 1}, delta);
   if (!(epsilon > 0)) Fail<InputError>("epsilon is {}; give one above 0", epsilon);
-  return Remembered<SearchSigma>(epsilon, delta, rate, steps);
+  return Checkpointable<SearchSigma>(epsilon, delta, rate, steps);
 }
 
 }  // namespace rowhouse

@@ -65,11 +65,11 @@ std::string Masker::Advertise() {
   Begin(Step::kAdvertise);
   crypto_box_keypair(public_key_.data(), secret_key_.data());
   next_ = Step::kShare;
-  return Enclose(LetterKind::kAdvert, 0, AsBytes(std::array{Member{self_, public_key_}}));
+  return Enclose(PayloadKind::kAdvert, 0, AsBytes(std::array{Member{self_, public_key_}}));
 }
 
 void Masker::MeetPeers(std::string_view roster) {
-  const std::optional<std::string_view> body = BodyOf(roster, LetterKind::kRoster, 0);
+  const std::optional<std::string_view> body = BodyOf(roster, PayloadKind::kRoster, 0);
   const std::vector<Member> members = ItemsOf<Member>(body, sizeof threshold_);
   std::vector<uint32_t> ids(members.size());
   std::ranges::transform(members, ids.begin(), &Member::id);
@@ -116,13 +116,13 @@ std::string Masker::Share(std::string_view roster) {
   std::string body(AsBytes(Commitment(own_mask_)));
   body.append(Lock(recovery_key, AsBytes(seeds))).append(AsBytes(parcels));
   next_ = Step::kMask;
-  return Enclose(LetterKind::kShares, round_, body);
+  return Enclose(PayloadKind::kShares, round_, body);
 }
 
 void Masker::Mask(std::string_view shares, std::span<uint32_t> words) {
   Begin(Step::kMask);
   const std::vector<Parcel> parcels =
-      ItemsOf<Parcel>(BodyOf(shares, LetterKind::kDelivery, round_));
+      ItemsOf<Parcel>(BodyOf(shares, PayloadKind::kDelivery, round_));
   for (const Parcel& parcel : parcels) sharers_.push_back(parcel.from_place);
   CheckList(sharers_, place_, "shares");
   if (sharers_.back() >= peers_.size()) Refuse("shares", "a sender is not in the roster");
@@ -147,7 +147,7 @@ void Masker::Mask(std::string_view shares, std::span<uint32_t> words) {
 std::string Masker::Reveal(std::string_view survivors) {
   Begin(Step::kReveal);
   const std::vector<uint32_t> places =
-      ItemsOf<uint32_t>(BodyOf(survivors, LetterKind::kSurvivors, round_));
+      ItemsOf<uint32_t>(BodyOf(survivors, PayloadKind::kSurvivors, round_));
   CheckList(places, place_, "survivors");
   if (!std::ranges::includes(sharers_, places)) Refuse("survivors", "one of them sent no shares");
   // Never both shares of one trainer: together they would strip its words bare.
@@ -157,7 +157,7 @@ std::string Masker::Reveal(std::string_view survivors) {
     const auto& [of_mask, of_key] = peers_[place].shares;
     shares.push_back(std::ranges::binary_search(places, place) ? of_mask : of_key);
   }
-  return Enclose(LetterKind::kReveal, round_, AsBytes(shares));
+  return Enclose(PayloadKind::kReveal, round_, AsBytes(shares));
 }
 
 }  // namespace rowhouse

@@ -26,17 +26,17 @@ struct Envelope {
 
 }  // namespace
 
-std::string Enclose(LetterKind kind, uint64_t round, std::string_view body) {
+std::string Enclose(PayloadKind kind, uint64_t round, std::string_view body) {
   const std::array envelope = {
       Envelope{kVersion, static_cast<uint32_t>(kind), round, HashBytes(body)}};
   return std::string(AsBytes(envelope)).append(body);
 }
 
-std::optional<std::string_view> BodyOf(std::string_view letter, LetterKind kind, uint64_t round) {
-  if (letter.size() < sizeof(Envelope)) return std::nullopt;
-  const std::string_view body = letter.substr(sizeof(Envelope));
+std::optional<std::string_view> BodyOf(std::string_view payload, PayloadKind kind, uint64_t round) {
+  if (payload.size() < sizeof(Envelope)) return std::nullopt;
+  const std::string_view body = payload.substr(sizeof(Envelope));
   const Envelope expected{kVersion, static_cast<uint32_t>(kind), round, HashBytes(body)};
-  if (FromBytes<Envelope>(letter.data()) != expected) return std::nullopt;
+  if (FromBytes<Envelope>(payload.data()) != expected) return std::nullopt;
   return body;
 }
 

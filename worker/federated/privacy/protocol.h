@@ -1,6 +1,6 @@
 // What Masker and Unmasker agree on. A trainer's place is its position in the round's roster.
 //
-//   letter      from       body
+//   payload      from       body
 //   advert      trainer    its Member
 //   roster      scheduler  the threshold, then each Member by ascending id
 //   shares      trainer    the Commitment to its own mask; the seed that it has with each place,
@@ -22,13 +22,13 @@
 
 namespace rowhouse {
 
-enum class LetterKind : uint8_t { kAdvert, kRoster, kShares, kDelivery, kSurvivors, kReveal };
+enum class PayloadKind : uint8_t { kAdvert, kRoster, kShares, kDelivery, kSurvivors, kReveal };
 
-// `round` is 0 until there is a roster, and then the hash of that letter.
-std::string Enclose(LetterKind kind, uint64_t round, std::string_view body);
+// `round` is 0 until there is a roster, and then the hash of that payload.
+std::string Enclose(PayloadKind kind, uint64_t round, std::string_view body);
 
-// The body, unless the letter is damaged or of another version, kind or round.
-std::optional<std::string_view> BodyOf(std::string_view letter, LetterKind kind, uint64_t round);
+// The body, unless the payload is damaged or of another version, kind or round.
+std::optional<std::string_view> BodyOf(std::string_view payload, PayloadKind kind, uint64_t round);
 
 // Authenticated encryption, for a key that locks nothing else.
 inline constexpr size_t kLockBytes = 16;

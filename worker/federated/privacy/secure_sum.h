@@ -1,11 +1,11 @@
 // A sum whose terms nobody sees, after Bonawitz et al. 2017: two state machines for one round,
-// whose letters the caller carries. Any trainer may drop out at any step.
+// whose payloads the caller carries. Any trainer may drop out at any step.
 //
 //   trainers   Advertise     Share        Mask         Reveal
 //   scheduler        Rosters     Deliver     Survivors      Unmask
 //
 // It holds against a scheduler and servers that follow the protocol and study all that they see,
-// and not against ones that lie. docs/privacy.md has the threat model, and protocol.h the letters.
+// and not against ones that lie. docs/privacy.md has the threat model, and protocol.h the payloads.
 #ifndef WORKER_FEDERATED_PRIVACY_SECURE_SUM_H_
 #define WORKER_FEDERATED_PRIVACY_SECURE_SUM_H_
 
@@ -24,10 +24,10 @@
 namespace rowhouse {
 
 // By trainer id.
-using Letters = std::map<uint32_t, std::string>;
+using Payloads = std::map<uint32_t, std::string>;
 
 // One trainer's side. Each step works once and in order, and throws Error otherwise. It also throws
-// for a letter that is malformed, that contradicts an earlier one, or that lists fewer trainers
+// for a payload that is malformed, that contradicts an earlier one, or that lists fewer trainers
 // than the threshold or more than `most_members`; after that no step works.
 class Masker {
  public:
@@ -71,22 +71,22 @@ class Masker {
   std::vector<uint32_t> sharers_;
 };
 
-// The scheduler's side. Each step gives the next letters, or nothing if fewer trainers than the
+// The scheduler's side. Each step gives the next payloads, or nothing if fewer trainers than the
 // threshold are left; then nothing has changed, and the step may be tried again with more. A
-// trainer whose letter is malformed has dropped out, and one that was not asked is ignored. A step
+// trainer whose payload is malformed has dropped out, and one that was not asked is ignored. A step
 // out of order throws Error.
 class Unmasker {
  public:
   // Throws InputError for a threshold below 2.
   explicit Unmasker(uint32_t threshold);
 
-  std::optional<Letters> Rosters(const Letters& adverts);
-  std::optional<Letters> Deliver(const Letters& shares);
-  // The sum must be of the words of exactly those who get a letter.
-  std::optional<Letters> Survivors(std::span<const uint32_t> whose_words_arrived);
+  std::optional<Payloads> Rosters(const Payloads& adverts);
+  std::optional<Payloads> Deliver(const Payloads& shares);
+  // The sum must be of the words of exactly those who get a payload.
+  std::optional<Payloads> Survivors(std::span<const uint32_t> whose_words_arrived);
   // Adds what cancels the survivors' masks, to their sum or to zeros. If it returns false, the
   // words are as they were.
-  bool Unmask(const Letters& reveals, std::span<uint32_t> words);
+  bool Unmask(const Payloads& reveals, std::span<uint32_t> words);
 
  private:
   enum class Step : uint8_t { kRosters, kDeliver, kSurvivors, kUnmask, kNone };
@@ -98,7 +98,7 @@ class Unmasker {
   };
 
   void Expect(Step step) const;
-  std::optional<std::vector<Secret>> RecoverSecrets(const Letters& reveals) const;
+  std::optional<std::vector<Secret>> RecoverSecrets(const Payloads& reveals) const;
   bool AddPairMasks(size_t dropout, const Secret& recovery_key,
                     std::vector<MaskStream>& masks) const;
 

@@ -11,11 +11,11 @@
 namespace rowhouse {
 namespace {
 
-// The body of that trainer's letter, if it sent a sound one of that size.
-std::optional<std::string_view> BodyFrom(uint32_t id, const Letters& letters, LetterKind kind,
+// The body of that trainer's payload, if it sent a sound one of that size.
+std::optional<std::string_view> BodyFrom(uint32_t id, const Payloads& payloads, PayloadKind kind,
                                          uint64_t round, size_t size) {
-  const auto found = letters.find(id);
-  if (found == letters.end()) return std::nullopt;
+  const auto found = payloads.find(id);
+  if (found == payloads.end()) return std::nullopt;
   const std::optional<std::string_view> body = BodyOf(found->second, kind, round);
   return body && body->size() == size ? body : std::nullopt;
 }
@@ -31,34 +31,34 @@ void Unmasker::Expect(Step step) const {
   if (next_ != step) Fail("a step of the secure sum is repeated or out of order");
 }
 
-std::optional<Letters> Unmasker::Rosters(const Letters& adverts) {
+std::optional<Payloads> Unmasker::Rosters(const Payloads& adverts) {
   Expect(Step::kRosters);
   ids_.clear();
   std::string body(AsBytes(std::array{threshold_}));
-  for (const auto& [id, letter] : adverts) {
-    const auto member = BodyFrom(id, adverts, LetterKind::kAdvert, 0, sizeof(Member));
+  for (const auto& [id, payload] : adverts) {
+    const auto member = BodyFrom(id, adverts, PayloadKind::kAdvert, 0, sizeof(Member));
     if (!member || FromBytes<Member>(member->data()).id != id) continue;
     ids_.push_back(id);
     body += *member;
   }
   if (ids_.size() < threshold_) return std::nullopt;
 
-  const std::string roster = Enclose(LetterKind::kRoster, 0, body);
+  const std::string roster = Enclose(PayloadKind::kRoster, 0, body);
   round_ = HashBytes(roster);
-  Letters rosters;
+  Payloads rosters;
   for (const uint32_t id : ids_) rosters[id] = roster;
   next_ = Step::kDeliver;
   return rosters;
 }
 
-std::optional<Letters> Unmasker::Deliver(const Letters& shares) {
+std::optional<Payloads> Unmasker::Deliver(const Payloads& shares) {
   Expect(Step::kDeliver);
   const size_t seeds_size = ids_.size() * sizeof(Secret) + kLockBytes;
   const size_t size = sizeof(Secret) + seeds_size + ids_.size() * sizeof(Parcel);
   sharers_.clear();
   std::vector<std::string_view> parcels;
   for (uint32_t place = 0; place < ids_.size(); ++place) {
-    const auto body = BodyFrom(ids_[place], shares, LetterKind::kShares, round_, size);
+    const auto body = BodyFrom(ids_[place], shares, PayloadKind::kShares, round_, size);
     if (!body) continue;
     const std::string_view own_parcels = body->substr(sizeof(Secret) + seeds_size);
     if (FromBytes<Parcel>(own_parcels.data()).from_place != place) continue;
@@ -69,18 +69,18 @@ std::optional<Letters> Unmasker::Deliver(const Letters& shares) {
   }
   if (sharers_.size() < threshold_) return std::nullopt;
 
-  Letters deliveries;
+  Payloads deliveries;
   for (const Sharer& to : sharers_) {
     std::string body;
     for (const std::string_view from : parcels)
       body += from.substr(to.place * sizeof(Parcel), sizeof(Parcel));
-    deliveries[ids_[to.place]] = Enclose(LetterKind::kDelivery, round_, body);
+    deliveries[ids_[to.place]] = Enclose(PayloadKind::kDelivery, round_, body);
   }
   next_ = Step::kSurvivors;
   return deliveries;
 }
 
-std::optional<Letters> Unmasker::Survivors(std::span<const uint32_t> whose_words_arrived) {
+std::optional<Payloads> Unmasker::Survivors(std::span<const uint32_t> whose_words_arrived) {
   Expect(Step::kSurvivors);
   std::vector<uint32_t> places;
   for (Sharer& sharer : sharers_) {
@@ -89,20 +89,20 @@ std::optional<Letters> Unmasker::Survivors(std::span<const uint32_t> whose_words
   }
   if (places.size() < threshold_) return std::nullopt;
 
-  const std::string letter = Enclose(LetterKind::kSurvivors, round_, AsBytes(places));
-  Letters requests;
-  for (const uint32_t place : places) requests[ids_[place]] = letter;
+  const std::string payload = Enclose(PayloadKind::kSurvivors, round_, AsBytes(places));
+  Payloads requests;
+  for (const uint32_t place : places) requests[ids_[place]] = payload;
   next_ = Step::kUnmask;
   return requests;
 }
 
 // For each sharer: its own mask if it survived, and else its recovery key.
-std::optional<std::vector<Secret>> Unmasker::RecoverSecrets(const Letters& reveals) const {
+std::optional<std::vector<Secret>> Unmasker::RecoverSecrets(const Payloads& reveals) const {
   std::vector<uint32_t> holders;
   std::vector<std::vector<Scalar>> shares(sharers_.size());
   for (const Sharer& holder : sharers_) {
     if (!holder.survived || holders.size() == threshold_) continue;
-    const auto body = BodyFrom(ids_[holder.place], reveals, LetterKind::kReveal, round_,
+    const auto body = BodyFrom(ids_[holder.place], reveals, PayloadKind::kReveal, round_,
                                sharers_.size() * sizeof(Scalar));
     if (!body) continue;
     holders.push_back(holder.place);
@@ -132,7 +132,7 @@ bool Unmasker::AddPairMasks(size_t dropout, const Secret& recovery_key,
   return true;
 }
 
-bool Unmasker::Unmask(const Letters& reveals, std::span<uint32_t> words) {
+bool Unmasker::Unmask(const Payloads& reveals, std::span<uint32_t> words) {
   Expect(Step::kUnmask);
   const std::optional<std::vector<Secret>> secrets = RecoverSecrets(reveals);
   if (!secrets) return false;

@@ -65,14 +65,14 @@ struct Round {
 
   void Answer(Phase phase) {
     answers.clear();
-    for (const auto& [id, letter] : asked) {
+    for (const auto& [id, payload] : asked) {
       auto& [masker, words, drops_at, masked] = trainers.at(id);
       if (drops_at <= phase) continue;
       if (phase == kAdvertise) answers[id] = masker.Advertise();
-      if (phase == kShare) answers[id] = masker.Share(letter);
-      if (phase == kReveal) answers[id] = masker.Reveal(letter);
+      if (phase == kShare) answers[id] = masker.Share(payload);
+      if (phase == kReveal) answers[id] = masker.Reveal(payload);
       if (phase != kMask) continue;
-      masker.Mask(letter, masked = words);
+      masker.Mask(payload, masked = words);
       AddTo(sum, masked);
       AddTo(plain_sum, words);
       arrived.push_back(id);
@@ -81,11 +81,11 @@ struct Round {
 
   bool Hear(Phase phase) {
     if (phase == kReveal) return unmasker.Unmask(answers, sum);
-    std::optional<Letters> next;
+    std::optional<Payloads> next;
     if (phase == kAdvertise) next = unmasker.Rosters(answers);
     if (phase == kShare) next = unmasker.Deliver(answers);
     if (phase == kMask) next = unmasker.Survivors(arrived);
-    asked = next.value_or(Letters());
+    asked = next.value_or(Payloads());
     return next.has_value();
   }
 
@@ -99,16 +99,16 @@ struct Round {
     return end;
   }
 
-  // What the first trainer says to a letter, in the phase that the round has reached.
-  std::string Refusal(Phase phase, std::string letter) {
-    asked = {{IdOf(0), std::move(letter)}};
+  // What the first trainer says to a payload, in the phase that the round has reached.
+  std::string Refusal(Phase phase, std::string payload) {
+    asked = {{IdOf(0), std::move(payload)}};
     return ErrorOf<Error>([&] { Answer(phase); });
   }
 
   std::map<uint32_t, Trainer> trainers;
   Unmasker unmasker;
-  Letters asked;
-  Letters answers;
+  Payloads asked;
+  Payloads answers;
   Words arrived;
   Words sum;
   Words plain_sum;
@@ -197,8 +197,8 @@ TEST(SecureSum, LeavesASurvivorsWordsUniformWithoutItsOwnMask) {
   const uint64_t number = HashBytes(round.asked.begin()->second);
   ASSERT_EQ(round.Run(kNever, kShare), kNever);
   std::vector<Scalar> shares;
-  for (const auto& [id, letter] : round.answers) {
-    shares.push_back(FromBytes<Scalar>(BodyOf(letter, LetterKind::kReveal, number)->data()));
+  for (const auto& [id, payload] : round.answers) {
+    shares.push_back(FromBytes<Scalar>(BodyOf(payload, PayloadKind::kReveal, number)->data()));
   }
   const Secret seed = SeedOf(Recovery(Words{0, 1, 2}).Join(shares));
   ApplyMasks(std::array{MaskStream{seed, true}}, round.trainer(0).masked);
@@ -229,7 +229,7 @@ TEST(Unmasker, NoticesWrongSharesAndCanBeTriedAgain) {
   Round round(4, 3);
   round.Run(kReveal);
   round.Answer(kReveal);
-  Letters swapped = round.answers;
+  Payloads swapped = round.answers;
   std::swap(swapped[Round::IdOf(0)], swapped[Round::IdOf(1)]);
   EXPECT_FALSE(round.unmasker.Unmask(swapped, round.sum));
   EXPECT_TRUE(round.Hear(kReveal));
@@ -254,9 +254,10 @@ TEST(Masker, RefusesADamagedLetterAndThenAnyOther) {
   for (const Phase phase : {kShare, kMask, kReveal}) {
     Round round(3, 2);
     round.Run(phase);
-    const std::string letter = round.asked.begin()->second;
-    EXPECT_THAT(round.Refusal(phase, letter.substr(0, letter.size() - 1)), HasSubstr("malformed"));
-    EXPECT_THAT(round.Refusal(phase, letter), HasSubstr("follows a refusal"));
+    const std::string payload = round.asked.begin()->second;
+    EXPECT_THAT(round.Refusal(phase, payload.substr(0, payload.size() - 1)),
+                HasSubstr("malformed"));
+    EXPECT_THAT(round.Refusal(phase, payload), HasSubstr("follows a refusal"));
   }
 }
 
@@ -266,10 +267,10 @@ TEST(Masker, RefusesARosterThatBreaksItsRules) {
     Round round(4, 3);
     round.Run(kShare);
     Members members =
-        ItemsIn<Member>(BodyOf(round.asked.begin()->second, LetterKind::kRoster, 0)->substr(4));
+        ItemsIn<Member>(BodyOf(round.asked.begin()->second, PayloadKind::kRoster, 0)->substr(4));
     edit(members);
     const std::string body = std::string(AsBytes(Words{threshold})).append(AsBytes(members));
-    return round.Refusal(kShare, Enclose(LetterKind::kRoster, 0, body));
+    return round.Refusal(kShare, Enclose(PayloadKind::kRoster, 0, body));
   };
   EXPECT_EQ(refusal([](Members&) {}), "no error");
   EXPECT_THAT(refusal([](Members&) {}, 2), HasSubstr("threshold is 2, not 3"));
@@ -297,7 +298,7 @@ TEST(Masker, RefusesSurvivorsThatBreakItsRules) {
     round.Run(kShare);
     const uint64_t number = HashBytes(round.asked.begin()->second);
     round.Run(kReveal, kShare);
-    return round.Refusal(kReveal, Enclose(LetterKind::kSurvivors, number, AsBytes(places)));
+    return round.Refusal(kReveal, Enclose(PayloadKind::kSurvivors, number, AsBytes(places)));
   };
   EXPECT_EQ(refusal({0, 1, 3}), "no error");
   EXPECT_THAT(refusal({0, 1}), HasSubstr("has 2 trainers"));

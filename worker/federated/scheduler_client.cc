@@ -1,0 +1,121 @@
+#include "worker/federated/scheduler_client.h"
+
+#include <fmt/core.h>
+#include <glog/logging.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "ps/base/error.h"
+
+namespace rowhouse {
+
+SchedulerClient::SchedulerClient(SchedulerClientOptions options, Outbox& outbox)
+    : options_(std::move(options)), outbox_(outbox), heartbeat_timeout_(options_.timeout) {
+  status_.trainer = options_.trainer;
+  status_.incarnation = options_.incarnation;
+}
+
+void SchedulerClient::RequestRole(const std::string& endpoint) {
+  status_.requests_role = endpoint;
+  SendStatus();
+}
+
+std::optional<Settings> SchedulerClient::TakeAssignment() {
+  ThrowIfFailed();
+  return std::exchange(assignment_, std::nullopt);
+}
+
+void SchedulerClient::Register(Registration registration) {
+  registration_ = std::move(registration);
+  SendStatus();
+}
+
+std::optional<Instruction> SchedulerClient::TakeInstruction() {
+  if (!instruction_) ThrowIfFailed();
+  return std::exchange(instruction_, std::nullopt);
+}
+
+void SchedulerClient::SendResult(Result result, double epsilon) {
+  status_.epsilon = epsilon;
+  if (!instruction_) result_ = std::move(result);
+  SendStatus();
+}
+
+void SchedulerClient::Leave(const std::string& failure) {
+  status_.leaves = true;
+  status_.failure = failure;
+  silence_ = {};
+  SendStatus();
+}
+
+bool SchedulerClient::has_left() const {
+  return heard_farewell_ || silence_ >= 2 * tick_interval();
+}
+
+void SchedulerClient::ThrowIfFailed() const {
+  if (error_) std::rethrow_exception(error_);
+}
+
+void SchedulerClient::SendStatus() {
+  status_.registration =
+      registration_ && !registered_ ? std::make_unique<Registration>(*registration_) : nullptr;
+  status_.result = result_ && result_awaited_ ? std::make_unique<Result>(*result_) : nullptr;
+  outbox_.Send(0, Encode(status_));
+}
+
+void SchedulerClient::Handle(const Envelope& envelope) {
+  std::optional<scheduling::ReplyT> reply = DecodeSchedulersReply(envelope.message);
+  if (!reply) {
+    error_ = std::make_exception_ptr(InputError(fmt::format(
+        "{} is no scheduler of this version; check --scheduler_endpoint", options_.scheduler)));
+    return;
+  }
+  if (reply->incarnation != options_.incarnation) return;
+  heard_farewell_ |= reply->farewell;
+  if (status_.leaves) return;
+  silence_ = {};
+  heartbeat_timeout_ = std::min<Duration>(
+      options_.timeout, std::chrono::milliseconds(std::max(reply->timeout_ms, 100U)));
+  if (!reply->refusal.empty()) {
+    error_ = std::make_exception_ptr(InputError("scheduler: " + reply->refusal));
+    return;
+  }
+  if (!reply->assignment.empty()) assignment_ = InPairs(reply->assignment);
+  const bool restarted = status_.scheduler != 0 && reply->scheduler != status_.scheduler;
+  if (restarted) {
+    if (registration_) registration_->reconnecting = true;
+    status_.heard = 0;
+    instruction_.reset();
+  }
+  status_.scheduler = reply->scheduler;
+  registered_ = reply->registered;
+  if (reply->instruction && reply->instruction->number > status_.heard) {
+    status_.heard = reply->instruction->number;
+    instruction_ = std::move(*reply->instruction);
+    result_.reset();
+  }
+  result_awaited_ = reply->awaits != 0;
+  if (restarted) SendStatus();
+}
+
+void SchedulerClient::Tick() {
+  if (!registration_ && status_.requests_role.empty() && !status_.leaves) return;
+  const bool met = status_.scheduler != 0;
+  const Duration before = std::exchange(silence_, silence_ + tick_interval());
+  if (!met && before < kNoticeableWait && silence_ >= kNoticeableWait) {
+    LOG(INFO) << fmt::format("waiting up to {} s for scheduler {}",
+                             ToSeconds(options_.startup_timeout), options_.scheduler);
+  }
+  if (!error_ && before >= (met ? options_.timeout : options_.startup_timeout)) {
+    error_ = std::make_exception_ptr(
+        TimeoutError(met ? fmt::format("scheduler {} has been silent for {} s; see its log",
+                                       options_.scheduler, ToSeconds(options_.timeout))
+                         : fmt::format("scheduler {} did not answer within {} s of the start; {}",
+                                       options_.scheduler, ToSeconds(options_.startup_timeout),
+                                       outbox_.ExplainSilence(0))));
+  }
+  SendStatus();
+}
+
+}  // namespace rowhouse
