@@ -17,8 +17,44 @@ def _copts():
     # Another workspace has its own compiler, whose new warnings must not stop its build.
     return _COPTS + (["-Werror"] if native.repository_name() == "@" else [])
 
-def rowhouse_library(name, copts = [], **attributes):
-    native.cc_library(name = name, copts = _copts() + copts, **attributes)
+# How many source files make one translation unit, at most.
+_FILES_IN_A_UNIT = 10
+
+def _unit_impl(context):
+    lines = ['#include "%s"\n' % file.path for file in context.files.srcs]
+    context.actions.write(context.outputs.out, "".join(lines))
+
+_unit = rule(
+    implementation = _unit_impl,
+    attrs = {"srcs": attr.label_list(allow_files = True), "out": attr.output()},
+)
+
+def rowhouse_library(name, srcs = [], kernels = [], textual_hdrs = [], copts = [], **attributes):
+    """A library whose sources are compiled several at a time, as a unity build.
+
+    Most of a small file's cost is its headers and their templates, so this halves a cold build.
+    The names in the anonymous namespaces of one library must therefore differ.
+
+    Args:
+      kernels: the sources that Highway compiles once for each instruction set. Each stays alone.
+      name: as for cc_library, like all the rest.
+    """
+    shared = [file for file in srcs if file.endswith(".cc") and file not in kernels]
+    if len(shared) < 2:
+        shared = []
+    count = (len(shared) + _FILES_IN_A_UNIT - 1) // _FILES_IN_A_UNIT
+    units = ["%s_unit_%d.cc" % (name, i) for i in range(count)]
+    for i, unit in enumerate(units):
+        part = shared[i * len(shared) // count:(i + 1) * len(shared) // count]
+        _unit(name = unit[:-len(".cc")], srcs = part, out = unit)
+    native.cc_library(
+        name = name,
+        srcs = units + [file for file in srcs if file not in shared],
+        textual_hdrs = textual_hdrs + shared,
+        # GCC takes an included source for a header, and would warn of its private types.
+        copts = _copts() + ["-Wno-subobject-linkage"] + copts,
+        **attributes
+    )
 
 def rowhouse_binary(name, copts = [], **attributes):
     native.cc_binary(name = name, copts = _copts() + copts, **attributes)

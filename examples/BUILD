@@ -29,7 +29,7 @@ rowhouse_binary(
         ":linear_tagger",
         "//ps/base",
         "//worker:trainer",
-        "//worker/data:dataset",
+        "//worker/data",
         "//worker/store",
     ],
 )

@@ -1,5 +1,22 @@
 load("//:rules.bzl", "rowhouse_library")
 
+package(default_visibility = [
+    "//examples:__subpackages__",
+    "//models:__subpackages__",
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+    "//worker:__subpackages__",
+])
+
+rowhouse_library(
+    name = "family",
+    hdrs = glob(
+        ["*.h"],
+        exclude = ["model.h"],
+    ),
+    deps = [":model"],
+)
+
 rowhouse_library(
     name = "model",
     hdrs = ["model.h"],
@@ -8,11 +25,4 @@ rowhouse_library(
         "//ps/base",
         "//ps/table:spec",
     ],
-)
-
-rowhouse_library(
-    name = "shortcuts",
-    hdrs = ["shortcuts.h"],
-    visibility = ["//:__subpackages__"],
-    deps = [":model"],
 )

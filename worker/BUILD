@@ -1,4 +1,4 @@
-load("//:rules.bzl", "rowhouse_library")
+load("//:rules.bzl", "flatbuffers_header", "rowhouse_library")
 
 package(default_visibility = [
     "//examples:__pkg__",
@@ -7,42 +7,37 @@ package(default_visibility = [
     "//worker:__subpackages__",
 ])
 
-rowhouse_library(
-    name = "task",
-    hdrs = ["task.h"],
+flatbuffers_header(
+    name = "generate_job_state",
+    object_api = True,
+    schema = "job_state.fbs",
 )
 
 rowhouse_library(
     name = "trainer",
-    srcs = [
-        "checkpoints.cc",
-        "trainer.cc",
-    ],
-    hdrs = [
-        "checkpoints.h",
-        "options.h",
-        "progress.h",
-        "run_schedule.h",
-        "trainer.h",
-    ],
+    srcs = glob(["*.cc"]),
+    hdrs = glob(
+        ["*.h"],
+        exclude = ["task.h"],
+    ) + ["job_state_generated.h"],
     deps = [
         "//models:model",
+        "//models/export",
         "//ps/base",
-        "//ps/table:checks",
-        "//ps/wire:transport",
+        "//ps/client",
+        "//ps/snapshot",
+        "//ps/table",
+        "//ps/table:spec",
+        "//ps/wire",
+        "//third_party:flatbuffers",
         "//third_party:glog",
-        "//worker/data:pass",
-        "//worker/data:row_cache",
+        "//worker/data",
+        "//worker/store",
         "//worker/strategy",
     ],
 )
 
 rowhouse_library(
-    name = "save_model",
-    srcs = ["save_model.cc"],
-    hdrs = ["save_model.h"],
-    deps = [
-        "//models/export",
-        "//worker/store",
-    ],
+    name = "task",
+    hdrs = ["task.h"],
 )

@@ -7,88 +7,62 @@
 
 #include "ps/base/fail.h"
 #include "ps/wire/limits.h"
+#include "ps/wire/packing.h"
+#include "worker/job_state_generated.h"
 
 namespace rowhouse {
 namespace {
 
 using Kind = SnapshotCommand::Kind;
 
-struct Name {
-  uint64_t step;
-  uint64_t id;
-
-  bool operator==(const Name&) const = default;
-};
-
-// A trainer's list as a payload: how many are damaged, then the names of its newest snapshots.
 std::string ToPayload(const SnapshotList& list) {
-  std::vector<Name> names = {{list.damage.size(), 0}};
-  for (const SnapshotLabel& label : list.labels) names.push_back({label.step, label.id});
-  names.resize(std::min(names.size(), kLongestPayload / sizeof(Name)));
-  return std::string(AsBytes(names));
+  // What a payload has room for, which is more than a folder may keep.
+  constexpr size_t kMostNamed = 120;
+  state::FolderT folder;
+  folder.damaged = list.damage.size();
+  for (size_t i = 0; i < std::min(list.labels.size(), kMostNamed); ++i) {
+    folder.steps.push_back(list.labels[i].step);
+    folder.ids.push_back(list.labels[i].id);
+  }
+  return PackToString(folder);
 }
 
-SnapshotList FromPayload(std::string_view payload, size_t trainer) {
+SnapshotList FromPayload(const std::string& payload, size_t trainer) {
+  const auto folder = UnpackString<state::FolderT>(payload);
   SnapshotList list;
-  const std::vector<Name> names = ItemsIn<Name>(payload);
-  list.damage.assign(names.at(0).step, fmt::format("trainer {} has a damaged snapshot", trainer));
-  for (const auto& [step, id] : std::span(names).subspan(1)) list.labels.push_back({step, id});
+  list.damage.assign(folder.damaged, fmt::format("trainer {} has a damaged snapshot", trainer));
+  for (size_t i = 0; i < folder.steps.size(); ++i)
+    list.labels.push_back({folder.steps[i], folder.ids.at(i)});
   return list;
 }
 
-// The snapshots that every list has, newest first.
-std::vector<SnapshotLabel> Common(std::span<const SnapshotList> lists) {
-  std::vector<SnapshotLabel> common = lists[0].labels;
-  for (const SnapshotList& list : lists) {
-    std::erase_if(common, [&](const SnapshotLabel& label) {
-      return std::none_of(list.labels.begin(), list.labels.end(), [&](const SnapshotLabel& own) {
-        return own.step == label.step && own.id == label.id;
-      });
-    });
-  }
-  return common;
+std::string FirstOf(std::span<const std::string> texts) {
+  const auto found = std::ranges::find_if_not(texts, &std::string::empty);
+  return found != texts.end() ? *found : "";
 }
 
-size_t CountAfter(uint64_t step, const SnapshotList& list) {
-  return std::ranges::count_if(list.labels, [&](const auto& label) { return label.step > step; });
-}
-
-std::string FirstFailure(std::span<const SnapshotList> lists) {
-  for (const SnapshotList& list : lists) {
-    if (list.failure) return list.failure->substr(0, kLongestPayload);
-  }
-  return {};
-}
-
-std::string FirstOf(std::span<const std::string> payloads) {
-  const auto found =
-      std::find_if(payloads.begin(), payloads.end(), std::not_fn(&std::string::empty));
-  return found != payloads.end() ? *found : "";
-}
-
-Task Give(JobStore& store, Kind kind, SnapshotLabel label,
-          std::optional<std::vector<uint64_t>> keep) {
+Task Run(JobStore& store, SnapshotCommand command) {
   std::vector<SnapshotList> unused;
-  SnapshotCommand command{kind, std::move(label), std::move(keep)};
   co_await store.RunSnapshotCommand(std::move(command), unused);
 }
 
-// Waits for the store's last command to end, and sets `failure` if it failed.
+// Waits for the store's last command to end. Sets `failure`, unless it is set, if that failed.
 Task AwaitEnd(JobStore& store, std::string& failure) {
   std::vector<SnapshotList> lists;
-  SnapshotCommand list;
-  co_await store.RunSnapshotCommand(std::move(list), lists);
-  if (failure.empty()) failure = FirstFailure(lists);
+  co_await store.RunSnapshotCommand(SnapshotCommand(), lists);
+  for (const SnapshotList& list : lists) {
+    if (failure.empty() && list.failure) failure = list.failure->substr(0, kLongestPayload);
+  }
 }
 
 }  // namespace
 
 Checkpoints::Checkpoints(const TrainerOptions& options, JobStore& store, LocalStore* own_tables,
-                         Checkpointable& checkpointable)
+                         std::vector<EpochRecord>* history)
     : options_(options),
       store_(store),
       own_tables_(own_tables),
-      checkpointable_(checkpointable),
+      history_(history),
       team_(options.team.size) {
   if (own_tables == nullptr) return;
   if (!options.recovery.snapshots.enabled()) {
@@ -99,142 +73,96 @@ Checkpoints::Checkpoints(const TrainerOptions& options, JobStore& store, LocalSt
   own_tables->KeepSnapshots(options.recovery.snapshots, options.recovery.job);
 }
 
-// Those of the servers, and then those of the trainers that have any.
-Task Checkpoints::ListEverywhere(std::vector<SnapshotList>& lists) {
-  SnapshotCommand list;
-  co_await store_.RunSnapshotCommand(list, lists);
+// Waits for all trainers, and gives what each has told.
+Task Checkpoints::Share(std::string own, std::vector<std::string>& all) {
+  return Gather(store_, options_.team.ControlGroup(), std::move(own), all);
+}
+
+Task Checkpoints::Barrier() {
+  std::vector<std::string> unused;
+  co_await Share(std::string(), unused);
+}
+
+Task Checkpoints::ListEverywhere() {
+  std::vector<SnapshotList> lists;
   std::vector<SnapshotList> own;
-  if (own_tables_ != nullptr) co_await own_tables_->RunSnapshotCommand(list, own);
+  co_await store_.RunSnapshotCommand(SnapshotCommand(), lists);
+  if (own_tables_ != nullptr) co_await own_tables_->RunSnapshotCommand(SnapshotCommand(), own);
   for (const SnapshotList& list : own) {
     for (const std::string& damage : list.damage) LOG(WARNING) << damage;
   }
   // Also a barrier, so that all trainers have seen the same before anything changes.
   std::vector<std::string> payloads;
   const std::string payload = own.empty() ? "" : ToPayload(own[0]);
-  co_await Gather(store_, options_.team.ControlGroup(), payload, payloads);
-  for (size_t trainer = 0; trainer < payloads.size() && !own.empty(); ++trainer) {
+  co_await Share(payload, payloads);
+  const size_t servers = lists.size();
+  for (size_t trainer = 0; trainer < payloads.size() && !own.empty(); ++trainer)
     lists.push_back(FromPayload(payloads[trainer], trainer));
-  }
+  coordinator_ = std::make_unique<SnapshotCoordinator>(std::move(lists), servers,
+                                                       options_.recovery.snapshots.pace, Now());
 }
 
 Task Checkpoints::Resume(Progress& own) {
   // So that every snapshot has the fingerprint of each trainer's data.
   std::vector<std::string> payloads;
-  co_await Gather(store_, options_.team.ControlGroup(), own.ToPayload(), payloads);
+  co_await Share(own.ToPayload(), payloads);
   Hear(payloads);
-  std::vector<SnapshotList> lists;
-  co_await ListEverywhere(lists);
-  std::vector<SnapshotLabel> usable = Common(lists);
-  const std::string stale = usable.empty() ? "" : FindStale(lists, usable[0].step);
-  std::string failure;
-  for (; !usable.empty(); usable.erase(usable.begin())) {
-    co_await TryRestore(usable[0], failure);
-    if (failure.empty()) break;
-    LOG_IF(WARNING, leads()) << "the snapshot of step " << usable[0].step
-                             << " is unusable: " << failure;
+  co_await ListEverywhere();
+  while (const std::optional<uint64_t> step = coordinator_->newest()) {
+    std::string damage;
+    co_await TryRestore(*step, damage);
+    if (damage.empty()) break;
+    coordinator_->PassOver(damage);
   }
-  Watch(lists, usable.empty() ? 0 : usable[0].step);
-  if (usable.empty()) {
-    co_await StartAfresh(lists, failure, own);
-  } else {
-    for (const SnapshotList& list : lists) {
-      for (const std::string& damage : list.damage) LOG_IF(WARNING, leads()) << damage;
-    }
-    co_await Adopt(usable[0].step, own);
+  if (const std::optional<uint64_t> step = coordinator_->newest()) {
+    for (const std::string& damage : coordinator_->damage()) LOG_IF(WARNING, leads()) << damage;
+    co_await Adopt(*step, own);
     // Nothing is deleted until every trainer has accepted the snapshot.
-    co_await Gather(store_, options_.team.ControlGroup(), std::string(), payloads);
-    for (const SnapshotLabel& label : usable) kept_.push_back(label.step);
-    LOG_IF(WARNING, leads() && !stale.empty())
-        << stale << "; those are renamed to aside_step_*, and the job goes back without them";
-    // Discard newer snapshots: the steps after this one will be run again, and may differ.
-    const SnapshotCommand discard{.keep = kept_, .sets_aside = !stale.empty()};
-    if (own_tables_ != nullptr) co_await own_tables_->RunSnapshotCommand(discard, lists);
-    if (leads()) co_await store_.RunSnapshotCommand(discard, lists);
+    co_await Barrier();
+    LOG_IF(WARNING, leads() && !coordinator_->stale_folder().empty())
+        << coordinator_->stale_folder()
+        << "; those are renamed to aside_step_*, and the job goes back without them";
+    if (own_tables_ != nullptr) co_await Run(*own_tables_, coordinator_->DiscardNewer());
+    if (leads()) co_await Run(store_, coordinator_->DiscardNewer());
+  } else {
+    co_await StartAfresh(own);
   }
-  co_await Gather(store_, options_.team.ControlGroup(), std::string(), payloads);
+  co_await Barrier();
   termination_.emplace();
 }
 
-std::string Checkpoints::OwnerOf(size_t list, size_t lists) const {
-  const size_t servers = lists - (own_tables_ != nullptr ? team_.size() : 0);
-  return list < servers ? fmt::format("server_{}", list)
-                        : fmt::format("trainer_{}", list - servers);
-}
-
-// A kill during a save leaves one snapshot that not all have, and so does each damaged one. Any
-// more mean a folder that is out of date, whose missing snapshots the user may still have.
-std::string Checkpoints::FindStale(std::span<const SnapshotList> lists,
-                                   uint64_t common_step) const {
-  size_t most = 0;
-  for (const SnapshotList& list : lists) most = std::max(most, CountAfter(common_step, list));
-  for (size_t i = 0; i < lists.size(); ++i) {
-    const size_t found = CountAfter(common_step, lists[i]) + lists[i].damage.size();
-    if (found + 1 >= most) continue;
-    return fmt::format("the folder {} lacks {} snapshots that others have",
-                       OwnerOf(i, lists.size()), most - found);
-  }
-  return {};
-}
-
-Task Checkpoints::TryRestore(const SnapshotLabel& label, std::string& failure) {
-  failure.clear();
+Task Checkpoints::TryRestore(uint64_t step, std::string& damage) {
+  const SnapshotCommand restore{Kind::kRestore, {.step = step}};
   const std::array<JobStore*, 2> stores = {leads() ? &store_ : nullptr, own_tables_};
   for (JobStore* store : stores) {
     if (store == nullptr) continue;
-    co_await Give(*store, Kind::kRestore, label, std::nullopt);
-    co_await AwaitEnd(*store, failure);
+    co_await Run(*store, restore);
+    co_await AwaitEnd(*store, damage);
   }
-  std::vector<std::string> failures;
-  co_await Gather(store_, options_.team.ControlGroup(), failure, failures);
-  failure = FirstOf(failures);
+  std::vector<std::string> all;
+  co_await Share(damage, all);
+  damage = FirstOf(all);
 }
 
-Task Checkpoints::StartAfresh(std::span<const SnapshotList> lists, std::string problem,
-                              const Progress& own) {
-  // A job that died while it took its first snapshot has lost nothing. In any other case, something
-  // is amiss that the user may be able to mend.
-  for (const SnapshotList& list : lists) {
-    if (problem.empty() && !list.damage.empty()) problem = list.damage[0];
-  }
-  const auto trained = [](const SnapshotList& list) {
-    return !list.labels.empty() && list.labels[0].step > 0;
-  };
-  if (problem.empty() &&
-      (options_.recovery.has_trained || std::any_of(lists.begin(), lists.end(), trained))) {
-    problem = "no step is in the folders of all processes";
-    const auto empty = std::ranges::find_if(lists, [](auto& at) { return at.labels.empty(); });
-    if (empty != lists.end())
-      problem += fmt::format(" ({} is empty)", OwnerOf(empty - lists.begin(), lists.size()));
-  }
-  if (!problem.empty()) {
-    Fail<InputError>(
-        "no snapshot is usable, and nothing was deleted: {}. Check each process's "
-        "--snapshot_dir, or give a new one to start afresh",
-        problem);
-  }
-  if (!leads() && own_tables_ == nullptr) co_return;
+Task Checkpoints::StartAfresh(const Progress& own) {
+  coordinator_->CheckFreshStart(options_.recovery.has_trained);
   co_await Take(own);
   if (!leads()) co_return;
   co_await AwaitSave();
-  if (kept_.empty())
-    Fail("the first snapshot failed, so none could be relied on: {}", last_failure_);
+  if (!coordinator_->newest())
+    Fail("the first snapshot failed, so none could be relied on: {}", coordinator_->last_failure());
 }
 
 void Checkpoints::ReadState(const SnapshotLabel& label) {
-  const std::string_view state = label.state;
-  const size_t team_bytes = team_.size() * sizeof(Progress);
-  if (state.size() < team_bytes) {
-    Fail<InputError>("the snapshot of step {} does not say how far its trainers were", label.step);
-  }
-  team_ = ItemsIn<Progress>(state.substr(0, team_bytes));
-  checkpointable_.RestoreState(state.substr(team_bytes));
+  JobState job = JobState::Unpack(label, team_.size(), options_.strategy.info().federated);
+  team_ = std::move(job.trainers);
+  if (history_ != nullptr) *history_ = std::move(job.history);
 }
 
 Task Checkpoints::Adopt(uint64_t step, Progress& own) {
   std::vector<SnapshotList> lists;
-  SnapshotCommand read{.label = {.step = step}, .reads_label = true};
   if (own_tables_ != nullptr) {
-    co_await own_tables_->RunSnapshotCommand(read, lists);
+    co_await own_tables_->RunSnapshotCommand(SnapshotCommand::ReadLabel(step), lists);
     // Format 1 does not say.
     const std::string& owner = lists[0].read.value().appendix;
     if (!owner.empty() && owner != std::to_string(options_.team.member)) {
@@ -242,7 +170,7 @@ Task Checkpoints::Adopt(uint64_t step, Progress& own) {
                        options_.recovery.snapshots.storage.folder.native(), owner);
     }
   }
-  co_await store_.RunSnapshotCommand(read, lists);
+  co_await store_.RunSnapshotCommand(SnapshotCommand::ReadLabel(step), lists);
   const SnapshotLabel& label = lists[0].read.value();
   const std::vector<Progress> heard = team_;
   ReadState(label);
@@ -252,153 +180,138 @@ Task Checkpoints::Adopt(uint64_t step, Progress& own) {
     Fail<InputError>(
         "the snapshot of step {} is of other training data; give those, or another "
         "--snapshot_dir",
-        label.step);
+        step);
   }
-  if (leads() && options_.recovery.check_provenance) {
+  if (leads() && options_.recovery.check_provenance)
     co_await options_.recovery.check_provenance(label.appendix, step);
-  }
-  for (size_t trainer = 0; trainer < team_.size(); ++trainer) {
+  for (size_t trainer = 0; trainer < team_.size(); ++trainer)
     team_[trainer].data = heard[trainer].data;
-  }
   own.pass = saved.pass;
   own.step = saved.step;
   own.score = saved.score;
-  LOG_IF(INFO, leads()) << fmt::format("resuming from the snapshot of step {}, in pass {}",
-                                       label.step, own.pass + 1);
+  LOG_IF(INFO, leads()) << fmt::format("resuming from the snapshot of step {}, in pass {}", step,
+                                       own.pass + 1);
 }
 
-Task Checkpoints::Rejoin(const Progress& own) {
+Task Checkpoints::Rejoin() {
   std::vector<SnapshotList> lists;
-  SnapshotCommand read{.label = {.step = UINT64_MAX}, .reads_label = true};
-  co_await store_.RunSnapshotCommand(read, lists);
-  const std::vector<SnapshotLabel> common = Common(lists);
-  for (const SnapshotLabel& label : common) kept_.push_back(label.step);
-  Watch(lists, common.empty() ? own.run_step() : common[0].step);
+  co_await store_.RunSnapshotCommand(SnapshotCommand::ReadLabel(), lists);
+  coordinator_ = std::make_unique<SnapshotCoordinator>(lists, lists.size(),
+                                                       options_.recovery.snapshots.pace, Now());
   if (const std::optional<SnapshotLabel>& newest = lists[0].read) {
     ReadState(*newest);
-    if (leads() && options_.recovery.check_provenance) {
+    if (leads() && options_.recovery.check_provenance)
       co_await options_.recovery.check_provenance(newest->appendix, newest->step);
-    }
   }
   termination_.emplace();
 }
 
-void Checkpoints::Watch(std::span<const SnapshotList> lists, uint64_t last_step) {
-  pace_ = options_.recovery.snapshots.pace.Or(lists[0].pace).Or(kDefaultSnapshotPace);
-  last_step_ = last_step;
-  last_time_ = options_.recovery.clock->Now();
-}
-
 void Checkpoints::Hear(std::span<const std::string> payloads) {
   for (size_t trainer = 0; trainer < payloads.size(); ++trainer) {
-    for (const Progress& progress : ItemsIn<Progress>(payloads[trainer]))
-      team_.at(trainer) = progress;
+    if (!payloads[trainer].empty()) team_.at(trainer) = Progress::FromPayload(payloads[trainer]);
   }
 }
 
 bool Checkpoints::StopAsked() const {
-  const auto stopping = [](const Progress& progress) { return progress.stopping != 0; };
-  return stop_requested() || store_.stopping() || std::any_of(team_.begin(), team_.end(), stopping);
+  return stop_requested() || store_.stopping() || std::ranges::any_of(team_, &Progress::stopping);
 }
 
 Task Checkpoints::Consider(Progress own, bool& due) {
-  const Duration age = options_.recovery.clock->Now() - last_time_;
-  due = leads() && (pace_.Due(last_step_, age, own.run_step()) || StopAsked());
+  due = leads() && (coordinator_->Due(own.run_step(), Now()) || StopAsked());
   if (own_tables_ == nullptr) co_return;
-  own.due = due ? 1 : 0;
-  own.stopping = stop_requested() ? 1 : 0;
+  own.due = due;
+  own.stopping = stop_requested();
   std::vector<std::string> payloads;
-  co_await Gather(store_, options_.team.ControlGroup(), own.ToPayload(), payloads);
+  co_await Share(own.ToPayload(), payloads);
   Hear(payloads);
-  due = team_[0].due != 0;
+  due = team_[0].due;
 }
 
 Task Checkpoints::Save(const Progress& own) {
-  const bool stop = leads() && StopAsked();
-  co_await Take(own);
-  if (!stop) co_return;
-  co_await AwaitSave();
-  co_await Prune();
-  if (!last_failure_.empty()) {
+  if (!leads() || !StopAsked()) {
+    co_await Take(own);
+    co_return;
+  }
+  co_await SaveLast(own);
+  const uint64_t step = coordinator_->newest().value_or(0);
+  if (!coordinator_->last_failure().empty()) {
     Fail<UncleanStop>(
         "stopped by SIGTERM, but its snapshot failed ({}); the same command resumes from that of "
         "step {}",
-        last_failure_, kept_.at(0));
+        coordinator_->last_failure(), step);
   }
   const std::string news = fmt::format(
-      "stopped by SIGTERM; the same command resumes from the snapshot of step {}", kept_.at(0));
+      "stopped by SIGTERM; the same command resumes from the snapshot of step {}", step);
   // A process that got the signal itself ends by saying only that it was interrupted.
   if (stop_requested()) LOG(INFO) << news;
   throw Error(news);
 }
 
 Task Checkpoints::SaveLast(const Progress& own) {
-  if (leads() || own_tables_ != nullptr) co_await Take(own);
+  co_await Take(own);
   if (!leads()) co_return;
   co_await AwaitSave();
-  co_await Prune();
+  co_await Run(store_, coordinator_->Prune());
 }
 
-std::string Checkpoints::State(const Progress& own) {
-  std::vector<Progress> team = team_;
-  team[options_.team.member] = own;
-  for (Progress& other : team) {
+std::string Checkpoints::State(const Progress& own) const {
+  JobState job{team_};
+  job.trainers[options_.team.member] = own;
+  for (Progress& other : job.trainers) {
     // Nothing has been heard from it in this pass.
     if (other.steps == 0 || other.pass < own.pass)
       other = {own.steps, own.table_steps, other.data, own.pass};
     other.step = std::min(other.step, other.steps);
-    other.stopping = other.due = 0;
+    other.stopping = other.due = false;
   }
-  return std::string(AsBytes(team)) + checkpointable_.SaveState();
+  if (history_ != nullptr) {
+    // Only the latest, so that the cost of a snapshot does not grow with the run.
+    const ptrdiff_t most = options_.strategy.info().federated ? 2048 : 4096;
+    job.history.assign(history_->end() - std::min(std::ssize(*history_), most), history_->end());
+  }
+  return job.Pack();
 }
 
 Task Checkpoints::Take(const Progress& own) {
-  SnapshotLabel label{.step = own.run_step()};
+  std::optional<SnapshotCommand> save;
   if (leads()) co_await AwaitSave();
   // A step that is saved already is left alone: replacing it could lose it.
-  if (leads() && (kept_.empty() || kept_[0] < label.step)) {
-    label.id = options_.recovery.unique_number() | 1;
-    label.state = State(own);
-    label.appendix = options_.recovery.provenance();
-    co_await Give(store_, Kind::kSave, label, kept_);
-    save_pending_ = true;
-    last_step_ = label.step;
-    last_time_ = options_.recovery.clock->Now();
+  if (leads() && coordinator_->newest() < own.run_step()) {
+    save = coordinator_->StartSave({.step = own.run_step(),
+                                    .id = options_.recovery.unique_number() | 1,
+                                    .state = State(own),
+                                    .appendix = options_.recovery.provenance()},
+                                   Now());
+    co_await Run(store_, *save);
   }
-  if (own_tables_ != nullptr) co_await SaveOwnTables(label);
+  if (own_tables_ != nullptr) co_await SaveOwnTables(own.run_step(), save ? &*save : nullptr);
 }
 
-// Trainer 0 tells the snapshot's id, which is 0 if it took none, and the steps to keep.
-Task Checkpoints::SaveOwnTables(SnapshotLabel label) {
-  std::vector<uint64_t> told = kept_;
-  told.push_back(label.id);
+// `save` is null unless this is trainer 0, and it has told the servers to save.
+Task Checkpoints::SaveOwnTables(uint64_t step, const SnapshotCommand* save) {
+  std::string told;
+  if (save != nullptr) told = PackToString(state::SaveT{{}, save->label.id, save->keep.value()});
   std::vector<std::string> payloads;
-  const std::string payload(leads() ? AsBytes(told) : "");
-  co_await Gather(store_, options_.team.ControlGroup(), payload, payloads);
-  told = ItemsIn<uint64_t>(payloads[0]);
-  label = {.step = label.step, .id = told.back(), .appendix = std::to_string(options_.team.member)};
-  told.pop_back();
-  if (label.id == 0) co_return;
+  co_await Share(told, payloads);
+  if (payloads[0].empty()) co_return;
+  const auto heard = UnpackString<state::SaveT>(payloads[0]);
+  const SnapshotCommand own{
+      Kind::kSave,
+      {.step = step, .id = heard.id, .appendix = std::to_string(options_.team.member)},
+      heard.keep};
   std::string failure;
-  co_await Give(*own_tables_, Kind::kSave, label, told);
+  co_await Run(*own_tables_, own);
   co_await AwaitEnd(*own_tables_, failure);
-  co_await Gather(store_, options_.team.ControlGroup(), failure, payloads);
-  if (!FirstOf(payloads).empty()) own_failure_ = FirstOf(payloads);
+  co_await Share(failure, payloads);
+  own_failure_ = FirstOf(payloads);
 }
 
-// Waits for the latest snapshot to end on every shard, and counts it if it is whole.
+// Waits for the latest snapshot to end on every shard.
 Task Checkpoints::AwaitSave() {
-  if (!std::exchange(save_pending_, false)) co_return;
-  last_failure_ = std::exchange(own_failure_, "");
-  co_await AwaitEnd(store_, last_failure_);
-  if (!last_failure_.empty()) {
-    LOG(WARNING) << "the snapshot of step " << last_step_ << " failed: " << last_failure_;
-    co_return;
-  }
-  kept_.insert(kept_.begin(), last_step_);
-  kept_.resize(std::min<size_t>(kept_.size(), pace_.keep));
+  if (!coordinator_->saving()) co_return;
+  std::string failure = std::exchange(own_failure_, "");
+  co_await AwaitEnd(store_, failure);
+  coordinator_->SaveEnded(failure);
 }
-
-Task Checkpoints::Prune() { return Give(store_, Kind::kList, SnapshotLabel(), kept_); }
 
 }  // namespace rowhouse

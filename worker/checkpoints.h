@@ -1,9 +1,8 @@
 // A job's snapshots as its trainers see them.
 //
 // Trainer 0 coordinates. Its command to save comes in turn with its exchanges, so under sync every
-// shard saves the same step without a barrier. A snapshot counts once every shard has it, and every
-// trainer whose strategy has tables of its own; only then may older ones go. The label's state
-// holds each trainer's Progress, so most trainers need no disk.
+// shard saves the same step without a barrier. The label's state holds each trainer's Progress, so
+// a trainer needs a disk only if its strategy has tables of its own.
 #ifndef WORKER_CHECKPOINTS_H_
 #define WORKER_CHECKPOINTS_H_
 
@@ -12,6 +11,7 @@
 #include <vector>
 
 #include "ps/base/interrupt.h"
+#include "ps/snapshot/coordinator.h"
 #include "worker/options.h"
 #include "worker/progress.h"
 
@@ -20,15 +20,15 @@ namespace rowhouse {
 // For a durable store. From Resume or Rejoin on, SIGTERM asks for a snapshot and an end.
 class Checkpoints {
  public:
-  // `own_tables` may be null.
+  // `own_tables` and `history` may be null. The history is of rounds if the job is federated.
   Checkpoints(const TrainerOptions& options, JobStore& store, LocalStore* own_tables,
-              Checkpointable& checkpointable);
+              std::vector<EpochRecord>* history);
 
   // With all other trainers: restores the newest snapshot that is whole everywhere and sets `own`
   // from it, or takes that of step 0. Throws InputError if there are snapshots and none is usable.
   Task Resume(Progress& own);
   // Alone, while the job goes on.
-  Task Rejoin(const Progress& own);
+  Task Rejoin();
 
   bool stop_requested() const { return termination_ && termination_->requested(); }
   // Payloads from a rendezvous, each a Progress or nothing.
@@ -46,39 +46,29 @@ class Checkpoints {
  private:
   bool leads() const { return options_.team.member == 0; }
   bool StopAsked() const;
-  Task ListEverywhere(std::vector<SnapshotList>& lists);
-  std::string OwnerOf(size_t list, size_t lists) const;
-  std::string FindStale(std::span<const SnapshotList> lists, uint64_t common_step) const;
-  Task TryRestore(const SnapshotLabel& label, std::string& failure);
-  Task StartAfresh(std::span<const SnapshotList> lists, std::string problem, const Progress& own);
+  Duration Now() const { return options_.recovery.clock->Now().time_since_epoch(); }
+  Task Share(std::string own, std::vector<std::string>& all);
+  Task Barrier();
+  Task ListEverywhere();
+  Task TryRestore(uint64_t step, std::string& damage);
+  Task StartAfresh(const Progress& own);
   void ReadState(const SnapshotLabel& label);
   Task Adopt(uint64_t step, Progress& own);
-  void Watch(std::span<const SnapshotList> lists, uint64_t last_step);
   Task Take(const Progress& own);
-  Task SaveOwnTables(SnapshotLabel label);
+  Task SaveOwnTables(uint64_t step, const SnapshotCommand* save);
   Task AwaitSave();
-  Task Prune();
-  std::string State(const Progress& own);
+  std::string State(const Progress& own) const;
 
   const TrainerOptions& options_;
   JobStore& store_;
   LocalStore* own_tables_;
-  Checkpointable& checkpointable_;
+  std::vector<EpochRecord>* history_;
   std::optional<DeferTermination> termination_;
   std::vector<Progress> team_;
-
-  // The rest is trainer 0's.
-  SnapshotPace pace_;
-  // The steps of the snapshots that count, newest first.
-  std::vector<uint64_t> kept_;
-  uint64_t last_step_ = 0;
-  Time last_time_;
-  // The latest snapshot has yet to be heard of from the shards; and why a trainer failed to save
-  // it.
-  bool save_pending_ = false;
+  // All trainers choose the same snapshot with theirs. After that only trainer 0's is used.
+  std::unique_ptr<SnapshotCoordinator> coordinator_;
+  // Why a trainer failed to save its part of the latest snapshot.
   std::string own_failure_;
-  // Of the latest snapshot that was settled; empty if it counts.
-  std::string last_failure_;
 };
 
 }  // namespace rowhouse

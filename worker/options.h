@@ -9,6 +9,7 @@
 
 #include "models/model.h"
 #include "ps/base/random.h"
+#include "worker/epoch_record.h"
 #include "worker/run_schedule.h"
 #include "worker/strategy/choice.h"
 
@@ -47,19 +48,14 @@ struct TrainerOptions {
   RecoveryOptions recovery{};
 };
 
-// What a snapshot is to hold of trainer 0, or of a scheduler. On a resume, every trainer is given
-// it.
-class Checkpointable {
- public:
-  virtual ~Checkpointable() = default;
-
-  virtual std::string SaveState() const { return {}; }
-  virtual void RestoreState(std::string_view /*state*/) {}
-};
-
 // What goes on around the training: logs and saved models. Passes and batches count from 0.
-class Observer : public Checkpointable {
+class Observer {
  public:
+  virtual ~Observer() = default;
+
+  // The passes so far, which snapshots hold and a resume replaces. Null if it keeps none.
+  virtual std::vector<EpochRecord>* history() { return nullptr; }
+
   virtual void PassStarted(uint32_t pass) = 0;
   virtual void BatchDone(uint32_t pass, uint64_t batch, const Score& score) = 0;
 

@@ -6,13 +6,12 @@
 #include <vector>
 
 #include "models/model.h"
-#include "ps/base/bytes.h"
+#include "worker/epoch_record.h"
 #include "worker/store/store.h"
 
 namespace rowhouse {
 
-// How far one trainer has come. Trainers tell each other at rendezvous, and snapshots hold these
-// very bytes, so the fields are part of that format.
+// How far one trainer has come. Trainers tell each other at a rendezvous, and snapshots hold it.
 struct Progress {
   // Of the run: the steps of a pass, those that it is for the tables, and a hash of the rows.
   uint64_t steps = 0;
@@ -25,18 +24,30 @@ struct Progress {
   // Of those steps.
   Score score{};
 
-  // 1 if the trainer was asked to end.
-  uint64_t stopping = 0;
-  // 1 if trainer 0 calls for a snapshot, where the others must take part in it.
-  uint64_t due = 0;
+  // The trainer was asked to end.
+  bool stopping = false;
+  // Trainer 0 calls for a snapshot, where the others must take part in it.
+  bool due = false;
+  // Only at the end of a pass: since the trainer last joined the job.
+  Traffic traffic{};
 
   // Counted over the whole run. This is what snapshots are named by.
   uint64_t run_step() const { return pass * steps + step; }
   void BeginPass(uint64_t number) { *this = {steps, table_steps, data, number}; }
 
-  std::string ToPayload() const { return std::string(AsBytes(std::span(this, 1))); }
+  std::string ToPayload() const;
+  static Progress FromPayload(const std::string& payload);
 };
-static_assert(sizeof(Progress) == 80);
+
+// What a job's snapshot holds besides its tables and its provenance.
+struct JobState {
+  std::vector<Progress> trainers{};
+  std::vector<EpochRecord> history{};
+
+  std::string Pack() const;
+  // State version 1 says neither how many trainers it is for, nor whether its epochs are rounds.
+  static JobState Unpack(const SnapshotLabel& label, size_t trainers, bool federated);
+};
 
 // Tells the rendezvous's members `own`, and gives what each told; a member may tell nothing.
 inline Task Gather(Store& store, Rendezvous rendezvous, std::string own,

@@ -3,7 +3,6 @@
 #include <glog/logging.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "ps/base/fail.h"
@@ -39,9 +38,7 @@ class Trainer {
         tables_(model.Tables()),
         strategy_(strategy),
         preview_(model) {
-    // A local store has nothing to overlap, and its views do not outlast a push.
-    const uint32_t overlap = strategy_.store().remote() ? strategy_.pace().overlap : 0;
-    while (ring_.size() <= overlap) ring_.emplace_back(model);
+    while (ring_.size() <= strategy_.pace().overlap) ring_.emplace_back(model);
   }
 
   Task Run() {
@@ -70,7 +67,7 @@ class Trainer {
     co_await store_.Declare({});
     const SessionState state = store_.state();
     if (state.durable) {
-      checkpoints_.emplace(options_, store_, strategy_.own_tables(), observer_);
+      checkpoints_.emplace(options_, store_, strategy_.own_tables(), observer_.history());
     } else if (options_.recovery.snapshots.enabled()) {
       Fail<InputError>("the servers keep no snapshots; give them --snapshot_dir too");
     }
@@ -84,13 +81,14 @@ class Trainer {
 
   Task AgreeOnSteps() {
     std::vector<std::string> payloads;
-    const std::string own = std::to_string(feed_.batches());
-    co_await Gather(store_, options_.team.ControlGroup(), own, payloads);
+    const Progress own{.steps = feed_.batches()};
+    co_await Gather(store_, options_.team.ControlGroup(), own.ToPayload(), payloads);
     uint64_t most = 0;
     uint64_t sum = 0;
     for (const std::string& payload : payloads) {
-      most = std::max<uint64_t>(most, std::stoull(payload));
-      sum += std::stoull(payload);
+      const uint64_t batches = Progress::FromPayload(payload).steps;
+      most = std::max(most, batches);
+      sum += batches;
     }
     if (most == 0) Fail<InputError>("no trainer has a row to train on; check --train_dir");
     at_.steps = DivideUp(most, shared() ? options_.team.size : 1);
@@ -104,13 +102,13 @@ class Trainer {
     peek.peeks = true;
     std::vector<std::string> payloads;
     co_await Gather(store_, peek, std::string(), payloads);
-    const std::vector<Progress> own = ItemsIn<Progress>(payloads[options_.team.member]);
+    const std::string& own = payloads[options_.team.member];
     if (own.empty()) Fail<RolledBackError>("this trainer was restarted before its first step");
-    at_ = own[0];
+    at_ = Progress::FromPayload(own);
     if (at_.data != feed_.fingerprint())
       Fail<InputError>("this trainer was restarted on other data");
     LOG(INFO) << fmt::format("rejoining the job at step {}", at_.run_step());
-    if (checkpoints_) co_await checkpoints_->Rejoin(at_);
+    if (checkpoints_) co_await checkpoints_->Rejoin();
   }
 
   Task RunPass() {
@@ -131,19 +129,18 @@ class Trainer {
 
   // A slot's exchange pushes the gradient of one batch, and pulls for the slot's next.
   Task RunSteps(const Round& round) {
-    Store& store = strategy_.store();
     const bool saves_between_steps = checkpoints_ && strategy_.own_tables() == nullptr;
     const auto slot_of = [&](uint64_t step) -> Slot& { return ring_[step % ring_.size()]; };
     const auto pulls_of = [&](uint64_t step) {
       return step < round.end ? TakeUp(step, slot_of(step)) : std::vector<Pull>();
     };
     for (uint64_t step = round.first; step < round.first + ring_.size(); ++step) {
-      store.Start({.pulls = pulls_of(step)}, slot_of(step).transfer);
+      strategy_.Start({.pulls = pulls_of(step)}, slot_of(step).transfer);
     }
     for (uint64_t step = round.first; step < round.end; ++step) {
       ThrowIfInterrupted();
       Slot& slot = slot_of(step);
-      co_await store.Finish(slot.transfer);
+      co_await strategy_.Finish(slot.transfer);
       if (saves_between_steps) {
         checkpoints_->Hear(slot.transfer.payloads);
         co_await ConsiderSnapshot(nullptr);
@@ -158,9 +155,9 @@ class Trainer {
         exchange.rendezvous->payload = ProgressPayload();
         exchange.rendezvous->listens = checkpoints_ && options_.team.member == 0;
       }
-      store.Start(std::move(exchange), slot.transfer);
+      strategy_.Start(std::move(exchange), slot.transfer);
     }
-    for (Slot& slot : ring_) co_await store.Finish(slot.transfer);
+    for (Slot& slot : ring_) co_await strategy_.Finish(slot.transfer);
   }
 
   // A strategy that keeps what it learns for a while gives it up by turning to the empty round.
@@ -179,9 +176,10 @@ class Trainer {
     return rendezvous;
   }
 
-  std::string ProgressPayload() const {
+  std::string ProgressPayload(const Traffic& traffic = Traffic()) const {
     Progress own = at_;
-    own.stopping = checkpoints_ && checkpoints_->stop_requested() ? 1 : 0;
+    own.stopping = checkpoints_ && checkpoints_->stop_requested();
+    own.traffic = traffic;
     return own.ToPayload();
   }
 
@@ -215,16 +213,15 @@ class Trainer {
   Task EndPass() {
     std::vector<std::string> payloads;
     if (at_.step == at_.steps) {
-      const std::array own = {store_.traffic()};
-      const std::string own_payload = ProgressPayload().append(AsBytes(own));
+      const std::string own_payload = ProgressPayload(store_.traffic());
       co_await Gather(store_, Placed(options_.team.Barrier(), at_.steps + 1), own_payload,
                       payloads);
       Score total;
       Traffic traffic;
-      for (const std::string_view payload : payloads) {
-        total += ItemsIn<Progress>(payload).at(0).score;
-        for (const Traffic& part : ItemsIn<Traffic>(payload.substr(sizeof(Progress))))
-          traffic += part;
+      for (const std::string& payload : payloads) {
+        const Progress trainer = Progress::FromPayload(payload);
+        total += trainer.score;
+        traffic += trainer.traffic;
       }
       observer_.TrafficCounted(at_.pass, traffic);
       co_await observer_.PassDone(at_.pass, total, store_, tables_);

@@ -12,9 +12,9 @@ using Value = OnnxGraph::Value;
 
 // Images pass between layers with their channels first, as ONNX has them. Runtimes rearrange the
 // constants once, as they load the model.
-class Translator {
+class NetTranslator {
  public:
-  Translator(const SavedNet& net, OnnxGraph& graph) : net_(net), graph_(graph) {}
+  NetTranslator(const SavedNet& net, OnnxGraph& graph) : net_(net), graph_(graph) {}
 
   Value Logits() { return ApplyAll(net_.net().layers(), Input()); }
 
@@ -106,7 +106,7 @@ class Translator {
 
 std::string ToOnnx(const SavedNet& net) {
   OnnxGraph graph(NetName(net.config().kind), kMostOnnxBytes);
-  const Value logits = Translator(net, graph).Logits();
+  const Value logits = NetTranslator(net, graph).Logits();
   graph.FloatOutput("probabilities", graph.Apply("Softmax", {logits}),
                     {"batch", net.config().classes});
   return graph.Serialize();

@@ -1,6 +1,7 @@
 load("//:rules.bzl", "rowhouse_library")
 
 package(default_visibility = [
+    "//examples:__subpackages__",
     "//models:__subpackages__",
     "//tests:__subpackages__",
     "//tools:__subpackages__",
@@ -8,75 +9,44 @@ package(default_visibility = [
 ])
 
 rowhouse_library(
-    name = "config",
-    hdrs = [
-        "config.h",
-        "input.h",
+    name = "nn",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["architecture.cc"],
+    ),
+    hdrs = glob(
+        ["*.h"],
+        exclude = [
+            "architecture.h",
+            "config.h",
+            "input.h",
+        ],
+    ),
+    kernels = [
+        "elementwise.cc",
+        "sparse_math.cc",
+    ],
+    deps = [
+        ":architecture",
+        "//models:family",
+        "//models:model",
+        "//ps/base",
+        "//ps/base:simd",
+        "//ps/table",
+        "//third_party:dnnl",
+        "//third_party:eigen",
+        "//third_party:glog",
+        "//third_party:highway",
     ],
 )
 
 rowhouse_library(
     name = "architecture",
     srcs = ["architecture.cc"],
-    hdrs = ["architecture.h"],
-    deps = [
-        ":config",
-        "//ps/base",
-    ],
-)
-
-rowhouse_library(
-    name = "nn",
-    srcs = [
-        "batch_norm.cc",
-        "convolution.cc",
-        "dense.cc",
-        "layer.h",
-        "net.cc",
-        "net_computation.cc",
-        "net_computation.h",
-        "onednn.cc",
-        "onednn.h",
-        "pool.cc",
-        "relu.cc",
-        "residual.cc",
-        "sequence.cc",
-        "softmax.cc",
-    ],
     hdrs = [
-        "net.h",
-        "softmax.h",
+        "architecture.h",
+        "config.h",
+        "input.h",
     ],
-    deps = [
-        ":architecture",
-        ":config",
-        ":kernels",
-        "//models:model",
-        "//models:shortcuts",
-        "//ps/base",
-        "//ps/table:vector_math",
-        "//third_party:dnnl",
-        "//third_party:eigen",
-        "//third_party:glog",
-    ],
-)
-
-rowhouse_library(
-    name = "kernels",
-    srcs = [
-        "elementwise.cc",
-        "scratch.cc",
-        "sparse_math.cc",
-    ],
-    hdrs = [
-        "elementwise.h",
-        "scratch.h",
-        "sparse_math.h",
-    ],
-    visibility = ["//tests:__subpackages__"],
-    deps = [
-        "//ps/base",
-        "//ps/base:simd",
-        "//third_party:highway",
-    ],
+    deps = ["//ps/base"],
 )

@@ -1,6 +1,7 @@
 load("//:rules.bzl", "rowhouse_library")
 
 package(default_visibility = [
+    "//examples:__subpackages__",
     "//models:__subpackages__",
     "//tests:__subpackages__",
     "//tools:__subpackages__",
@@ -9,33 +10,12 @@ package(default_visibility = [
 
 rowhouse_library(
     name = "text",
-    srcs = [
-        "text_names.cc",
-        "tokenizer.cc",
-        "unicode.cc",
-        "vocabulary.cc",
-    ],
-    hdrs = [
-        "text_names.h",
-        "tokenizer.h",
-        "unicode.h",
-        "vocabulary.h",
-    ],
-    # GCC 12 vectorises the loops over bytes only at this level.
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
     copts = ["-O3"],
     deps = [
         "//ps/base",
         "//third_party:glog",
         "//third_party:utf8proc",
     ],
-)
-
-rowhouse_library(
-    name = "ngram",
-    hdrs = ["ngram.h"],
-    visibility = [
-        "//models:__subpackages__",
-        "//tests:__subpackages__",
-    ],
-    deps = ["//ps/base"],
 )

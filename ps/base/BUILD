@@ -4,26 +4,12 @@ package(default_visibility = ["//:__subpackages__"])
 
 rowhouse_library(
     name = "base",
-    srcs = [
-        "clock.cc",
-        "disk.cc",
-        "fail.cc",
-        "hash.cc",
-        "interrupt.cc",
-        "random.cc",
-    ],
-    hdrs = [
-        "bytes.h",
-        "clock.h",
-        "descriptor.h",
-        "disk.h",
-        "error.h",
-        "fail.h",
-        "floats.h",
-        "hash.h",
-        "interrupt.h",
-        "random.h",
-    ],
+    srcs = glob(["*.cc"]),
+    hdrs = glob(
+        ["*.h"],
+        exclude = ["simd-inl.h"],
+    ),
+    linkopts = ["-pthread"],
     deps = [
         "//third_party:fmt",
         "//third_party:xxhash",
@@ -32,35 +18,6 @@ rowhouse_library(
 
 rowhouse_library(
     name = "simd",
-    textual_hdrs = ["simd-inl.h"],
+    hdrs = ["simd-inl.h"],
     deps = ["//third_party:highway"],
-)
-
-rowhouse_library(
-    name = "pages",
-    srcs = [
-        "cgroup.cc",
-        "pages.cc",
-    ],
-    hdrs = [
-        "cgroup.h",
-        "pages.h",
-    ],
-)
-
-rowhouse_library(
-    name = "settings",
-    srcs = ["settings.cc"],
-    hdrs = ["settings.h"],
-    deps = [
-        ":base",
-        "//third_party:fmt",
-    ],
-)
-
-rowhouse_library(
-    name = "workers",
-    srcs = ["workers.cc"],
-    hdrs = ["workers.h"],
-    linkopts = ["-pthread"],
 )

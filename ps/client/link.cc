@@ -6,7 +6,10 @@
 namespace rowhouse {
 
 Link::Link(const SessionOptions& options, uint32_t shard, Outbox& outbox)
-    : options_(options), shard_(shard), outbox_(outbox), timeout_(options.timeout) {
+    : options_(options),
+      shard_(shard),
+      outbox_(outbox),
+      server_(options.timeout, options.startup_timeout) {
   Connect();
 }
 
@@ -33,7 +36,7 @@ void Link::Submit(const std::shared_ptr<Call>& call) {
 
 void Link::Open() {
   open_ = true;
-  silence_ = {};
+  server_.Heard();
   FillWindow();
 }
 
@@ -55,7 +58,7 @@ void Link::FillWindow() {
 void Link::Handle(const wire::Reply& reply, size_t bytes) {
   // A server that could not read a request knows no incarnation to put on its refusal.
   if (reply.incarnation() != incarnation_ && reply.incarnation() != 0) return;
-  silence_ = {};
+  server_.Heard();
   const wire::Refusal* refusal = reply.body_as_Refusal();
   // A rendezvous that one shard gave up may have been held on another, so there is no going on.
   if (refusal != nullptr && (refusal->fatal() || refusal->fault() == wire::Fault::Timeout))
@@ -65,8 +68,7 @@ void Link::Handle(const wire::Reply& reply, size_t bytes) {
     incarnation_ = ticket->incarnation();
     ticket_ = {ticket->durable(), ticket->generation(), ticket->under_way(),
                ticket->holds_tables()};
-    const std::chrono::milliseconds theirs(std::max(ticket->timeout_ms(), 100U));
-    timeout_ = std::min<Duration>(timeout_, theirs);
+    server_.SetPeersTimeout(ticket->timeout_ms());
   } else if (const wire::Pong* pong = reply.body_as_Pong()) {
     if (std::exchange(awaits_pong_, false)) Resend(reply.sequence(), *pong);
   } else if (reply.body_as_Farewell() != nullptr) {
@@ -119,16 +121,10 @@ void Link::Complete(const wire::Reply& reply, size_t bytes) {
 
 void Link::Tick(Duration elapsed) {
   if (ticket_ && !open_) return;  // the other links are the ones that wait
-  if (incarnation_ == 0 && silence_ >= options_.startup_timeout) {
-    Fail<TimeoutError>("{} did not answer within {} s of the start; {}", Name(),
-                       ToSeconds(options_.startup_timeout), outbox_.ExplainSilence(shard_));
-  }
-  if (incarnation_ != 0 && silence_ >= options_.timeout) {
-    Fail<TimeoutError>("{} has been silent for {} s; see its log", Name(),
-                       ToSeconds(options_.timeout));
-  }
-  const bool silent = silence_ > Duration::zero();
-  silence_ += elapsed;
+  const bool silent = server_.silence() > Duration::zero();
+  server_.Tick(elapsed);
+  if (server_.dead())
+    Fail<TimeoutError>("{} {}", Name(), server_.Verdict(outbox_.ExplainSilence(shard_)));
   if (!silent) return;
   if (incarnation_ == 0) return Connect();
   awaits_pong_ = true;

@@ -8,6 +8,7 @@
 #include "ps/client/call.h"
 #include "ps/client/options.h"
 #include "ps/wire/codec.h"
+#include "ps/wire/liveness.h"
 
 namespace rowhouse {
 
@@ -16,7 +17,7 @@ namespace rowhouse {
 // and the pong says what arrived, so a long wait at a rendezvous costs no traffic.
 class Link {
  public:
-  // What the server said when it was knocked at.
+  // What the server said when the link connected.
   struct Ticket {
     bool durable;
     uint64_t generation;
@@ -46,7 +47,7 @@ class Link {
   bool joined() const { return first_in_flight_ > 1; }
   Message Heartbeat() const { return Ping(true); }
   // The shorter of ours and the server's.
-  Duration timeout() const { return timeout_; }
+  Duration timeout() const { return server_.shorter_timeout(); }
 
  private:
   struct Queued {
@@ -77,7 +78,7 @@ class Link {
   const SessionOptions& options_;
   const uint32_t shard_;
   Outbox& outbox_;
-  Duration timeout_;
+  Liveness server_;
   uint64_t incarnation_ = 0;
   std::optional<Ticket> ticket_;
   bool open_ = false;
@@ -86,7 +87,6 @@ class Link {
   uint64_t first_in_flight_ = 1;
   uint64_t last_change_ = 0;
   size_t bytes_in_flight_ = 0;
-  Duration silence_{};
   bool stopping_ = false;
   bool awaits_pong_ = false;
   bool awaits_farewell_ = false;

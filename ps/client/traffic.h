@@ -10,7 +10,7 @@ namespace rowhouse {
 // With whom a trainer exchanges. Without a hierarchy, all servers are its cluster.
 enum class Level : uint8_t { kCluster, kGlobal };
 
-// The bytes of exchanges' messages, by Level. Snapshots of federated jobs hold these very bytes.
+// The bytes of exchanges' messages, by Level.
 struct Traffic {
   std::array<uint64_t, 2> up{};
   std::array<uint64_t, 2> down{};

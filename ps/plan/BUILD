@@ -1,14 +1,15 @@
 load("//:rules.bzl", "rowhouse_library")
 
+package(default_visibility = [
+    "//ps:__subpackages__",
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+    "//worker:__subpackages__",
+])
+
 rowhouse_library(
     name = "plan",
-    srcs = ["plan.cc"],
-    hdrs = ["plan.h"],
-    visibility = [
-        "//ps:__subpackages__",
-        "//tests:__subpackages__",
-        "//tools:__subpackages__",
-        "//worker/strategy:__pkg__",
-    ],
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
     deps = ["//ps/table"],
 )

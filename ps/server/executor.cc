@@ -37,8 +37,9 @@ Message EncodeRefusal(const RequestId& id, const Refusal& refusal, bool fatal) {
   return EncodeReply(builder, id, body);
 }
 
-Executor::Executor(const ShardOptions& options, KnownClients& clients, Outbox& outbox)
-    : serves_job_(options.trainers > 0), clients_(clients), outbox_(outbox), tables_(options) {
+Executor::Executor(const ShardOptions& options, KnownClients& clients, Outbox& outbox,
+                   Authorizer authorize)
+    : authorize_(std::move(authorize)), clients_(clients), outbox_(outbox), tables_(options) {
   if (!options.snapshots.enabled()) return;
   snapshots_ = std::make_unique<SnapshotManager>(options.snapshots, options.shard, tables_.set());
 }
@@ -72,7 +73,7 @@ void Executor::Run(KnownClient& client) {
     return;
   }
   try {
-    if (client.round_token != 0) staged_.CheckParticipant(client, request);
+    authorize_(client, request);
     if (command != nullptr) return RunSnapshotCommand(client, *command);
     if (const wire::Exchange* exchange = request.body_as_Exchange()) {
       return Exchange(client, *exchange);
@@ -80,8 +81,8 @@ void Executor::Run(KnownClient& client) {
     if (const wire::Declare* declare = request.body_as_Declare()) {
       changes_ += declare->tables()->size() > 0 ? 1 : 0;
       tables_.Declare(*declare);
-    } else if (const wire::CommitRound* settle = request.body_as_CommitRound()) {
-      staged_.CommitRound(*settle, combiner_);
+    } else if (const wire::CommitRound* commit = request.body_as_CommitRound()) {
+      staged_.CommitRound(*commit, combiner_);
     } else if (request.body_as_NotFinite() != nullptr) {
       ++not_finite_pushes_;
     } else if (request.body_as_Hello() != nullptr) {
@@ -121,10 +122,6 @@ void Executor::Exchange(KnownClient& client, const wire::Exchange& exchange) {
 
 void Executor::RunSnapshotCommand(KnownClient& client, const wire::SnapshotCommand& request) {
   const SnapshotCommand command = Decode(request);
-  const bool only_looks = command.kind == SnapshotCommand::Kind::kList && !command.keep;
-  if (!snapshots_ || !serves_job_ || (client.id != 0 && !only_looks)) {
-    Fail<InputError>("only trainer 0 of a job with --snapshot_dir may give orders about snapshots");
-  }
   if (command.kind == SnapshotCommand::Kind::kRestore) {
     for (auto& [id, known] : clients_) known.held = {};  // they point to the tables that now go
     staged_ = {};
@@ -160,16 +157,17 @@ std::vector<ServerReport::Trainer> Executor::ReportTrainers(uint32_t trainers) c
   std::vector<ServerReport::Trainer> reports;
   for (const auto& [id, client] : clients_) {
     if (id < trainers)
-      reports.push_back({id, busiest[id].arrivals, busiest[id].behind, client.silence});
+      reports.push_back({id, busiest[id].arrivals, busiest[id].behind, client.liveness.silence()});
   }
   return reports;
 }
 
 void Executor::Stage(const KnownClient& client, std::vector<Piece> pieces, Staging kind) {
-  if (!serves_job_ || kind > Staging::kMasked) Fail<InputError>("no such deposit is taken here");
+  if (kind > Staging::kMasked) Fail<InputError>("no such kind of staged update");
   HeldPushes& held = staged_.Of(client.id);
   const bool masked = kind == Staging::kMasked;
-  if (!held.pieces.empty() && held.masked != masked) Fail<InputError>("a deposit is of one kind");
+  if (!held.pieces.empty() && held.masked != masked)
+    Fail<InputError>("a staged update is of one kind");
   held.masked = masked;
   try {
     Hold(client, std::move(pieces), held);
@@ -193,7 +191,7 @@ Group& Executor::GroupOf(const wire::Rendezvous& rendezvous) {
   const std::string_view name = rendezvous.group()->string_view();
   if (name.size() > kLongestName ||
       flatbuffers::GetStringView(rendezvous.payload()).size() > kLongestPayload) {
-    Fail<InputError>("group {}: its name may have {} bytes, and a note {}", Quote(name),
+    Fail<InputError>("group {}: its name may have {} bytes, and a payload {}", Quote(name),
                      kLongestName, kLongestPayload);
   }
   auto found = groups_.find(name);
@@ -292,9 +290,10 @@ std::optional<uint64_t> Executor::HolderOf(const wire::Rendezvous& seat) const {
 void Executor::Forget(const KnownClient& client) {
   for (auto& [name, group] : groups_) group.Leave(client.id);
   std::erase(awaiting_snapshot_, client.id);
-  // A job's groups remember where a trainer was, for its restart.
-  if (!serves_job_)
-    std::erase_if(groups_, [](const auto& entry) { return entry.second.deserted(); });
+}
+
+void Executor::DropDesertedGroups() {
+  std::erase_if(groups_, [](const auto& entry) { return entry.second.deserted(); });
 }
 
 void Executor::Disband() {

@@ -2,6 +2,7 @@
 #define PS_SERVER_EXECUTOR_H_
 
 #include <deque>
+#include <functional>
 #include <map>
 #include <string>
 
@@ -18,15 +19,20 @@ namespace rowhouse {
 // Carries out the requests of admitted clients, each client's in order, and answers them.
 class Executor {
  public:
-  Executor(const ShardOptions& options, KnownClients& clients, Outbox& outbox);
+  // Asked when a request's turn comes. It refuses by throwing.
+  using Authorizer = std::function<void(const KnownClient&, const wire::Request&)>;
+
+  Executor(const ShardOptions& options, KnownClients& clients, Outbox& outbox,
+           Authorizer authorize);
 
   void Accept(KnownClient& client, const wire::Request& request, const Message& message);
 
   // The client that is that member of that group, if any is.
   std::optional<uint64_t> HolderOf(const wire::Rendezvous& seat) const;
 
-  // Call it before the client is erased.
+  // Call it before the client is erased. Its groups remember how far it was, for its restart.
   void Forget(const KnownClient& client);
+  void DropDesertedGroups();
 
   // Ends the waits for members that do not come.
   void Tick(Duration elapsed);
@@ -48,6 +54,7 @@ class Executor {
   std::vector<ServerReport::Table> ReportTables() const;
   // The clients whose ids are below `trainers`.
   std::vector<ServerReport::Trainer> ReportTrainers(uint32_t trainers) const;
+  uint64_t round_token() const { return staged_.round_token(); }
   bool holds_tables() const { return !tables_.empty(); }
   uint64_t not_finite_pushes() const { return not_finite_pushes_; }
   // The requests so far that have changed a table.
@@ -68,7 +75,7 @@ class Executor {
   Message ReplyTo(const wire::Request& request, const Outcome& outcome);
   Message EncodeAnswer(const wire::Request& request, const Outcome& outcome);
 
-  const bool serves_job_;
+  const Authorizer authorize_;
   KnownClients& clients_;
   Outbox& outbox_;
   ShardTables tables_;

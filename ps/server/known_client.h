@@ -13,6 +13,7 @@
 #include "ps/snapshot/command.h"
 #include "ps/wire/codec.h"
 #include "ps/wire/limits.h"
+#include "ps/wire/liveness.h"
 
 namespace rowhouse {
 
@@ -81,12 +82,12 @@ struct HeldPushes {
 };
 
 struct KnownClient {
+  Liveness liveness;
   uint64_t id = 0;
   uint64_t incarnation = 0;
   Peer peer = 0;
   // Not 0 for a participant, whose coming and going is nothing to the job.
   uint64_t round_token = 0;
-  Duration silence{};
   Sequence sequence{};
   KeptReplies replies{};
   // Its heartbeats come over a connection of their own.

@@ -1,7 +1,7 @@
 // One server, as a state machine: messages and ticks go in, and messages come out.
 //
-// The shard itself decides who may speak: it hands out incarnations, admits and drops clients, and
-// follows the job from its trainers' arrival to its end. What they ask for is the Executor's.
+// It is a data plane. It keeps the clients' sessions, and hands their requests to the Executor.
+// Jobs, rounds and standalone serving are the business of its MembershipPolicy.
 #ifndef PS_SERVER_SHARD_H_
 #define PS_SERVER_SHARD_H_
 
@@ -10,9 +10,8 @@
 #include <set>
 
 #include "ps/server/executor.h"
-#include "ps/server/job.h"
 #include "ps/server/options.h"
-#include "ps/server/solo_snapshots.h"
+#include "ps/server/policy.h"
 
 namespace rowhouse {
 
@@ -31,46 +30,55 @@ class Shard {
 
   // While a snapshot is being saved or restored, call Work between messages. It returns false if
   // it only waits for the disk. A snapshot that cannot be restored, though whole, fails the job.
-  bool busy() const { return executor_.snapshots() != nullptr && executor_.snapshots()->busy(); }
+  bool busy() const { return durable() && executor_.snapshots()->busy(); }
   bool Work();
 
   // Asks a running job to take a snapshot and end. False if there is none that could.
-  bool AskJobToStop();
+  bool AskJobToStop() { return policy_->AskToStop(); }
   // Ends the server's service. Without a job, it takes a last snapshot if it keeps any, and its
   // clients wait for its restart. Otherwise they are told.
-  void Stop();
+  void Stop() { policy_->Stop(); }
 
   // Whether the job is over, and why if it failed. Its trainers have been told.
-  bool finished() const;
+  bool finished() const { return policy_->finished(); }
   const std::optional<Refusal>& failure() const { return failure_; }
 
   // Those who have yet to join, by name; empty if there are none.
-  std::string Awaited() const;
+  std::string Awaited() const { return policy_->Awaited(); }
 
   ServerReport Report() const;
   // The messages so far that were a client's requests, and no mere pings or connects.
   uint64_t requests() const { return requests_; }
 
+  // The rest is for the policy.
+  Executor& executor() { return executor_; }
+  KnownClients& clients() { return clients_; }
+  std::vector<uint64_t> ClientIds() const;
+  bool durable() const { return executor_.snapshots() != nullptr; }
+  // Times count the ticks since the start.
+  Duration age() const { return age_; }
+  Duration failed_at() const { return failed_at_; }
+
+  // Throws InputError if the client takes this server for another.
+  void CheckPlacement(const wire::Hello& hello) const;
+  // Whether this run of the server gave out that incarnation, and whether it is still unused.
+  bool IssuedHere(uint64_t incarnation) const;
+  bool NeverJoined(const RequestId& id) const;
+  // Whether any connection of the client is still open.
+  bool IsConnected(uint64_t client);
+  // Does nothing if the client has none. It is told the cause, if there is one.
+  void EndSession(uint64_t client, const std::optional<Refusal>& cause = std::nullopt);
+  // Fails for good, and tells all clients. Only the first cause counts.
+  void Abort(const Refusal& cause);
+
  private:
   void Dispatch(Peer peer, const wire::Request& request, const Message& message);
   void GiveTicket(Peer peer, const RequestId& id);
   void Admit(Peer peer, const RequestId& id, const wire::Hello& hello);
-  void CheckHello(uint64_t client, const wire::Hello& hello);
-  void CheckForLoss(const wire::Hello& hello) const;
-  void JoinJob(uint64_t trainer, const wire::Hello& hello);
-  void DropDeadRival(uint64_t newcomer, const wire::Rendezvous& seat);
   void Pong(KnownClient& client, const RequestId& id, const wire::Ping& ping);
-  bool begun() const { return job_->generation() > 0 || executor_.has_met(); }
-  bool durable() const { return executor_.snapshots() != nullptr; }
-  void Dismiss(const RequestId& id, const wire::Goodbye& goodbye);
-  std::vector<uint64_t> ClientIds() const;
   KnownClient* Find(const RequestId& id);
-  [[noreturn]] void FailStranger(const RequestId& id) const;
-  bool IssuedHere(uint64_t incarnation) const;
-  void Drop(KnownClient& client);
+  [[noreturn]] void FailWithoutSession(const RequestId& id) const;
   void Tell(const KnownClient& client, const Refusal& refusal);
-  void FailJob(const Refusal& cause);
-  void ConsiderSnapshot();
 
   const ShardOptions options_;
   Outbox& outbox_;
@@ -80,14 +88,11 @@ class Shard {
   std::set<uint64_t> unused_tickets_;
   KnownClients clients_;
   Executor executor_;
-  std::optional<Job> job_;
-  std::optional<SoloSnapshots> solo_;
   std::optional<Refusal> failure_;
   Duration failed_at_{};
-  Duration gathering_since_{};
   Duration age_{};
   uint64_t requests_ = 0;
-  bool has_admitted_ = false;
+  std::unique_ptr<MembershipPolicy> policy_;
 };
 
 }  // namespace rowhouse

@@ -10,14 +10,13 @@ namespace rowhouse {
 // What a shard holds for a scheduler between two commits. It outlasts the participants' sessions.
 class StagedUpdates {
  public:
-  // Throws unless the participant may make this request now: a participant reads, and stages
-  // updates.
-  void CheckParticipant(const KnownClient& participant, const wire::Request& request) const;
+  // As the latest commit named it.
+  uint64_t round_token() const { return round_token_; }
 
   HeldPushes& Of(uint64_t client) { return held_[client]; }
   void Forget(uint64_t client) { held_.erase(client); }
 
-  // Throws InputError, and changes no table, if a depositor has left nothing or the wrong kind.
+  // Throws InputError, and changes no table, if a contributor has left nothing or the wrong kind.
   void CommitRound(const wire::CommitRound& request, Combiner& combiner);
 
  private:

@@ -58,6 +58,11 @@ struct SnapshotCommand {
   // The whole ones that `keep` leaves out are renamed instead, and stay until the user removes
   // them.
   bool sets_aside = false;
+
+  static SnapshotCommand ReadLabel(uint64_t step = UINT64_MAX) {
+    return {.label = {.step = step}, .reads_label = true};
+  }
+  bool only_lists() const { return kind == Kind::kList && !keep; }
 };
 
 // One process's snapshots when a command's turn came.

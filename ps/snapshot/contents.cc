@@ -21,6 +21,7 @@ void ForEachEntry(SomeContents& contents, Visitor& visit) {
   visit.Number("id", contents.label.id);
   visit.Text("state", contents.label.state);
   if (contents.format >= 2) visit.Text("appendix", contents.label.appendix);
+  if (contents.format >= 3) visit.Number("state_version", contents.label.state_version);
   visit.List("job", contents.label.job, [&](const std::string& at, auto& setting) {
     visit.Text(at + "name", setting.name);
     visit.Text(at + "value", setting.value);
@@ -126,6 +127,7 @@ Contents ReadContents(FileSystem files, const Path& snapshot) {
     Fail<InputError>("{} has snapshot format {}, and this version reads up to {}; upgrade Rowhouse",
                      snapshot.native(), contents.format, kSnapshotFormat);
   }
+  contents.label.state_version = 1;
   ForEachEntry(contents, reader);
   if (contents.format == 1) AddImpliedSettings(contents.label.job);
   if (contents.shard.index >= contents.shard.count) {

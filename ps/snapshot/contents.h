@@ -17,7 +17,7 @@
 namespace rowhouse {
 
 inline constexpr std::string_view kLabelFile = "label.sst";
-inline constexpr uint64_t kSnapshotFormat = 2;
+inline constexpr uint64_t kSnapshotFormat = 3;
 
 struct SavedTable {
   TableSpec spec;

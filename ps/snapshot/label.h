@@ -19,6 +19,8 @@ struct SnapshotLabel {
   std::string state{};
   // The same, for what was not kept in format 1. There it is empty.
   std::string appendix{};
+  // Formats 1 and 2 have version 1, in which the state is fixed records instead of a FlatBuffer.
+  uint32_t state_version = 2;
 
   bool operator==(const SnapshotLabel&) const = default;
 };

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "ps/base/fail.h"
+#include "ps/table/spec_text.h"
 #include "ps/table/vector_math.h"
 
 namespace rowhouse {
@@ -40,7 +41,7 @@ class Rules {
 
 void CheckOptimizer(const Rules& rules, const Optimizer& optimizer) {
   rules.Within("optimizer", static_cast<uint64_t>(optimizer.kind), 0,
-               static_cast<uint64_t>(OptimizerKind::kAdam));
+               ValueNames<OptimizerKind>().size() - 1);
   rules.NotNegative("optimizer.rate", optimizer.rate);
   rules.Require(optimizer.epsilon >= 1e-30F && std::isfinite(optimizer.epsilon),
                 "optimizer.epsilon", optimizer.epsilon, "finite and at least 1e-30");

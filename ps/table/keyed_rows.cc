@@ -8,7 +8,7 @@
 
 namespace rowhouse {
 
-constexpr size_t kRun = 1024;
+constexpr size_t kKeysAtATime = 1024;
 
 KeyedRows::KeyedRows(size_t floats, size_t stamps)
     : stamp_count_(stamps),
@@ -18,16 +18,16 @@ KeyedRows::KeyedRows(size_t floats, size_t stamps)
       stamps_(std::max<size_t>(stamps, 1)) {}
 
 void KeyedRows::Find(std::span<const Key> keys, RowId* rows) const {
-  for (size_t first = 0; first < keys.size(); first += kRun) {
-    FindRun(keys.subspan(first, std::min(kRun, keys.size() - first)), rows + first);
+  for (size_t first = 0; first < keys.size(); first += kKeysAtATime) {
+    FindRun(keys.subspan(first, std::min(kKeysAtATime, keys.size() - first)), rows + first);
   }
 }
 
 // First the home bucket of every key, then the few keys that overflowed theirs: so that neither a
 // branch nor a bucket that is still on its way from memory holds up the rest.
 void KeyedRows::FindRun(std::span<const Key> keys, RowId* rows) const {
-  std::array<const KeyIndex*, kRun> indexes;
-  std::array<const KeyIndex::Bucket*, kRun> homes;
+  std::array<const KeyIndex*, kKeysAtATime> indexes;
+  std::array<const KeyIndex::Bucket*, kKeysAtATime> homes;
   for (size_t i = 0; i < keys.size(); ++i) {
     const uint64_t hash = Mix(keys[i]);
     indexes[i] = &partitions_[PartitionOfHash(hash)];
@@ -35,7 +35,7 @@ void KeyedRows::FindRun(std::span<const Key> keys, RowId* rows) const {
   }
 
   const RowPrefetcher prefetcher(keys.size(), kLineBytes, [&](size_t i) { return homes[i]; });
-  std::array<uint16_t, kRun> overflowed;
+  std::array<uint16_t, kKeysAtATime> overflowed;
   size_t count = 0;
   for (size_t i = 0; i < keys.size(); ++i) {
     prefetcher.Reached(i);

@@ -55,7 +55,8 @@ std::optional<bool> UsesKeys(zmq::context_t& context, const Endpoint& server) {
 }
 
 template <typename Kind = InputError>
-std::exception_ptr Refusal(const char* role, const Endpoint& server, std::string_view cause) {
+std::exception_ptr HandshakeError(const char* role, const Endpoint& server,
+                                  std::string_view cause) {
   return std::make_exception_ptr(Kind(fmt::format("{} {} {}", role, server.ToString(), cause)));
 }
 
@@ -101,10 +102,10 @@ void HandshakeWatch::AwaitEvents() {
 std::exception_ptr HandshakeWatch::FindRefusal(Line& line) {
   const auto [kind, detail] = LastEvent(line.events);
   if (kind == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH) {
-    return Refusal(role_, line.server,
-                   fmt::format("does not allow the key in {0}; add its .public file to "
-                               "the {1}'s allowed/ folder, and restart the {1}",
-                               key_folder_.string(), role_));
+    return HandshakeError(role_, line.server,
+                          fmt::format("does not allow the key in {0}; add its .public file to "
+                                      "the {1}'s allowed/ folder, and restart the {1}",
+                                      key_folder_.string(), role_));
   }
   if (kind == ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL &&
       detail == ZMQ_PROTOCOL_ERROR_ZMTP_MECHANISM_MISMATCH) {
@@ -122,7 +123,7 @@ std::exception_ptr HandshakeWatch::ExplainHangUp(Line& line) {
   if (uses_keys && *uses_keys == key_folder_.empty()) return Mismatch(line);
   line.hang_ups = uses_keys.value_or(false) ? line.hang_ups + 1 : 0;
   if (line.hang_ups < kDeliberate) return nullptr;
-  return Refusal<WrongServerKey>(
+  return HandshakeError<WrongServerKey>(
       role_, line.server,
       fmt::format(
           "has another key than {}; check the address, and give both sides keys from the same "
@@ -131,10 +132,11 @@ std::exception_ptr HandshakeWatch::ExplainHangUp(Line& line) {
 }
 
 std::exception_ptr HandshakeWatch::Mismatch(const Line& line) const {
-  return Refusal(role_, line.server,
-                 key_folder_.empty()
-                     ? "admits only clients with a key; give one with --key_dir"
-                     : "uses no keys, but this client does; give --key_dir to both, or to neither");
+  return HandshakeError(
+      role_, line.server,
+      key_folder_.empty()
+          ? "admits only clients with a key; give one with --key_dir"
+          : "uses no keys, but this client does; give --key_dir to both, or to neither");
 }
 
 }  // namespace rowhouse

@@ -8,14 +8,15 @@ namespace {
 Offset<wire::Label> EncodeLabel(Builder& builder, const SnapshotLabel& label) {
   const auto state = builder.CreateString(label.state);
   const auto appendix = builder.CreateString(label.appendix);
-  return wire::CreateLabel(builder, label.step, label.id, state, appendix);
+  return wire::CreateLabel(builder, label.step, label.id, state, appendix, label.state_version);
 }
 
 SnapshotLabel DecodeLabel(const wire::Label& label) {
   return {.step = label.step(),
           .id = label.id(),
           .state = label.state()->str(),
-          .appendix = label.appendix()->str()};
+          .appendix = label.appendix()->str(),
+          .state_version = label.state_version()};
 }
 
 }  // namespace
@@ -30,7 +31,7 @@ SnapshotCommand Decode(const wire::SnapshotCommand& command) {
   SnapshotCommand decoded{static_cast<SnapshotCommand::Kind>(command.kind()),
                           DecodeLabel(*command.label())};
   if (decoded.kind > SnapshotCommand::Kind::kRestore)
-    Fail<InputError>("unknown order {}", command.kind());
+    Fail<InputError>("unknown snapshot command {}", command.kind());
   decoded.reads_label = command.reads_label();
   decoded.sets_aside = command.sets_aside();
   if (command.keep() != nullptr) {

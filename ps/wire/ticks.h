@@ -1,21 +1,12 @@
-// Time goes into the state machines as ticks. A process that was suspended or busy gets one tick
-// for the whole gap, so it never mistakes its own absence for a peer's silence.
 #ifndef PS_WIRE_TICKS_H_
 #define PS_WIRE_TICKS_H_
 
 #include <algorithm>
 
-#include "ps/base/clock.h"
+#include "ps/wire/liveness.h"
 #include "ps/wire/transport.h"
 
 namespace rowhouse {
-
-// After this long, a process says whom it is waiting for.
-inline constexpr Duration kNoticeableWait = std::chrono::seconds(5);
-
-inline Duration TickInterval(Duration timeout) {
-  return std::min<Duration>(timeout / 8, std::chrono::milliseconds(500));
-}
 
 // Feeds a state machine, which has Handle(envelope), Tick() and tick_interval().
 class Pump {

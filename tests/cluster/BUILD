@@ -7,6 +7,7 @@ rowhouse_library(
     hdrs = ["cluster.h"],
     visibility = ["//tests:__subpackages__"],
     deps = [
+        "//ps/base",
         "//tests/support",
         "//tests/support:process",
     ],
@@ -23,7 +24,8 @@ rowhouse_test(
     srcs = ["strategy_test.cc"],
     deps = [
         ":cluster",
-        "//ps/client:inspect",
+        "//ps/base",
+        "//ps/client",
         "//third_party:json",
     ],
 )
@@ -55,13 +57,19 @@ rowhouse_library(
     testonly = True,
     srcs = ["durable_job.cc"],
     hdrs = ["durable_job.h"],
-    deps = [":cluster"],
+    deps = [
+        ":cluster",
+        "//ps/base",
+    ],
 )
 
 rowhouse_test(
     name = "kill_test",
     srcs = ["kill_test.cc"],
-    deps = [":durable_job"],
+    deps = [
+        ":durable_job",
+        "//ps/base",
+    ],
 )
 
 rowhouse_test(
@@ -81,6 +89,7 @@ rowhouse_test(
     deps = [
         ":cluster",
         "//ps/client",
+        "//tests/support",
         "//tests/tools/cli:serve_process",
     ],
 )
@@ -90,6 +99,7 @@ rowhouse_test(
     srcs = ["auto_test.cc"],
     deps = [
         ":cluster",
+        "//ps/base",
         "//third_party:json",
     ],
 )
@@ -109,7 +119,9 @@ rowhouse_test(
     data = glob(["format_*/job/**"]),
     deps = [
         ":cluster",
+        "//ps/base",
         "//tests/models/export:failing_disk",
+        "//tests/support",
         "//third_party:json",
         "//tools/job",
     ],
@@ -127,7 +139,10 @@ rowhouse_test(
 rowhouse_test(
     name = "readers_test",
     srcs = ["readers_test.cc"],
-    deps = [":cluster"],
+    deps = [
+        ":cluster",
+        "//ps/base",
+    ],
 )
 
 rowhouse_test(
@@ -139,6 +154,8 @@ rowhouse_test(
     ],
     deps = [
         ":cluster",
+        "//ps/base",
+        "//tests/support",
         "//third_party:json",
         "//tools/engine",
     ],
@@ -149,6 +166,7 @@ rowhouse_test(
     srcs = ["matrix_test.cc"],
     deps = [
         ":cluster",
+        "//ps/base",
         "//third_party:json",
     ],
 )
@@ -173,6 +191,7 @@ rowhouse_test(
     deps = [
         ":cluster",
         "//ps/client",
+        "//tests/support",
         "//tests/support:relay",
     ],
 )

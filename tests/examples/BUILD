@@ -13,8 +13,9 @@ rowhouse_test(
     deps = [
         "//examples:linear_tagger",
         "//ps/base",
-        "//ps/client:inspect",
+        "//ps/client",
         "//tests/support",
+        "//tests/support:process",
         "//tests/tools/cli:serve_process",
     ],
 )

@@ -7,6 +7,7 @@ rowhouse_library(
     srcs = ["world.cc"],
     hdrs = ["world.h"],
     deps = [
+        "//ps/base",
         "//tests/support:faulty_disk",
         "//tests/support:network",
         "//third_party:glog",
@@ -22,7 +23,10 @@ rowhouse_library(
     hdrs = ["job.h"],
     deps = [
         ":world",
+        "//ps/base",
+        "//ps/wire",
         "//worker:trainer",
+        "//worker/data",
         "//worker/store",
     ],
 )
@@ -31,7 +35,11 @@ rowhouse_library(
     name = "standalone",
     srcs = ["standalone.cc"],
     hdrs = ["standalone.h"],
-    deps = [":world"],
+    deps = [
+        ":world",
+        "//ps/snapshot",
+        "//ps/table",
+    ],
 )
 
 rowhouse_test(
@@ -40,5 +48,6 @@ rowhouse_test(
     deps = [
         ":job",
         ":standalone",
+        "//third_party:glog",
     ],
 )

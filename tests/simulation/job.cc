@@ -18,10 +18,10 @@ struct Recipe {
   static Recipe Draw(Random& random) {
     const auto from_one_to = [&](uint32_t most) { return FromOneTo(most, random); };
     const std::array<StrategyChoice, 4> strategies = {
-        {{.kind = StrategyKind::kSync},
-         {.kind = StrategyKind::kGeo, .local_steps = from_one_to(3)},
-         {.kind = StrategyKind::kAsync},
-         {.kind = StrategyKind::kSsp, .staleness = from_one_to(3) - 1}}};
+        {{.name = "sync"},
+         {.name = "geo", .local_steps = from_one_to(3)},
+         {.name = "async"},
+         {.name = "ssp", .staleness = from_one_to(3) - 1}}};
     Recipe recipe{.shards = from_one_to(3), .examples = 20 + from_one_to(20)};
     recipe.trainer = {.team = {.size = from_one_to(3)},
                       .passes = from_one_to(3),
@@ -35,7 +35,7 @@ struct Recipe {
   uint32_t trainers() const { return trainer.team.size; }
   uint64_t steps_of_pass() const { return (examples + trainers() - 1) / trainers(); }
   bool exact() const { return !trainer.strategy.rejoins(); }
-  bool geo() const { return trainer.strategy.kind == StrategyKind::kGeo; }
+  bool geo() const { return trainer.strategy.name == "geo"; }
   // Under geo, a snapshot waits for the end of a round.
   uint64_t interval() const { return pace.steps + (geo() ? trainer.strategy.local_steps - 1 : 0); }
 
@@ -273,7 +273,7 @@ void CheckTally(const Run& run, const Recipe& recipe) {
   const uint32_t chances = run.crashes * recipe.trainers();
   Require(lost <= kInFlight * chances, "{} crashes lost {} batches", run.crashes, lost);
   const StrategyChoice& strategy = recipe.trainer.strategy;
-  if (strategy.kind != StrategyKind::kSsp) return;
+  if (strategy.name != "ssp") return;
   Require(repeated <= (strategy.staleness + 2 * kInFlight) * chances,
           "{} crashes repeated {} batches", run.crashes, repeated);
 }

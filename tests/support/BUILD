@@ -12,10 +12,7 @@ rowhouse_library(
         "errors.h",
         "files.h",
     ],
-    deps = [
-        "//ps/base",
-        "//tools/launch:scratch_folder",
-    ],
+    deps = ["//ps/base"],
 )
 
 rowhouse_library(
@@ -41,7 +38,7 @@ rowhouse_library(
     data = ["//:rowhouse"],
     deps = [
         "//ps/base",
-        "//tools/launch:port",
+        "//tools/launch",
     ],
 )
 
@@ -50,8 +47,10 @@ rowhouse_library(
     srcs = ["network.cc"],
     hdrs = ["network.h"],
     deps = [
-        "//ps/client:session",
-        "//ps/server:shard",
+        "//ps/base",
+        "//ps/client",
+        "//ps/server",
+        "//ps/wire",
     ],
 )
 
@@ -59,9 +58,10 @@ rowhouse_library(
     name = "server_thread",
     hdrs = ["server_thread.h"],
     deps = [
-        "//ps/server:serve",
-        "//ps/wire:zmq_transport",
-        "//tools/launch:port",
+        "//ps/base",
+        "//ps/server",
+        "//ps/wire",
+        "//tools/launch",
     ],
 )
 

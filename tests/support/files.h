@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "ps/base/disk.h"
-#include "tools/launch/scratch_folder.h"
+#include "ps/base/scratch_folder.h"
 
 namespace rowhouse {
 

@@ -7,6 +7,7 @@ rowhouse_test(
         "threads_test.cc",
     ],
     deps = [
+        "//ps/base",
         "//tests/support",
         "//tests/support:network",
         "//worker:trainer",
@@ -20,7 +21,7 @@ rowhouse_test(
     srcs = ["traffic_test.cc"],
     deps = [
         "//worker:trainer",
-        "//worker/driver:loopback",
-        "//worker/strategy:top_k",
+        "//worker/driver",
+        "//worker/strategy",
     ],
 )

@@ -162,13 +162,11 @@ class TallyJob {
   std::deque<Member> members_;
 };
 
-constexpr StrategyChoice kSync{.kind = StrategyKind::kSync};
-constexpr StrategyChoice kAsync{.kind = StrategyKind::kAsync};
-constexpr StrategyChoice Ssp(uint32_t staleness) {
-  return {.kind = StrategyKind::kSsp, .staleness = staleness};
-}
+constexpr StrategyChoice kSync{.name = "sync"};
+constexpr StrategyChoice kAsync{.name = "async"};
+constexpr StrategyChoice Ssp(uint32_t staleness) { return {.name = "ssp", .staleness = staleness}; }
 constexpr StrategyChoice Geo(uint32_t local_steps) {
-  return {.kind = StrategyKind::kGeo, .local_steps = local_steps};
+  return {.name = "geo", .local_steps = local_steps};
 }
 
 TEST(Async, GoesOnToTheEndOfThePassBesideAPausedTrainer) {

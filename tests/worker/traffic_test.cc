@@ -16,7 +16,6 @@ namespace rowhouse {
 namespace {
 
 using Vector = std::valarray<double>;
-using enum StrategyKind;
 
 constexpr size_t kSize = 40;
 constexpr uint32_t kTrainers = 6;
@@ -171,7 +170,7 @@ Vector HierarchyByHand(uint32_t clusters, uint32_t global_every, size_t k) {
 TEST(Hierarchical, FollowsItsEquations) {
   for (const uint32_t clusters : {1, 2, 3, 6}) {
     for (const size_t k : {0, 4}) {
-      const StrategyChoice choice{.kind = kHierarchical,
+      const StrategyChoice choice{.name = "hierarchical",
                                   .push_fraction = static_cast<double>(k) / kSize,
                                   .clusters = clusters,
                                   .global_every = 4};
@@ -186,9 +185,9 @@ TEST(Strategies, ReduceToSyncSgd) {
   const Vector plain = Trained({}, OptimizerKind::kSgd);
   const Vector with_momentum = Trained({});
   EXPECT_GT(Distance(plain, with_momentum), 0.1);
-  EXPECT_LT(Distance(Trained({.kind = kHierarchical, .global_every = 5}), with_momentum), 1e-5);
-  EXPECT_LT(Distance(Trained({.kind = kHierarchical, .push_fraction = 1}), plain), 1e-5);
-  EXPECT_LT(Distance(Trained({.kind = kLocalSgd, .local_steps = 1}, OptimizerKind::kSgd), plain),
+  EXPECT_LT(Distance(Trained({.name = "hierarchical", .global_every = 5}), with_momentum), 1e-5);
+  EXPECT_LT(Distance(Trained({.name = "hierarchical", .push_fraction = 1}), plain), 1e-5);
+  EXPECT_LT(Distance(Trained({.name = "local_sgd", .local_steps = 1}, OptimizerKind::kSgd), plain),
             1e-5);
 }
 
@@ -199,17 +198,17 @@ TEST(Strategies, OnlyAverageStatistics) {
   const Vector expected = statistics({});
   EXPECT_LT(Distance(statistics({.push_fraction = 0.1}), expected), 1e-5);
   EXPECT_LT(
-      Distance(statistics({.kind = kHierarchical, .push_fraction = 0.1, .clusters = 2}), expected),
+      Distance(statistics({.name = "hierarchical", .push_fraction = 0.1, .clusters = 2}), expected),
       1e-5);
-  EXPECT_LT(Distance(statistics({.kind = kGossip, .global_every = 1}), expected), 1e-5);
+  EXPECT_LT(Distance(statistics({.name = "gossip", .global_every = 1}), expected), 1e-5);
 }
 
 struct Replicas {
   void Mix(const StrategyChoice& choice, uint32_t round) {
-    if (choice.kind == kLocalSgd ||
+    if (choice.name == "local_sgd" ||
         (choice.global_every != 0 && (round + 1) % choice.global_every == 0)) {
       w.assign(kTrainers, Mean(w));
-      if (choice.kind == kGossip) u.assign(kTrainers, Mean(u));
+      if (choice.name == "gossip") u.assign(kTrainers, Mean(u));
     } else if (choice.gossip_mix == GossipMix::kPair) {
       MixPair(w, round);
       if (choice.mix_momentum) MixPair(u, round);
@@ -260,9 +259,9 @@ Vector ReplicasByHand(const StrategyChoice& choice) {
 }
 
 TEST(LocalSgdAndGossip, FollowTheirEquations) {
-  const StrategyChoice pair{.kind = kGossip, .local_steps = 3, .global_every = 0};
+  const StrategyChoice pair{.name = "gossip", .local_steps = 3, .global_every = 0};
   std::vector<StrategyChoice> choices(8, pair);
-  choices[0].kind = kLocalSgd;
+  choices[0].name = "local_sgd";
   for (const int i : {4, 5, 6, 7}) choices[i].gossip_mix = GossipMix::kSender;
   for (const int i : {2, 5}) choices[i].mix_momentum = true;
   for (const int i : {3, 7}) choices[i].global_every = 3;

@@ -9,7 +9,10 @@ rowhouse_library(
     name = "figures",
     srcs = ["figures.cc"],
     hdrs = ["figures.h"],
-    deps = ["//ps/base"],
+    deps = [
+        "//ps/base",
+        "//third_party:fmt",
+    ],
 )
 
 rowhouse_library(
@@ -42,11 +45,11 @@ rowhouse_library(
     srcs = ["server_bench.cc"],
     hdrs = ["server_bench.h"],
     deps = [
+        ":meter",
         ":workload",
+        "//ps/base",
         "//ps/client",
-        "//tools/launch:convention",
-        "//tools/launch:port",
-        "//tools/launch:supervisor",
+        "//tools/launch",
     ],
 )
 
@@ -55,9 +58,11 @@ rowhouse_library(
     srcs = ["snapshot_bench.cc"],
     hdrs = ["snapshot_bench.h"],
     deps = [
+        ":figures",
+        ":meter",
         ":workload",
+        "//ps/base",
         "//ps/snapshot",
-        "//tools/launch:scratch_folder",
     ],
 )
 
@@ -68,6 +73,7 @@ rowhouse_binary(
         "//models/tagspace",
         "//ps/base",
         "//third_party:benchmark",
+        "//third_party:fmt",
         "//third_party:highway",
     ],
 )
@@ -77,8 +83,8 @@ rowhouse_library(
     hdrs = ["peer_main.h"],
     deps = [
         ":figures",
-        "//ps/base:pages",
-        "//tools/launch:convention",
+        "//ps/base",
+        "//tools/launch",
     ],
 )
 
@@ -90,7 +96,7 @@ rowhouse_binary(
         ":peer_main",
         "//ps/table:spec",
         "//third_party:zeromq",
-        "//tools/launch:port",
+        "//tools/launch",
     ],
 )
 
@@ -100,10 +106,9 @@ rowhouse_binary(
     deps = [
         ":peer_main",
         ":workload",
+        "//ps/base",
         "//third_party:hiredis",
-        "//tools/launch:port",
-        "//tools/launch:scratch_folder",
-        "//tools/launch:supervisor",
+        "//tools/launch",
     ],
 )
 
@@ -112,7 +117,9 @@ rowhouse_binary(
     srcs = ["top_k_bench.cc"],
     deps = [
         "//models/nn",
-        "//worker/data:pass",
+        "//ps/base",
+        "//third_party:fmt",
+        "//worker/data",
         "//worker/strategy",
     ],
 )
@@ -122,8 +129,10 @@ rowhouse_binary(
     srcs = ["scaling_bench.cc"],
     deps = [
         "//ps/client",
-        "//ps/server:serve",
-        "//ps/wire:zmq_transport",
-        "//tools/launch:port",
+        "//ps/server",
+        "//ps/table",
+        "//ps/wire",
+        "//third_party:fmt",
+        "//tools/launch",
     ],
 )

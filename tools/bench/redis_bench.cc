@@ -7,11 +7,11 @@
 #include <thread>
 
 #include "ps/base/bytes.h"
+#include "ps/base/scratch_folder.h"
 #include "tools/bench/peer_main.h"
 #include "tools/bench/sparse_workload.h"
 #include "tools/launch/child.h"
 #include "tools/launch/port.h"
-#include "tools/launch/scratch_folder.h"
 
 namespace rowhouse {
 namespace {

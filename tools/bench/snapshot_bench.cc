@@ -6,9 +6,9 @@
 #include <thread>
 
 #include "ps/base/interrupt.h"
+#include "ps/base/scratch_folder.h"
 #include "ps/snapshot/snapshots.h"
 #include "tools/bench/meter.h"
-#include "tools/launch/scratch_folder.h"
 
 namespace rowhouse {
 namespace {

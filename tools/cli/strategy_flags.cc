@@ -73,33 +73,31 @@ FlagNames UsedDenseStrategyFlags() {
 bool IsFederated() { return FLAGS_strategy == "fedavg"; }
 
 StrategyChoice StrategyFromFlags(uint32_t trainers, bool dense_model) {
-  using enum StrategyKind;
-  const size_t index = CheckFlagChoice("strategy", AllOf({StrategyNames(), {"fedavg"}}));
-  const StrategyKind kind = IsFederated() ? kSync : static_cast<StrategyKind>(index);
-  if (kind == kLocalSgd || kind == kGossip) SetFlagDefaults({{"local_steps", "4"}});
-  if (kind == kGossip) SetFlagDefaults({{"global_every", "0"}});
+  const std::string_view kind = StrategyNames()[CheckFlagChoice("strategy", StrategyNames())];
+  if (kind == "local_sgd" || kind == "gossip") SetFlagDefaults({{"local_steps", "4"}});
+  if (kind == "gossip") SetFlagDefaults({{"global_every", "0"}});
   CheckRanges();
-  if (kind == kHierarchical || kind == kGossip) CheckDense("strategy", dense_model);
-  if (kind == kGossip) CheckOwnMomentum("strategy");
+  if (kind == "hierarchical" || kind == "gossip") CheckDense("strategy", dense_model);
+  if (kind == "gossip") CheckOwnMomentum("strategy");
   if (FLAGS_push_fraction > 0) {
-    if (FLAGS_strategy != "sync" && kind != kHierarchical)
+    if (FLAGS_strategy != "sync" && kind != "hierarchical")
       RefuseFlag("push_fraction", "it is for --strategy=sync and hierarchical");
     CheckDense("push_fraction", dense_model);
     CheckOwnMomentum("push_fraction");
   }
-  if (kind == kHierarchical && trainers % FLAGS_clusters != 0) {
+  if (kind == "hierarchical" && trainers % FLAGS_clusters != 0) {
     RefuseFlag("clusters",
                fmt::format("{} trainers do not divide into so many; give a divisor of --trainers",
                            trainers));
   }
   const auto mix = static_cast<GossipMix>(CheckFlagChoice("gossip_mix", {"pair", "sender"}));
-  if (kind == kGossip && mix != GossipMix::kSender)
+  if (kind == "gossip" && mix != GossipMix::kSender)
     RefuseIfGiven({"gossip_alpha"}, "it goes with --gossip_mix=sender");
-  return {.kind = kind,
+  return {.name = kind,
           .staleness = static_cast<uint32_t>(FLAGS_staleness),
           .local_steps = static_cast<uint32_t>(FLAGS_local_steps),
           .push_fraction = FLAGS_push_fraction,
-          .clusters = static_cast<uint32_t>(kind == kHierarchical ? FLAGS_clusters : 1),
+          .clusters = static_cast<uint32_t>(kind == "hierarchical" ? FLAGS_clusters : 1),
           .global_every = static_cast<uint32_t>(FLAGS_global_every),
           .gossip_mix = mix,
           .mix_momentum = FLAGS_mix_momentum,

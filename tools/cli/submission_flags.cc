@@ -166,7 +166,7 @@ ManifestOptions ManifestOptionsFromFlags(const TrainOptions& options) {
           .snapshots_gb = 2 * (kept + 1) * memory_gb,
           .max_restarts = static_cast<uint32_t>(FLAGS_max_restarts),
           .seconds_to_stop = static_cast<uint32_t>(std::ceil(FLAGS_timeout_secs)) + kSecondsToSpare,
-          .trainers_keep_state = !options.trainer.strategy.is_direct() || options.hides_rows()};
+          .trainers_keep_state = options.trainer.strategy.keeps_tables() || options.hides_rows()};
 }
 
 }  // namespace rowhouse

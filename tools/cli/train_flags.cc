@@ -259,7 +259,7 @@ void CheckCombination(const TrainOptions& options) {
       {"input"},
       "a vocabulary made from the rows is not private; for DP give id files with a public one");
   if (!options.federation &&
-      (options.trainer.team.size > 1 || options.trainer.strategy.kind != StrategyKind::kSync ||
+      (options.trainer.team.size > 1 || options.trainer.strategy.name != "sync" ||
        options.trainer.strategy.push_fraction > 0)) {
     RefuseFlag("strategy",
                "DP-SGD is for one trainer under plain sync, or for any number under fedavg");

@@ -1,19 +1,17 @@
 load("//:rules.bzl", "rowhouse_library")
 
+package(default_visibility = [
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+])
+
 rowhouse_library(
     name = "demo",
-    srcs = [
-        "demo.cc",
-        "wordnet.cc",
-        "wordnet.h",
-    ],
-    hdrs = ["demo.h"],
-    visibility = ["//tools/cli:__pkg__"],
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
     deps = [
         "//models/export",
         "//ps/base",
-        "//tools/launch:local_job",
-        "//tools/launch:scratch_folder",
-        "//tools/launch:supervisor",
+        "//tools/launch",
     ],
 )

@@ -7,10 +7,10 @@
 #include "ps/base/clock.h"
 #include "ps/base/fail.h"
 #include "ps/base/random.h"
+#include "ps/base/scratch_folder.h"
 #include "tools/demo/wordnet.h"
 #include "tools/launch/job_summary.h"
 #include "tools/launch/local_job.h"
-#include "tools/launch/scratch_folder.h"
 
 namespace rowhouse {
 namespace {

@@ -6,32 +6,14 @@ package(default_visibility = [
 ])
 
 rowhouse_library(
-    name = "environment",
-    srcs = ["environment.cc"],
-    hdrs = ["environment.h"],
-    deps = ["//ps/base"],
-)
-
-rowhouse_library(
     name = "engine",
-    srcs = [
-        "engine.cc",
-        "engines.h",
-        "indexed_job.cc",
-        "open_mpi.cc",
-        "paddle.cc",
-        "slurm.cc",
-        "slurm_lists.cc",
-    ],
-    hdrs = [
-        "engine.h",
-        "slurm_lists.h",
-    ],
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
     deps = [
-        ":environment",
         "//ps/base",
-        "//ps/wire:transport",
+        "//ps/wire",
+        "//third_party:fmt",
         "//third_party/pmix",
-        "//tools/launch:port",
+        "//tools/launch",
     ],
 )

@@ -1,18 +1,23 @@
 load("//:rules.bzl", "rowhouse_library")
 
+package(default_visibility = [
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+])
+
 rowhouse_library(
-    name = "snapshot_model",
-    srcs = ["snapshot_model.cc"],
-    hdrs = ["snapshot_model.h"],
-    visibility = ["//tools/cli:__pkg__"],
+    name = "export",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
     deps = [
         "//models/export",
         "//models/export:saved_net",
         "//models/tagspace",
-        "//ps/snapshot:gathered",
+        "//ps/base",
+        "//ps/snapshot",
         "//ps/table",
-        "//worker/data:id_files",
-        "//worker/data:shape",
-        "//worker/federated:provenance",
+        "//third_party:glog",
+        "//worker/data",
+        "//worker/federated",
     ],
 )

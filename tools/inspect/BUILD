@@ -1,32 +1,23 @@
 load("//:rules.bzl", "rowhouse_library")
 
+package(default_visibility = [
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+])
+
 rowhouse_library(
     name = "inspect",
-    srcs = [
-        "description.cc",
-        "description.h",
-        "folder.cc",
-        "frame.cc",
-        "probe.cc",
-        "watch.cc",
-    ],
-    hdrs = [
-        "folder.h",
-        "frame.h",
-        "probe.h",
-        "watch.h",
-    ],
-    visibility = [
-        "//tests:__subpackages__",
-        "//tools:__subpackages__",
-    ],
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
     deps = [
         "//models/export",
-        "//models/export:format",
         "//models/export:saved_net",
-        "//ps/client:inspect",
-        "//ps/snapshot:gathered",
-        "//ps/table:checks",
+        "//ps/base",
+        "//ps/client",
+        "//ps/snapshot",
+        "//ps/table",
+        "//ps/wire",
+        "//third_party:fmt",
         "//third_party:glog",
         "//third_party:json",
         "//tools/job",

@@ -7,10 +7,10 @@
 
 #include "ps/base/clock.h"
 #include "ps/base/fail.h"
+#include "ps/base/scratch_folder.h"
 #include "tools/launch/convention.h"
 #include "tools/launch/job_summary.h"
 #include "tools/launch/port.h"
-#include "tools/launch/scratch_folder.h"
 #include "tools/launch/supervisor.h"
 
 namespace rowhouse {

@@ -6,31 +6,16 @@ package(default_visibility = [
 ])
 
 rowhouse_library(
-    name = "monitor",
-    srcs = ["monitor.cc"],
-    hdrs = ["monitor.h"],
+    name = "metrics",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
     deps = [
-        "//ps/server:window",
-        "//ps/wire:figures",
-    ],
-)
-
-rowhouse_library(
-    name = "endpoint",
-    srcs = [
-        "endpoint.cc",
-        "exposition.cc",
-        "exposition.h",
-        "http.cc",
-        "http.h",
-    ],
-    hdrs = ["endpoint.h"],
-    deps = [
-        ":monitor",
         "//models/text",
         "//ps/base",
-        "//ps/wire:transport",
+        "//ps/server",
+        "//ps/wire",
         "//third_party:civetweb",
+        "//third_party:fmt",
         "//third_party:prometheus",
     ],
 )

@@ -21,9 +21,7 @@ rowhouse_binary(
     ],
     deps = [
         "//third_party:fmt",
-        "//tools/cli:command",
-        "//tools/cli:commands",
-        "//tools/cli:program",
+        "//tools/cli",
         "//tools/cli:version",
     ],
 )

@@ -8,7 +8,7 @@ def _debian_package(context):
         link_options += part.user_link_flags
         for archive in part.libraries:
             objects += archive.objects or archive.pic_objects
-    headers = [header for header in library.compilation_context.headers.to_list() if header.is_source]
+    headers = [header for header in library.compilation_context.headers.to_list() if header.is_source and header.extension == "h"]
     files = objects + headers + context.files.manual
     programs = [context.executable.binary, context.executable._describe]
 

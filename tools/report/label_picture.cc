@@ -16,7 +16,7 @@ namespace {
 // The colours of thinner bars run together.
 constexpr size_t kMostBars = 200;
 constexpr size_t kLongestName = 20;
-constexpr Plot kPlot = {.left = 76, .top = 76, .right = 960, .bottom = 476};
+constexpr Plot kPicturePlot = {.left = 76, .top = 76, .right = 960, .bottom = 476};
 constexpr std::string_view kOthersColour = "#dde1e6";
 
 // The labels that have a colour of their own, ascending.
@@ -46,32 +46,32 @@ Legend LegendOf(std::span<const RowCache> parts) {
 }
 
 std::string Axes(size_t clients, const std::vector<double>& row_ticks) {
-  std::string svg = kPlot.Titles("Client", "Rows");
+  std::string svg = kPicturePlot.Titles("Client", "Rows");
   for (const double rows : row_ticks) {
-    svg += kPlot.YTick(rows / row_ticks.back(), fmt::format("{:.0f}", rows));
+    svg += kPicturePlot.YTick(rows / row_ticks.back(), fmt::format("{:.0f}", rows));
   }
   const auto bars = static_cast<double>(clients);
   const double step = clients <= 24 ? 1 : Ticks(0, bars / 2)[1];
   for (size_t client = 0; client < clients; client += static_cast<size_t>(step)) {
-    svg += kPlot.XTick((static_cast<double>(client) + 0.5) / bars, std::to_string(client));
+    svg += kPicturePlot.XTick((static_cast<double>(client) + 0.5) / bars, std::to_string(client));
   }
   return svg;
 }
 
 std::string Bars(std::span<const RowCache> parts, const Legend& legend, double most_rows) {
-  const double pitch = (kPlot.right - kPlot.left) / static_cast<double>(parts.size());
+  const double pitch = (kPicturePlot.right - kPicturePlot.left) / static_cast<double>(parts.size());
   const double width = std::min(0.84 * pitch, 120.0);
   std::vector<std::string> paths(legend.size());
-  double x = kPlot.left + (pitch - width) / 2;
+  double x = kPicturePlot.left + (pitch - width) / 2;
   for (const RowCache& part : parts) {
     std::vector<double> rows(legend.size());
     part.Scan([&](const Example& row) { ++rows[legend.PlaceOf(row.tags[0])]; });
     double below = 0;
     for (size_t i = 0; i < rows.size(); below += rows[i++]) {
       if (rows[i] == 0) continue;
-      paths[i] +=
-          fmt::format("M{0:.2f} {1:.2f}H{2:.2f}V{3:.2f}H{0:.2f}z", x, kPlot.Y(below / most_rows),
-                      x + width, kPlot.Y((below + rows[i]) / most_rows));
+      paths[i] += fmt::format("M{0:.2f} {1:.2f}H{2:.2f}V{3:.2f}H{0:.2f}z", x,
+                              kPicturePlot.Y(below / most_rows), x + width,
+                              kPicturePlot.Y((below + rows[i]) / most_rows));
     }
     x += pitch;
   }
@@ -91,11 +91,11 @@ std::string ColourKey(const Legend& legend, const Vocabulary* names) {
                               : fmt::format("Label {}", legend.labels[i]);
     }
     // In the order of the stack, from the bottom.
-    const double y = kPlot.top + 20 * static_cast<double>(legend.size() - 1 - i);
+    const double y = kPicturePlot.top + 20 * static_cast<double>(legend.size() - 1 - i);
     svg += fmt::format(
         "<rect x='{}' y='{}' width='13' height='13' rx='2' fill='{}'/>"
         "<text x='{}' y='{}'>{}</text>\n",
-        kPlot.right + 22, y, legend.ColourAt(i), kPlot.right + 42, y + 11, name);
+        kPicturePlot.right + 22, y, legend.ColourAt(i), kPicturePlot.right + 42, y + 11, name);
   }
   return svg;
 }
@@ -119,7 +119,7 @@ std::string DrawLabels(std::span<const RowCache> parts, const Vocabulary* names,
       "<rect width='100%' height='100%' fill='#fff'/>\n"
       "<text x='{0}' y='32' font-size='19' font-weight='600'>Labels by client{1}</text>\n"
       "<text x='{0}' y='54' fill='#5d6875'>{2}</text>\n{3}{4}{5}</svg>\n",
-      kPlot.left, cut, Escaped(caption), Axes(parts.size(), ticks),
+      kPicturePlot.left, cut, Escaped(caption), Axes(parts.size(), ticks),
       Bars(parts, legend, ticks.back()), ColourKey(legend, names));
 }
 

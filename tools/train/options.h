@@ -80,7 +80,7 @@ struct TrainOptions {
   bool races() const {
     if (net && NormalisesBatches(*net)) return false;
     return threads > 1 && !servers && !readers && !local_snapshots.enabled() && !federation &&
-           !privacy.enabled() && trainer.strategy.is_direct();
+           !privacy.enabled() && !trainer.strategy.keeps_tables();
   }
 
   // Epochs count from 1.

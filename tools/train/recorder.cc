@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "models/export/model_dir.h"
-#include "ps/base/bytes.h"
 #include "tools/metrics/monitor.h"
 #include "tools/train/baseline.h"
 #include "tools/train/benchmark_log.h"
@@ -68,10 +67,10 @@ Task Recorder::PassDone(uint32_t pass, Score score, Store& store,
                         std::span<const TableSpec> tables) {
   summary_.train_seconds += ToSeconds(SystemClock().Now() - pass_start_);
   // After a rollback, a pass may end a second time.
-  std::vector<Summary::Pass>& history = summary_.history;
+  std::vector<EpochRecord>& history = summary_.history;
   while (!history.empty() && history.back().index > pass) history.pop_back();
   const double loss = score.loss / static_cast<double>(score.examples);
-  summary_.history.push_back({pass + 1, options_.privacy.enabled() ? NAN : loss});
+  summary_.history.push_back({.index = pass + 1, .loss = options_.privacy.enabled() ? NAN : loss});
   if (bar_) bar_->Erase();
   MeterPlace(pass + 1);
   if (!options_.quiet) PrintPassEnd(pass, last_batch_, summary_.train_seconds / ++timed_passes_);
@@ -99,17 +98,6 @@ void Recorder::RunDone() {
     summary_.privacy->Log();
   }
   if (!options_.summary.empty()) PublishFile(SystemDisk(), options_.summary, summary_.ToJson());
-}
-
-std::string Recorder::SaveState() const {
-  // Only the latest, so that the cost of a snapshot does not grow with the run.
-  constexpr size_t kMostPasses = 4096;
-  const std::span history(summary_.history);
-  return std::string(AsBytes(history.last(std::min(history.size(), kMostPasses))));
-}
-
-void Recorder::RestoreState(std::string_view state) {
-  summary_.history = ItemsIn<Summary::Pass>(state);
 }
 
 }  // namespace rowhouse

@@ -32,8 +32,7 @@ class Recorder final : public Observer {
     summary_.traffic[pass + 1] = traffic;
   }
   void RunDone() override;
-  std::string SaveState() const override;
-  void RestoreState(std::string_view state) override;
+  std::vector<EpochRecord>* history() override { return &summary_.history; }
 
   const Summary& summary() const { return summary_; }
 

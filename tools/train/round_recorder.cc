@@ -16,7 +16,7 @@ const TextNames* NamesOf(const Dataset* data) {
   return data != nullptr && data->names ? &*data->names : nullptr;
 }
 
-void PrintRound(const RoundRecord& round) {
+void PrintRound(const EpochRecord& round) {
   std::string line = fmt::format("round:{} trainers:{}", round.index, round.trainers);
   for (const auto& [name, value] : {std::pair("loss", round.loss),
                                     {"train_acc", round.train_accuracy},
@@ -30,7 +30,7 @@ void BeginMetering() {
   if (TrainingMeter* meter = ProcessMeter()) meter->Begin({});
 }
 
-void MeterRound(const TrainOptions& options, const RoundRecord& round) {
+void MeterRound(const TrainOptions& options, const EpochRecord& round) {
   TrainingMeter* meter = ProcessMeter();
   if (meter == nullptr) return;
   const TrainingStep step{round.examples, round.loss * static_cast<double>(round.examples),
@@ -68,7 +68,7 @@ const Model& RoundRecorder::ModelFor(const DataShape& shape, uint64_t rows_skipp
   return subject_->model();
 }
 
-Task RoundRecorder::RoundDone(RoundRecord& record, Store& store, std::span<const TableSpec> tables,
+Task RoundRecorder::RoundDone(EpochRecord& record, Store& store, std::span<const TableSpec> tables,
                               bool saved) {
   const Path folder = saved ? EpochFolder(options_.model_dir, record.index) : Path();
   TestScores scores;
@@ -90,10 +90,10 @@ Task RoundRecorder::Save(uint32_t round, Store& store, std::span<const TableSpec
   return SaveRound(*subject_, options_.model_dir, round, store, tables);
 }
 
-void RoundRecorder::RunDone(std::span<const RoundRecord> history) {
+void RoundRecorder::RunDone(std::span<const EpochRecord> history) {
   summary_.rounds.emplace(history.begin(), history.end());
-  for (const RoundRecord& round : history) summary_.traffic[round.index] = round.traffic;
-  const RoundRecord& last = history.back();
+  for (const EpochRecord& round : history) summary_.traffic[round.index] = round.traffic;
+  const EpochRecord& last = history.back();
   if (const std::optional<double> target = options_.federation->target_accuracy) {
     summary_.reached_target = last.accuracy >= *target;
     LOG(INFO) << fmt::format("the target of {} was {} in {} rounds", *target,
@@ -123,7 +123,7 @@ const Model& ClientRecorder::ModelFor(const DataShape& shape) {
 
 void ClientRecorder::RoundDone(uint32_t round, const Score& score) {
   if (options_.quiet) return;
-  RoundRecord record{round, 1, score.examples};
+  EpochRecord record{round, 1, score.examples};
   record.seconds = ToSeconds(SystemClock().Now() - round_start_);
   if (summary_.privacy) {
     record.epsilon = summary_.privacy->epsilon;
@@ -135,7 +135,7 @@ void ClientRecorder::RoundDone(uint32_t round, const Score& score) {
   summary_.examples += score.examples;
   summary_.train_seconds += record.seconds;
   // After a rollback, a round may come a second time.
-  std::vector<RoundRecord>& rounds = *summary_.rounds;
+  std::vector<EpochRecord>& rounds = *summary_.rounds;
   while (!rounds.empty() && rounds.back().index >= round) rounds.pop_back();
   rounds.push_back(record);
   MeterRound(options_, record);

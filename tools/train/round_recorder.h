@@ -18,10 +18,10 @@ class RoundRecorder final : public RoundObserver {
   RoundRecorder(const TrainOptions& options, const Dataset* data);
 
   const Model& ModelFor(const DataShape& shape, uint64_t rows_skipped) override;
-  Task RoundDone(RoundRecord& record, Store& store, std::span<const TableSpec> tables,
+  Task RoundDone(EpochRecord& record, Store& store, std::span<const TableSpec> tables,
                  bool saved) override;
   Task Save(uint32_t round, Store& store, std::span<const TableSpec> tables) override;
-  void RunDone(std::span<const RoundRecord> history) override;
+  void RunDone(std::span<const EpochRecord> history) override;
 
   const Summary& summary() const { return summary_; }
 

@@ -16,7 +16,8 @@ namespace {
 // refused before it calls the servers, which would take it for a restart and dismiss the first.
 FileSystem::Lock ClaimOwnFolder(const TrainOptions& options) {
   const SnapshotPlan& plan = options.trainer.recovery.snapshots;
-  if (!options.servers || !plan.enabled() || options.trainer.strategy.is_direct()) return nullptr;
+  if (!options.servers || !plan.enabled() || !options.trainer.strategy.keeps_tables())
+    return nullptr;
   const FileSystem files;
   FileSystem::Lock lock;
   try {

@@ -6,7 +6,7 @@
 #include "models/export/model_writer.h"
 #include "models/export/saved_net.h"
 #include "models/shortcuts.h"
-#include "tools/launch/scratch_folder.h"
+#include "ps/base/scratch_folder.h"
 #include "tools/train/devices.h"
 #include "worker/federated/whole_model.h"
 #include "worker/save_model.h"

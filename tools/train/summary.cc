@@ -30,12 +30,12 @@ std::string Summary::ToJson() const {
     const Json value = Json::parse(text, nullptr, false);
     json["settings"][name] = value.is_number() || value.is_boolean() ? value : Json(text);
   }
-  for (const Pass& pass : history) {
+  for (const EpochRecord& pass : history) {
     Json entry = {{"index", pass.index}, {"loss", pass.loss}};
     if (!std::isnan(pass.accuracy)) entry["accuracy"] = pass.accuracy;
     json["history"].push_back(entry);
   }
-  for (const RoundRecord& round : rounds.value_or(std::vector<RoundRecord>())) {
+  for (const EpochRecord& round : rounds.value_or(std::vector<EpochRecord>())) {
     Json entry = {{"index", round.index}, {"loss", round.loss}};
     for (const auto& [name, value] : {std::pair("accuracy", round.accuracy),
                                       {"test_loss", round.test_loss},

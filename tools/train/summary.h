@@ -10,19 +10,11 @@
 #include <vector>
 
 #include "ps/base/settings.h"
-#include "worker/federated/round_record.h"
+#include "worker/epoch_record.h"
 
 namespace rowhouse {
 
 struct Summary {
-  // Snapshots hold these very bytes.
-  struct Pass {
-    uint64_t index = 0;
-    double loss = 0;
-    // NaN without test data.
-    double accuracy = NAN;
-  };
-
   struct Privacy {
     // NaN if it cannot be known.
     double epsilon = 0;
@@ -35,13 +27,13 @@ struct Summary {
   uint64_t rows_skipped = 0;
   double train_seconds = 0;
   Settings settings{};
-  std::vector<Pass> history{};
+  std::vector<EpochRecord> history{};
   // Of the whole job, up to the end of each pass or round that this process has seen, by its index.
   std::map<uint64_t, Traffic> traffic{};
   // For a report. Otherwise the history is the same whether or not the run was resumed.
   bool traffic_in_history = false;
   // A federated run has these instead, and may have reached a target in the last.
-  std::optional<std::vector<RoundRecord>> rounds{};
+  std::optional<std::vector<EpochRecord>> rounds{};
   bool reached_target = false;
   std::optional<Privacy> privacy{};
   // What the process had used before, on other runs.

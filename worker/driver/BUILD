@@ -8,42 +8,15 @@ package(default_visibility = [
 
 rowhouse_library(
     name = "driver",
-    srcs = ["driver.cc"],
-    hdrs = ["driver.h"],
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
     deps = [
-        "//ps/client:session",
-        "//ps/wire:transport",
+        "//ps/base",
+        "//ps/client",
+        "//ps/server",
+        "//ps/wire",
+        "//third_party:fmt",
         "//third_party:glog",
         "//worker/store",
-    ],
-)
-
-rowhouse_library(
-    name = "socket_driver",
-    srcs = ["socket_driver.cc"],
-    hdrs = ["socket_driver.h"],
-    deps = [
-        ":driver",
-        "//ps/client:connection",
-    ],
-)
-
-rowhouse_library(
-    name = "loopback",
-    srcs = ["loopback.cc"],
-    hdrs = ["loopback.h"],
-    deps = [
-        ":driver",
-        "//ps/server:shard",
-    ],
-)
-
-rowhouse_library(
-    name = "packing",
-    hdrs = ["packing.h"],
-    deps = [
-        "//ps/base:settings",
-        "//ps/wire:transport",
-        "//third_party:flatbuffers",
     ],
 )

@@ -71,7 +71,7 @@ Task RoundRunner::Tell(InstructionKind kind) {
 }
 
 Task RoundRunner::Run(Store& store, std::span<const TableSpec> tables, RoundCommit& commit,
-                      RoundRecord& record) {
+                      EpochRecord& record) {
   if (options_.secure_threshold == 0) {
     co_await RunPlain(commit, record);
   } else {
@@ -83,7 +83,7 @@ Task RoundRunner::Run(Store& store, std::span<const TableSpec> tables, RoundComm
                      instruction_.round, options_.min_cohort);
 }
 
-Task RoundRunner::RunPlain(RoundCommit& commit, RoundRecord& record) {
+Task RoundRunner::RunPlain(RoundCommit& commit, EpochRecord& record) {
   const Payloads payloads = EmptyPayloads();
   co_await Ask(InstructionKind::Train, payloads);
   if (results_.size() < options_.min_cohort) co_return;
@@ -103,7 +103,7 @@ Task RoundRunner::RunPlain(RoundCommit& commit, RoundRecord& record) {
 }
 
 Task RoundRunner::RunSecure(Store& store, std::span<const TableSpec> tables, RoundCommit& commit,
-                            RoundRecord& record) {
+                            EpochRecord& record) {
   Unmasker unmasker(options_.secure_threshold);
   std::optional<Payloads> payloads = EmptyPayloads();
   co_await Ask(InstructionKind::Advertise, *payloads);

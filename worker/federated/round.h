@@ -4,9 +4,9 @@
 
 #include <vector>
 
+#include "worker/epoch_record.h"
 #include "worker/federated/options.h"
 #include "worker/federated/privacy/secure_sum.h"
-#include "worker/federated/round_record.h"
 #include "worker/federated/trainer_registry.h"
 
 namespace rowhouse {
@@ -26,7 +26,7 @@ class RoundRunner {
   // Has the cohort train, and says how the shards are to commit its staged updates: with nobody's,
   // if too few came through.
   Task Run(Store& store, std::span<const TableSpec> tables, RoundCommit& commit,
-           RoundRecord& record);
+           EpochRecord& record);
 
   // Gives the cohort an instruction that is a whole by itself: Save or CheckRecord.
   Task Tell(InstructionKind kind);
@@ -37,9 +37,9 @@ class RoundRunner {
   Payloads EmptyPayloads() const;
   Payloads ResultPayloads() const;
   Task Ask(InstructionKind kind, const Payloads& payloads);
-  Task RunPlain(RoundCommit& commit, RoundRecord& record);
+  Task RunPlain(RoundCommit& commit, EpochRecord& record);
   Task RunSecure(Store& store, std::span<const TableSpec> tables, RoundCommit& commit,
-                 RoundRecord& record);
+                 EpochRecord& record);
   float ShareOf(uint32_t trainer) const;
 
   const FederationOptions& options_;

@@ -29,7 +29,7 @@ std::string Absent(const Trainers& trainers) {
   return fmt::format("trainer {}", fmt::join(absent, ", "));
 }
 
-class Scheduler final : public Checkpointable {
+class Scheduler {
  public:
   Scheduler(SchedulerOptions& options, Driver& driver, TrainerRegistry& registry,
             RoundObserver& observer)
@@ -57,13 +57,6 @@ class Scheduler final : public Checkpointable {
     co_await InSessions(driver_, options_.session,
                         [&](RemoteStore& store) { return RunRounds(store); });
   }
-
-  std::string SaveState() const override {
-    // Only the latest, so that the cost of a snapshot does not grow with the run.
-    constexpr size_t kMostRounds = 2048;
-    return std::string(AsBytes(std::span(history_).last(std::min(history_.size(), kMostRounds))));
-  }
-  void RestoreState(std::string_view state) override { history_ = ItemsIn<RoundRecord>(state); }
 
  private:
   bool AllRegistered() {
@@ -146,13 +139,13 @@ class Scheduler final : public Checkpointable {
 
   Task CheckProvenance(const std::string saved, uint64_t rounds) {
     provenance_.ResumeFrom(saved);
-    const bool lacked_noise = std::ranges::any_of(history_, [](const RoundRecord& round) {
+    const bool lacked_noise = std::ranges::any_of(history_, [](const EpochRecord& round) {
       return round.trainers > 0 && round.epsilon == 0;
     });
     co_await AnnounceJob(/*resumable=*/true);
     std::vector<uint64_t> paid;
     co_await CheckTrainerRecords(federation_, driver_, registry_, paid);
-    RoundRecord none;
+    EpochRecord none;
     co_await HearTrainers((history_.empty() ? none : history_.back()).epsilon);
     if (!saved.empty()) co_return;
     LOG(WARNING) << "a snapshot of format 1 has no checksums of the trainers' data to compare";
@@ -161,14 +154,14 @@ class Scheduler final : public Checkpointable {
     if (!lacked_noise && std::ranges::equal(paid, TimesSampled(rounds), std::greater_equal()))
       co_return;
     provenance_.epsilon_unknown = true;
-    for (RoundRecord& round : history_) round.epsilon = NAN;
+    for (EpochRecord& round : history_) round.epsilon = NAN;
     co_await AnnounceJob(/*resumable=*/true);
   }
 
   Task RunRounds(RemoteStore& store) {
     options_.recovery.has_trained = !history_.empty();
     history_.clear();
-    const TrainerOptions alone{.recovery = options_.recovery};
+    const TrainerOptions alone{.strategy = {.name = "fedavg"}, .recovery = options_.recovery};
     std::optional<Checkpoints> checkpoints;
     // To snapshots, a round is a pass of one step.
     Progress at{.steps = 1, .table_steps = 1};
@@ -178,7 +171,7 @@ class Scheduler final : public Checkpointable {
     job_ = durable ? HashOf(options_.recovery.job) : options_.recovery.unique_number();
     provenance_ = {.vocabulary = shape_.input ? 0 : shape_.names, .test_rows = options_.test_rows};
     if (durable) {
-      co_await checkpoints.emplace(alone, store, nullptr, *this).Resume(at);
+      co_await checkpoints.emplace(alone, store, nullptr, &history_).Resume(at);
     } else if (options_.recovery.snapshots.enabled()) {
       Fail<InputError>("the servers keep no snapshots; give them --snapshot_dir too");
     }
@@ -211,14 +204,14 @@ class Scheduler final : public Checkpointable {
 
   bool Finished() const {
     if (history_.empty()) return false;
-    const RoundRecord& last = history_.back();
+    const EpochRecord& last = history_.back();
     return last.index == federation_.rounds ||
            (federation_.target_accuracy && last.accuracy >= *federation_.target_accuracy);
   }
 
   bool Learnt() const {
     return std::ranges::any_of(history_,
-                               [](const RoundRecord& round) { return round.trainers > 0; });
+                               [](const EpochRecord& round) { return round.trainers > 0; });
   }
 
   // Ends the round for all its participants, however late they are.
@@ -283,8 +276,8 @@ class Scheduler final : public Checkpointable {
                         planned_rounds_[id]});
     }
     instruction_.round = round;
-    const RoundRecord before = history_.empty() ? RoundRecord() : history_.back();
-    RoundRecord record{.index = round, .epsilon = before.epsilon, .traffic = before.traffic};
+    const EpochRecord before = history_.empty() ? EpochRecord() : history_.back();
+    EpochRecord record{.index = round, .epsilon = before.epsilon, .traffic = before.traffic};
     RoundCommit commit;
     RoundRunner runner(federation_, driver_, registry_, instruction_, cohort);
     co_await runner.Run(store, tables_, commit, record);
@@ -299,7 +292,7 @@ class Scheduler final : public Checkpointable {
   }
 
   // A model that is due anyway is saved first, so that the test can read it.
-  Task TestAndSave(RoundRecord& record, RemoteStore& store) {
+  Task TestAndSave(EpochRecord& record, RemoteStore& store) {
     const uint32_t round = instruction_.round;
     const bool learnt = record.trainers > 0 || Learnt();
     const bool due = learnt && (federation_.SavesAfter(round) || round == federation_.rounds);
@@ -337,7 +330,7 @@ class Scheduler final : public Checkpointable {
   Provenance provenance_;
   // What the next instructions have in common.
   Instruction instruction_;
-  std::vector<RoundRecord> history_;
+  std::vector<EpochRecord> history_;
 };
 
 }  // namespace

@@ -19,10 +19,10 @@ class RoundObserver {
   virtual const Model& ModelFor(const DataShape& shape, uint64_t rows_skipped) = 0;
   // The tables hold the round's result. Adds the test scores to the record. If it is `saved`, Save
   // has just been given the same weights.
-  virtual Task RoundDone(RoundRecord& record, Store& store, std::span<const TableSpec> tables,
+  virtual Task RoundDone(EpochRecord& record, Store& store, std::span<const TableSpec> tables,
                          bool saved) = 0;
   virtual Task Save(uint32_t round, Store& store, std::span<const TableSpec> tables) = 0;
-  virtual void RunDone(std::span<const RoundRecord> history) = 0;
+  virtual void RunDone(std::span<const EpochRecord> history) = 0;
 };
 
 struct SchedulerOptions {

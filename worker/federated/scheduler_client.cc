@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <glog/logging.h>
 
-#include <algorithm>
 #include <utility>
 
 #include "ps/base/error.h"
@@ -11,7 +10,9 @@
 namespace rowhouse {
 
 SchedulerClient::SchedulerClient(SchedulerClientOptions options, Outbox& outbox)
-    : options_(std::move(options)), outbox_(outbox), heartbeat_timeout_(options_.timeout) {
+    : options_(std::move(options)),
+      outbox_(outbox),
+      scheduler_(options_.timeout, options_.startup_timeout) {
   status_.trainer = options_.trainer;
   status_.incarnation = options_.incarnation;
 }
@@ -45,12 +46,12 @@ void SchedulerClient::SendResult(Result result, double epsilon) {
 void SchedulerClient::Leave(const std::string& failure) {
   status_.leaves = true;
   status_.failure = failure;
-  silence_ = {};
+  scheduler_.Heard();
   SendStatus();
 }
 
 bool SchedulerClient::has_left() const {
-  return heard_farewell_ || silence_ >= 2 * tick_interval();
+  return heard_farewell_ || scheduler_.silence() >= 2 * tick_interval();
 }
 
 void SchedulerClient::ThrowIfFailed() const {
@@ -74,9 +75,8 @@ void SchedulerClient::Handle(const Envelope& envelope) {
   if (reply->incarnation != options_.incarnation) return;
   heard_farewell_ |= reply->farewell;
   if (status_.leaves) return;
-  silence_ = {};
-  heartbeat_timeout_ = std::min<Duration>(
-      options_.timeout, std::chrono::milliseconds(std::max(reply->timeout_ms, 100U)));
+  scheduler_.Heard();
+  scheduler_.SetPeersTimeout(reply->timeout_ms);
   if (!reply->refusal.empty()) {
     error_ = std::make_exception_ptr(InputError("scheduler: " + reply->refusal));
     return;
@@ -101,19 +101,13 @@ void SchedulerClient::Handle(const Envelope& envelope) {
 
 void SchedulerClient::Tick() {
   if (!registration_ && status_.requests_role.empty() && !status_.leaves) return;
-  const bool met = status_.scheduler != 0;
-  const Duration before = std::exchange(silence_, silence_ + tick_interval());
-  if (!met && before < kNoticeableWait && silence_ >= kNoticeableWait) {
+  if (scheduler_.Tick(tick_interval()) && !scheduler_.ever_heard()) {
     LOG(INFO) << fmt::format("waiting up to {} s for scheduler {}",
                              ToSeconds(options_.startup_timeout), options_.scheduler);
   }
-  if (!error_ && before >= (met ? options_.timeout : options_.startup_timeout)) {
-    error_ = std::make_exception_ptr(
-        TimeoutError(met ? fmt::format("scheduler {} has been silent for {} s; see its log",
-                                       options_.scheduler, ToSeconds(options_.timeout))
-                         : fmt::format("scheduler {} did not answer within {} s of the start; {}",
-                                       options_.scheduler, ToSeconds(options_.startup_timeout),
-                                       outbox_.ExplainSilence(0))));
+  if (!error_ && scheduler_.dead()) {
+    error_ = std::make_exception_ptr(TimeoutError(fmt::format(
+        "scheduler {} {}", options_.scheduler, scheduler_.Verdict(outbox_.ExplainSilence(0)))));
   }
   SendStatus();
 }

@@ -44,7 +44,7 @@ class SchedulerClient final : public StateMachine {
 
   void Handle(const Envelope& envelope) override;
   void Tick() override;
-  Duration tick_interval() const override { return TickInterval(heartbeat_timeout_); }
+  Duration tick_interval() const override { return TickInterval(scheduler_.shorter_timeout()); }
   bool cancels_calls() const override { return instruction_ || error_; }
 
  private:
@@ -53,8 +53,7 @@ class SchedulerClient final : public StateMachine {
 
   const SchedulerClientOptions options_;
   Outbox& outbox_;
-  // The shorter of ours and the scheduler's.
-  Duration heartbeat_timeout_;
+  Liveness scheduler_;
   scheduling::StatusT status_;
   std::optional<Registration> registration_;
   bool registered_ = false;
@@ -63,7 +62,6 @@ class SchedulerClient final : public StateMachine {
   bool result_awaited_ = false;
   std::optional<Settings> assignment_;
   std::exception_ptr error_;
-  Duration silence_{};
   bool heard_farewell_ = false;
 };
 

@@ -5,9 +5,9 @@
 #include <optional>
 
 #include "ps/base/settings.h"
+#include "ps/wire/packing.h"
 #include "ps/wire/transport.h"
 #include "worker/data/shape.h"
-#include "worker/driver/packing.h"
 #include "worker/federated/scheduler_messages_generated.h"
 
 namespace rowhouse {

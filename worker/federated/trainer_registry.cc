@@ -25,7 +25,7 @@ TrainerRegistry::TrainerRegistry(TrainerRegistryOptions options, RoleAssigner as
       assigner_(std::move(assigner)),
       outbox_(outbox),
       trainers_(options_.trainers),
-      slots_(options_.trainers) {}
+      slots_(options_.trainers, Slot{Liveness(options_.timeout)}) {}
 
 std::optional<DataShape> TrainerRegistry::FixShape() {
   shape_fixed_ = true;
@@ -169,7 +169,7 @@ void TrainerRegistry::HandleStatus(Peer peer, scheduling::StatusT& status,
   if (!known) Register(trainer, status.incarnation, *status.registration);
   Slot& slot = slots_[trainer];
   slot.peer = peer;
-  slot.silence = {};
+  slot.liveness.Heard();
   slot.reservation = {};
   trainers_[trainer].epsilon = std::max(trainers_[trainer].epsilon, status.epsilon);
   if (!std::exchange(trainers_[trainer].present, true)) {
@@ -243,10 +243,10 @@ void TrainerRegistry::Tick() {
   age_ += tick_interval();
   for (Slot& slot : slots_) slot.reservation -= std::min(slot.reservation, tick_interval());
   for (uint32_t trainer = 0; trainer < slots_.size(); ++trainer) {
-    if (!trainers_[trainer].present ||
-        (slots_[trainer].silence += tick_interval()) <= options_.timeout)
-      continue;
-    MarkAbsent(trainer, fmt::format("it has been silent for {} s", ToSeconds(options_.timeout)));
+    Liveness& liveness = slots_[trainer].liveness;
+    liveness.Tick(tick_interval());
+    if (trainers_[trainer].present && liveness.dead())
+      MarkAbsent(trainer, "it " + liveness.Verdict());
   }
 }
 

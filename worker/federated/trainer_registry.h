@@ -81,9 +81,9 @@ class TrainerRegistry final : public StateMachine {
 
  private:
   struct Slot {
+    Liveness liveness;
     uint64_t incarnation = 0;
     Peer peer = 0;
-    Duration silence{};
     // How long it is still kept for a node that is loading its data.
     Duration reservation{};
     Instruction instruction{};

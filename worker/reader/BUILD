@@ -3,6 +3,7 @@ load("//:rules.bzl", "flatbuffers_header", "rowhouse_library")
 package(default_visibility = [
     "//tests:__subpackages__",
     "//tools:__subpackages__",
+    "//worker:__subpackages__",
 ])
 
 flatbuffers_header(
@@ -13,31 +14,15 @@ flatbuffers_header(
 
 rowhouse_library(
     name = "reader",
-    srcs = [
-        "local_readers.cc",
-        "pages.cc",
-        "reader.cc",
-        "remote_rows.cc",
-        "page_source.cc",
-        "reader_client.cc",
-    ],
-    hdrs = [
-        "local_readers.h",
-        "pages.h",
-        "pages_generated.h",
-        "reader.h",
-        "remote_rows.h",
-        "page_source.h",
-        "reader_client.h",
-    ],
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]) + ["pages_generated.h"],
     deps = [
-        "//ps/base:settings",
-        "//ps/wire:transport",
+        "//ps/base",
+        "//ps/wire",
         "//third_party:flatbuffers",
+        "//third_party:fmt",
         "//third_party:glog",
-        "//worker/data:shape",
-        "//worker/data:training_rows",
+        "//worker/data",
         "//worker/driver",
-        "//worker/driver:packing",
     ],
 )

@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "ps/base/settings.h"
+#include "ps/wire/packing.h"
 #include "ps/wire/transport.h"
-#include "worker/driver/packing.h"
 #include "worker/reader/pages_generated.h"
 
 namespace rowhouse {

@@ -18,15 +18,14 @@ void Reader::Open(PageSource& source) {
 void Reader::GiveUp(const std::string& cause) {
   source_ = nullptr;
   failure_ = cause;
-  silence_ = {};
+  any_trainer_.Heard();
   for (const auto& [trainer, caller] : callers_) SendState(trainer, caller);
 }
 
 bool Reader::done() const {
   if (left_ == trainers_) return true;
-  if (!failure_.empty()) return silence_ >= 3 * tick_interval();
-  const bool met = callers_.size() > callers_.count(kVisitor);
-  return silence_ > (met ? options_.timeout : options_.startup_timeout);
+  if (!failure_.empty()) return any_trainer_.silence() >= 3 * tick_interval();
+  return any_trainer_.dead();
 }
 
 void Reader::ThrowIfFailed() const {
@@ -52,7 +51,7 @@ void Reader::Handle(const Envelope& envelope) {
                    request->failure};
   // The terms will show it why.
   if (!Serves(trainer)) return SendState(trainer, now);
-  if (trainer != kVisitor && failure_.empty()) silence_ = {};
+  if (trainer != kVisitor && failure_.empty()) any_trainer_.Heard();
   if (request->query) return SendPage(envelope.peer, *request);
   Caller& caller = callers_[trainer];
   // A ping may be overtaken by the goodbye.

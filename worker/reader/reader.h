@@ -35,7 +35,7 @@ class Reader final : public StateMachine {
   void ThrowIfFailed() const;
 
   void Handle(const Envelope& envelope) override;
-  void Tick() override { silence_ += tick_interval(); }
+  void Tick() override { any_trainer_.Tick(tick_interval()); }
   Duration tick_interval() const override { return TickInterval(options_.timeout); }
 
  private:
@@ -61,7 +61,7 @@ class Reader final : public StateMachine {
   std::map<uint32_t, Caller> callers_;
   uint32_t left_ = 0;
   // Of all trainers: any one of them may be restarted, or in a federated job stay away.
-  Duration silence_{};
+  Liveness any_trainer_{options_.timeout, options_.startup_timeout};
   // One trainer ends well only when all have had their last batch.
   bool completed_ = false;
 };

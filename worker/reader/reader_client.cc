@@ -21,8 +21,8 @@ constexpr std::string_view kOtherData =
 ReaderClient::ReaderClient(ReaderClientOptions options, Outbox& outbox)
     : options_(std::move(options)),
       outbox_(outbox),
-      heartbeat_timeout_(options_.reading.timeout),
-      readers_(options_.readers.size()) {
+      readers_(options_.readers.size(),
+               {Liveness(options_.reading.timeout, options_.reading.startup_timeout)}) {
   request_.trainer = options_.trainer;
   request_.incarnation = options_.incarnation;
   Ping();
@@ -71,7 +71,7 @@ void ReaderClient::Handle(const Envelope& envelope) {
     TakeState(envelope.peer, *reply);
   } else if (reader.flaw.empty() && reply->checksum == reader.checksum &&
              (checksum_ == 0 || reply->checksum == checksum_)) {
-    reader.silence = {};
+    reader.liveness.Heard();
     if (const auto found = asked_.find(reply->number); found != asked_.end()) {
       checksum_ = reply->checksum;
       found->second.delivery = {std::move(*reply->page), options_.readers[envelope.peer]};
@@ -95,12 +95,9 @@ void ReaderClient::TakeState(Peer peer, const pages::ReplyT& reply) {
   const std::string flaw = FlawIn(reply);
   LOG_IF(WARNING, !flaw.empty() && flaw != reader.flaw && readers_.size() > 1)
       << fmt::format("reader {} {}", options_.readers[peer], flaw);
-  reader = {.met = true,
-            .checksum = reply.checksum,
-            .flaw = flaw,
-            .said_farewell = reader.said_farewell || reply.farewell};
-  heartbeat_timeout_ = std::min<Duration>(
-      heartbeat_timeout_, std::chrono::milliseconds(std::max(reply.timeout_ms, 100U)));
+  reader = {reader.liveness, reply.checksum, flaw, reader.said_farewell || reply.farewell};
+  reader.liveness.Heard();
+  reader.liveness.SetPeersTimeout(reply.timeout_ms);
   // A reader answers in order, so what was asked before that ping is lost. A slow one is not asked
   // twice.
   for (auto& [number, asked] : asked_) {
@@ -112,7 +109,7 @@ bool ReaderClient::IsWell(Peer peer) const {
   const KnownReader& reader = readers_[peer];
   return reader.flaw.empty() && reader.checksum != 0 &&
          (checksum_ == 0 || reader.checksum == checksum_) &&
-         reader.silence < kSuspiciousTicks * tick_interval();
+         reader.liveness.silence() < kSuspiciousTicks * tick_interval();
 }
 
 void ReaderClient::Dispatch() {
@@ -140,17 +137,24 @@ void ReaderClient::Ping() {
   }
 }
 
+Duration ReaderClient::tick_interval() const {
+  Duration shortest = options_.reading.timeout;
+  for (const KnownReader& reader : readers_)
+    shortest = std::min(shortest, reader.liveness.shorter_timeout());
+  return TickInterval(shortest);
+}
+
 void ReaderClient::Tick() {
   const Duration tick = tick_interval();
   if (request_.leaves) since_leaving_ += tick;
   for (auto& [number, asked] : asked_) asked.age += tick;
   for (Peer peer = 0; peer < readers_.size(); ++peer) {
     KnownReader& reader = readers_[peer];
-    const Duration remarkable = reader.met ? kSuspiciousTicks * tick : kNoticeableWait;
-    const Duration before = std::exchange(reader.silence, reader.silence + tick);
-    LOG_IF(WARNING, before < remarkable && reader.silence >= remarkable && reader.flaw.empty())
-        << fmt::format("reader {} {}", options_.readers[peer],
-                       reader.met ? "has fallen silent" : "has not answered yet");
+    const bool met = reader.liveness.ever_heard();
+    const bool remarkable =
+        reader.liveness.Tick(tick, met ? kSuspiciousTicks * tick : kNoticeableWait);
+    LOG_IF(WARNING, remarkable && reader.flaw.empty()) << fmt::format(
+        "reader {} {}", options_.readers[peer], met ? "has fallen silent" : "has not answered yet");
   }
   Dispatch();
   Ping();
@@ -160,11 +164,10 @@ void ReaderClient::ThrowIfHopeless(const Asked& asked) const {
   const Duration timeout = options_.reading.timeout;
   const Duration startup_timeout = options_.reading.startup_timeout;
   const bool overdue = asked.age > startup_timeout + timeout;
-  const auto patience = [&](const KnownReader& reader) {
-    return reader.met || checksum_ != 0 ? timeout : startup_timeout;
-  };
+  // Once rows have come, the job has started, and no reader is given the time for a start.
   const auto is_lost = [&](const KnownReader& reader) {
-    return !reader.flaw.empty() || reader.silence > patience(reader);
+    return !reader.flaw.empty() || reader.liveness.dead() ||
+           (checksum_ != 0 && reader.liveness.silence() > timeout);
   };
   if (!overdue && !std::ranges::all_of(readers_, is_lost)) return;
   std::string causes;
@@ -179,11 +182,8 @@ void ReaderClient::ThrowIfHopeless(const Asked& asked) const {
       causes += fmt::format(
           "has sent no rows in {} s; if it is still loading, raise --startup_timeout_secs",
           ToSeconds(startup_timeout + timeout));
-    } else if (reader.met) {
-      causes += fmt::format("has been silent for {} s; see its log", ToSeconds(timeout));
     } else {
-      causes += fmt::format("did not answer within {} s of the start; {}",
-                            ToSeconds(patience(reader)), outbox_.ExplainSilence(peer));
+      causes += reader.liveness.Verdict(outbox_.ExplainSilence(peer));
     }
   }
   if (any_flaw) throw InputError(causes);

@@ -49,12 +49,11 @@ class ReaderClient final : public StateMachine {
 
   void Handle(const Envelope& envelope) override;
   void Tick() override;
-  Duration tick_interval() const override { return TickInterval(heartbeat_timeout_); }
+  Duration tick_interval() const override;
 
  private:
   struct KnownReader {
-    bool met = false;
-    Duration silence{};
+    Liveness liveness;
     // 0 while it loads.
     uint64_t checksum = 0;
     // Why it is of no use, as it is now.
@@ -79,8 +78,6 @@ class ReaderClient final : public StateMachine {
 
   const ReaderClientOptions options_;
   Outbox& outbox_;
-  // The shortest of ours and the readers'.
-  Duration heartbeat_timeout_;
   std::vector<KnownReader> readers_;
   std::map<RequestNumber, Asked> asked_;
   // What every request has. Its number counts both pings and tickets.

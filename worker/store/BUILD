@@ -9,24 +9,14 @@ package(default_visibility = [
 
 rowhouse_library(
     name = "store",
-    srcs = [
-        "local_store.cc",
-        "racing_store.cc",
-        "remote_store.cc",
-    ],
-    hdrs = [
-        "local_store.h",
-        "racing_store.h",
-        "remote_store.h",
-        "store.h",
-    ],
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
     deps = [
-        "//ps/client:exchange",
-        "//ps/client:session",
-        "//ps/snapshot:manager",
+        "//ps/base",
+        "//ps/client",
+        "//ps/snapshot",
+        "//ps/snapshot:command",
         "//ps/table",
-        "//ps/table:checks",
-        "//ps/table:vector_math",
         "//worker:task",
     ],
 )

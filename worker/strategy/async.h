@@ -1,17 +1,19 @@
 #ifndef WORKER_STRATEGY_ASYNC_H_
 #define WORKER_STRATEGY_ASYNC_H_
 
-#include "worker/strategy/strategy.h"
+#include "worker/strategy/choice.h"
 
 namespace rowhouse {
 
 // Each batch's gradient is applied when it arrives, and within a pass nobody waits for another.
 class Async : public Strategy {
  public:
-  Async(Store& store, Team team) : store_(store), team_(team) {}
+  Async(Store& store, Team team, const StrategyChoice& /*choice*/) : Strategy(store), team_(team) {}
 
-  Pace pace() const override { return {.overlap = 1, .counts_batches = true}; }
-  Store& store() override { return store_; }
+  // A local store has nothing to overlap, and its views do not outlast a push.
+  Pace pace() const override {
+    return {.overlap = store_.remote() ? 1U : 0, .counts_batches = true};
+  }
 
   void Arrange(Exchange& step, bool had_batch) override {
     // Even an empty push would move the schedule on.
@@ -22,7 +24,6 @@ class Async : public Strategy {
   }
 
  private:
-  Store& store_;
   Team team_;
 };
 

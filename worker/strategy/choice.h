@@ -1,4 +1,4 @@
-// The list of strategies.
+// The list of strategies, and which of them a job has chosen.
 #ifndef WORKER_STRATEGY_CHOICE_H_
 #define WORKER_STRATEGY_CHOICE_H_
 
@@ -12,17 +12,32 @@
 
 namespace rowhouse {
 
-enum class StrategyKind : uint8_t { kSync, kAsync, kSsp, kGeo, kLocalSgd, kHierarchical, kGossip };
+struct StrategyChoice;
 
-// In the order of the kinds.
-inline std::vector<std::string_view> StrategyNames() {
-  return {"sync", "async", "ssp", "geo", "local_sgd", "hierarchical", "gossip"};
-}
+// What the rest of the library must know of a strategy.
+struct StrategyInfo {
+  std::string_view name;
+  // Null if it is federated. Then a scheduler runs rounds, and a trainer uses FedAvg for each.
+  std::unique_ptr<Strategy> (*make)(Store& store, Team team, const StrategyChoice& choice);
+  // The settings that it reads, with spaces between.
+  std::string_view settings = "";
+  bool federated = false;
+  // It keeps tables in the trainer, which then needs a disk for snapshots.
+  bool keeps_tables = false;
+  // It takes only dense models.
+  bool dense_only = false;
+  // A restarted trainer takes its place while the others go on, rather than all going back to a
+  // snapshot. A strategy that promises equal bytes cannot allow that.
+  bool rejoins = false;
+};
+
+std::vector<std::string_view> StrategyNames();
 
 enum class GossipMix : uint8_t { kPair, kSender };
 
 struct StrategyChoice {
-  StrategyKind kind = StrategyKind::kSync;
+  // One of StrategyNames.
+  std::string_view name = "sync";
   // For ssp.
   uint32_t staleness = 0;
   // For geo, local SGD and gossip; at least 1.
@@ -38,12 +53,10 @@ struct StrategyChoice {
   // For the sender mix, a corrected momentum instead.
   std::optional<float> gossip_alpha{};
 
-  // Whether each whole gradient goes straight to the job's tables.
-  bool is_direct() const { return kind <= StrategyKind::kSsp && push_fraction == 0; }
-
-  // Whether a restarted trainer takes its place while the others go on, rather than all going back
-  // to a snapshot. The strategies that promise equal bytes cannot allow that.
-  bool rejoins() const { return kind == StrategyKind::kAsync || kind == StrategyKind::kSsp; }
+  const StrategyInfo& info() const;
+  // Otherwise each whole gradient goes straight to the job's tables.
+  bool keeps_tables() const { return info().keeps_tables || push_fraction > 0; }
+  bool rejoins() const { return info().rejoins; }
 };
 
 // `store` has the job's tables, and must outlive the strategy.

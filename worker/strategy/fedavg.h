@@ -19,8 +19,8 @@ class FedAvg final : public Strategy {
   using Delivery = std::function<Task(std::vector<Push> update)>;
 
   // `prox_mu` is FedProx's pull towards the round's first weights (Li et al., 2020).
-  FedAvg(Store& shared, float rate_factor, float prox_mu, Delivery deliver)
-      : shared_(shared),
+  FedAvg(Store& store, float rate_factor, float prox_mu, Delivery deliver)
+      : Strategy(store),
         prox_mu_(prox_mu),
         deliver_(std::move(deliver)),
         replica_([rate_factor](TableSpec& table) {
@@ -28,7 +28,7 @@ class FedAvg final : public Strategy {
           if (!table.holds_statistics) table.optimizer.rate *= rate_factor;
         }) {}
 
-  Store& store() override { return replica_; }
+  Task Declare(std::span<const TableSpec> tables) override { return replica_.Declare(tables); }
 
   Task TurnTo(const Round& next) override {
     if (next.first == next.end) {
@@ -36,19 +36,20 @@ class FedAvg final : public Strategy {
       co_return;
     }
     Exchange exchange{.pulls = replica_.Plan(next)};
-    co_await shared_.Run(exchange, pulled_);
+    co_await store_.Run(exchange, pulled_);
     replica_.Load(pulled_.views);
   }
 
   void Arrange(Exchange& step, bool /*had_batch*/) override {
-    if (prox_mu_ == 0) return;
-    for (Push& push : step.pushes) {
-      if (!push.table->holds_statistics) push = replica_.WithProximalTerm(push, prox_mu_);
-    }
+    if (prox_mu_ != 0) replica_.AddProximalTerm(step.pushes, prox_mu_);
   }
 
+  void Start(Exchange step, Transfer& transfer) override {
+    replica_.Run(std::move(step), transfer);
+  }
+  Task Finish(Transfer& /*transfer*/) override { co_return; }
+
  private:
-  Store& shared_;
   float prox_mu_;
   Delivery deliver_;
   Replica replica_;

@@ -3,8 +3,8 @@
 
 #include <vector>
 
+#include "worker/strategy/choice.h"
 #include "worker/strategy/replica.h"
-#include "worker/strategy/strategy.h"
 
 namespace rowhouse {
 
@@ -13,16 +13,15 @@ namespace rowhouse {
 // next round will read, so none is ever older than its round.
 class Geo final : public Strategy {
  public:
-  Geo(Store& shared, Team team, uint32_t local_steps)
-      : shared_(shared), team_(team), local_steps_(local_steps) {}
+  Geo(Store& store, Team team, const StrategyChoice& choice)
+      : Strategy(store), team_(team), local_steps_(choice.local_steps) {}
 
   Pace pace() const override { return {.round_steps = local_steps_}; }
-  Store& store() override { return replica_; }
   LocalStore* own_tables() override { return &replica_.changed(); }
 
   Task Declare(std::span<const TableSpec> tables) override {
     const std::vector<TableSpec> stateless = Stateless(tables);
-    co_await shared_.Declare(stateless);
+    co_await store_.Declare(stateless);
     co_await replica_.Declare(tables);
   }
 
@@ -30,12 +29,16 @@ class Geo final : public Strategy {
     Exchange exchange{.pushes = replica_.Differences()};
     exchange.rendezvous = team_.Mean(!exchange.pushes.empty());
     exchange.pulls = replica_.Plan(next);
-    co_await shared_.Run(exchange, pulled_);
+    co_await store_.Run(exchange, pulled_);
     replica_.Load(pulled_.views);
   }
 
+  void Start(Exchange step, Transfer& transfer) override {
+    replica_.Run(std::move(step), transfer);
+  }
+  Task Finish(Transfer& /*transfer*/) override { co_return; }
+
  private:
-  Store& shared_;
   Team team_;
   uint32_t local_steps_;
   Replica replica_;

@@ -16,14 +16,14 @@ Task Gossip::Declare(std::span<const TableSpec> tables) {
   for (const auto* own : {&weights_, &velocities_, &corrections_})
     own_.Declare(*own).ThrowIfFailed();
   const std::vector<TableSpec> stateless = Stateless(tables);
-  co_await shared_.Declare(stateless);
+  co_await store_.Declare(stateless);
   if (choice_.mix_momentum || choice_.gossip_alpha || choice_.global_every != 0)
-    co_await shared_.Declare(velocities_);
+    co_await store_.Declare(velocities_);
 }
 
 void Gossip::Start(Exchange exchange, Transfer& transfer) {
-  for (Push& push : exchange.pushes) {
-    const size_t t = push.table - tables_.data();
+  for (size_t t = 0; t < exchange.pushes.size(); ++t) {
+    Push& push = exchange.pushes[t];
     const TableSpec& table = tables_[t];
     push.table = &weights_[t];
     if (push.values.empty() || table.holds_statistics) continue;
@@ -70,7 +70,7 @@ Task Gossip::Pass(std::span<const TableSpec> tables, std::vector<TableView> sent
   Exchange exchange{.rendezvous = team_.Mean(!sent.empty())};
   if (!sent.empty()) exchange.pushes = Assignments(tables, sent);
   if (listens) exchange.pulls = PullsOf(tables);
-  co_await shared_.Run(exchange, heard_);
+  co_await store_.Run(exchange, heard_);
 }
 
 void Gossip::MixIn(float share, std::span<const TableSpec> tables) {

@@ -13,26 +13,21 @@ namespace rowhouse {
 // job's tables are given the mean of all, which no trainer takes back. docs/traffic.md has the
 // equations.
 //
-// For dense models. It is its own store, which applies the loop's gradients to the trainer's model.
-class Gossip final : public Strategy, private Store {
+// For dense models.
+class Gossip final : public Strategy {
  public:
-  Gossip(Store& shared, Team team, const StrategyChoice& choice)
-      : shared_(shared), team_(team), choice_(choice) {}
+  Gossip(Store& store, Team team, const StrategyChoice& choice)
+      : Strategy(store), team_(team), choice_(choice) {}
 
   Pace pace() const override { return {.round_steps = choice_.local_steps}; }
-  Store& store() override { return *this; }
   LocalStore* own_tables() override { return &own_; }
   Task Declare(std::span<const TableSpec> tables) override;
   Task TurnTo(const Round& next) override;
-
- private:
-  bool remote() const override { return false; }
+  // Applies the gradients to the trainer's own model.
   void Start(Exchange exchange, Transfer& transfer) override;
   Task Finish(Transfer& transfer) override { return own_.Finish(transfer); }
-  Task Scan(const TableSpec& table, std::vector<Key>& keys) override {
-    return own_.Scan(table, keys);
-  }
 
+ private:
   bool takes_full_mean() const;
   bool sends() const;
   std::vector<TableView> ViewsOf(std::span<const TableSpec> tables);
@@ -42,7 +37,6 @@ class Gossip final : public Strategy, private Store {
   Task Mix();
   Task MixCorrectedMomentum();
 
-  Store& shared_;
   const Team team_;
   const StrategyChoice choice_;
   LocalStore own_;

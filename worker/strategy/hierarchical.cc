@@ -6,8 +6,8 @@
 
 namespace rowhouse {
 
-Hierarchical::Hierarchical(Store& shared, Team team, const StrategyChoice& choice)
-    : shared_(shared),
+Hierarchical::Hierarchical(Store& store, Team team, const StrategyChoice& choice)
+    : Strategy(store),
       round_steps_(choice.global_every),
       clusters_{choice.clusters, team.member / (team.size / choice.clusters)},
       cluster_{team.size / choice.clusters, team.member % (team.size / choice.clusters)} {
@@ -27,9 +27,9 @@ Task Hierarchical::Declare(std::span<const TableSpec> tables) {
       table.initializer = {};  // Carry brings the first values
     }
     const std::vector<TableSpec> global = Stateless(tables);
-    co_await shared_.Declare(global);
+    co_await store_.Declare(global);
   }
-  co_await shared_.Declare(cluster_tables_);
+  co_await store_.Declare(cluster_tables_);
 }
 
 Rendezvous Hierarchical::ClusterRendezvous() const {
@@ -59,7 +59,7 @@ Task Hierarchical::MeetTheCluster(const char* payload, Transfer& transfer) {
   exchange.rendezvous = ClusterRendezvous();
   exchange.rendezvous->payload = payload;
   exchange.rendezvous->listens = cluster_.member == 0;
-  co_await shared_.Run(exchange, transfer);
+  co_await store_.Run(exchange, transfer);
 }
 
 Task Hierarchical::Carry(bool takes_mean, bool has_trained) {
@@ -67,7 +67,7 @@ Task Hierarchical::Carry(bool takes_mean, bool has_trained) {
   Exchange global{.pulls = PullsOf(tables_), .level = Level::kGlobal};
   if (has_trained) {
     Exchange fetch{.pulls = PullsOf(cluster_tables_)};
-    co_await shared_.Run(fetch, own);
+    co_await store_.Run(fetch, own);
     global.pushes = Assignments(tables_, own.views);
   }
   if (takes_mean) {
@@ -75,10 +75,10 @@ Task Hierarchical::Carry(bool takes_mean, bool has_trained) {
     global.rendezvous->group = "clusters";
   }
   Transfer mean;
-  co_await shared_.Run(global, mean);
+  co_await store_.Run(global, mean);
   Exchange deliver = AtTheCluster();
   deliver.pushes = Assignments(cluster_tables_, mean.views);
-  co_await shared_.Run(deliver, own);
+  co_await store_.Run(deliver, own);
 }
 
 void Hierarchical::Arrange(Exchange& step, bool had_batch) {
@@ -91,10 +91,11 @@ void Hierarchical::Start(Exchange exchange, Transfer& transfer) {
   // The transfer still holds the weights at which the gradient was taken.
   if (sparsifier_ && exchange.rendezvous && exchange.rendezvous->weight > 0)
     sparsifier_->Sparsify(exchange.pushes, transfer.views);
-  for (Push& push : exchange.pushes) push.table = &cluster_tables_[push.table - tables_.data()];
-  for (Pull& pull : exchange.pulls) pull.table = &cluster_tables_[pull.table - tables_.data()];
+  for (size_t t = 0; t < exchange.pushes.size(); ++t)
+    exchange.pushes[t].table = &cluster_tables_[t];
+  for (size_t t = 0; t < exchange.pulls.size(); ++t) exchange.pulls[t].table = &cluster_tables_[t];
   exchange.home = AtTheCluster().home;
-  shared_.Start(std::move(exchange), transfer);
+  store_.Start(std::move(exchange), transfer);
 }
 
 }  // namespace rowhouse

@@ -14,33 +14,25 @@ namespace rowhouse {
 // tables, and brings back the mean of those that had a batch. A single cluster works on the job's
 // tables themselves.
 //
-// For dense models. It is its own store, which sends the loop's exchanges on to the cluster's
-// tables.
-class Hierarchical final : public Strategy, private Store {
+// For dense models.
+class Hierarchical final : public Strategy {
  public:
-  Hierarchical(Store& shared, Team team, const StrategyChoice& choice);
+  Hierarchical(Store& store, Team team, const StrategyChoice& choice);
 
   Pace pace() const override { return {.round_steps = round_steps_}; }
-  Store& store() override { return *this; }
   LocalStore* own_tables() override { return &state_; }
   Task Declare(std::span<const TableSpec> tables) override;
   Task TurnTo(const Round& next) override;
   void Arrange(Exchange& step, bool had_batch) override;
+  // Sends the exchange on to the cluster's tables.
+  void Start(Exchange exchange, Transfer& transfer) override;
 
  private:
-  bool remote() const override { return shared_.remote(); }
-  void Start(Exchange exchange, Transfer& transfer) override;
-  Task Finish(Transfer& transfer) override { return shared_.Finish(transfer); }
-  Task Scan(const TableSpec& table, std::vector<Key>& keys) override {
-    return shared_.Scan(table, keys);
-  }
-
   Rendezvous ClusterRendezvous() const;
   Exchange AtTheCluster() const;
   Task MeetTheCluster(const char* payload, Transfer& transfer);
   Task Carry(bool takes_mean, bool has_trained);
 
-  Store& shared_;
   const uint32_t round_steps_;
   // This trainer's cluster among all, and its place in that.
   const Team clusters_;

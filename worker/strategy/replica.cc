@@ -124,8 +124,6 @@ class Replica::Copy {
 Replica::Replica(std::function<void(TableSpec&)> adjust) : adjust_(std::move(adjust)) {}
 Replica::~Replica() = default;
 
-Replica::Copy& Replica::CopyOf(const TableSpec* table) { return copies_[table - tables_.data()]; }
-
 Task Replica::Declare(std::span<const TableSpec> tables) {
   tables_ = tables;
   for (const TableSpec& table : tables) copies_.emplace_back(table, changed_);
@@ -146,10 +144,9 @@ std::vector<Pull> Replica::Plan(const Round& round) {
   const bool all_dense = std::ranges::count(tables_, TableKind::kSparse, &TableSpec::kind) == 0;
   for (uint64_t step = round.first; step < round.end && !(all_dense && has_batch); ++step) {
     ThrowIfInterrupted();
-    for (const Pull& pull : round.pulls_of(step)) {
-      has_batch = true;
-      CopyOf(pull.table).Plan(pull.keys);
-    }
+    const std::vector<Pull> pulls = round.pulls_of(step);
+    has_batch |= !pulls.empty();
+    for (size_t t = 0; t < pulls.size(); ++t) copies_[t].Plan(pulls[t].keys);
   }
   if (!has_batch) return {};
   std::vector<Pull> pulls(copies_.size());
@@ -170,18 +167,19 @@ std::vector<Push> Replica::Differences(Action action) {
   return pushes;
 }
 
-Push Replica::WithProximalTerm(const Push& gradient, float factor) {
-  return CopyOf(gradient.table).WithProximalTerm(gradient, factor);
+void Replica::AddProximalTerm(std::span<Push> gradients, float factor) {
+  for (size_t t = 0; t < gradients.size(); ++t) {
+    if (!tables_[t].holds_statistics)
+      gradients[t] = copies_[t].WithProximalTerm(gradients[t], factor);
+  }
 }
 
-void Replica::Start(Exchange exchange, Transfer& transfer) {
-  for (const Push& push : exchange.pushes) CopyOf(push.table).WillPush(push.keys);
-  changed_.Start({.pushes = std::move(exchange.pushes)}, transfer);
+void Replica::Run(Exchange step, Transfer& transfer) {
+  for (size_t t = 0; t < step.pushes.size(); ++t) copies_[t].WillPush(step.pushes[t].keys);
+  changed_.Start({.pushes = std::move(step.pushes)}, transfer);
   transfer.scratch.resize(copies_.size());
-  for (const Pull& pull : exchange.pulls) {
-    ViewScratch& scratch = transfer.scratch[transfer.views.size()];
-    transfer.views.push_back(CopyOf(pull.table).NextView(pull.keys.size(), scratch));
-  }
+  for (size_t t = 0; t < step.pulls.size(); ++t)
+    transfer.views.push_back(copies_[t].NextView(step.pulls[t].keys.size(), transfer.scratch[t]));
 }
 
 }  // namespace rowhouse

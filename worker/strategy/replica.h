@@ -14,11 +14,14 @@
 
 namespace rowhouse {
 
-class Replica final : public Store {
+class Replica {
  public:
   // `adjust` may change how the local tables optimise.
   explicit Replica(std::function<void(TableSpec&)> adjust = [](TableSpec& /*table*/) {});
-  ~Replica() override;
+  ~Replica();
+
+  // The specs must outlive the replica.
+  Task Declare(std::span<const TableSpec> tables);
 
   // What a round needs of the job's tables: nothing if it has no batch.
   std::vector<Pull> Plan(const Round& round);
@@ -27,24 +30,16 @@ class Replica final : public Store {
   // What has changed since, as additions or, turned round, as gradients; nothing if nothing was
   // loaded. Valid until the next Load.
   std::vector<Push> Differences(Action action = Action::kAdd);
-  // The gradient, plus `factor` times how far its rows have moved. Valid until its table's next.
-  Push WithProximalTerm(const Push& gradient, float factor);
+  // Adds to each gradient `factor` times how far its rows have moved. Valid until the next call.
+  void AddProximalTerm(std::span<Push> gradients, float factor);
   LocalStore& changed() { return changed_; }
 
-  // Exchanges must point to the very specs that were declared, pull as was planned and in that
-  // command, and push only rows that they pulled.
-  bool remote() const override { return false; }
-  Task Declare(std::span<const TableSpec> tables) override;
-  void Start(Exchange exchange, Transfer& transfer) override;
-  Task Finish(Transfer& /*transfer*/) override { co_return; }
-  Task Scan(const TableSpec& table, std::vector<Key>& keys) override {
-    return changed_.Scan(table, keys);
-  }
+  // A step's exchange. It must pull as was planned and in that order, and push only rows that it
+  // pulled.
+  void Run(Exchange step, Transfer& transfer);
 
  private:
   class Copy;
-
-  Copy& CopyOf(const TableSpec* table);
 
   std::function<void(TableSpec&)> adjust_;
   std::span<const TableSpec> tables_;

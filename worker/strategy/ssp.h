@@ -12,7 +12,8 @@ namespace rowhouse {
 // others compute n + staleness + 1.
 class Ssp final : public Async {
  public:
-  Ssp(Store& store, Team team, uint32_t staleness) : Async(store, team), staleness_(staleness) {}
+  Ssp(Store& store, Team team, const StrategyChoice& choice)
+      : Async(store, team, choice), staleness_(choice.staleness) {}
 
   Pace pace() const override {
     Pace pace = Async::pace();

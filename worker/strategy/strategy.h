@@ -24,7 +24,7 @@ struct Team {
   Rendezvous Barrier() const { return {.group = "trainers", .size = size, .member = member}; }
 
   // The same, in a group apart from that of the steps.
-  Rendezvous ControlGroup() const { return {.group = "council", .size = size, .member = member}; }
+  Rendezvous ControlGroup() const { return {.group = "control", .size = size, .member = member}; }
 
   // Waits for all trainers, and applies the mean of the pushes of those that take part.
   Rendezvous Mean(bool takes_part) const {
@@ -55,29 +55,39 @@ struct Round {
   std::function<std::vector<Pull>(uint64_t step)> pulls_of;
 };
 
+// The loop exchanges only through its strategy. By default that is with the job's tables.
+//
+// A step's exchange has one push for each table or none, and likewise its pulls, both in the order
+// in which the tables were declared.
 class Strategy {
  public:
+  // `store` has the job's tables, and must outlive the strategy.
+  explicit Strategy(Store& store) : store_(store) {}
   virtual ~Strategy() = default;
 
   virtual Pace pace() const { return {}; }
-
-  // Where each step's exchange goes.
-  virtual Store& store() = 0;
 
   // What the strategy keeps in the trainer, if anything. It is saved with each snapshot, between
   // two rounds, and restored before Declare.
   virtual LocalStore* own_tables() { return nullptr; }
 
   // The specs outlive the strategy.
-  virtual Task Declare(std::span<const TableSpec> tables) { return store().Declare(tables); }
+  virtual Task Declare(std::span<const TableSpec> tables) { return store_.Declare(tables); }
 
   // Ends the last round, if any, and begins the next. A pass ends with a round of no steps, by
   // which the job's tables hold all that was learnt.
   virtual Task TurnTo(const Round& /*next*/) { co_return; }
 
-  // Completes a step's exchange. It comes with a push for each table, which is empty if there was
-  // no batch, and the pulls for a later step.
+  // Says how a step's gradients are to be applied. The exchange comes with a push for each table,
+  // which is empty if there was no batch, and with the pulls for a later step.
   virtual void Arrange(Exchange& /*step*/, bool /*had_batch*/) {}
+
+  // Carries out a step's exchange, as a store would.
+  virtual void Start(Exchange step, Transfer& transfer) { store_.Start(std::move(step), transfer); }
+  virtual Task Finish(Transfer& transfer) { return store_.Finish(transfer); }
+
+ protected:
+  Store& store_;
 };
 
 // The same tables for a store that only adds or assigns, and so needs no optimiser state.

@@ -1,26 +1,21 @@
 load("//:rules.bzl", "rowhouse_library")
 
+package(default_visibility = [
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+    "//worker:__subpackages__",
+])
+
 rowhouse_library(
     name = "threads",
-    srcs = [
-        "race.cc",
-        "split_model.cc",
-    ],
-    hdrs = [
-        "race.h",
-        "split_model.h",
-    ],
-    visibility = [
-        "//tests:__subpackages__",
-        "//tools:__subpackages__",
-    ],
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
     deps = [
         "//models:model",
         "//ps/base",
         "//ps/table",
-        "//ps/table:vector_math",
         "//worker:trainer",
-        "//worker/data:training_rows",
+        "//worker/data",
         "//worker/store",
     ],
 )

@@ -41,15 +41,11 @@ class Claims final : public Feed {
 // Each batch's gradient is applied at once, and a step without a batch does nothing.
 class Hogwild final : public Strategy {
  public:
-  explicit Hogwild(Store& store) : store_(store) {}
+  using Strategy::Strategy;
 
-  Store& store() override { return store_; }
   void Arrange(Exchange& step, bool had_batch) override {
     if (!had_batch) step.pushes.clear();
   }
-
- private:
-  Store& store_;
 };
 
 // Passes one thread's news on to the common observer.

@@ -66,7 +66,7 @@ rowhouse_library(
         ":gpu",
         "//models/tagspace",
         "//ps/base",
-        "//ps/table:vector_math",
+        "//ps/table",
         "//third_party:glog",
     ],
 )

@@ -40,7 +40,7 @@ rowhouse_test(
         ":saving",
         "//models/export",
         "//models/export:tagger",
-        "//models/text:ngram",
+        "//models/text",
         "//ps/base",
         "//tests/support",
     ],

@@ -15,7 +15,9 @@ rowhouse_library(
     copts = ["-O1"],
     visibility = ["//tests:__subpackages__"],
     deps = [
+        "//models:model",
         "//models/nn",
+        "//models/nn:architecture",
         "//ps/base",
         "//third_party:eigen",
     ],
@@ -33,12 +35,10 @@ rowhouse_test(
     env = {"OMP_WAIT_POLICY": "passive"},
     deps = [
         ":reference",
-        "//models:shortcuts",
-        "//models/export",
+        "//models:family",
         "//models/export:saved_net",
         "//models/export:tagger",
         "//models/nn",
-        "//ps/base",
         "//tests/models/export:failing_disk",
         "//tests/support",
         "//third_party:highway",

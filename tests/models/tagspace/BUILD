@@ -23,6 +23,7 @@ rowhouse_library(
     visibility = ["//tests:__subpackages__"],
     deps = [
         ":network",
+        "//ps/base",
         "//third_party:gtest",
     ],
 )
@@ -37,6 +38,7 @@ rowhouse_test(
         ":network",
         ":runner",
         "//models/tagspace",
+        "//models/text",
         "//ps/base",
         "//tests/support",
         "//third_party:highway",

@@ -5,7 +5,6 @@ rowhouse_test(
     srcs = ["base_test.cc"],
     deps = [
         "//ps/base",
-        "//ps/base:pages",
         "//tests/support",
     ],
 )

@@ -4,7 +4,7 @@ rowhouse_test(
     name = "connection_test",
     srcs = ["connection_test.cc"],
     deps = [
-        "//ps/client:connection",
+        "//ps/client",
         "//tests/support:server_thread",
     ],
 )
@@ -13,6 +13,7 @@ rowhouse_test(
     name = "client_test",
     srcs = ["client_test.cc"],
     deps = [
+        "//ps/base",
         "//ps/client",
         "//tests/support",
         "//tests/support:server_thread",
@@ -23,8 +24,8 @@ rowhouse_test(
     name = "load_test",
     srcs = ["load_test.cc"],
     deps = [
+        "//ps/base",
         "//ps/client",
-        "//ps/client:inspect",
         "//tests/tools/cli:serve_process",
         "//tools/bench:meter",
     ],

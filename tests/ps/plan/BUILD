@@ -4,6 +4,7 @@ rowhouse_test(
     name = "plan_test",
     srcs = ["plan_test.cc"],
     deps = [
+        "//ps/base",
         "//ps/plan",
     ],
 )

@@ -7,6 +7,7 @@ rowhouse_test(
         "exchange_test.cc",
     ],
     deps = [
+        "//ps/table",
         "//tests/support",
         "//tests/support:network",
     ],

@@ -74,7 +74,7 @@ TEST_F(Hosted, MaskedWordsAreNeverTakenForFloats) {
     EXPECT_THAT(ErrorOf([&] {
                   network_.Await(host_.CommitRound({{ParticipantId(trainer)}, {1}}));
                 }),
-                HasSubstr("no deposit"));
+                HasSubstr("no staged update"));
   }
   EXPECT_THAT(Weights(), Each(0));
 }

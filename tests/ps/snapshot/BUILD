@@ -5,7 +5,11 @@ rowhouse_library(
     testonly = True,
     srcs = ["workload.cc"],
     hdrs = ["workload.h"],
-    deps = ["//ps/plan"],
+    deps = [
+        "//ps/base",
+        "//ps/plan",
+        "//ps/table",
+    ],
 )
 
 rowhouse_test(
@@ -19,9 +23,8 @@ rowhouse_test(
     data = glob(["format_1/**"]),
     deps = [
         ":workload",
+        "//ps/base",
         "//ps/snapshot",
-        "//ps/snapshot:format",
-        "//ps/snapshot:gathered",
         "//tests/support",
         "//tests/support:faulty_disk",
         "//third_party:rocksdb",

@@ -30,7 +30,7 @@ TEST(SnapshotFormat, TheFirstStillOpens) {
   TableSet tables(kNoLimit);
   Snapshots snapshots({folder.path()}, {}, tables);
   ASSERT_EQ(snapshots.labels().size(), 1);
-  ASSERT_EQ(snapshots.ReadLabel(4), (SnapshotLabel{4, 77, {{"seed", "1"}}, "state"}));
+  ASSERT_EQ(snapshots.ReadLabel(4), (SnapshotLabel{4, 77, {{"seed", "1"}}, "state", "", 1}));
   snapshots.StartRestore(4);
   snapshots.Finish();
   ASSERT_EQ(snapshots.TakeFailure(), std::nullopt);

@@ -9,6 +9,7 @@ rowhouse_test(
         "table_test.cc",
     ],
     deps = [
+        "//ps/base",
         "//ps/plan",
         "//ps/table",
         "//tests/support",

@@ -4,7 +4,7 @@ rowhouse_test(
     name = "endpoint_test",
     srcs = ["endpoint_test.cc"],
     deps = [
-        "//ps/wire:transport",
+        "//ps/wire",
         "//tests/support",
     ],
 )
@@ -13,9 +13,10 @@ rowhouse_test(
     name = "bad_message_test",
     srcs = ["bad_message_test.cc"],
     deps = [
+        "//ps/base",
         "//ps/client",
         "//ps/table",
-        "//ps/wire:codec",
+        "//ps/wire",
         "//tests/support:server_thread",
     ],
 )
@@ -26,8 +27,9 @@ rowhouse_library(
     srcs = ["fuzz_target.cc"],
     hdrs = ["fuzz_target.h"],
     deps = [
-        "//ps/client:session",
-        "//ps/server:shard",
+        "//ps/base",
+        "//ps/client",
+        "//ps/server",
     ],
 )
 
@@ -44,9 +46,9 @@ rowhouse_test(
     name = "keys_test",
     srcs = ["keys_test.cc"],
     deps = [
+        "//ps/base",
         "//ps/client",
-        "//ps/client:inspect",
-        "//ps/wire:keys",
+        "//ps/wire",
         "//tests/support",
         "//tests/support:server_thread",
     ],

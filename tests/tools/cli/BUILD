@@ -6,8 +6,7 @@ rowhouse_test(
     deps = [
         "//ps/base",
         "//tests/support",
-        "//tools/cli:command",
-        "//tools/cli:program",
+        "//tools/cli",
     ],
 )
 
@@ -74,6 +73,7 @@ rowhouse_test(
     deps = [
         "//models/export",
         "//models/tagspace",
+        "//ps/base",
         "//ps/snapshot",
         "//tests/support",
         "//tests/support:process",

@@ -6,6 +6,6 @@ rowhouse_test(
     deps = [
         "//ps/base",
         "//tests/support",
-        "//tools/launch:supervisor",
+        "//tools/launch",
     ],
 )

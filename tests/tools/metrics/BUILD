@@ -8,11 +8,12 @@ rowhouse_test(
     ],
     deps = [
         "//ps/client",
-        "//ps/server:serve",
+        "//ps/server",
         "//tests/cluster",
+        "//tests/support",
         "//tests/tools/cli:serve_process",
         "//third_party:json",
         "//tools/inspect",
-        "//tools/metrics:endpoint",
+        "//tools/metrics",
     ],
 )

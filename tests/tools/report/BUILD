@@ -7,11 +7,9 @@ rowhouse_test(
         "report_test.cc",
     ],
     deps = [
-        "//ps/base",
         "//tests/support",
         "//tests/support:process",
         "//tools/report",
-        "//worker/data:numbers",
-        "//worker/data:partition",
+        "//worker/data",
     ],
 )

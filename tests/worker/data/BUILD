@@ -16,8 +16,7 @@ rowhouse_test(
     deps = [
         "//ps/base",
         "//tests/support",
-        "//worker/data:pass",
-        "//worker/data:row_cache",
+        "//worker/data",
     ],
 )
 
@@ -28,9 +27,7 @@ rowhouse_test(
         ":gzip",
         "//ps/base",
         "//tests/support",
-        "//worker/data:line_reader",
-        "//worker/data:text_reader",
-        "//worker/data:untagged_reader",
+        "//worker/data",
     ],
 )
 
@@ -42,8 +39,7 @@ rowhouse_test(
         "//ps/base",
         "//tests/support",
         "//tests/support:process",
-        "//worker/data:dataset",
-        "//worker/data:prepare",
+        "//worker/data",
     ],
 )
 
@@ -55,9 +51,7 @@ rowhouse_library(
     deps = [
         ":gzip",
         "//ps/base",
-        "//worker/data:id_files",
-        "//worker/data:text_reader",
-        "//worker/data:untagged_reader",
+        "//worker/data",
     ],
 )
 
@@ -82,10 +76,6 @@ rowhouse_test(
         ":gzip",
         "//ps/base",
         "//tests/support",
-        "//worker/data:augment",
-        "//worker/data:numbers",
-        "//worker/data:partition",
-        "//worker/data:partition_files",
-        "//worker/data:shape",
+        "//worker/data",
     ],
 )

@@ -4,11 +4,10 @@ rowhouse_test(
     name = "federation_test",
     srcs = ["federation_test.cc"],
     deps = [
-        "//ps/wire:codec",
+        "//ps/base",
+        "//ps/wire",
         "//tests/support",
-        "//worker/federated:participant",
-        "//worker/federated:scheduler",
-        "//worker/federated:whole_model",
-        "//worker/driver:loopback",
+        "//worker/driver",
+        "//worker/federated",
     ],
 )

@@ -114,7 +114,7 @@ class Federation final : public RoundObserver, public ParticipantDelegate {
 
   // After each round: the shared weight, and those of the first words.
   std::vector<std::vector<float>> weights;
-  std::vector<RoundRecord> history;
+  std::vector<EpochRecord> history;
   std::string calls;
   std::multiset<std::pair<uint32_t, InstructionKind>> orders;
 
@@ -165,11 +165,11 @@ class Federation final : public RoundObserver, public ParticipantDelegate {
     calls += " save" + std::to_string(round);
     co_return;
   }
-  void RunDone(std::span<const RoundRecord> rounds) override {
+  void RunDone(std::span<const EpochRecord> rounds) override {
     history.assign(rounds.begin(), rounds.end());
   }
 
-  Task RoundDone(RoundRecord& record, Store& store, std::span<const TableSpec> tables,
+  Task RoundDone(EpochRecord& record, Store& store, std::span<const TableSpec> tables,
                  bool saved) override {
     calls += saved ? " test_saved" : " test";
     record.accuracy = static_cast<double>(record.index) / 10;
@@ -307,7 +307,7 @@ TEST(Scheduler, SavesARoundOnceAndBeforeItsTestUnlessTheTestDecides) {
 
 std::vector<uint64_t> TrainersByRound(const Federation& job) {
   std::vector<uint64_t> trainers(job.history.size());
-  std::ranges::transform(job.history, trainers.begin(), &RoundRecord::trainers);
+  std::ranges::transform(job.history, trainers.begin(), &EpochRecord::trainers);
   return trainers;
 }
 

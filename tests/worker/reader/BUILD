@@ -4,6 +4,8 @@ rowhouse_test(
     name = "reader_test",
     srcs = ["reader_test.cc"],
     deps = [
+        "//ps/base",
+        "//ps/wire",
         "//tests/support",
         "//worker/reader",
     ],

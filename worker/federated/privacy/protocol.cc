@@ -11,7 +11,7 @@
 namespace rowhouse {
 namespace {
 
-constexpr uint32_t kVersion = 1;
+constexpr uint32_t kProtocolVersion = 1;
 constexpr std::array<uint8_t, crypto_secretbox_NONCEBYTES> kNonce{};
 static_assert(kLockBytes == crypto_secretbox_MACBYTES);
 
@@ -28,14 +28,14 @@ struct Envelope {
 
 std::string Enclose(PayloadKind kind, uint64_t round, std::string_view body) {
   const std::array envelope = {
-      Envelope{kVersion, static_cast<uint32_t>(kind), round, HashBytes(body)}};
+      Envelope{kProtocolVersion, static_cast<uint32_t>(kind), round, HashBytes(body)}};
   return std::string(AsBytes(envelope)).append(body);
 }
 
 std::optional<std::string_view> BodyOf(std::string_view payload, PayloadKind kind, uint64_t round) {
   if (payload.size() < sizeof(Envelope)) return std::nullopt;
   const std::string_view body = payload.substr(sizeof(Envelope));
-  const Envelope expected{kVersion, static_cast<uint32_t>(kind), round, HashBytes(body)};
+  const Envelope expected{kProtocolVersion, static_cast<uint32_t>(kind), round, HashBytes(body)};
   if (FromBytes<Envelope>(payload.data()) != expected) return std::nullopt;
   return body;
 }

@@ -10,11 +10,10 @@ rowhouse_test(
     ],
     data = ["format_1/privacy_0.json"],
     deps = [
-        "//models:shortcuts",
+        "//models:family",
         "//ps/base",
         "//tests/support",
         "//third_party:highway",
-        "//worker/federated/privacy:private_sgd",
-        "//worker/federated/privacy:secure_sum",
+        "//worker/federated/privacy",
     ],
 )

@@ -1,5 +1,5 @@
-#ifndef TOOLS_LAUNCH_SCRATCH_FOLDER_H_
-#define TOOLS_LAUNCH_SCRATCH_FOLDER_H_
+#ifndef PS_BASE_SCRATCH_FOLDER_H_
+#define PS_BASE_SCRATCH_FOLDER_H_
 
 #include <cstdlib>
 #include <string>
@@ -33,4 +33,4 @@ class ScratchFolder {
 
 }  // namespace rowhouse
 
-#endif  // TOOLS_LAUNCH_SCRATCH_FOLDER_H_
+#endif  // PS_BASE_SCRATCH_FOLDER_H_

@@ -1,5 +1,5 @@
-#ifndef WORKER_FEDERATED_ROUND_RECORD_H_
-#define WORKER_FEDERATED_ROUND_RECORD_H_
+#ifndef WORKER_EPOCH_RECORD_H_
+#define WORKER_EPOCH_RECORD_H_
 
 #include <cmath>
 #include <cstdint>
@@ -8,8 +8,9 @@
 
 namespace rowhouse {
 
-// What came of a round. Snapshots hold these very bytes. NaN stands for what is not known.
-struct RoundRecord {
+// What came of a federated round, or of a pass, which has only an index, a loss and an accuracy.
+// NaN stands for what is not known.
+struct EpochRecord {
   // From 1.
   uint64_t index = 0;
   // Those whose updates made the step: none if the round was abandoned.
@@ -25,8 +26,7 @@ struct RoundRecord {
   // Between trainers and servers, in all rounds so far.
   Traffic traffic{};
 };
-static_assert(sizeof(RoundRecord) == 104);
 
 }  // namespace rowhouse
 
-#endif  // WORKER_FEDERATED_ROUND_RECORD_H_
+#endif  // WORKER_EPOCH_RECORD_H_

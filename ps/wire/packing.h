@@ -1,6 +1,6 @@
-// Between a machine's messages and the structures that flatc's object API makes of its schema.
-#ifndef WORKER_DRIVER_PACKING_H_
-#define WORKER_DRIVER_PACKING_H_
+// Between bytes and the structures that flatc's object API makes of a schema.
+#ifndef PS_WIRE_PACKING_H_
+#define PS_WIRE_PACKING_H_
 
 #include <flatbuffers/flatbuffers.h>
 
@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "ps/base/bytes.h"
+#include "ps/base/error.h"
 #include "ps/base/settings.h"
 #include "ps/wire/transport.h"
 
@@ -29,12 +31,29 @@ template <typename Native>
 std::optional<Native> Unpack(const Message& message, const char* identifier) {
   using Table = typename Native::TableType;
   constexpr size_t kHeaderBytes = 16;
-  if (message.bytes.size() < kHeaderBytes) return std::nullopt;
+  if (identifier != nullptr && message.bytes.size() < kHeaderBytes) return std::nullopt;
+  if (message.bytes.empty()) return std::nullopt;
   flatbuffers::Verifier verifier(message.bytes.data(), message.bytes.size());
   if (!verifier.VerifyBuffer<Table>(identifier)) return std::nullopt;
   Native native;
   flatbuffers::GetRoot<Table>(message.bytes.data())->UnPackTo(&native);
   return native;
+}
+
+// The same, for bytes that a label or a payload holds.
+template <typename Native>
+std::string PackToString(const Native& native) {
+  return std::string(AsBytes(Pack(native, /*identifier=*/nullptr).bytes));
+}
+
+// Throws Error if they are malformed.
+template <typename Native>
+Native UnpackString(const std::string& bytes) {
+  // A copy, which is aligned.
+  const std::vector<uint8_t> copy(bytes.begin(), bytes.end());
+  std::optional<Native> native = Unpack<Native>({nullptr, copy}, /*identifier=*/nullptr);
+  if (!native) throw Error("a snapshot's state or a trainer's message is malformed");
+  return std::move(*native);
 }
 
 // Settings travel as names and values in turn.
@@ -52,4 +71,4 @@ inline Settings InPairs(const std::vector<std::string>& texts) {
 
 }  // namespace rowhouse
 
-#endif  // WORKER_DRIVER_PACKING_H_
+#endif  // PS_WIRE_PACKING_H_
