@@ -29,7 +29,7 @@ _unit = rule(
     attrs = {"srcs": attr.label_list(allow_files = True), "out": attr.output()},
 )
 
-def rowhouse_library(name, srcs = [], kernels = [], textual_hdrs = [], copts = [], **attributes):
+def rowhouse_library(name, srcs = [], kernels = [], cold = False, textual_hdrs = [], copts = [], **attributes):
     """A library whose sources are compiled several at a time, as a unity build.
 
     Most of a small file's cost is its headers and their templates, so this halves a cold build.
@@ -37,6 +37,7 @@ def rowhouse_library(name, srcs = [], kernels = [], textual_hdrs = [], copts = [
 
     Args:
       kernels: the sources that Highway compiles once for each instruction set. Each stays alone.
+      cold: no time is spent in it, so it is optimised less, which is quicker to build.
       name: as for cc_library, like all the rest.
     """
     shared = [file for file in srcs if file.endswith(".cc") and file not in kernels]
@@ -52,7 +53,7 @@ def rowhouse_library(name, srcs = [], kernels = [], textual_hdrs = [], copts = [
         srcs = units + [file for file in srcs if file not in shared],
         textual_hdrs = textual_hdrs + shared,
         # GCC takes an included source for a header, and would warn of its private types.
-        copts = _copts() + ["-Wno-subobject-linkage"] + copts,
+        copts = _copts() + ["-Wno-subobject-linkage"] + (["-O1"] if cold else []) + copts,
         **attributes
     )
 
@@ -64,7 +65,7 @@ def rowhouse_test(name, deps = [], **attributes):
     native.cc_test(
         name = name,
         copts = _copts() + ["-O0", "-U_FORTIFY_SOURCE"],
-        deps = deps + ["//third_party:gtest"],
+        deps = deps + ["//tests/support:flag_spelling", "//third_party:gtest"],
         **attributes
     )
 

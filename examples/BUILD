@@ -1,9 +1,9 @@
-load("//:rules.bzl", "rowhouse_binary", "rowhouse_library")
+load("//:rules.bzl", "rowhouse_binary")
 
 # For the package's copy of the manual, which links to them.
 filegroup(
     name = "sources",
-    srcs = glob(["*.cc", "*.h", "*.yaml"]),
+    srcs = glob(["*.cc", "*.yaml"]) + ["//examples/linear_tagger:sources"],
     visibility = ["//:__pkg__"],
 )
 
@@ -12,24 +12,4 @@ rowhouse_binary(
     srcs = ["factorization_machine.cc"],
     visibility = ["//tests/examples:__pkg__"],
     deps = ["//ps/client"],
-)
-
-rowhouse_library(
-    name = "linear_tagger",
-    hdrs = ["linear_tagger.h"],
-    visibility = ["//:__subpackages__"],
-    deps = ["//models:model"],
-)
-
-rowhouse_binary(
-    name = "train_linear_tagger",
-    srcs = ["train_linear_tagger.cc"],
-    visibility = ["//tests/examples:__pkg__"],
-    deps = [
-        ":linear_tagger",
-        "//ps/base",
-        "//worker:trainer",
-        "//worker/data",
-        "//worker/store",
-    ],
 )

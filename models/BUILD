@@ -10,11 +10,24 @@ package(default_visibility = [
 
 rowhouse_library(
     name = "family",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["families.cc"],
+    ),
     hdrs = glob(
         ["*.h"],
-        exclude = ["model.h"],
+        exclude = [
+            "families.h",
+            "model.h",
+        ],
     ),
-    deps = [":model"],
+    deps = [
+        ":model",
+        "//models/nn:architecture",
+        "//models/text",
+        "//ps/base",
+        "//third_party:fmt",
+    ],
 )
 
 rowhouse_library(
@@ -24,5 +37,17 @@ rowhouse_library(
     deps = [
         "//ps/base",
         "//ps/table:spec",
+    ],
+)
+
+rowhouse_library(
+    name = "families",
+    srcs = ["families.cc"],
+    hdrs = ["families.h"],
+    deps = [
+        ":family",
+        "//models/export",
+        "//models/nn:family",
+        "//models/tagspace:family",
     ],
 )

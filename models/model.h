@@ -16,14 +16,20 @@
 
 namespace rowhouse {
 
-// Its spans are borrowed from the batch.
+// Its features are ids (`words`, perhaps with `weights`), or `numbers`, or `pixels`; the others are
+// empty. Its spans are borrowed from the batch.
 struct Example {
   // At least one, and all distinct.
   std::span<const uint32_t> tags{};
-  // At least one in training. Test data may have none, which counts as a miss.
+  // For text, at least one in training. Test data may have none, which counts as a miss.
   std::span<const uint32_t> words{};
   // A function of the run's seed, the pass and the row: the only source of a model's randomness.
   uint64_t seed = 0;
+  // One for each of `words`, or none if all weigh 1.
+  std::span<const float> weights{};
+  std::span<const float> numbers{};
+  // By channel, then row, then column.
+  std::span<const uint8_t> pixels{};
 };
 
 // The gradient of a batch's mean loss for one table. No values means that it has none.

@@ -8,6 +8,7 @@
 
 namespace rowhouse {
 
+// For a model whose tables are all dense.
 class Tests {
  public:
   virtual ~Tests() = default;

@@ -1,7 +1,6 @@
 load("//:rules.bzl", "flatbuffers_header", "rowhouse_library")
 
 package(default_visibility = [
-    "//examples:__pkg__",
     "//tests:__subpackages__",
     "//tools:__subpackages__",
     "//worker:__subpackages__",
@@ -21,8 +20,8 @@ rowhouse_library(
         exclude = ["task.h"],
     ) + ["job_state_generated.h"],
     deps = [
+        "//models:family",
         "//models:model",
-        "//models/export",
         "//ps/base",
         "//ps/client",
         "//ps/snapshot",

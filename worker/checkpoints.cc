@@ -67,8 +67,8 @@ Checkpoints::Checkpoints(const TrainerOptions& options, JobStore& store, LocalSt
   if (own_tables == nullptr) return;
   if (!options.recovery.snapshots.enabled()) {
     Fail<InputError>(
-        "the servers keep snapshots, and under this --strategy trainers must too; "
-        "give --snapshot_dir");
+        "the servers keep snapshots, and under this $strategy trainers must too; "
+        "give $snapshot_dir");
   }
   own_tables->KeepSnapshots(options.recovery.snapshots, options.recovery.job);
 }
@@ -179,7 +179,7 @@ Task Checkpoints::Adopt(uint64_t step, Progress& own) {
   if (saved.steps != own.steps || (saved.data != 0 && saved.data != own.data)) {
     Fail<InputError>(
         "the snapshot of step {} is of other training data; give those, or another "
-        "--snapshot_dir",
+        "$snapshot_dir",
         step);
   }
   if (leads() && options_.recovery.check_provenance)

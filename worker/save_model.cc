@@ -10,7 +10,7 @@ namespace {
 
 // Hands over the rows of `hashed_keys` if the table is hashed, and otherwise all.
 Task SaveTable(Store& store, size_t place, const TableSpec& table, std::span<const Key> hashed_keys,
-               ModelWriter& writer) {
+               ModelSink& sink) {
   constexpr uint64_t kPieceFloats = 1 << 17;
   const uint64_t sparse_rows = table.kind == TableKind::kSparse ? table.rows : 0;
   const uint64_t rows = IsHashed(table) ? hashed_keys.size() : sparse_rows;
@@ -28,24 +28,24 @@ Task SaveTable(Store& store, size_t place, const TableSpec& table, std::span<con
     Exchange pull;
     pull.pulls.push_back({&table, keys});
     co_await store.Run(pull, transfer);
-    writer.Append(place, transfer.views[0]);
+    sink.Append(place, transfer.views[0]);
     first += keys.size();
   } while (first < rows);
 }
 
 }  // namespace
 
-Task SaveModel(Store& store, std::span<const TableSpec> tables, ModelWriter& writer) {
-  std::vector<Key> ngram_keys;
+Task SaveModel(Store& store, std::span<const TableSpec> tables, ModelSink& sink) {
+  std::vector<Key> hashed_keys;
   if (IsHashed(tables.back())) {
-    co_await store.Scan(tables.back(), ngram_keys);
-    std::ranges::sort(ngram_keys);
-    writer.SetNgramKeys(ngram_keys);
+    co_await store.Scan(tables.back(), hashed_keys);
+    std::ranges::sort(hashed_keys);
+    sink.SetHashedKeys(hashed_keys);
   }
   for (size_t t = 0; t < tables.size(); ++t) {
-    co_await SaveTable(store, t, tables[t], ngram_keys, writer);
+    co_await SaveTable(store, t, tables[t], hashed_keys, sink);
   }
-  writer.Publish();
+  sink.Publish();
 }
 
 }  // namespace rowhouse

@@ -3,13 +3,13 @@
 
 #include <span>
 
-#include "models/export/model_writer.h"
+#include "models/family.h"
 #include "worker/store/store.h"
 
 namespace rowhouse {
 
 // Streams the tables from the store into the writer, a bounded piece at a time, and publishes.
-Task SaveModel(Store& store, std::span<const TableSpec> tables, ModelWriter& writer);
+Task SaveModel(Store& store, std::span<const TableSpec> tables, ModelSink& sink);
 
 }  // namespace rowhouse
 

@@ -52,7 +52,7 @@ class Trainer {
       try {
         if (at_.step <= at_.steps) co_await RunPass();
       } catch (const NotFiniteError& error) {
-        Fail("training diverged in pass {}, which is not saved ({}); lower --base_lr", at_.pass + 1,
+        Fail("training diverged in pass {}, which is not saved ({}); lower $base_lr", at_.pass + 1,
              error.what());
       }
       co_await EndPass();
@@ -69,7 +69,7 @@ class Trainer {
     if (state.durable) {
       checkpoints_.emplace(options_, store_, strategy_.own_tables(), observer_.history());
     } else if (options_.recovery.snapshots.enabled()) {
-      Fail<InputError>("the servers keep no snapshots; give them --snapshot_dir too");
+      Fail<InputError>("the servers keep no snapshots; give them $snapshot_dir too");
     }
     if (state.rejoined) {
       co_await Rejoin();
@@ -90,7 +90,7 @@ class Trainer {
       most = std::max(most, batches);
       sum += batches;
     }
-    if (most == 0) Fail<InputError>("no trainer has a row to train on; check --train_dir");
+    if (most == 0) Fail<InputError>("no trainer has a row to train on; check $train_dir");
     at_.steps = DivideUp(most, shared() ? options_.team.size : 1);
     const uint64_t batches = shared() ? most : sum;
     at_.table_steps = strategy_.pace().counts_batches ? batches : at_.steps;

@@ -13,10 +13,11 @@ rowhouse_library(
     srcs = glob(
         ["*.cc"],
         exclude = [
-            "net_evaluation.cc",
+            "logit_model.cc",
             "net_onnx.cc",
             "onnx.cc",
             "onnx_graph.cc",
+            "plain_family.cc",
             "saved_net.cc",
             "tagger.cc",
         ],
@@ -24,15 +25,17 @@ rowhouse_library(
     hdrs = glob(
         ["*.h"],
         exclude = [
-            "net_evaluation.h",
+            "logit_model.h",
             "onnx.h",
             "onnx_graph.h",
+            "plain_family.h",
             "saved_net.h",
             "tagger.h",
         ],
     ),
     kernels = ["ranking_math.cc"],
     deps = [
+        "//models:family",
         "//models:model",
         "//models/nn:architecture",
         "//models/tagspace",
@@ -64,20 +67,21 @@ rowhouse_library(
 rowhouse_library(
     name = "saved_net",
     srcs = [
-        "net_evaluation.cc",
+        "logit_model.cc",
         "saved_net.cc",
     ],
     hdrs = [
-        "net_evaluation.h",
+        "logit_model.h",
         "saved_net.h",
     ],
     deps = [
         ":export",
+        "//models:family",
         "//models/nn",
-        "//models/tagspace",
         "//ps/base",
         "//ps/table",
         "//ps/table:spec",
+        "//third_party:fmt",
         "//third_party:glog",
     ],
 )
@@ -100,5 +104,18 @@ rowhouse_library(
         "//models/text",
         "//ps/base",
         "//third_party:onnx",
+    ],
+)
+
+rowhouse_library(
+    name = "plain_family",
+    srcs = ["plain_family.cc"],
+    hdrs = ["plain_family.h"],
+    deps = [
+        ":export",
+        ":saved_net",
+        "//models:family",
+        "//ps/base",
+        "//third_party:fmt",
     ],
 )

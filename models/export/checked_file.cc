@@ -53,4 +53,20 @@ void CheckedFile::CheckHash() const {
   }
 }
 
+TextNames ReadNames(const Path& folder, const NameFiles& files, uint32_t words, uint32_t tags) {
+  const auto read = [](const Path& path, const FileDigest& digest, uint32_t count) {
+    CheckedFile file(path, digest);
+    const auto text = file.Read<std::string>(digest.bytes);
+    file.CheckHash();
+    Vocabulary names = Vocabulary::Parse(text, path.string());
+    if (names.size() != count) {
+      FailDamaged(path,
+                  fmt::format("{} names, but {} says {}", names.size(), kManifestFile, count));
+    }
+    return names;
+  };
+  return {files.tokenizer, read(folder / kWordsFile, files.words, words),
+          read(folder / kTagsFile, files.tags, tags)};
+}
+
 }  // namespace rowhouse

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "models/export/manifest.h"
+#include "models/text/text_names.h"
 #include "ps/base/disk.h"
 #include "ps/base/floats.h"
 #include "ps/base/hash.h"
@@ -42,6 +43,9 @@ class CheckedFile {
   std::ifstream input_;
   Hasher hasher_;
 };
+
+// Those in a model's folder, which must be so many.
+TextNames ReadNames(const Path& folder, const NameFiles& files, uint32_t words, uint32_t tags);
 
 }  // namespace rowhouse
 

@@ -22,6 +22,25 @@ double TagCounts::precision() const { return Ratio(hits, predicted); }
 double TagCounts::recall() const { return Ratio(hits, own); }
 double TagCounts::f1() const { return Ratio(2 * hits, predicted + own); }
 
+void Scores::CountAnswer(Ids own, std::span<const ScoredTag> best) {
+  ++examples;
+  for (const uint32_t tag : own) {
+    ++(tag < tags.size() ? tags[tag].own : unknown_tags);
+  }
+  for (const ScoredTag& answer : best) {
+    ++tags[answer.tag].predicted;
+    tags[answer.tag].hits += std::ranges::count(own, answer.tag);
+  }
+  if (!best.empty()) best_hits += std::ranges::count(own, best.front().tag);
+}
+
+void Scores::CountRanks(Ids own, std::span<const float> scores) {
+  for (const uint32_t tag : own) {
+    if (tag >= tags.size()) continue;
+    rank_sum += scores.empty() ? tags.size() : RankOf(tag, scores);
+  }
+}
+
 double Scores::PrecisionAtOne() const { return Ratio(best_hits, examples); }
 
 TagCounts Scores::Total() const {
@@ -49,7 +68,6 @@ Evaluation::Evaluation(const InferenceModel& model, const Options& options)
               .tags = std::vector<TagCounts>(model.config().tags)} {}
 
 void Evaluation::Add(const Example& example) {
-  ++scores_.examples;
   waiting_words_.Add(example.words);
   waiting_tags_.Add(example.tags);
   if (waiting_words_.size() == TagRanker::kBatch) ScoreWaiting();
@@ -62,31 +80,14 @@ const Scores& Evaluation::Result() {
 
 void Evaluation::ScoreWaiting() {
   ranker_.Rank(waiting_words_, scores_.k,
-               [this](size_t text, auto best) { CountHits(waiting_tags_[text], best); });
+               [this](size_t text, auto best) { scores_.CountAnswer(waiting_tags_[text], best); });
   if (ranks_) {
-    ranker_.Score(waiting_words_,
-                  [this](size_t text, auto cosines) { AddRanks(waiting_tags_[text], cosines); });
+    ranker_.Score(waiting_words_, [this](size_t text, auto cosines) {
+      scores_.CountRanks(waiting_tags_[text], cosines);
+    });
   }
   waiting_words_.Clear();
   waiting_tags_.Clear();
-}
-
-void Evaluation::CountHits(Ids own, std::span<const ScoredTag> best) {
-  for (const uint32_t tag : own) {
-    ++(tag < scores_.tags.size() ? scores_.tags[tag].own : scores_.unknown_tags);
-  }
-  for (const ScoredTag& answer : best) {
-    ++scores_.tags[answer.tag].predicted;
-    scores_.tags[answer.tag].hits += std::ranges::count(own, answer.tag);
-  }
-  if (!best.empty()) scores_.best_hits += std::ranges::count(own, best.front().tag);
-}
-
-void Evaluation::AddRanks(Ids own, std::span<const float> cosines) {
-  for (const uint32_t tag : own) {
-    if (tag >= scores_.tags.size()) continue;
-    scores_.rank_sum += cosines.empty() ? scores_.tags.size() : RankOf(tag, cosines);
-  }
 }
 
 }  // namespace rowhouse

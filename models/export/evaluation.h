@@ -40,6 +40,10 @@ struct Scores {
   // By id.
   std::vector<TagCounts> tags{};
 
+  // One example, by its own tags and its best k; and by its score for every tag, or for none.
+  void CountAnswer(Ids own, std::span<const ScoredTag> best);
+  void CountRanks(Ids own, std::span<const float> scores);
+
   double PrecisionAtOne() const;
   // Its precision is P@k and its recall R@k.
   TagCounts Total() const;
@@ -67,7 +71,7 @@ class Evaluation {
   // never found, and an example without words misses all its tags, which rank last.
   void Add(const Example& example);
 
-  uint64_t examples() const { return scores_.examples; }
+  uint64_t examples() const { return scores_.examples + waiting_tags_.size(); }
 
   // Of the examples so far.
   const Scores& Result();
@@ -75,8 +79,6 @@ class Evaluation {
 
  private:
   void ScoreWaiting();
-  void CountHits(Ids own, std::span<const ScoredTag> best);
-  void AddRanks(Ids own, std::span<const float> cosines);
 
   TagRanker ranker_;
   bool ranks_;

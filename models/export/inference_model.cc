@@ -36,17 +36,6 @@ Weights ReadWeights(const Path& path, const Manifest& manifest) {
   return weights;
 }
 
-Vocabulary ReadNames(const Path& path, const FileDigest& digest, uint32_t count) {
-  CheckedFile file(path, digest);
-  const auto text = file.Read<std::string>(digest.bytes);
-  file.CheckHash();
-  Vocabulary names = Vocabulary::Parse(text, path.string());
-  if (names.size() != count) {
-    FailDamaged(path, fmt::format("{} names, but {} says {}", names.size(), kManifestFile, count));
-  }
-  return names;
-}
-
 }  // namespace
 
 InferenceModel::InferenceModel(const Path& folder) {
@@ -57,11 +46,7 @@ InferenceModel::InferenceModel(const Path& folder) {
   ngram_keys_ = std::move(weights.ngram_keys);
   ngram_index_ = NgramIndex(ngram_keys_);
   tag_directions_ = TagDirections(tables_[TagSpace::kTagEmb], config_.emb_dim);
-  if (manifest.names) {
-    names_ = TextNames{manifest.names->tokenizer,
-                       ReadNames(folder / kWordsFile, manifest.names->words, config_.words),
-                       ReadNames(folder / kTagsFile, manifest.names->tags, config_.tags)};
-  }
+  if (manifest.names) names_ = ReadNames(folder, *manifest.names, config_.words, config_.tags);
 }
 
 }  // namespace rowhouse

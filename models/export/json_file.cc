@@ -67,6 +67,18 @@ std::string JsonFile::Text(const std::string& field) const {
   return value.get<std::string>();
 }
 
+void JsonFile::Set(const std::string& field, const Settings& texts) {
+  for (const auto& [name, value] : texts) Set(fmt::format("{}/{}", field, name), value);
+}
+
+Settings JsonFile::Texts(const std::string& field) const {
+  if (!Has(field)) FailDamaged(file_, field + " is missing");
+  Settings texts;
+  for (const auto& member : json_->at(nlohmann::ordered_json::json_pointer(field)).items())
+    texts.push_back({member.key(), Text(fmt::format("{}/{}", field, member.key()))});
+  return texts;
+}
+
 std::string JsonString(std::string_view text) {
   return Json(text).dump(-1, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace);
 }

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "ps/base/disk.h"
+#include "ps/base/settings.h"
 
 namespace rowhouse {
 
@@ -29,11 +30,14 @@ class JsonFile {
 
   void Set(const std::string& field, uint64_t value);
   void Set(const std::string& field, std::string_view value);
+  void Set(const std::string& field, const Settings& texts);
   std::string Serialize() const;
 
   bool Has(const std::string& field) const;
   uint64_t Number(const std::string& field, uint64_t most = UINT32_MAX) const;
   std::string Text(const std::string& field) const;
+  // The members of an object.
+  Settings Texts(const std::string& field) const;
 
  private:
   Path file_;

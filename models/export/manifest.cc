@@ -12,8 +12,6 @@
 namespace rowhouse {
 namespace {
 
-constexpr JsonFormat kFormat{"rowhouse-model", 1};
-
 constexpr std::string_view kKind = "tagspace";
 // ForEachNgram's.
 constexpr std::string_view kNgramHash = "polynomial64";
@@ -33,26 +31,10 @@ std::vector<Size> SizesOf(Encoder encoder) {
   return sizes;
 }
 
-[[noreturn]] void FailUnknown(const Path& file, std::string_view field, std::string_view value) {
-  Fail<InputError>("{}: {} is {}, which is not known here; update Rowhouse", file.string(), field,
-                   Quote(value));
-}
-
 // A hash is a string, as many JSON readers round 64-bit numbers.
 void SetDigest(JsonFile& json, std::string_view name, const FileDigest& digest) {
   json.Set(fmt::format("/files/{}/bytes", name), digest.bytes);
   json.Set(fmt::format("/files/{}/xxh3_64", name), fmt::format("{:016x}", digest.hash));
-}
-
-FileDigest ReadDigest(const JsonFile& json, const Path& file, std::string_view name) {
-  FileDigest digest{.bytes = json.Number(fmt::format("/files/{}/bytes", name), UINT64_MAX)};
-  const std::string field = fmt::format("/files/{}/xxh3_64", name);
-  const std::string hash = json.Text(field);
-  const char* const end = hash.data() + hash.size();
-  if (hash.size() != 16 || std::from_chars(hash.data(), end, digest.hash, 16).ptr != end) {
-    FailDamaged(file, field + " is not 16 hexadecimal digits");
-  }
-  return digest;
 }
 
 void Expect(const JsonFile& json, const Path& file, const char* field, std::string_view known) {
@@ -91,10 +73,50 @@ TagSpaceConfig ReadNetwork(const JsonFile& json, const Path& file) {
 
 }  // namespace
 
+void FailUnknown(const Path& file, std::string_view field, std::string_view value) {
+  Fail<InputError>("{}: {} is {}, which is not known here; update Rowhouse", file.string(), field,
+                   Quote(value));
+}
+
+FileDigest ReadDigest(const JsonFile& json, const Path& file, std::string_view name) {
+  FileDigest digest{.bytes = json.Number(fmt::format("/files/{}/bytes", name), UINT64_MAX)};
+  const std::string field = fmt::format("/files/{}/xxh3_64", name);
+  const std::string hash = json.Text(field);
+  const char* const end = hash.data() + hash.size();
+  if (hash.size() != 16 || std::from_chars(hash.data(), end, digest.hash, 16).ptr != end) {
+    FailDamaged(file, field + " is not 16 hexadecimal digits");
+  }
+  return digest;
+}
+
+std::string ReadNetworkName(const Path& file) {
+  return JsonFile(kModelFormat, file).Text("/network/kind");
+}
+
 std::string_view EncoderName(Encoder encoder) { return encoder == Encoder::kBag ? "bag" : "conv"; }
 
+void SetFiles(JsonFile& json, const FileDigest& weights, const std::optional<NameFiles>& names) {
+  if (names) json.Set("/tokenizer/kind", TokenizerName(names->tokenizer));
+  SetDigest(json, kWeightsFile, weights);
+  if (names) {
+    SetDigest(json, kWordsFile, names->words);
+    SetDigest(json, kTagsFile, names->tags);
+  }
+}
+
+std::optional<NameFiles> ReadNameFiles(const JsonFile& json, const Path& file) {
+  // Either is a sign of names, so that damage to one of them cannot pass for a model without.
+  if (!json.Has("/tokenizer") && !json.Has(fmt::format("/files/{}", kWordsFile)))
+    return std::nullopt;
+  const std::string name = json.Text("/tokenizer/kind");
+  const std::optional<TokenizerKind> tokenizer = TokenizerNamed(name);
+  if (!tokenizer) FailUnknown(file, "/tokenizer/kind", name);
+  return NameFiles{*tokenizer, ReadDigest(json, file, kWordsFile),
+                   ReadDigest(json, file, kTagsFile)};
+}
+
 std::string Manifest::Serialize() const {
-  JsonFile json(kFormat);
+  JsonFile json(kModelFormat);
   json.Set("/network/kind", kKind);
   json.Set("/network/encoder", EncoderName(config.encoder));
   for (const auto& [field, size] : SizesOf(config.encoder)) json.Set(field, config.*size);
@@ -102,30 +124,18 @@ std::string Manifest::Serialize() const {
     json.Set("/network/ngram_hash", kNgramHash);
     json.Set("/network/ngram_rows", ngram_rows);
   }
-  if (names) json.Set("/tokenizer/kind", TokenizerName(names->tokenizer));
-  SetDigest(json, kWeightsFile, weights);
-  if (names) {
-    SetDigest(json, kWordsFile, names->words);
-    SetDigest(json, kTagsFile, names->tags);
-  }
+  SetFiles(json, weights, names);
   return json.Serialize();
 }
 
 Manifest Manifest::Read(const Path& file) {
-  const JsonFile json(kFormat, file);
+  const JsonFile json(kModelFormat, file);
   Manifest manifest{ReadNetwork(json, file), ReadDigest(json, file, kWeightsFile)};
   if (HasNgrams(manifest.config)) {
     Expect(json, file, "/network/ngram_hash", kNgramHash);
     manifest.ngram_rows = json.Number("/network/ngram_rows");
   }
-  // Either is a sign of names, so that damage to one of them cannot pass for a model without.
-  if (json.Has("/tokenizer") || json.Has(fmt::format("/files/{}", kWordsFile))) {
-    const std::string name = json.Text("/tokenizer/kind");
-    const std::optional<TokenizerKind> tokenizer = TokenizerNamed(name);
-    if (!tokenizer) FailUnknown(file, "/tokenizer/kind", name);
-    manifest.names = {*tokenizer, ReadDigest(json, file, kWordsFile),
-                      ReadDigest(json, file, kTagsFile)};
-  }
+  manifest.names = ReadNameFiles(json, file);
   return manifest;
 }
 
@@ -135,7 +145,7 @@ std::string_view ValueName(InputShape::Value value) {
 }
 
 std::string NetManifest::Serialize() const {
-  JsonFile json(kFormat);
+  JsonFile json(kModelFormat);
   json.Set("/network/kind", NetName(config.kind));
   json.Set("/network/input", ValueName(config.input.value));
   json.Set("/network/channels", config.input.channels);
@@ -146,10 +156,10 @@ std::string NetManifest::Serialize() const {
   return json.Serialize();
 }
 
-std::optional<NetManifest> NetManifest::Read(const Path& file) {
-  const JsonFile json(kFormat, file);
+NetManifest NetManifest::Read(const Path& file) {
+  const JsonFile json(kModelFormat, file);
   const std::optional<NetKind> kind = ReadNetKind(json);
-  if (!kind) return std::nullopt;
+  if (!kind) FailUnknown(file, "/network/kind", json.Text("/network/kind"));
   NetConfig config{.kind = *kind};
   InputShape& input = config.input;
   for (const auto value : {InputShape::Value::kPixel, InputShape::Value::kCifar}) {

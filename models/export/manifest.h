@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "models/export/json_file.h"
 #include "models/nn/config.h"
 #include "models/tagspace/config.h"
 #include "models/text/tokenizer.h"
@@ -30,18 +31,26 @@ struct FileDigest {
   uint64_t hash = 0;  // HashBytes
 };
 
-// That of a model of text.
-struct Manifest {
-  struct Names {
-    TokenizerKind tokenizer = TokenizerKind::kUnicode;
-    FileDigest words{};
-    FileDigest tags{};
-  };
+struct NameFiles {
+  TokenizerKind tokenizer = TokenizerKind::kUnicode;
+  FileDigest words{};
+  FileDigest tags{};
+};
 
+// What the manifests of all families have in common. Reading throws InputError.
+inline constexpr JsonFormat kModelFormat{"rowhouse-model", 1};
+std::string ReadNetworkName(const Path& file);
+void SetFiles(JsonFile& json, const FileDigest& weights, const std::optional<NameFiles>& names);
+FileDigest ReadDigest(const JsonFile& json, const Path& file, std::string_view name);
+std::optional<NameFiles> ReadNameFiles(const JsonFile& json, const Path& file);
+[[noreturn]] void FailUnknown(const Path& file, std::string_view field, std::string_view value);
+
+// That of TagSpace.
+struct Manifest {
   // Only the encoder and its sizes are saved.
   TagSpaceConfig config{};
   FileDigest weights{};
-  std::optional<Names> names{};
+  std::optional<NameFiles> names{};
   // The n-grams that have a row.
   uint32_t ngram_rows = 0;
 
@@ -57,8 +66,7 @@ struct NetManifest {
 
   std::string Serialize() const;
 
-  // As Manifest::Read, but nothing if the kind of network is no net's.
-  static std::optional<NetManifest> Read(const Path& file);
+  static NetManifest Read(const Path& file);
 };
 
 std::string_view ValueName(InputShape::Value value);

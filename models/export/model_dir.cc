@@ -47,7 +47,7 @@ std::vector<uint32_t> SavedEpochs(const Path& model_dir) {
   std::error_code error;
   const std::filesystem::directory_iterator entries(model_dir, error);
   if (error) {
-    Fail<InputError>("{}: cannot open the folder: {}; check --model_dir", model_dir.string(),
+    Fail<InputError>("{}: cannot open the folder: {}; check $model_dir", model_dir.string(),
                      error.message());
   }
   std::vector<uint32_t> epochs;
@@ -66,7 +66,7 @@ Path ResolveModel(const Path& folder) {
     const uint32_t epoch = JsonFile(kCurrentFormat, folder / kCurrentFile).Number("/epoch");
     Path current = EpochFolder(folder, epoch);
     if (Exists(current)) return current;
-    Fail<InputError>("{}: names {}, which is gone; give an epoch's folder as --model_dir",
+    Fail<InputError>("{}: names {}, which is gone; give an epoch's folder as $model_dir",
                      (folder / kCurrentFile).string(), current.string());
   }
   const std::vector<uint32_t> epochs = SavedEpochs(folder);
@@ -74,7 +74,7 @@ Path ResolveModel(const Path& folder) {
     Fail<InputError>("{}: has neither {} nor {}; give a folder that `rowhouse train` saved",
                      folder.string(), kManifestFile, kCurrentFile);
   }
-  Fail<InputError>("{}: has no {}; choose an epoch, as in --model_dir={}", folder.string(),
+  Fail<InputError>("{}: has no {}; choose an epoch, as in $model_dir={}", folder.string(),
                    kCurrentFile, EpochFolder(folder, epochs.back()).string());
 }
 

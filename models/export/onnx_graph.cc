@@ -151,7 +151,7 @@ void OnnxGraph::CheckSize(uint64_t bytes) const {
   if (bytes <= most_bytes_) return;
   Fail<InputError>(
       "the model takes at least {} bytes, and an ONNX file holds {}; train it with a smaller "
-      "--emb_dim or --ngrams, or load its weights.safetensors",
+      "$emb_dim or $ngrams, or load its weights.safetensors",
       bytes, most_bytes_);
 }
 

@@ -1,17 +1,14 @@
 #include "models/export/saved_net.h"
 
+#include <fmt/core.h>
 #include <glog/logging.h>
 
 #include <string>
 
 #include "models/export/checked_file.h"
 #include "models/export/manifest.h"
-#include "models/export/model_writer.h"
 #include "models/export/safetensors.h"
-#include "ps/base/bytes.h"
-#include "ps/base/fail.h"
-#include "ps/base/hash.h"
-#include "ps/base/interrupt.h"
+#include "models/export/staged_model.h"
 
 namespace rowhouse {
 namespace {
@@ -31,14 +28,27 @@ SafetensorsHeader ListingOf(const Net& net) {
   return listing;
 }
 
-NetManifest ReadManifest(const Path& file) {
-  if (const std::optional<NetManifest> manifest = NetManifest::Read(file)) return *manifest;
-  Manifest::Read(file);  // for its word on a kind that is not known
-  Fail<InputError>(
-      "{}: the network tagspace takes text, not numbers; give a model that was trained with "
-      "--data_dir",
-      file.string());
-}
+class NetSink final : public ModelSink {
+ public:
+  NetSink(Disk& disk, const Path& folder, const NetConfig& config)
+      : net_(NetOf(config)), staged_(disk, folder, /*names=*/nullptr) {
+    CHECK_EQ(config.filters, NetConfig().filters);
+    staged_.AppendBytes(ListingOf(net_).Serialize());
+  }
+
+  void Append(size_t table, const TableView& view) override {
+    staged_.AppendValues(view.dense, net_.Tables().at(table).name);
+  }
+
+  void Publish() override {
+    CHECK_EQ(staged_.weights().bytes, WeightsBytes(net_.config()));
+    staged_.Publish(NetManifest{net_.config(), staged_.weights()}.Serialize());
+  }
+
+ private:
+  Net net_;
+  StagedModel staged_;
+};
 
 }  // namespace
 
@@ -47,36 +57,12 @@ uint64_t WeightsBytes(const NetConfig& config) {
   return listing.Serialize().size() + listing.data_bytes();
 }
 
-void SaveNet(Disk& disk, const Path& folder, const NetConfig& config,
-             std::span<const TableView> tables) {
-  CHECK_EQ(config.filters, NetConfig().filters);
-  const Net net = NetOf(config);
-  CHECK_EQ(tables.size(), net.Tables().size());
-  for (size_t table = 0; table < tables.size(); ++table) {
-    const TableSpec& spec = net.Tables()[table];
-    CHECK_EQ(tables[table].dense.size(), spec.rows * spec.width);
-    CheckWeightsFinite(tables[table].dense, spec.name, folder);
-  }
-  Staged staged(disk, folder);
-  MakeStagedFolder(disk, staged);
-  const std::unique_ptr<FileWriter> file = disk.Create(staged.path() / kWeightsFile);
-  Hasher hasher;
-  const auto append = [&](std::string_view bytes) {
-    ThrowIfInterrupted();
-    hasher.Add(bytes);
-    file->Append(bytes);
-  };
-  append(ListingOf(net).Serialize());
-  for (const TableView& table : tables) append(AsBytes(table.dense));
-  file->Close();
-  const NetManifest manifest{config, {WeightsBytes(config), hasher.Value()}};
-  WriteFile(disk, staged.path() / kManifestFile, manifest.Serialize());
-  staged.Publish();
+std::unique_ptr<ModelSink> NewNetSink(Disk& disk, const Path& folder, const NetConfig& config) {
+  return std::make_unique<NetSink>(disk, folder, config);
 }
 
-bool IsNet(const Path& folder) { return NetManifest::Read(folder / kManifestFile).has_value(); }
-
-SavedNet::SavedNet(const Path& folder) : SavedNet(folder, ReadManifest(folder / kManifestFile)) {}
+SavedNet::SavedNet(const Path& folder)
+    : SavedNet(folder, NetManifest::Read(folder / kManifestFile)) {}
 
 SavedNet::SavedNet(const Path& folder, const NetManifest& manifest) : net_(NetOf(manifest.config)) {
   CheckedFile file(folder / kWeightsFile, manifest.weights);

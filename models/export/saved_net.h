@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "models/family.h"
 #include "models/nn/net.h"
 #include "ps/base/disk.h"
 #include "ps/base/floats.h"
@@ -18,14 +19,7 @@ struct NetManifest;
 // The size of a net's weights.safetensors.
 uint64_t WeightsBytes(const NetConfig& config);
 
-// Replaces whatever is at `folder`, whose parents it makes, or throws and leaves it as it was. The
-// tables are whole, and in the order of Net::Tables. Throws Error if a weight is not finite.
-void SaveNet(Disk& disk, const Path& folder, const NetConfig& config,
-             std::span<const TableView> tables);
-
-// Whether the model in an epoch's folder is a SavedNet, and not an InferenceModel. Throws
-// InputError if its model.json cannot be read.
-bool IsNet(const Path& folder);
+std::unique_ptr<ModelSink> NewNetSink(Disk& disk, const Path& folder, const NetConfig& config);
 
 // Immutable, and so safe to share between threads.
 class SavedNet {

@@ -72,7 +72,7 @@ std::span<const ScoredTag> TagRanker::Best(std::span<const float> cosines, size_
   k = std::min(k, cosines.size());
   if (k == 0) return best_;
   const auto better = [](const ScoredTag& a, const ScoredTag& b) {
-    return a.cosine != b.cosine ? a.cosine > b.cosine : a.tag < b.tag;
+    return a.score != b.score ? a.score > b.score : a.tag < b.tag;
   };
   // Only tags that reach the bar are candidates. Each of k stretches of tags has one that does.
   float bar = 1;

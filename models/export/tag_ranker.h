@@ -9,16 +9,12 @@
 #include <vector>
 
 #include "models/export/inference_model.h"
+#include "models/family.h"
 #include "models/tagspace/conv_encoder.h"
 #include "models/tagspace/id_lists.h"
 #include "ps/base/floats.h"
 
 namespace rowhouse {
-
-struct ScoredTag {
-  uint32_t tag = 0;
-  float cosine = 0;
-};
 
 // Ranks all of a model's tags for texts. For one thread at a time; the model must outlive it.
 class TagRanker {

@@ -5,15 +5,18 @@
 
 namespace rowhouse {
 
+void CheckReadsText(const TextNames* names, const Path& folder) {
+  if (names != nullptr) return;
+  Fail<InputError>(
+      "{}: the model knows ids but no words, so it cannot read text; train it on files that "
+      "`rowhouse prepare` wrote, or score id files with `rowhouse infer`",
+      folder.string());
+}
+
 InferenceModel OpenTextModel(const Path& path) {
   const Path folder = ResolveModel(path);
   InferenceModel model(folder);
-  if (model.names() == nullptr) {
-    Fail<InputError>(
-        "{}: the model knows ids but no words, so it cannot read text; train it on files that "
-        "`rowhouse prepare` wrote, or score id files with `rowhouse infer`",
-        folder.string());
-  }
+  CheckReadsText(model.names(), folder);
   return model;
 }
 

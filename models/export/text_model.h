@@ -9,6 +9,9 @@
 
 namespace rowhouse {
 
+// Throws InputError if the names of the model in that folder are null.
+void CheckReadsText(const TextNames* names, const Path& folder);
+
 // The model in an epoch's folder, or a model_dir's current one. Throws InputError unless it is
 // whole and has names.
 InferenceModel OpenTextModel(const Path& path);

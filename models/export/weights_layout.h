@@ -10,14 +10,12 @@
 #include <string>
 #include <vector>
 
+#include "models/family.h"
 #include "models/tagspace/config.h"
 #include "ps/base/floats.h"
 #include "ps/table/spec.h"
 
 namespace rowhouse {
-
-// Whether a table allows every 64-bit key, so that a model must list those that have rows.
-inline bool IsHashed(const TableSpec& table) { return table.rows == 0; }
 
 struct Tensor {
   std::string name;

@@ -12,13 +12,17 @@ rowhouse_library(
     name = "nn",
     srcs = glob(
         ["*.cc"],
-        exclude = ["architecture.cc"],
+        exclude = [
+            "architecture.cc",
+            "family.cc",
+        ],
     ),
     hdrs = glob(
         ["*.h"],
         exclude = [
             "architecture.h",
             "config.h",
+            "family.h",
             "input.h",
         ],
     ),
@@ -48,5 +52,20 @@ rowhouse_library(
         "config.h",
         "input.h",
     ],
-    deps = ["//ps/base"],
+    deps = [
+        "//models:model",
+        "//ps/base",
+    ],
+)
+
+rowhouse_library(
+    name = "family",
+    srcs = ["family.cc"],
+    hdrs = ["family.h"],
+    deps = [
+        "//models:family",
+        "//models/export",
+        "//models/export:onnx",
+        "//models/export:saved_net",
+    ],
 )

@@ -149,7 +149,7 @@ void CheckSizes(const NetConfig& config) {
   const bool convolves = config.kind == NetKind::kCnn || config.kind == NetKind::kResnet18;
   if (convolves && (input.height < 4 || input.width < 4)) {
     Fail<InputError>(
-        "an example is {}, and the network {} needs images of 4 x 4 at least; use --network=mlp",
+        "an example is {}, and the network {} needs images of 4 x 4 at least; use $network=mlp",
         ShowShape(input), name);
   }
   if (input.value == InputShape::Value::kCifar && input != kCifarShape) {

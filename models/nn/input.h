@@ -1,6 +1,4 @@
-// Examples that are numbers rather than text. Such an example's one tag is its class, and its
-// `words` are cells that hold the values, so that caches, passes and batches need not tell the two
-// apart.
+// Examples that are numbers or pixels rather than text. Such an example's one tag is its class.
 #ifndef MODELS_NN_INPUT_H_
 #define MODELS_NN_INPUT_H_
 
@@ -8,14 +6,16 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "models/model.h"
+
 namespace rowhouse {
 
 inline constexpr uint32_t kMostClasses = 1 << 16;
 
 struct InputShape {
   enum class Value : uint8_t {
-    kFloat,  // one in a cell, taken as it is
-    kPixel,  // four bytes in a cell, each divided by 255; the last cell is padded with zeros
+    kFloat,  // `numbers`, taken as they are
+    kPixel,  // `pixels`, each divided by 255
     kCifar,  // as pixels, and then normalised by the figures below
   };
 
@@ -26,7 +26,9 @@ struct InputShape {
   uint32_t width = 0;
 
   size_t values() const { return size_t{channels} * height * width; }
-  size_t cells() const { return value == Value::kFloat ? values() : (values() + 3) / 4; }
+  bool Fits(const Example& example) const {
+    return (value == Value::kFloat ? example.numbers.size() : example.pixels.size()) == values();
+  }
   bool operator==(const InputShape&) const = default;
 };
 

@@ -14,7 +14,7 @@
 
 namespace rowhouse {
 
-// Every table is dense. An example has config().input.cells() words and one tag, which in test data
+// Every table is dense. An example fits config().input and has one tag, which in test data
 // may be a class that the network lacks: a miss, without loss. The computations are also Tests and
 // ClipsExamples, but with batch norm clipping throws InputError. Between calls they hold next to no
 // memory.

@@ -10,6 +10,7 @@
 
 #include "models/nn/elementwise.h"
 #include "models/nn/softmax.h"
+#include "ps/base/bytes.h"
 #include "ps/base/fail.h"
 #include "ps/table/vector_math.h"
 
@@ -36,12 +37,12 @@ size_t SliceRows(const Net& net, bool training) {
 }
 
 void Unpack(const InputShape& shape, const Example& example, float* values) {
-  CHECK_EQ(example.words.size(), shape.cells());
+  CHECK(shape.Fits(example));
   if (shape.value == InputShape::Value::kFloat) {
-    std::memcpy(values, example.words.data(), example.words.size_bytes());
+    std::memcpy(values, example.numbers.data(), example.numbers.size_bytes());
     return;
   }
-  ScalePixels(reinterpret_cast<const uint8_t*>(example.words.data()), shape.values(), values);
+  ScalePixels(example.pixels.data(), shape.values(), values);
   if (shape.value != InputShape::Value::kCifar) return;
   const size_t plane = size_t{shape.height} * shape.width;
   for (size_t channel = 0; channel < kCifarMean.size(); ++channel) {
@@ -52,9 +53,11 @@ void Unpack(const InputShape& shape, const Example& example, float* values) {
 }
 
 // A batch's examples lie far apart.
-void Prefetch(std::span<const uint32_t> cells) {
-  constexpr size_t kCellsInLine = 16;
-  for (size_t i = 0; i < cells.size(); i += kCellsInLine) __builtin_prefetch(&cells[i]);
+void Prefetch(const Example& example) {
+  constexpr size_t kLineBytes = 64;
+  const std::string_view bytes =
+      example.pixels.empty() ? AsBytes(example.numbers) : AsBytes(example.pixels);
+  for (size_t i = 0; i < bytes.size(); i += kLineBytes) __builtin_prefetch(&bytes[i]);
 }
 
 // The examples as the first layer takes them.
@@ -66,7 +69,7 @@ float* InputOf(const Net& net, std::span<const Example> examples, Scratch& scrat
   float* input = scratch.Take(examples.size() * extent.values());
   float* planes = scratch.Take(in_order ? 0 : extent.values());
   for (size_t row = 0; row < examples.size(); ++row) {
-    if (row + 1 < examples.size()) Prefetch(examples[row + 1].words);
+    if (row + 1 < examples.size()) Prefetch(examples[row + 1]);
     float* values = input + row * extent.values();
     Unpack(net.config().input, examples[row], in_order ? values : planes);
     if (in_order) continue;

@@ -12,8 +12,14 @@ exports_files(["config.h"])
 
 rowhouse_library(
     name = "tagspace",
-    srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]),
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["family.cc"],
+    ),
+    hdrs = glob(
+        ["*.h"],
+        exclude = ["family.h"],
+    ),
     kernels = [
         "bag_math.cc",
         "conv_backward.cc",
@@ -28,5 +34,18 @@ rowhouse_library(
         "//ps/table",
         "//ps/table:spec",
         "//third_party:highway",
+    ],
+)
+
+rowhouse_library(
+    name = "family",
+    srcs = ["family.cc"],
+    hdrs = ["family.h"],
+    deps = [
+        "//models:family",
+        "//models/export",
+        "//models/export:onnx",
+        "//models/tagspace/cuda",
+        "//ps/base",
     ],
 )

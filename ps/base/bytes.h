@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdint>
 #include <cstring>
 #include <iterator>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -18,6 +20,10 @@ template <typename Items>
 std::string_view AsBytes(const Items& items) {
   return {reinterpret_cast<const char*>(std::data(items)),
           std::size(items) * sizeof(*std::data(items))};
+}
+
+inline std::span<const uint8_t> AsUnsigned(std::string_view bytes) {
+  return {reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()};
 }
 
 // The value whose bytes start there, aligned or not.

@@ -4,6 +4,24 @@
 #include <system_error>
 
 namespace rowhouse {
+namespace {
+
+std::string_view setting_prefix;
+
+}  // namespace
+
+void SetSettingPrefix(std::string_view prefix) { setting_prefix = prefix; }
+
+std::string SpellSettings(std::string_view text) {
+  std::string spelt;
+  for (const char& letter : text)
+    spelt += letter == '$' ? setting_prefix : std::string_view(&letter, 1);
+  return spelt;
+}
+
+std::string SpellAndFormat(fmt::string_view format, fmt::format_args args) {
+  return fmt::vformat(SpellSettings({format.data(), format.size()}), args);
+}
 
 std::string Quote(std::string_view text) {
   constexpr size_t kLongest = 60;

@@ -6,16 +6,27 @@
 
 #include <string>
 #include <string_view>
-#include <utility>
 
 #include "ps/base/error.h"
 
 namespace rowhouse {
 
-// Fail<InputError>("{}:{}: no comma after the tag", path, line);
+// A message names a setting as $name, and each front spells that in its own way: the command sets
+// the prefix to two dashes, before anything else runs. By default there is none.
+void SetSettingPrefix(std::string_view prefix);
+std::string SpellSettings(std::string_view text);
+std::string SpellAndFormat(fmt::string_view format, fmt::format_args args);
+
+// As fmt::format. Only the format is searched for settings, so a user's text stays as it is.
+template <typename... Args>
+std::string Spell(fmt::format_string<Args...> format, Args&&... args) {
+  return SpellAndFormat(format, fmt::make_format_args(args...));
+}
+
+// Fail<InputError>("{}:{}: no tag; check $tag_column", path, line);
 template <typename Kind = Error, typename... Args>
 [[noreturn]] void Fail(fmt::format_string<Args...> format, Args&&... args) {
-  throw Kind(fmt::format(format, std::forward<Args>(args)...));
+  throw Kind(SpellAndFormat(format, fmt::make_format_args(args...)));
 }
 
 // A user's text as it may stand in a one-line message: in quotes, with control characters escaped,

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <utility>
 
 namespace rowhouse {
 namespace {
@@ -9,6 +10,7 @@ namespace {
 std::atomic<int> pending_signal = 0;
 std::atomic<bool> terminated = false;
 std::atomic<int> deferrals = 0;
+thread_local const std::stop_token* cancel_token = nullptr;
 
 void Catch(int signal, int flags) {
   struct sigaction action {};
@@ -37,7 +39,12 @@ void CatchInterrupts() {
   if (!IsIgnored(SIGHUP)) Catch(SIGHUP, 0);
 }
 
+CancelScope::CancelScope(std::stop_token token)
+    : token_(std::move(token)), outer_(std::exchange(cancel_token, &token_)) {}
+CancelScope::~CancelScope() { cancel_token = outer_; }
+
 int PendingInterrupt() {
+  if (cancel_token != nullptr && cancel_token->stop_requested()) return SIGINT;
   if (pending_signal != 0) return pending_signal;
   return terminated && deferrals == 0 ? SIGTERM : 0;
 }

@@ -2,6 +2,8 @@
 #ifndef PS_BASE_INTERRUPT_H_
 #define PS_BASE_INTERRUPT_H_
 
+#include <stop_token>
+
 #include "ps/base/error.h"
 
 namespace rowhouse {
@@ -22,6 +24,20 @@ class UncleanStop : public Error {
 // A second SIGINT ends the process at once. A SIGHUP that is ignored, as under nohup, stays so.
 // For `main`; a library leaves signals alone.
 void CatchInterrupts();
+
+// While it exists, a stop request on the token counts as SIGINT, for this thread alone. So one job
+// can be cancelled while others in the process go on.
+class CancelScope {
+ public:
+  explicit CancelScope(std::stop_token token);
+  CancelScope(const CancelScope&) = delete;
+  CancelScope& operator=(const CancelScope&) = delete;
+  ~CancelScope();
+
+ private:
+  const std::stop_token token_;
+  const std::stop_token* const outer_;
+};
 
 // The signal that was noted, or 0.
 int PendingInterrupt();

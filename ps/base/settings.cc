@@ -22,6 +22,15 @@ const std::string* FindSetting(const Settings& settings, std::string_view name) 
   return found != settings.end() ? &found->value : nullptr;
 }
 
+void SetSetting(Settings& settings, const Setting& setting) {
+  const auto found = std::ranges::find(settings, setting.name, &Setting::name);
+  (found != settings.end() ? *found : settings.emplace_back()) = setting;
+}
+
+bool IsListed(std::string_view name, std::string_view list) {
+  return fmt::format(" {} ", list).find(fmt::format(" {} ", name)) != std::string::npos;
+}
+
 uint64_t HashOf(const Settings& settings) {
   uint64_t hash = 0;
   for (const auto& [name, value] : settings)

@@ -3,6 +3,7 @@
 #define PS_BASE_SETTINGS_H_
 
 #include <cstdint>
+#include <cstdlib>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,6 +22,19 @@ using Settings = std::vector<Setting>;
 
 // The setting's value, or null.
 const std::string* FindSetting(const Settings& settings, std::string_view name);
+
+// Its value as a number, or `absent`.
+template <typename Number>
+Number NumberOf(const Settings& settings, std::string_view name, Number absent = 0) {
+  const std::string* text = FindSetting(settings, name);
+  return text != nullptr ? static_cast<Number>(std::strtod(text->c_str(), nullptr)) : absent;
+}
+
+// Replaces its value, or adds it.
+void SetSetting(Settings& settings, const Setting& setting);
+
+// Whether the name is among those of a list with spaces between.
+bool IsListed(std::string_view name, std::string_view list);
 
 uint64_t HashOf(const Settings& settings);
 

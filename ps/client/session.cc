@@ -145,8 +145,7 @@ void Session::OpenIfAllAnswered() {
   for (const Link& link : links_) {
     const Link::Ticket& ticket = *link.ticket();
     if (options_.trainers > 0 && ticket.durable != first.durable) {
-      Fail<InputError>(
-          "only some of the servers have a --snapshot_dir; give it to all, or to none");
+      Fail<InputError>("only some of the servers have a $snapshot_dir; give it to all, or to none");
     }
     state.rejoined &= ticket.under_way && ticket.generation == first.generation;
     state.durable |= ticket.durable;

@@ -56,7 +56,7 @@ class JobPolicy final : public MembershipPolicy {
     const wire::SnapshotCommand* command = request.body_as_SnapshotCommand();
     if (command == nullptr) return;
     if (!shard_.durable() || (client.id != 0 && !Decode(*command).only_lists()))
-      Fail<InputError>("only trainer 0 of a job with --snapshot_dir may command its snapshots");
+      Fail<InputError>("only trainer 0 of a job with $snapshot_dir may command its snapshots");
   }
 
   void ExplainLostSession() const override {
@@ -86,16 +86,16 @@ class JobPolicy final : public MembershipPolicy {
     std::erase_if(dead, IsParticipant);
     for (const uint64_t id : dead) members_[id] = Stage::kGone;
     if (dead.empty() || done_) return;
-    shard_.Abort({wire::Fault::Timeout,
-                  fmt::format("{} has been silent for {} s (--timeout_secs); see its log",
-                              NameOf(dead), ToSeconds(options_.timeout))});
+    shard_.Abort(
+        {wire::Fault::Timeout, Spell("{} has been silent for {} s ($timeout_secs); see its log",
+                                     NameOf(dead), ToSeconds(options_.timeout))});
   }
 
   void Poll() override {
     if (shard_.age() - generation_start_ < options_.startup_timeout || Awaited().empty()) return;
     shard_.Abort({wire::Fault::Timeout,
-                  fmt::format("{} did not join within {} s (--startup_timeout_secs); start it",
-                              Awaited(), ToSeconds(options_.startup_timeout))});
+                  Spell("{} did not join within {} s ($startup_timeout_secs); start it", Awaited(),
+                        ToSeconds(options_.startup_timeout))});
   }
 
   bool AskToStop() override {
@@ -138,17 +138,17 @@ class JobPolicy final : public MembershipPolicy {
     const bool is_scheduler = hello.is_scheduler();
     const std::string who = is_scheduler ? "the scheduler" : fmt::format("trainer {}", trainer);
     if (hello.trainers() != options_.trainers || trainer >= (is_scheduler ? 1 : hello.trainers())) {
-      Fail<InputError>("--trainers is {} for {}, but {} for the server; give all the same",
+      Fail<InputError>("$trainers is {} for {}, but {} for the server; give all the same",
                        hello.trainers(), who, options_.trainers);
     }
     if (is_scheduler != federated_ && (federated_ || settings_)) {
-      Fail<InputError>("{} disagrees with the server's job on --strategy=fedavg; give all the same",
+      Fail<InputError>("{} disagrees with the server's job on $strategy=fedavg; give all the same",
                        who);
     }
     for (const auto& [name, value] : options_.job) {
       const std::string* given = FindSetting(settings, name);
       if (given == nullptr || *given == value) continue;
-      Fail<InputError>("--{} is {} for {}, but {} for the server; give all the same", name, *given,
+      Fail<InputError>("${} is {} for {}, but {} for the server; give all the same", name, *given,
                        who, value);
     }
     if (const auto field = settings_ ? FirstDifference(settings, *settings_) : std::nullopt) {
@@ -171,11 +171,11 @@ class JobPolicy final : public MembershipPolicy {
     if (shard_.durable()) Fail<RolledBackError>("{}", kRollingBack);
     if (hello.is_scheduler()) {
       Fail<InputError>(
-          "the job is under way, and without --snapshot_dir on the servers its scheduler cannot be "
+          "the job is under way, and without $snapshot_dir on the servers its scheduler cannot be "
           "restarted");
     }
     Fail<InputError>(
-        "the job is under way, and without --snapshot_dir a trainer cannot rejoin it: trainer {} "
+        "the job is under way, and without $snapshot_dir a trainer cannot rejoin it: trainer {} "
         "was restarted, or {}",
         trainer, SharedIdText(trainer));
   }

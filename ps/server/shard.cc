@@ -22,7 +22,7 @@ Message EncodePong(const KnownClient& client, const RequestId& id) {
 }  // namespace
 
 std::string SharedIdText(uint64_t trainer) {
-  return fmt::format("two trainers share the id {}; give each its own --trainer_id", trainer);
+  return Spell("two trainers share the id {}; give each its own $trainer_id", trainer);
 }
 
 Shard::Shard(const ShardOptions& options, uint64_t first_incarnation, Outbox& outbox,
@@ -157,7 +157,7 @@ void Shard::CheckPlacement(const wire::Hello& hello) const {
   const ShardId own = options_.shard;
   if (hello.shard() != own.index || hello.shards() != own.count) {
     Fail<InputError>(
-        "--endpoints makes this server number {} of {} for a client, but it is number {} of {}; "
+        "$endpoints makes this server number {} of {} for a client, but it is number {} of {}; "
         "give every process the same endpoints in the same order",
         hello.shard() + 1, hello.shards(), own.index + 1, own.count);
   }

@@ -24,7 +24,7 @@ class StandalonePolicy final : public MembershipPolicy {
   void Admit(uint64_t /*client*/, const wire::Hello& hello) override {
     shard_.CheckPlacement(hello);
     if (hello.trainers() > 0 || hello.round_token() != 0)
-      Fail<InputError>("this server runs no training job; start it with `train --role=pserver`");
+      Fail<InputError>("this server runs no training job; start it with `train $role=pserver`");
     if (!blank_) return;
     // A client makes tables only once every server has admitted it.
     if (hello.others_hold_tables()) ReportLoss(hello.any_is_durable());
@@ -117,8 +117,8 @@ class StandalonePolicy final : public MembershipPolicy {
     // Where no server keeps snapshots, there is nothing to put back.
     if (options_.accepts_loss || !any_is_durable) return;
     Fail<InputError>(
-        "{}; restart the server with the folder that it had in --snapshot_dir, or with "
-        "--accept_loss to go on without them",
+        "{}; restart the server with the folder that it had in $snapshot_dir, or with "
+        "$accept_loss to go on without them",
         loss);
   }
 

@@ -71,7 +71,7 @@ void SnapshotCoordinator::CheckFreshStart(bool has_trained) const {
   if (empty != lists_.end())
     problem += fmt::format(" ({} is empty)", FolderName(empty - lists_.begin()));
   Fail<InputError>(
-      "no snapshot is usable, and nothing was deleted: {}. Check each process's --snapshot_dir, "
+      "no snapshot is usable, and nothing was deleted: {}. Check each process's $snapshot_dir, "
       "or give a new one to start afresh",
       damage_.empty() ? problem : damage_[0]);
 }

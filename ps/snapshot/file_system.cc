@@ -153,7 +153,7 @@ FileSystem::Lock FileSystem::TryLock(const Path& file) const {
   if (text.starts_with("IO error: lock hold by")) return nullptr;
   if (text.starts_with("IO error: While lock file")) {
     if (HasErrno(status, EAGAIN) || HasErrno(status, EACCES)) return nullptr;
-    Fail("cannot lock {}: {}; mount its file system with locks, or give another --snapshot_dir",
+    Fail("cannot lock {}: {}; mount its file system with locks, or give another $snapshot_dir",
          file.native(), ReasonOf(status));
   }
   Check(status, "lock", file);

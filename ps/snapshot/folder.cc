@@ -45,7 +45,7 @@ std::vector<FoundSnapshot> FindSnapshots(FileSystem files, const Path& folder) {
     if (ours) {
       found.push_back(ExamineSnapshot(files, path));
     } else if (files.Exists(path)) {
-      Fail<InputError>("{} is no snapshot; move it away, or give another --snapshot_dir",
+      Fail<InputError>("{} is no snapshot; move it away, or give another $snapshot_dir",
                        path.native());
     }
   }
@@ -61,7 +61,7 @@ OwnFolder::OwnFolder(FileSystem files, Path path, ShardId shard)
     CheckShard(shard);
     lock_ = files_.TryLock(path_ / "LOCK");
     if (lock_ == nullptr) {
-      Fail("{} is in use by another process; stop that, or give another --snapshot_dir",
+      Fail("{} is in use by another process; stop that, or give another $snapshot_dir",
            path_.native());
     }
     for (const std::string& name : files_.List(path_)) {
@@ -82,7 +82,7 @@ void OwnFolder::CheckShard(ShardId shard) const {
     if (saved.count != shard.count) {
       Fail(
           "{} is a snapshot for {} server{}, not {}; deal it anew with `rowhouse redeal "
-          "--snapshot_dir={} --pservers={} --out=NEW_DIR`, or give another --snapshot_dir",
+          "$snapshot_dir={} $pservers={} $out=NEW_DIR`, or give another $snapshot_dir",
           found.path.native(), saved.count, saved.count == 1 ? "" : "s", shard.count,
           path_.parent_path().native(), shard.count);
     }

@@ -29,7 +29,7 @@ void SnapshotManager::Adopt(const Settings& job) {
     if (!difference) continue;
     Fail<InputError>(
         "{} holds another job's snapshot ({}); give that job's flags and data, or "
-        "another --snapshot_dir",
+        "another $snapshot_dir",
         plan_.storage.folder.string(), *difference);
   }
   job_ = job;

@@ -135,8 +135,8 @@ std::exception_ptr HandshakeWatch::Mismatch(const Line& line) const {
   return HandshakeError(
       role_, line.server,
       key_folder_.empty()
-          ? "admits only clients with a key; give one with --key_dir"
-          : "uses no keys, but this client does; give --key_dir to both, or to neither");
+          ? Spell("admits only clients with a key; give one with $key_dir")
+          : Spell("uses no keys, but this client does; give $key_dir to both, or to neither"));
 }
 
 }  // namespace rowhouse

@@ -123,7 +123,7 @@ void CheckNewClient(const Path& key_dir, const std::string& name) {
   }
   for (const Path& path : {key_dir / name, AllowedFile(key_dir / kServerFolder, name)}) {
     if (!Exists(path)) continue;
-    Fail<InputError>("{} exists, and keys are never overwritten; name a new client with --clients",
+    Fail<InputError>("{} exists, and keys are never overwritten; name a new client with $clients",
                      path.string());
   }
 }

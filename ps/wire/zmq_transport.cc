@@ -81,8 +81,9 @@ class Listener : public Transport {
       socket_.bind("tcp://" + address.ToString());
     } catch (const zmq::error_t& error) {
       Fail<InputError>("cannot listen on {}: {}; {}", address.ToString(), error.what(),
-                       error.num() == EADDRINUSE ? "the port is taken, so choose another"
-                                                 : "give an address of this machine with --bind");
+                       error.num() == EADDRINUSE
+                           ? "the port is taken, so choose another"
+                           : Spell("give an address of this machine with $bind"));
     }
   }
 

@@ -53,7 +53,7 @@ class Provenance : public testing::Test {
 };
 
 TEST_F(Provenance, StoredPrivateJobsGoOnWithTheirLedgers) {
-  for (const char* format : {"format_1", "format_2"}) {
+  for (const char* format : {"format_1", "format_2", "format_3"}) {
     for (const auto& [name, flags] : kStored) {
       const Flags resume = CopySample(format, name);
       const double once = Summary(flags + Flags{"--snapshot_dir", format + name})["epsilon"];

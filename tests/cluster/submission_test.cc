@@ -121,7 +121,7 @@ TEST_F(Submission, UsersTextStaysTextInManifests) {
             0);
   const std::string text = folder_.Read("no/job.yaml");
   for (const char* words :
-       {"image: 'a''}#b'\n", "claimName: '1e3'}", "instance: 'no'\n", "mountPath: '/data/x,y'}"})
+       {"image: 'a''}#b'\n", "claimName: '1e3'\n", "instance: 'no'\n", "mountPath: '/data/x,y'\n"})
     EXPECT_THAT(text, HasSubstr(words));
 }
 

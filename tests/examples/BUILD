@@ -8,10 +8,10 @@ rowhouse_test(
     ],
     data = [
         "//examples:factorization_machine",
-        "//examples:train_linear_tagger",
+        "//examples/linear_tagger:rowhouse",
     ],
     deps = [
-        "//examples:linear_tagger",
+        "//examples/linear_tagger",
         "//ps/base",
         "//ps/client",
         "//tests/support",

@@ -1,11 +1,10 @@
-#include "examples/linear_tagger.h"
-
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <array>
 
+#include "examples/linear_tagger/model.h"
 #include "ps/base/random.h"
 #include "tests/support/files.h"
 #include "tests/support/process.h"
@@ -47,7 +46,7 @@ TEST(LinearTagger, GivesTheGradientOfTheMeanLoss) {
   }
 }
 
-TEST(LinearTagger, LearnsInTheTrainingLoop) {
+TEST(LinearTagger, IsAFamilyThatEveryCommandKnows) {
   Random random(1);
   std::string text = "label,text\n";
   for (int row = 0; row < 400; ++row) {
@@ -56,12 +55,35 @@ TEST(LinearTagger, LearnsInTheTrainingLoop) {
     text += fmt::format("tag{},sign{} and noise{}\n", word % 4, word, random.Below(5));
   }
   const TempFolder folder;
-  const ProcessResult result =
-      RunProcess({folder.Write("train.csv", text)},
-                 {.program = std::filesystem::absolute("examples/train_linear_tagger")});
-  ASSERT_EQ(result.status, 0) << result;
-  EXPECT_THAT(result.out, testing::ContainsRegex("pass 1: [12].. of 400 right"));
-  EXPECT_THAT(result.out, testing::ContainsRegex("pass 3: (39.|400) of 400 right"));
+  folder.Write("train.csv", text);
+  const auto run = [&](const std::vector<std::string>& arguments, const std::string& input = "") {
+    const ProcessResult result = RunProcess(
+        arguments, {.program = std::filesystem::absolute("examples/linear_tagger/rowhouse"),
+                    .folder = folder.path(),
+                    .input = input});
+    EXPECT_EQ(result.status, 0) << result;
+    return result.out;
+  };
+  const auto train = [&](std::vector<std::string> command) {
+    command.insert(command.end(),
+                   {"--network=linear", "--input=train.csv", "--test_input=train.csv",
+                    "--pass_num=3", "--optimizer=adagrad", "--base_lr=0.3"});
+    run(command);
+  };
+  const auto weights = [&](const Path& model) {
+    return folder.Read(model / "weights.safetensors");
+  };
+  train({"train", "--model_dir=m", "--snapshot_dir=s"});
+  train({"launch", "--model_dir=launched", "--pservers=2"});
+  train({"simulate", "--model_dir=simulated", "--trainers=2"});
+  run({"export", "--snapshot_dir=s", "--out=exported"});
+  EXPECT_EQ(weights("launched/epoch_3"), weights("m/epoch_3"));
+  EXPECT_EQ(weights("exported"), weights("m/epoch_3"));
+  EXPECT_THAT(run({"predict", "--model_dir=m"}, "sign7\nunknown\n"),
+              testing::MatchesRegex("tag3\t0.[0-9]+\n\n"));
+  EXPECT_THAT(run({"infer", "--model_dir=simulated", "--test_input=train.csv", "--k=2"}),
+              testing::ContainsRegex("epoch:3\tacc:(0.9|1.0)"));
+  EXPECT_THAT(run({"inspect", "m/epoch_3"}), testing::HasSubstr("network: linear"));
 }
 
 }  // namespace

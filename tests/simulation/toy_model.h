@@ -19,7 +19,7 @@ class ToyModel final : public Model {
   static RowCache Examples(uint32_t count) {
     RowCache rows;
     for (uint32_t row = 0; row < count; ++row) {
-      rows.Add(std::array{row}, std::array{row % 5, 5 + row % (kWords - 5)});
+      rows.Add({std::array{row}, std::array{row % 5, 5 + row % (kWords - 5)}});
     }
     return rows;
   }

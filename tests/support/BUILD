@@ -78,3 +78,16 @@ rowhouse_binary(
     linkopts = ["-ldl"],
     linkshared = True,
 )
+
+rowhouse_library(
+    name = "flag_spelling",
+    srcs = ["flag_spelling.cc"],
+    deps = ["//ps/base"],
+    alwayslink = True,
+)
+
+rowhouse_library(
+    name = "save_net",
+    hdrs = ["save_net.h"],
+    deps = ["//models/export:saved_net"],
+)

@@ -79,7 +79,7 @@ RowCache Rows(uint32_t count) {
   for (uint32_t row = 0; row < count; ++row) {
     std::vector<uint32_t> words(kCommonWords.begin(), kCommonWords.end());
     words.push_back(kFirstOwnWord + row);
-    rows.Add(std::array{0U}, words);
+    rows.Add({std::array{0U}, words});
   }
   return rows;
 }

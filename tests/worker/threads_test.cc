@@ -113,7 +113,7 @@ class Race : public ::testing::Test, public Observer {
   static constexpr uint32_t kRows = 1001;
 
   Race() {
-    for (uint32_t row = 0; row < kRows; ++row) rows_.Add(std::array{0U}, std::array{row});
+    for (uint32_t row = 0; row < kRows; ++row) rows_.Add({std::array{0U}, std::array{row}});
   }
 
   void Run(uint32_t passes, Precision precision = Precision::kFloat32) {
@@ -154,7 +154,7 @@ TEST_F(Race, TakesEachRowOnceAPassUntilNoMoreAreWantedInEveryPrecision) {
 }
 
 TEST_F(Race, LosesOnlyUpdatesWhenAllThreadsShareARow) {
-  for (uint32_t row = 0; row < kRows; ++row) rows_.Add(std::array{0U}, std::array{0U, row});
+  for (uint32_t row = 0; row < kRows; ++row) rows_.Add({std::array{0U}, std::array{0U, row}});
   for (const auto precision : {Precision::kFloat32, Precision::kFloat16, Precision::kBfloat16}) {
     Run(1, precision);
     EXPECT_EQ(std::ranges::count(values_, 2), kRows - 1);
@@ -163,7 +163,7 @@ TEST_F(Race, LosesOnlyUpdatesWhenAllThreadsShareARow) {
 }
 
 TEST_F(Race, EndsEveryThreadWithTheErrorOfOne) {
-  rows_.Add(std::array{0U}, std::array{Product::kFatalWord});
+  rows_.Add({std::array{0U}, std::array{Product::kFatalWord}});
   EXPECT_EQ(ErrorOf<Error>([&] { Run(2); }), "the fatal word");
   EXPECT_TRUE(values_.empty());
 }

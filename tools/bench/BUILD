@@ -116,10 +116,10 @@ rowhouse_binary(
     name = "top_k_bench",
     srcs = ["top_k_bench.cc"],
     deps = [
+        "//models:family",
         "//models/nn",
         "//ps/base",
         "//third_party:fmt",
-        "//worker/data",
         "//worker/strategy",
     ],
 )

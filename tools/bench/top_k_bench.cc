@@ -3,10 +3,10 @@
 
 #include <array>
 
+#include "models/batch.h"
 #include "models/nn/net.h"
 #include "ps/base/clock.h"
 #include "ps/base/random.h"
-#include "worker/data/batch.h"
 #include "worker/strategy/sparsifier.h"
 #include "worker/strategy/whole_tables.h"
 
@@ -17,10 +17,10 @@ Batch RandomImages(const InputShape& shape, uint64_t seed) {
   constexpr uint32_t kBatch = 64;
   Random random(seed);
   Batch batch;
-  std::vector<uint32_t> cells(shape.cells());
+  std::vector<uint8_t> pixels(shape.values());
   for (uint32_t row = 0; row < kBatch; ++row) {
-    for (uint32_t& cell : cells) cell = random.Next();
-    batch.Add({std::array{row % 10}, cells});
+    for (uint8_t& pixel : pixels) pixel = random.Next();
+    batch.Add({.tags = std::array{row % 10}, .pixels = pixels});
   }
   return batch;
 }

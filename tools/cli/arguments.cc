@@ -7,7 +7,6 @@
 #include <optional>
 
 #include "ps/base/fail.h"
-#include "tools/cli/flags.h"
 
 namespace rowhouse {
 namespace {
@@ -82,19 +81,20 @@ const Command& FindCommand(std::span<const Command> commands, std::string_view n
 }
 
 // The value of a flag that came without `=`.
-std::string_view TakeValue(std::string_view name, Words& rest) {
-  if (FlagInfo(name).type == "bool") {
+std::string_view TakeValue(const AnyOption& flag, Words& rest) {
+  if (flag.is_switch()) {
     const bool given =
         !rest.empty() && Contains({"0", "1", "false", "true", "False", "True"}, rest.front());
     return given ? TakeFirst(rest) : "1";
   }
   if (rest.empty() || rest.front().starts_with("--")) {
-    Fail<InputError>("--{} needs a value: {}", name, FlagInfo(name).description);
+    Fail<InputError>("--{} needs a value: {}", flag.name(), flag.help());
   }
   return TakeFirst(rest);
 }
 
-Operands SetFlags(std::span<const Command> commands, const Command& command, Words rest) {
+Operands SetFlags(std::span<const Command> commands, const Command& command, Words rest,
+                  OptionIndex& flags) {
   Operands operands;
   while (!rest.empty()) {
     const std::string_view word = TakeFirst(rest);
@@ -107,9 +107,8 @@ Operands SetFlags(std::span<const Command> commands, const Command& command, Wor
     if (!typed.starts_with("--") || !Contains(command.flags, typed.substr(2))) {
       RefuseForeignFlag(commands, command, typed);
     }
-    const std::string_view name = typed.substr(2);
-    SetFlag(name,
-            std::string(typed == word ? TakeValue(name, rest) : word.substr(typed.size() + 1)));
+    AnyOption& flag = flags[typed.substr(2)];
+    flag.Parse(std::string(typed == word ? TakeValue(flag, rest) : word.substr(typed.size() + 1)));
   }
   operands.insert(operands.end(), rest.begin(), rest.end());
   return operands;
@@ -122,7 +121,7 @@ bool AsksForHelp(Words words) {
 
 }  // namespace
 
-Invocation ParseArguments(std::span<const Command> commands, Words arguments) {
+Invocation ParseArguments(std::span<const Command> commands, Words arguments, OptionIndex& flags) {
   bool help = AsksForHelp(arguments);
   while (!arguments.empty() && arguments.front() == "help") {
     TakeFirst(arguments);
@@ -133,7 +132,7 @@ Invocation ParseArguments(std::span<const Command> commands, Words arguments) {
   const Command& command = named ? FindCommand(commands, TakeFirst(arguments)) : commands.front();
   if (help) return {.command = &command, .help = true};
 
-  Operands operands = SetFlags(commands, command, arguments);
+  Operands operands = SetFlags(commands, command, arguments, flags);
   if (operands.size() > command.most_operands) {
     Fail<InputError>("{} did not expect the argument {}; see `rowhouse help {}`", command.name,
                      Quote(operands[command.most_operands]), command.name);

@@ -1,5 +1,4 @@
-// Parsing the command line. gflags' own parser would accept every flag linked into the program,
-// and exit by itself on a wrong one; only its registry is used.
+// Parsing the command line.
 #ifndef TOOLS_CLI_ARGUMENTS_H_
 #define TOOLS_CLI_ARGUMENTS_H_
 
@@ -21,7 +20,7 @@ struct Invocation {
 // Finds the command, of which the first is the default, and sets its flags. Flags are `--a=b` or
 // `--a b`, a switch needs no value, and `--` ends them. Throws InputError.
 Invocation ParseArguments(std::span<const Command> commands,
-                          std::span<const std::string_view> arguments);
+                          std::span<const std::string_view> arguments, OptionIndex& flags);
 
 }  // namespace rowhouse
 

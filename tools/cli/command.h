@@ -2,23 +2,12 @@
 #ifndef TOOLS_CLI_COMMAND_H_
 #define TOOLS_CLI_COMMAND_H_
 
-#include <cstddef>
-#include <initializer_list>
 #include <string>
-#include <string_view>
 #include <vector>
 
+#include "tools/cli/flags.h"
+
 namespace rowhouse {
-
-// Names of gflags flags, without dashes.
-using FlagNames = std::vector<std::string_view>;
-
-// Joins groups of flags: AllOf({TextFlags(), {"out", "json"}}).
-inline FlagNames AllOf(std::initializer_list<FlagNames> groups) {
-  FlagNames all;
-  for (const FlagNames& group : groups) all.insert(all.end(), group.begin(), group.end());
-  return all;
-}
 
 // The arguments that are not flags.
 using Operands = std::vector<std::string>;
@@ -31,11 +20,10 @@ struct Command {
   std::string_view usage = {};
   std::string_view example = {};
   // In the order that help shows them. Any other flag is refused.
-  FlagNames flags = {};
+  OptionNames flags = {};
   size_t most_operands = 0;
-  // Called with the flags set. Writes results to stdout, which `main` flushes and checks, and fails
-  // by throwing.
-  void (*run)(const Operands& operands);
+  // Writes results to stdout, which `main` flushes and checks, and fails by throwing.
+  void (*run)(CommandFlags& flags, const Operands& operands);
 };
 
 }  // namespace rowhouse

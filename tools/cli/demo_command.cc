@@ -6,7 +6,7 @@ namespace rowhouse {
 Command DemoCommand() {
   return {.name = "demo",
           .summary = "Learn to tag WordNet's definitions, on 2 servers and 2 trainers",
-          .run = [](const Operands& /*operands*/) { RunDemo(); }};
+          .run = [](CommandFlags& /*flags*/, const Operands& /*operands*/) { RunDemo(); }};
 }
 
 }  // namespace rowhouse

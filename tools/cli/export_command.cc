@@ -1,66 +1,57 @@
 #include <fmt/core.h>
 
-#include "models/export/inference_model.h"
 #include "models/export/model_dir.h"
-#include "models/export/onnx.h"
-#include "models/export/saved_net.h"
-#include "models/export/vec.h"
+#include "models/families.h"
+#include "models/nn/architecture.h"
 #include "ps/base/fail.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/flags.h"
-#include "tools/cli/shared_flags.h"
 #include "tools/cli/snapshot_input.h"
-#include "tools/export/snapshot_model.h"
+#include "worker/job/outputs.h"
+#include "worker/job/snapshot_model.h"
 
 namespace rowhouse {
 namespace {
 
-void ExportNet(const Path& folder, bool as_onnx) {
-  if (!as_onnx) RefuseFlag("format", "this model takes numbers, and has no word vectors; use onnx");
-  const SavedNet net(folder);
-  PublishFile(SystemDisk(), FLAGS_out, ToOnnx(net));
-  fmt::print("{}: {} and {} classes, from {}\n", FLAGS_out, ShowShape(net.config().input),
-             net.config().classes, folder.native());
+void ExportModel(CommandFlags& flags) {
+  if (flags.vocab_text_path.given()) flags.vocab_text_path.Refuse("is only for --snapshot_dir");
+  flags.format.SetDefault("onnx");
+  flags.format.Choice({"onnx", "vec"});
+  flags.out.CheckNotEmpty();
+  CheckOutputFile(flags.out);
+  const Path folder = ResolveModel(*flags.model_dir);
+  CheckWritable(SystemDisk(), *flags.out);
+  const std::unique_ptr<SavedModel> model = OpenModel(folder);
+  const DataShape shape = model->shape();
+  if (!model->Export(*flags.format, *flags.out)) {
+    flags.format.Refuse(shape.input && *flags.format == "vec"
+                            ? "this model takes numbers, and has no word vectors; use onnx"
+                            : "this model has no such form; load its weights.safetensors");
+  }
+  const std::string sizes =
+      shape.input ? fmt::format("{} and {} classes", ShowShape(*shape.input), shape.tags)
+                  : fmt::format("{} words and {} tags", shape.words, shape.tags);
+  fmt::print("{}: {}, from {}\n", *flags.out, sizes, folder.native());
 }
 
-void ExportModel() {
-  if (FlagGiven("vocab_text_path")) RefuseFlag("vocab_text_path", "is only for --snapshot_dir");
-  SetFlagDefaults({{"format", "onnx"}});
-  const bool as_onnx = CheckFlagChoice("format", {"onnx", "vec"}) == 0;
-  CheckFlagNotEmpty("out");
-  CheckFlagOutputFile("out");
-  const Path folder = ResolveModel(FLAGS_model_dir);
-  CheckWritable(SystemDisk(), FLAGS_out);
-  if (IsNet(folder)) return ExportNet(folder, as_onnx);
-  const InferenceModel model(folder);
-  if (as_onnx) {
-    PublishFile(SystemDisk(), FLAGS_out, ToOnnx(model));
-  } else {
-    PublishVec(SystemDisk(), FLAGS_out, model);
+void ExportSnapshot(const CommandFlags& flags) {
+  if (flags.format.given()) {
+    flags.format.Refuse("is only for --model_dir; export the snapshot first, and then its model");
   }
-  fmt::print("{}: {} words and {} tags, from {}\n", FLAGS_out, model.config().words,
-             model.config().tags, folder.native());
-}
-
-void ExportSnapshot() {
-  if (FlagGiven("format")) {
-    RefuseFlag("format", "is only for --model_dir; export the snapshot first, and then its model");
-  }
-  const Path out = NewFolderFromFlags();
-  const GatheredSnapshot snapshot = GatheredSnapshotFromFlags();
+  const Path out = NewFolderOf(flags);
+  const GatheredSnapshot snapshot = GatheredSnapshotOf(flags);
   std::optional<Path> vocab_file;
-  if (FlagGiven("vocab_text_path")) vocab_file = FLAGS_vocab_text_path;
+  if (flags.vocab_text_path.given()) vocab_file = *flags.vocab_text_path;
   WriteModelOf(snapshot, vocab_file, out);
   fmt::print("{}: the model of step {}, {}\n", out.native(), snapshot.label().step,
              vocab_file ? "with its words and tags" : "without names");
 }
 
-void Export(const Operands& /*operands*/) {
-  if (FlagGiven("model_dir") == FlagGiven("snapshot_dir")) {
+void Export(CommandFlags& flags, const Operands& /*operands*/) {
+  if (flags.model_dir.given() == flags.snapshot_dir.given()) {
     Fail<InputError>(
         "give either --model_dir, for ONNX or vectors, or --snapshot_dir, for a model");
   }
-  FlagGiven("model_dir") ? ExportModel() : ExportSnapshot();
+  flags.model_dir.given() ? ExportModel(flags) : ExportSnapshot(flags);
 }
 
 }  // namespace

@@ -1,62 +1,78 @@
-// Questions about flags, by name. Each check throws an InputError that names the flag, its value
-// and what is allowed. No flag is ever NaN or infinite: the parser refuses those.
+// All flags: a job's settings, and those that only the command has.
 #ifndef TOOLS_CLI_FLAGS_H_
 #define TOOLS_CLI_FLAGS_H_
 
-#include <gflags/gflags.h>
-
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "ps/base/settings.h"
-#include "tools/cli/command.h"
+#include "ps/wire/keys.h"
+#include "worker/job/config.h"
 
 namespace rowhouse {
 
-// The flag must exist.
-gflags::CommandLineFlagInfo FlagInfo(std::string_view name);
+struct CommandFlags : JobConfig {
+  CommandFlags();
 
-// Whether the command line set the flag, if only to its default.
-bool FlagGiven(std::string_view name);
+  // Refuses a senseless value of the flags that many commands take.
+  void CheckShared() const;
+  // What `k` asks for, which may be more than a model has.
+  size_t MostTags() const { return *k < 0 ? SIZE_MAX : *k; }
+  // Those of the flags that were given, as arguments for another process.
+  std::vector<std::string> AsArguments(const OptionNames& names) const;
 
-// Those of the flags that were given, as `--name=value`, for another process.
-std::vector<std::string> GivenFlags(const FlagNames& names);
+  // These and the job's.
+  OptionIndex every{&all};
 
-// The flag's current or default value, as messages and help show it.
-std::string ShowFlagValue(const gflags::CommandLineFlagInfo& flag, const std::string& value);
+  // Each has its name, its default, its tags, its help and perhaps what is allowed.
+  // clang-format off
+  Option<std::string> out{every, "out", "", 0, "where to write the result"};
+  Option<std::string> format{every, "format", "", 0,
+      "for export, onnx (default) or vec; for job, folders (default), slurm or kubernetes"};
+  Option<bool> json{every, "json", false, 0, "print JSON"};
+  Option<int32_t> k{every, "k", 1, 0, "how many of the best tags to take for a text; -1 for all"};
+  Option<double> threshold{every, "threshold", -1, 0,
+      "leave out tags whose cosine, or classes whose probability, is below this", Between(-1, 1)};
+  Option<uint32_t> start_index{every, "start_index", 1, 0, "the first epoch to score"};
+  Option<uint32_t> last_index{every, "last_index", 0, 0,
+      "the last epoch to score; 0 for the last that is saved"};
+  Option<bool> per_tag{every, "per_tag", false, 0,
+      "print a table of precision, recall and F1 for each tag"};
+  Option<std::string> job{every, "job", "", 0,
+      "a folder from `rowhouse job`: this process's own, or the whole job's"};
+  Option<std::string> metrics_endpoint{every, "metrics_endpoint", "", 0,
+      "a host:port on which to serve /metrics and /healthz over HTTP"};
+  Option<int32_t> max_restarts{every, "max_restarts", 10, 0,
+      "how many killed processes to restart, where the job can go on", Between(0, INT32_MAX)};
+  Option<std::string> sweep{every, "sweep", "", 0,
+      "a run for each combination of values, as in 'cohort=10,30;base_lr=0.1,0.01'"};
+  Option<bool> accept_loss{every, "accept_loss", false, 0,
+      "serve without a snapshot, even though the other servers show that rows are lost"};
+  Option<std::string> clients{every, "clients", kUsualClient.data(), 0,
+      "the names of the new clients, with commas"};
+  Option<bool> watch{every, "watch", false, 0,
+      "show the rates, tables and trainers of servers, given with commas, every second"};
+  Option<int32_t> memory_gb{every, "memory_gb", 2, 0,
+      "the memory to request for each process; of Slurm, only if given", Between(1, 1 << 16)};
+  Option<std::string> image{every, "image", "", 0, "the pods' image, if not rowhouse:VERSION"};
+  Option<std::string> data_claim{every, "data_claim", "rowhouse-data", 0,
+      "the volume claim that holds the data and gets the model"};
 
-// Throws "--name=value: problem".
-[[noreturn]] void RefuseFlag(std::string_view name, std::string_view problem);
-
-void RefuseIfGiven(const FlagNames& names, std::string_view problem);
-// Unless they are `used`, logs "--name has no effect without NEEDS" for each that was given.
-void WarnUnless(bool used, const FlagNames& names, std::string_view needs);
-
-// As if the command line had. Throws InputError if the value is not of the flag's type.
-void SetFlag(std::string_view name, const std::string& value);
-
-// Flags that were given keep their values.
-void SetFlagDefaults(const Settings& defaults);
-
-// The text flag must not be empty.
-void CheckFlagNotEmpty(std::string_view name);
-
-// The flag names a file that will be published by renaming: it must not be a folder, link or
-// device.
-void CheckFlagOutputFile(std::string_view name);
-
-// least <= value <= most.
-void CheckFlagRange(std::string_view name, double least, double most);
-
-// bound < value <= most.
-void CheckFlagAbove(std::string_view name, double bound, double most);
-
-// least <= value < bound.
-void CheckFlagBelow(std::string_view name, double least, double bound);
-
-// The position of the flag's value among the choices.
-size_t CheckFlagChoice(std::string_view name, const std::vector<std::string_view>& choices);
+  // Of `bench`.
+  Option<int32_t> dim{every, "dim", 16, 0, "floats in a row"};
+  Option<int64_t> keys{every, "keys", 1'000'000, 0, "rows in the sparse table", Between(1, 4e9)};
+  Option<int32_t> batch{every, "batch", 4096, 0,
+      "keys in a pull or push; for latency, 1 if not given"};
+  Option<std::string> distribution{every, "distribution", "uniform", 0,
+      "how keys are drawn: uniform, or zipf with exponent 1", OneOf("uniform zipf")};
+  Option<std::string> precision{every, "precision", "fp32", 0,
+      "how the sparse table holds its rows: fp32, fp16 or bf16"};
+  Option<std::string> wire_precision{every, "wire_precision", "fp32", 0,
+      "how values travel: fp32, fp16 or bf16"};
+  Option<int32_t> megabytes{every, "megabytes", 4, 0,
+      "for dense: the size of the table, in units of 2^20 bytes", Between(1, 1 << 20)};
+  Option<double> seconds{every, "seconds", 2, 0, "how long to measure", Above(0, 600)};
+  // clang-format on
+};
 
 }  // namespace rowhouse
 

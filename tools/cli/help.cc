@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "tools/cli/flags.h"
-
 namespace rowhouse {
 namespace {
 
@@ -28,12 +26,8 @@ std::string Entry(std::string_view term, std::string_view meaning) {
 
 }  // namespace
 
-std::string FlagWithDefault(std::string_view name) {
-  const gflags::CommandLineFlagInfo flag = FlagInfo(name);
-  if (flag.default_value.empty()) return "--" + flag.name;
-  return fmt::format(
-      "--{}={}", flag.name,
-      flag.type == "string" ? flag.default_value : ShowFlagValue(flag, flag.default_value));
+std::string FlagWithDefault(const AnyOption& flag) {
+  return fmt::format("--{}{}{}", flag.name(), flag.text().empty() ? "" : "=", flag.text());
 }
 
 std::string CommandLine(const Command& command, std::string_view arguments) {
@@ -51,12 +45,12 @@ std::string Overview(std::span<const Command> commands) {
                      commands.front().name);
 }
 
-std::string Help(const Command& command) {
+std::string Help(const Command& command, const OptionIndex& defaults) {
   std::string text =
       fmt::format("{}.\n\nUsage: {}\n", command.summary, CommandLine(command, command.usage));
   if (!command.flags.empty()) text += "\nFlags, with their defaults:\n";
   for (const std::string_view name : command.flags) {
-    text += Entry(FlagWithDefault(name), FlagInfo(name).description);
+    text += Entry(FlagWithDefault(defaults[name]), defaults[name].help());
   }
   return text + "\nExample:\n  " + CommandLine(command, command.example) + "\n";
 }

@@ -11,7 +11,7 @@
 namespace rowhouse {
 
 // "--name=default", or "--name" if the default is empty.
-std::string FlagWithDefault(std::string_view name);
+std::string FlagWithDefault(const AnyOption& flag);
 
 // "rowhouse NAME ARGUMENTS".
 std::string CommandLine(const Command& command, std::string_view arguments);
@@ -20,7 +20,7 @@ std::string CommandLine(const Command& command, std::string_view arguments);
 std::string Overview(std::span<const Command> commands);
 
 // A command's usage, its flags with their defaults, and an example.
-std::string Help(const Command& command);
+std::string Help(const Command& command, const OptionIndex& defaults);
 
 }  // namespace rowhouse
 

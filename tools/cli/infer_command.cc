@@ -6,21 +6,16 @@
 
 #include "models/export/evaluation.h"
 #include "models/export/evaluation_report.h"
-#include "models/export/inference_model.h"
 #include "models/export/model_dir.h"
-#include "models/export/net_evaluation.h"
+#include "models/families.h"
+#include "models/nn/architecture.h"
 #include "ps/base/fail.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/flags.h"
-#include "tools/cli/shared_flags.h"
-#include "tools/cli/text_flags.h"
+#include "tools/cli/flag_groups.h"
 #include "worker/data/dataset.h"
 #include "worker/data/input_files.h"
 #include "worker/data/numbers.h"
-
-DEFINE_uint32(start_index, 1, "the first epoch to score");
-DEFINE_uint32(last_index, 0, "the last epoch to score; 0 for the last that is saved");
-DEFINE_bool(per_tag, false, "print a table of precision, recall and F1 for each tag");
+#include "worker/job/resolve.h"
 
 namespace rowhouse {
 namespace {
@@ -30,22 +25,22 @@ struct Epoch {
   Path folder;
 };
 
-void CheckInferFlags() {
-  if (!FLAGS_test_dir.empty() + !FLAGS_test_input.empty() + !FLAGS_data_dir.empty() != 1) {
+void CheckInferFlags(const CommandFlags& flags) {
+  if (!flags.test_dir->empty() + !flags.test_input->empty() + !flags.data_dir->empty() != 1) {
     Fail<InputError>(
         "give either --test_dir, for id files, or --test_input, for labelled text, or --data_dir, "
         "for images or numbers");
   }
-  if (!FLAGS_data_dir.empty()) {
-    RefuseIfGiven({"input_format", "text_column", "tag_separator", "vocab_tag_path"},
-                  "is for text, not --data_dir");
+  if (!flags.data_dir->empty()) {
+    flags.every.RefuseIfGiven({"input_format", "text_column", "tag_separator", "vocab_tag_path"},
+                              "is for text, not --data_dir");
   }
-  if (FLAGS_last_index != 0 && FLAGS_last_index < FLAGS_start_index) {
-    RefuseFlag("last_index", fmt::format("must be at least --start_index, {}", FLAGS_start_index));
+  if (*flags.last_index != 0 && *flags.last_index < *flags.start_index) {
+    flags.last_index.Refuse(fmt::format("must be at least --start_index, {}", *flags.start_index));
   }
 }
 
-std::vector<Epoch> ChosenEpochs(const Path& model_dir) {
+std::vector<Epoch> ChosenEpochs(const CommandFlags& flags, const Path& model_dir) {
   if (IsModel(model_dir)) {
     return {{EpochOf(std::filesystem::absolute(model_dir)).value_or(0), model_dir}};
   }
@@ -56,7 +51,7 @@ std::vector<Epoch> ChosenEpochs(const Path& model_dir) {
   }
   std::vector<Epoch> chosen;
   for (const uint32_t epoch : saved) {
-    if (epoch >= FLAGS_start_index && (FLAGS_last_index == 0 || epoch <= FLAGS_last_index)) {
+    if (epoch >= *flags.start_index && (*flags.last_index == 0 || epoch <= *flags.last_index)) {
       chosen.push_back({epoch, EpochFolder(model_dir, epoch)});
     }
   }
@@ -68,80 +63,76 @@ std::vector<Epoch> ChosenEpochs(const Path& model_dir) {
 }
 
 // The model knows its own count, so the benchmark's flag is only a check that the data is its own.
-void CheckTagCount(const InferenceModel& model, const Path& folder) {
-  const uint32_t tags = ReadVocabularySize(FLAGS_vocab_tag_path);
-  if (tags != model.config().tags) {
+void CheckTagCount(const CommandFlags& flags, const SavedModel& model, const Path& folder) {
+  const uint32_t tags = ReadVocabularySize(*flags.vocab_tag_path);
+  if (tags != model.shape().tags) {
     Fail<InputError>("{}: says {} tags, but {} has {}; give the files that it was trained with",
-                     FLAGS_vocab_tag_path, tags, folder.string(), model.config().tags);
+                     *flags.vocab_tag_path, tags, folder.string(), model.shape().tags);
   }
 }
 
-Scores Evaluate(const InferenceModel& model, const Path& folder, bool ranks) {
-  if (FlagGiven("vocab_tag_path")) CheckTagCount(model, folder);
-  Evaluation evaluation(model, {.k = MostTagsFromFlags(), .ranks = ranks});
-  const auto add = [&](const Example& example) { evaluation.Add(example); };
-  if (!FLAGS_test_dir.empty()) {
-    ScanIdFiles(FLAGS_test_dir, {folder, model.config().words, model.config().tags, model.names()},
-                add);
+void ScanText(const CommandFlags& flags, const SavedModel& model, const Path& folder,
+              const ExampleVisitor& visit) {
+  const DataShape shape = model.shape();
+  if (shape.input) {
+    Fail<InputError>("{}: the model takes numbers, not text; give its test data with --data_dir",
+                     folder.string());
+  }
+  if (flags.vocab_tag_path.given()) CheckTagCount(flags, model, folder);
+  if (!flags.test_dir->empty()) {
+    ScanIdFiles(*flags.test_dir, {folder, shape.words, shape.tags, model.names()}, visit);
   } else if (model.names() != nullptr) {
-    ScanTextFiles(FLAGS_test_input, TextFormatFromFlags(), *model.names(), add);
+    ScanTextFiles(*flags.test_input, TextFormatOf(flags), *model.names(), visit);
   } else {
     Fail<InputError>("{}: the model knows ids but no words; give id files with --test_dir",
                      folder.string());
   }
-  return evaluation.Result();
-}
-
-bool WantsAllScores() { return FlagGiven("k") || FLAGS_json; }
-
-std::string Report(const Epoch& epoch, const Scores& scores, const TextNames* names) {
-  if (FLAGS_json) return ScoresAsJson(epoch.number, scores, names, FLAGS_per_tag) + '\n';
-  std::string text = fmt::format("epoch:{}\tacc:{:.6f}", epoch.number, scores.PrecisionAtOne());
-  if (WantsAllScores()) text += '\t' + ScoresAsFields(scores);
-  text += '\n';
-  if (FLAGS_per_tag) text += TagTable(scores, names);
-  return text;
-}
-
-std::string ReportOnText(const Epoch& epoch) {
-  if (IsNet(epoch.folder)) {
-    Fail<InputError>("{}: the model takes numbers, not text; give its test data with --data_dir",
-                     epoch.folder.string());
-  }
-  const InferenceModel model(epoch.folder);
-  return Report(epoch, Evaluate(model, epoch.folder, /*ranks=*/WantsAllScores()), model.names());
-}
-
-Dataset LoadTestNumbers() {
-  Dataset data = LoadNumbers({.data_dir = FLAGS_data_dir,
-                              .test_only = true,
-                              .tag_column = TextFormatFromFlags().tag_column});
-  if (!data.test) {
-    Fail<InputError>("{}: has no test rows; name the test files test* or t10k*", FLAGS_data_dir);
-  }
-  return data;
 }
 
 // `data` is loaded for the first epoch, and kept for the others.
-std::string ReportOnNumbers(const Epoch& epoch, std::optional<Dataset>& data) {
-  const SavedNet net(epoch.folder);
-  if (!data) data = LoadTestNumbers();
-  if (*data->input != net.config().input) {
+void ScanNumbers(const CommandFlags& flags, const SavedModel& model, const Path& folder,
+                 std::optional<Dataset>& data, const ExampleVisitor& visit) {
+  const std::optional<InputShape> input = model.shape().input;
+  if (!input) {
+    Fail<InputError>(
+        "{}: the network takes text, not numbers; give a model that was trained with --data_dir",
+        folder.string());
+  }
+  if (!data) {
+    data = LoadNumbers({.data_dir = *flags.data_dir,
+                        .test_only = true,
+                        .tag_column = TextFormatOf(flags).tag_column});
+  }
+  if (!data->test)
+    Fail<InputError>("{}: has no test rows; name the test files test* or t10k*", *flags.data_dir);
+  if (data->input != input) {
     Fail<InputError>(
         "{}: an example is {}, but {} takes {}; give data like those it was trained on",
-        FLAGS_data_dir, ShowShape(*data->input), epoch.folder.string(),
-        ShowShape(net.config().input));
+        *flags.data_dir, ShowShape(*data->input), folder.string(), ShowShape(*input));
   }
-  NetEvaluation evaluation(net, MostTagsFromFlags());
-  data->test->Scan([&](const Example& example) { evaluation.Add(example); });
-  return Report(epoch, evaluation.Result(), /*names=*/nullptr);
+  data->test->Scan(visit);
 }
 
-void Infer(const Operands& /*operands*/) {
-  if (FLAGS_use_cuda) RefuseFlag("use_cuda", "only training uses a GPU; leave the flag out");
-  CheckInferFlags();
-  const std::vector<Epoch> epochs = ChosenEpochs(FLAGS_model_dir);
-  if (const auto pipe = FindPipe(FLAGS_test_dir + FLAGS_test_input); pipe && epochs.size() > 1) {
+std::string ScoreEpoch(const CommandFlags& flags, const Epoch& epoch,
+                       std::optional<Dataset>& numbers) {
+  const std::unique_ptr<SavedModel> model = OpenModel(epoch.folder);
+  const auto scan = [&](const ExampleVisitor& visit) {
+    flags.data_dir->empty() ? ScanText(flags, *model, epoch.folder, visit)
+                            : ScanNumbers(flags, *model, epoch.folder, numbers, visit);
+  };
+  const bool all_scores = flags.k.given() || *flags.json;
+  const Scores scores = model->Evaluate(scan, flags.MostTags(), /*ranks=*/all_scores);
+  if (*flags.json) return ScoresAsJson(epoch.number, scores, model->names(), *flags.per_tag) + '\n';
+  std::string text = fmt::format("epoch:{}\tacc:{:.6f}", epoch.number, scores.PrecisionAtOne());
+  if (all_scores) text += '\t' + ScoresAsFields(scores);
+  return text + '\n' + (*flags.per_tag ? TagTable(scores, model->names()) : "");
+}
+
+void Infer(CommandFlags& flags, const Operands& /*operands*/) {
+  if (*flags.use_cuda) flags.use_cuda.Refuse("only training uses a GPU; leave the flag out");
+  CheckInferFlags(flags);
+  const std::vector<Epoch> epochs = ChosenEpochs(flags, *flags.model_dir);
+  if (const auto pipe = FindPipe(*flags.test_dir + *flags.test_input); pipe && epochs.size() > 1) {
     Fail<InputError>(
         "{}: a pipe can be read for one epoch only; save it to a file, or give "
         "--start_index={}",
@@ -149,8 +140,7 @@ void Infer(const Operands& /*operands*/) {
   }
   std::optional<Dataset> numbers;
   for (const Epoch& epoch : epochs) {
-    fmt::print("{}",
-               FLAGS_data_dir.empty() ? ReportOnText(epoch) : ReportOnNumbers(epoch, numbers));
+    fmt::print("{}", ScoreEpoch(flags, epoch, numbers));
     std::fflush(stdout);
   }
 }
@@ -164,7 +154,8 @@ Command InferCommand() {
           .example = "--model_dir=model_ --test_dir=test_data --start_index=5",
           .flags = AllOf({{"model_dir", "test_dir", "test_input", "data_dir"},
                           {"start_index", "last_index", "k", "per_tag", "json"},
-                          TextFormatFlags(),
+                          UntaggedTextFlags(),
+                          {"tag_column", "tag_separator"},
                           {"vocab_tag_path", "batch_size", "use_cuda"}}),
           .run = Infer};
 }

@@ -1,16 +1,12 @@
 #include <filesystem>
 
 #include "ps/base/fail.h"
-#include "tools/cli/cluster_flags.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/flags.h"
-#include "tools/cli/shared_flags.h"
+#include "tools/cli/flag_groups.h"
 #include "tools/inspect/folder.h"
 #include "tools/inspect/frame.h"
 #include "tools/inspect/watch.h"
-
-DEFINE_bool(watch, false,
-            "show the rates, tables and trainers of servers, given with commas, every second");
+#include "worker/job/cluster.h"
 
 namespace rowhouse {
 namespace {
@@ -18,37 +14,37 @@ namespace {
 constexpr std::string_view kTargets =
     "a model's, snapshot's or job's folder, or a server's host:port";
 
-Probe ProbeFromFlags(const Endpoint& server) {
+Probe ProbeOf(const CommandFlags& flags, const Endpoint& server) {
   constexpr double kUsualWaitSeconds = 3;
-  const double wait = FlagGiven("timeout_secs") ? FLAGS_timeout_secs : kUsualWaitSeconds;
-  return {server, FromSeconds(wait), ClientKeysFromFlags()};
+  const double wait = flags.timeout_secs.given() ? *flags.timeout_secs : kUsualWaitSeconds;
+  return {server, FromSeconds(wait), ClientKeysOf(flags)};
 }
 
-void InspectServers(const std::string& target) {
-  if (!FLAGS_watch) {
+void InspectServers(const CommandFlags& flags, const std::string& target) {
+  if (!*flags.watch) {
     if (target.find(',') != std::string::npos)
       Fail<InputError>("give one server, or --watch for several");
-    return fmt::print("{}", ShowServer(ProbeFromFlags(ParseEndpoint(target)).Ask(), FLAGS_json));
+    return fmt::print("{}", ShowServer(ProbeOf(flags, ParseEndpoint(target)).Ask(), *flags.json));
   }
   std::vector<Probe> probes;
-  for (const Endpoint& server : ParseEndpoints(target)) probes.push_back(ProbeFromFlags(server));
-  Watch(probes, FLAGS_json);
+  for (const Endpoint& server : ParseEndpoints(target)) probes.push_back(ProbeOf(flags, server));
+  Watch(probes, *flags.json);
 }
 
-void Inspect(const Operands& operands) {
-  CheckProcessFlags();
+void Inspect(CommandFlags& flags, const Operands& operands) {
+  flags.every.Check(ProcessFlags());
   if (operands.empty()) Fail<InputError>("give {}", kTargets);
   const std::string& target = operands[0];
   std::error_code ignored;
   if (std::filesystem::is_directory(target, ignored)) {
-    if (FLAGS_watch)
-      RefuseFlag("watch", "only servers can be watched; give their host:port, with commas");
-    return InspectFolder(target, FLAGS_json);
+    if (*flags.watch)
+      flags.watch.Refuse("only servers can be watched; give their host:port, with commas");
+    return InspectFolder(target, *flags.json);
   }
   if (target.find(':') == std::string::npos || target.find('/') != std::string::npos) {
     Fail<InputError>("{} is no folder; give {}", Quote(target), kTargets);
   }
-  InspectServers(target);
+  InspectServers(flags, target);
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "ps/wire/endpoint.h"
-#include "tools/cli/command.h"
+#include "tools/cli/flags.h"
 #include "tools/job/job_file.h"
 
 namespace rowhouse {
@@ -15,14 +15,14 @@ namespace rowhouse {
 std::string ListOf(const std::vector<Endpoint>& endpoints);
 
 // Those that a job.json may hold.
-FlagNames JobFlags();
+OptionNames JobFlags();
 
 // The job of --job, which must be the folder of a whole one.
-JobSpec JobOfFolder();
+JobSpec JobOfFolder(const CommandFlags& flags);
 
 // Sets the flags that the command line did not: addresses from the service variables, and then all
 // others from the folder of --job, whose files it checks. Does nothing in a local run.
-void TakeFlagsFromJobAndEnvironment();
+void TakeFlagsFromJobAndEnvironment(CommandFlags& flags);
 
 }  // namespace rowhouse
 

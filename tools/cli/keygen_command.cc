@@ -4,22 +4,19 @@
 
 #include "ps/base/fail.h"
 #include "ps/wire/keys.h"
-#include "tools/cli/cluster_flags.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/flags.h"
-
-DEFINE_string(clients, rowhouse::kUsualClient.data(), "the names of the new clients, with commas");
+#include "worker/job/cluster.h"
 
 namespace rowhouse {
 namespace {
 
-void Keygen(const Operands& /*operands*/) {
-  const Path key_dir = KeyDirFromFlags();
+void Keygen(CommandFlags& flags, const Operands& /*operands*/) {
+  const Path key_dir = KeyDirOf(flags);
   if (key_dir.empty()) Fail<InputError>("say with --key_dir where to put the keys");
   std::vector<std::string> clients;
-  std::istringstream names(FLAGS_clients);
+  std::istringstream names(*flags.clients);
   for (std::string name; std::getline(names >> std::ws, name, ',');) clients.push_back(name);
-  if (clients.empty()) RefuseFlag("clients", "name at least one");
+  if (clients.empty()) flags.clients.Refuse("name at least one");
   for (const Path& folder : MakeKeys(key_dir, clients)) fmt::print("{}\n", folder.string());
 }
 

@@ -1,57 +1,53 @@
 #include <glog/logging.h>
 
-#include "tools/cli/cluster_flags.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/flags.h"
-#include "tools/cli/shared_data.h"
-#include "tools/cli/shared_flags.h"
-#include "tools/cli/train_flags.h"
+#include "tools/cli/console.h"
+#include "tools/cli/flag_groups.h"
 #include "tools/launch/local_job.h"
-#include "tools/train/data_source.h"
-#include "worker/data/dataset.h"
+#include "worker/job/job_data.h"
+#include "worker/job/outputs.h"
+#include "worker/job/resolve.h"
 
 namespace rowhouse {
 namespace {
 
-// Of each role. Every trainer has a connection to every server, and each costs file descriptors.
-constexpr int kMostProcesses = 64;
-
 // A trainer takes its own rows for a part, which may have one tag or none. Here they are the whole.
-void CheckOwnSplit(const TrainOptions& options) {
-  if (const auto* ids = std::get_if<IdOptions>(&options.data)) CheckTrainingIds(*ids);
+void CheckOwnSplit(const JobPlan& plan) {
+  if (const auto* ids = std::get_if<IdOptions>(&plan.data)) CheckTrainingIds(*ids);
   LOG(WARNING) << "--data_split=own: launch gives every trainer the same files, so each trains on "
                   "all rows; --data_split=shared divides them";
 }
 
-void Launch(const Operands& /*operands*/) {
-  CheckFlagRange("pservers", 1, kMostProcesses);
-  CheckFlagRange("trainers", 1, kMostProcesses);
-  CheckFlagRange("readers", 0, kMostProcesses);
-  CheckFlagRange("max_restarts", 0, INT32_MAX);
-  CheckProcessFlags();
-  PartitionByDefault();
-  const TrainOptions options =
-      TrainOptionsFromFlags({.size = static_cast<uint32_t>(FLAGS_trainers)});
-  if (!FlagGiven("pservers")) FLAGS_pservers = static_cast<int>(options.trainer.strategy.clusters);
-  if (FLAGS_trainers > 1 || FLAGS_readers > 0 || options.federation) {
-    RefusePipes(options);
-    const bool same_rows = FLAGS_trainers > 1 && !options.partition && !NamesTrainers(options);
-    if (options.trainer.split == DataSplit::kOwn && same_rows) CheckOwnSplit(options);
+void Launch(CommandFlags& flags, const Operands& /*operands*/) {
+  // Of each role. Every trainer has a connection to every server, and each costs file descriptors.
+  constexpr int kMostProcesses = 64;
+  flags.pservers.Check(Between(1, kMostProcesses));
+  flags.trainers.Check(Between(1, kMostProcesses));
+  flags.readers.Check(Between(0, kMostProcesses));
+  flags.max_restarts.Check();
+  CheckOutputFile(flags.summary);
+  PartitionByDefault(flags);
+  const JobPlan plan = Resolve(flags, {{.size = static_cast<uint32_t>(*flags.trainers)}});
+  flags.pservers.SetDefault(std::to_string(plan.trainer.strategy.clusters));
+  if (*flags.trainers > 1 || *flags.readers > 0 || plan.federation) {
+    RefusePipes(plan);
+    const bool same_rows = *flags.trainers > 1 && !plan.partition && !NamesTrainers(plan);
+    if (plan.trainer.split == DataSplit::kOwn && same_rows) CheckOwnSplit(plan);
   }
   // The summary may lie in the model's folder, and its place is tried before trainer 0 makes that.
-  if (!options.summary.empty()) SystemDisk().MakeFolder(options.model_dir);
-  FlagNames passed_on = AllOf({TrainFlags(), ProcessFlags(), {"allow_insecure"}});
-  std::erase(passed_on, "summary");
-  RunLocalJob({.pservers = FLAGS_pservers,
-               .trainers = FLAGS_trainers,
-               .has_scheduler = options.federation.has_value(),
-               .readers = FLAGS_readers,
-               .train_flags = GivenFlags(passed_on),
-               .summary = FLAGS_summary,
-               .has_snapshots = options.local_snapshots.enabled(),
-               .trainers_rejoin = options.trainer.strategy.rejoins() || options.federation,
-               .max_restarts = FLAGS_max_restarts,
-               .first_metrics = MetricsAddressFromFlags()});
+  if (!plan.summary.empty()) SystemDisk().MakeFolder(plan.model_dir);
+  const OptionNames passed_on =
+      AllOf({Without(TrainFlags(), {"summary"}), ProcessFlags(), {"allow_insecure"}});
+  RunLocalJob({.pservers = *flags.pservers,
+               .trainers = *flags.trainers,
+               .has_scheduler = plan.federation.has_value(),
+               .readers = *flags.readers,
+               .train_flags = flags.AsArguments(passed_on),
+               .summary = *flags.summary,
+               .has_snapshots = plan.local_snapshots.enabled(),
+               .trainers_rejoin = plan.trainer.strategy.rejoins() || plan.federation,
+               .max_restarts = *flags.max_restarts,
+               .first_metrics = MetricsAddressOf(flags)});
 }
 
 }  // namespace

@@ -1,19 +1,18 @@
 #include <fmt/core.h>
 
 #include "tools/cli/commands.h"
-#include "tools/cli/flags.h"
-#include "tools/cli/shared_flags.h"
-#include "tools/cli/text_flags.h"
+#include "tools/cli/flag_groups.h"
 #include "worker/data/prepare.h"
+#include "worker/job/resolve.h"
 
 namespace rowhouse {
 namespace {
 
-void RunPrepare(const Operands& /*operands*/) {
-  CheckFlagNotEmpty("input");
-  CheckFlagNotEmpty("out");
-  const Dataset dataset = Prepare(TextOptionsFromFlags(), FLAGS_out, SystemDisk());
-  fmt::print("{}: {} training rows ({} left out), {} test rows, {} words, {} tags\n", FLAGS_out,
+void RunPrepare(CommandFlags& flags, const Operands& /*operands*/) {
+  flags.input.CheckNotEmpty();
+  flags.out.CheckNotEmpty();
+  const Dataset dataset = Prepare(TextOptionsOf(flags), *flags.out, SystemDisk());
+  fmt::print("{}: {} training rows ({} left out), {} test rows, {} words, {} tags\n", *flags.out,
              dataset.train.rows(), dataset.rows_skipped, dataset.test ? dataset.test->rows() : 0,
              dataset.words, dataset.tags);
 }

@@ -15,8 +15,8 @@
 #include "ps/base/interrupt.h"
 #include "ps/base/pages.h"
 #include "tools/cli/arguments.h"
+#include "tools/cli/commands.h"
 #include "tools/cli/help.h"
-#include "tools/cli/shared_flags.h"
 #include "tools/cli/version.h"
 #include "tools/launch/convention.h"
 
@@ -84,19 +84,21 @@ void EnterUsersFolder() {
   unsetenv(kVariable);
 }
 
-void Run(std::span<const Command> commands, std::span<const std::string_view> arguments) {
+void Run(std::span<const std::string_view> arguments) {
   if (!arguments.empty() && (arguments.front() == "--version" || arguments.front() == "version")) {
     fmt::print("rowhouse {}\n", kVersion);
     return;
   }
-  const auto [command, help, operands] = ParseArguments(commands, arguments);
+  const std::vector<Command> commands = AllCommands();
+  CommandFlags flags;
+  const auto [command, help, operands] = ParseArguments(commands, arguments, flags.every);
   if (help) {
-    fmt::print("{}", command == nullptr ? Overview(commands) : Help(*command));
+    fmt::print("{}", command == nullptr ? Overview(commands) : Help(*command, flags.every));
     return;
   }
-  CheckSharedFlags();
+  flags.CheckShared();
   EnterUsersFolder();
-  command->run(operands);
+  command->run(flags, operands);
 }
 
 struct Outcome {
@@ -104,9 +106,9 @@ struct Outcome {
   std::string cause = {};
 };
 
-Outcome Attempt(std::span<const Command> commands, std::span<const std::string_view> arguments) {
+Outcome Attempt(std::span<const std::string_view> arguments) {
   try {
-    Run(commands, arguments);
+    Run(arguments);
     return {};
   } catch (const std::bad_alloc&) {
     return {kExitFailed,
@@ -123,17 +125,18 @@ Outcome Attempt(std::span<const Command> commands, std::span<const std::string_v
 
 }  // namespace
 
-int RunProgram(std::span<const Command> commands, std::span<const std::string_view> arguments) {
+int RunProgram(const std::vector<std::string_view>& arguments) {
   ReserveStandardDescriptors();
   AllowManyDescriptors();
   KeepFreedMemory();
   LogToStderr();
+  SetSettingPrefix("--");
   CatchInterrupts();
   CatchClosedPipe();
   // A write beyond `ulimit -f` then fails as one to a full disk does.
   std::signal(SIGXFSZ, SIG_IGN);
 
-  Outcome outcome = Attempt(commands, arguments);
+  Outcome outcome = Attempt(arguments);
   const bool written = std::fflush(stdout) == 0 && std::ferror(stdout) == 0;
   if (pipe_closed) {
     // End as any filter does, which shells know not to report.

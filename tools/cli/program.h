@@ -2,16 +2,14 @@
 #ifndef TOOLS_CLI_PROGRAM_H_
 #define TOOLS_CLI_PROGRAM_H_
 
-#include <span>
 #include <string_view>
-
-#include "tools/cli/command.h"
+#include <vector>
 
 namespace rowhouse {
 
 // Runs the command that the arguments name and returns the exit status: 0 when done, 2 for wrong
 // flags or input, 1 for anything else. A failure is one line on stderr, "rowhouse: CAUSE".
-int RunProgram(std::span<const Command> commands, std::span<const std::string_view> arguments);
+int RunProgram(const std::vector<std::string_view>& arguments);
 
 }  // namespace rowhouse
 

@@ -8,39 +8,38 @@
 
 #include "ps/base/fail.h"
 #include "ps/plan/plan.h"
-#include "tools/cli/cluster_flags.h"
-#include "tools/cli/flags.h"
 #include "tools/cli/job_flags.h"
-#include "tools/cli/shared_data.h"
-#include "tools/cli/shared_flags.h"
-#include "tools/cli/train_flags.h"
 #include "tools/job/services.h"
 #include "tools/launch/supervisor.h"
+#include "worker/job/cluster.h"
+#include "worker/job/job_data.h"
+#include "worker/job/resolve.h"
 
 namespace rowhouse {
 namespace {
 
 // The count of a flag, or else of its list of endpoints.
-uint32_t CountOf(std::string_view flag, int32_t value, const std::vector<Endpoint>& listed) {
+uint32_t CountOf(const CommandFlags& flags, std::string_view flag, int32_t value,
+                 const std::vector<Endpoint>& listed) {
   if (listed.empty()) return value;
-  if (FlagGiven(flag) && std::cmp_not_equal(value, listed.size()))
-    RefuseFlag(flag, fmt::format("{} addresses are given for them", listed.size()));
+  if (flags.every[flag].given() && std::cmp_not_equal(value, listed.size()))
+    flags.every[flag].Refuse(fmt::format("{} addresses are given for them", listed.size()));
   return listed.size();
 }
 
 // The ranks that are no server's or reader's are the trainers'.
-JobSpec JobFromFlags(const Engine::Facts& engine) {
-  CheckFlagRange("pservers", 1, kMostServers);
-  CheckFlagRange("readers", 0, kMostServers);
-  if (!FlagGiven("pservers") && engine.pservers)
-    SetFlag("pservers", std::to_string(*engine.pservers));
-  JobSpec job{
-      .pservers = CountOf("pservers", FLAGS_pservers,
-                          FlagGiven("endpoints") ? ServersFromFlags() : std::vector<Endpoint>()),
-      .has_scheduler = IsFederated(),
-      .trainers = static_cast<uint32_t>(FLAGS_trainers),
-      .readers = CountOf("readers", FLAGS_readers, ReadersFromFlags())};
-  if (FlagGiven("trainers")) return job;
+JobSpec JobOfRanks(CommandFlags& flags, const Engine::Facts& engine) {
+  flags.pservers.Check();
+  flags.readers.Check();
+  if (!flags.pservers.given() && engine.pservers)
+    flags.pservers.Parse(std::to_string(*engine.pservers));
+  JobSpec job{.pservers = CountOf(
+                  flags, "pservers", *flags.pservers,
+                  flags.endpoints.given() ? EndpointsIn(flags.endpoints) : std::vector<Endpoint>()),
+              .has_scheduler = IsFederated(flags),
+              .trainers = static_cast<uint32_t>(*flags.trainers),
+              .readers = CountOf(flags, "readers", *flags.readers, ReadersOf(flags))};
+  if (flags.trainers.given()) return job;
   if (!engine.size) {
     Fail<InputError>("{} does not tell how many pods it has; give --trainers", engine.name);
   }
@@ -86,93 +85,98 @@ class Ranks {
 };
 
 // Sets the lists of addresses that were not given, and says whether to listen on all interfaces.
-bool TakeAddresses(Engine& engine, const JobSpec& job, const Ranks& ranks) {
+bool TakeAddresses(CommandFlags& flags, Engine& engine, const JobSpec& job, const Ranks& ranks) {
   std::vector<JobProcess> sought = job.Processes();
-  std::erase_if(sought, [](JobProcess process) {
-    return process.role == JobRole::kTrainer || FlagGiven(EndpointsFlag(process.role));
+  std::erase_if(sought, [&](JobProcess process) {
+    return process.role == JobRole::kTrainer || flags.every[EndpointsFlag(process.role)].given();
   });
   if (sought.empty()) return false;
   std::vector<uint32_t> hosts(sought.size());
   std::ranges::transform(sought, hosts.begin(), [&](JobProcess one) { return ranks.Of(one); });
-  const Engine::Addresses found = engine.Locate(hosts, FromSeconds(FLAGS_startup_timeout_secs));
+  const Engine::Addresses found = engine.Locate(hosts, FromSeconds(*flags.startup_timeout_secs));
   std::map<JobRole, std::vector<Endpoint>> lists;
   for (size_t i = 0; i < sought.size(); ++i) lists[sought[i].role].push_back(found.endpoints[i]);
-  for (const auto& [role, list] : lists) SetFlag(EndpointsFlag(role), ListOf(list));
+  for (const auto& [role, list] : lists) flags.every[EndpointsFlag(role)].Parse(ListOf(list));
   return found.bind_all;
 }
 
 // Processes that may share a host each get a port of their own.
-std::string MetricsEndpointOf(JobProcess own, const JobSpec& job, const Engine::Facts& engine) {
+std::string MetricsEndpointOf(const CommandFlags& flags, JobProcess own, const JobSpec& job,
+                              const Engine::Facts& engine) {
   const bool is_scheduler = own == kScheduler;
   size_t offset = is_scheduler ? 1 : 0;
   if (engine.shares_hosts) offset = is_scheduler ? job.Processes().size() - 1 : engine.rank;
-  Endpoint endpoint = EndpointInFlag("metrics_endpoint");
+  Endpoint endpoint = EndpointIn(flags.metrics_endpoint);
   if (endpoint.port + offset > UINT16_MAX)
-    RefuseFlag("metrics_endpoint", "each process takes the next port; choose a lower one");
+    flags.metrics_endpoint.Refuse("each process takes the next port; choose a lower one");
   endpoint.port += offset;
   return endpoint.ToString();
 }
 
-Settings PlaceOf(JobProcess own, const JobSpec& job, const Engine::Facts& engine, bool bind_all) {
-  Settings flags = {{"role", std::string(own.role_name())}};
+Settings PlaceOf(const CommandFlags& flags, JobProcess own, const JobSpec& job,
+                 const Engine::Facts& engine, bool bind_all) {
+  Settings place = {{"role", std::string(own.role_name())}};
   if (own.role == JobRole::kTrainer) {
-    flags.push_back({"trainer_id", std::to_string(own.id)});
+    place.push_back({"trainer_id", std::to_string(own.id)});
   } else if (own.role != JobRole::kScheduler) {
     const std::vector<Endpoint> all =
-        own.role == JobRole::kServer ? ServersFromFlags() : ReadersFromFlags();
-    if (own.id >= all.size()) RefuseFlag(EndpointsFlag(own.role), "give an address for each");
-    flags.push_back({"current_endpoint", all[own.id].ToString()});
+        own.role == JobRole::kServer ? EndpointsIn(flags.endpoints) : ReadersOf(flags);
+    if (own.id >= all.size())
+      flags.every[EndpointsFlag(own.role)].Refuse("give an address for each");
+    place.push_back({"current_endpoint", all[own.id].ToString()});
   }
-  if (bind_all && !FlagGiven("bind")) flags.push_back({"bind", "0.0.0.0"});
-  if (own != job.lead() && FlagGiven("summary")) flags.push_back({"summary", ""});
-  if (FlagGiven("metrics_endpoint"))
-    flags.push_back({"metrics_endpoint", MetricsEndpointOf(own, job, engine)});
-  return flags;
+  if (bind_all && !flags.bind.given()) place.push_back({"bind", "0.0.0.0"});
+  if (own != job.lead() && flags.summary.given()) place.push_back({"summary", ""});
+  if (flags.metrics_endpoint.given())
+    place.push_back({"metrics_endpoint", MetricsEndpointOf(flags, own, job, engine)});
+  return place;
 }
 
 }  // namespace
 
-std::unique_ptr<Engine> EngineFromFlags() {
-  if (FlagInfo("role").current_value != "auto" || RoleFromFlags() != Role::kAuto) return nullptr;
-  const bool counted = FlagGiven("pservers") || FlagGiven("job");
-  const bool has_scheduler = FlagGiven("scheduler_endpoint") || ServiceAddress(kScheduler);
+std::unique_ptr<Engine> EngineOf(const CommandFlags& flags) {
+  if (flags.role.text() != "auto" || RoleOf(flags) != Role::kAuto) return nullptr;
+  const bool counted = flags.pservers.given() || flags.job.given();
+  const bool has_scheduler = flags.scheduler_endpoint.given() || ServiceAddress(kScheduler);
   if (has_scheduler && !counted) return nullptr;
   std::unique_ptr<Engine> engine = FindEngine();
-  if (!engine && (FlagGiven("job") || (counted && !has_scheduler))) {
-    RefuseFlag("role",
-               "found no variables of Open MPI's mpirun, srun, an Indexed Job or Paddle's "
-               "launcher; start the command with one of those, or give another role");
+  if (!engine && (flags.job.given() || (counted && !has_scheduler))) {
+    flags.role.Refuse(
+        "found no variables of Open MPI's mpirun, srun, an Indexed Job or Paddle's "
+        "launcher; start the command with one of those, or give another role");
   }
   return engine;
 }
 
-std::vector<Settings> PlacesFromEngine(Engine& engine) {
+std::vector<Settings> PlacesFromEngine(CommandFlags& flags, Engine& engine) {
   const Engine::Facts& facts = engine.facts();
-  RefuseIfGiven({"trainer_id", "current_endpoint"},
-                fmt::format("with --role=auto it comes from {}; leave it out", facts.name));
-  const JobSpec job = FlagGiven("job") ? JobOfFolder() : JobFromFlags(facts);
+  flags.every.RefuseIfGiven(
+      {"trainer_id", "current_endpoint"},
+      fmt::format("with --role=auto it comes from {}; leave it out", facts.name));
+  const JobSpec job = flags.job.given() ? JobOfFolder(flags) : JobOfRanks(flags, facts);
   const Ranks ranks(job, facts);
-  if (!FlagGiven("job")) {
-    SetFlag("trainers", std::to_string(job.trainers));
+  if (!flags.job.given()) {
+    flags.trainers.Parse(std::to_string(job.trainers));
     // Before the others are waited for, so that wrong flags end every rank at once.
-    PartitionByDefault();
-    RefusePipes(TrainOptionsFromFlags({.size = job.trainers}));
+    PartitionByDefault(flags);
+    RefusePipes(Resolve(flags, {{.size = job.trainers}}));
   }
-  const bool bind_all = TakeAddresses(engine, job, ranks);
+  const bool bind_all = TakeAddresses(flags, engine, job, ranks);
   std::vector<Settings> places;
   for (const JobProcess process : job.Processes()) {
     if (ranks.Of(process) != facts.rank) continue;
     LOG(INFO) << "rank " << facts.rank << " of " << facts.name << " is " << process.name();
-    places.push_back(PlaceOf(process, job, facts, bind_all));
+    places.push_back(PlaceOf(flags, process, job, facts, bind_all));
   }
   return places;
 }
 
-void RunInPlaces(const std::vector<Settings>& places, const FlagNames& flags) {
+void RunInPlaces(const CommandFlags& flags, const std::vector<Settings>& places,
+                 const OptionNames& names) {
   std::vector<ChildSpec> children;
   for (const Settings& place : places) {
     ChildSpec& child = children.emplace_back(ChildSpec{.name = *FindSetting(place, "role"),
-                                                       .arguments = GivenFlags(flags),
+                                                       .arguments = flags.AsArguments(names),
                                                        .shares_stdout = true});
     for (const auto& [name, value] : place)
       child.arguments.push_back(fmt::format("--{}={}", name, value));

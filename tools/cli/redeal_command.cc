@@ -2,23 +2,21 @@
 
 #include "ps/base/error.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/flags.h"
-#include "tools/cli/shared_flags.h"
 #include "tools/cli/snapshot_input.h"
 #include "worker/federated/own_records.h"
 
 namespace rowhouse {
 namespace {
 
-void Redeal(const Operands& /*operands*/) {
-  if (!FlagGiven("pservers")) throw InputError("give --pservers, the new number of servers");
-  CheckFlagRange("pservers", 1, kMostServers);
-  const Path out = NewFolderFromFlags();
-  const GatheredSnapshot snapshot = GatheredSnapshotFromFlags();
-  snapshot.Redeal(FLAGS_pservers, out, RecordFilesIn(FLAGS_snapshot_dir));
+void Redeal(CommandFlags& flags, const Operands& /*operands*/) {
+  if (!flags.pservers.given()) throw InputError("give --pservers, the new number of servers");
+  flags.pservers.Check();
+  const Path out = NewFolderOf(flags);
+  const GatheredSnapshot snapshot = GatheredSnapshotOf(flags);
+  snapshot.Redeal(*flags.pservers, out, RecordFilesIn(*flags.snapshot_dir));
   fmt::print("{}: the snapshot of step {}, dealt from {} to {} server{}\n", out.native(),
-             snapshot.label().step, snapshot.servers(), FLAGS_pservers,
-             FLAGS_pservers == 1 ? "" : "s");
+             snapshot.label().step, snapshot.servers(), *flags.pservers,
+             *flags.pservers == 1 ? "" : "s");
 }
 
 }  // namespace

@@ -1,35 +1,29 @@
-#include <gflags/gflags.h>
 #include <glog/logging.h>
 #include <unistd.h>
 
 #include "ps/base/interrupt.h"
 #include "ps/server/serve.h"
-#include "ps/wire/zmq_transport.h"
-#include "tools/cli/cluster_flags.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/snapshot_flags.h"
-#include "tools/metrics/monitor.h"
-
-DEFINE_bool(accept_loss, false,
-            "serve without a snapshot, even though the other servers show that rows are lost");
+#include "tools/cli/console.h"
+#include "tools/cli/flag_groups.h"
+#include "worker/job/cluster.h"
 
 namespace rowhouse {
 namespace {
 
-void ServeUntilStopped(const Operands& /*operands*/) {
-  CheckProcessFlags();
-  ShardOptions options = ShardOptionsFromFlags();
+void ServeUntilStopped(CommandFlags& flags, const Operands& /*operands*/) {
+  flags.every.Check(ProcessFlags());
+  ShardOptions options = ShardOptionsOf(flags);
   options.trainers = 0;
-  options.accepts_loss = FLAGS_accept_loss;
-  ServeMetricsFromFlags();
-  const Endpoint address = ListeningAddressFromFlags(OwnEndpoint());
-  const std::unique_ptr<Transport> transport = Listen(address, ServerKeysFromFlags());
+  options.accepts_loss = *flags.accept_loss;
+  Console console(flags);
+  const OpenPort port = ListenFor(flags, EndpointsIn(flags.endpoints)[options.shard.index]);
   const auto announce = [&] {
     // `bench` waits for this line, and reads its last word.
-    LOG(INFO) << "listening on " << address.ToString() << " as process " << getpid();
+    LOG(INFO) << "listening on " << port.address.ToString() << " as process " << getpid();
   };
   try {
-    Serve(options, *transport, {.on_ready = announce, .window = ProcessWindow()});
+    Serve(options, *port.transport, {.on_ready = announce, .window = console.server_window()});
   } catch (const Interrupted&) {
     return;  // The only way to end this server, so no failure.
   }
@@ -44,7 +38,7 @@ Command ServeCommand() {
           .example = "--endpoints=127.0.0.1:6000,127.0.0.1:6001 --current_endpoint=127.0.0.1:6001",
           .flags = AllOf({{"endpoints", "current_endpoint", "bind", "key_dir", "allow_insecure",
                            "threads", "timeout_secs", "metrics_endpoint"},
-                          SnapshotFlags(),
+                          Tagged(JobConfig::kSnapshots),
                           {"accept_loss"}}),
           .run = ServeUntilStopped};
 }

@@ -1,82 +1,76 @@
-#include <fmt/core.h>
 #include <glog/logging.h>
-
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
 #include "ps/base/fail.h"
-#include "tools/cli/cluster_flags.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/flags.h"
-#include "tools/cli/shared_flags.h"
-#include "tools/cli/simulation.h"
-#include "tools/cli/train_flags.h"
+#include "tools/cli/console.h"
+#include "tools/cli/flag_groups.h"
 #include "tools/report/report.h"
 #include "tools/report/sweep.h"
-#include "tools/train/benchmark_log.h"
-
-DEFINE_string(sweep, "",
-              "a run for each combination of values, as in 'cohort=10,30;base_lr=0.1,0.01'");
+#include "worker/job/outputs.h"
+#include "worker/job/resolve.h"
+#include "worker/job/simulate.h"
 
 namespace rowhouse {
 namespace {
 
-// Each run of a sweep has folders of its own. Returns how it differs, as flags.
-std::string SetFlagsOf(const Settings& run, size_t index) {
-  const FlagNames allowed = AllOf({SweptFlags(), {"trainers", "pservers"}});
-  std::string shown;
+// Each run of a sweep has folders of its own.
+JobConfig ConfigOfRun(const CommandFlags& flags, const Settings& run, size_t index) {
+  const OptionNames allowed =
+      AllOf({Tagged(JobConfig::kResult | JobConfig::kSwept), {"trainers", "pservers"}});
+  JobConfig config = static_cast<const JobConfig&>(flags);
   for (const auto& [name, value] : run) {
     if (std::ranges::count(allowed, name) == 0) {
-      RefuseFlag("sweep",
-                 fmt::format("{} is no flag that shapes the result; see `rowhouse help simulate`",
-                             Quote(name)));
+      flags.sweep.Refuse(fmt::format(
+          "{} is no flag that shapes the result; see `rowhouse help simulate`", Quote(name)));
     }
-    SetFlag(name, value);
-    shown += fmt::format(" --{}={}", name, value);
+    config.all[name].Parse(value);
   }
-  if (run.empty()) return shown;
-  CheckSharedFlags();
+  if (run.empty()) return config;
   const std::string folder = fmt::format("run_{}", index + 1);
-  SetFlag("model_dir", Path(FLAGS_model_dir) / folder);
-  if (FlagGiven("snapshot_dir")) SetFlag("snapshot_dir", Path(FLAGS_snapshot_dir) / folder);
-  return shown;
+  config.model_dir = Path(*config.model_dir) / folder;
+  if (config.snapshot_dir.given()) config.snapshot_dir = Path(*config.snapshot_dir) / folder;
+  return config;
 }
 
-// The last run's, and in a sweep all of them under "runs".
-std::string OneSummary(std::span<const std::string> summaries) {
+// The last run's, with all of them under "runs".
+std::string SummaryOfSweep(std::span<const std::string> summaries) {
   using Json = nlohmann::ordered_json;
-  if (FLAGS_sweep.empty()) return summaries.back();
   Json json = Json::parse(summaries.back());
   for (const std::string& summary : summaries) json["runs"].push_back(Json::parse(summary));
   return json.dump(2) + "\n";
 }
 
-void RunSweep(const Operands& /*operands*/) {
-  const std::vector<Settings> runs =
-      FLAGS_sweep.empty() ? std::vector<Settings>(1) : ParseSweep(FLAGS_sweep);
-  for (size_t index = 0; index < runs.size(); ++index) {
-    const gflags::FlagSaver saver;
-    SetFlagsOf(runs[index], index);
-    const bool is_private = SimulationFromFlags().privacy.enabled();
-    LOG_IF(WARNING, is_private && index == 1) << "each run of a sweep has its own ledger; if all "
-                                                 "results are shared, their epsilons add up";
-    if (index == 0) WarnOfIdleFlags();
-  }
-  ServeMetricsFromFlags();
-  const Path report = FLAGS_model_dir;
+void RunSweep(CommandFlags& flags, const Operands& /*operands*/) {
+  const bool sweeps = !flags.sweep->empty();
+  const std::vector<Settings> runs = sweeps ? ParseSweep(*flags.sweep) : std::vector<Settings>(1);
+  CheckOutputFile(flags.summary);
+  std::vector<JobPlan> plans;
+  plans.reserve(runs.size());
+  for (const Settings& run : runs)
+    plans.push_back(PlanSimulation(ConfigOfRun(flags, run, plans.size())));
+  WarnOfIdleSettings(*plans[0].config);
+  LOG_IF(WARNING, plans.size() > 1 && plans[1].privacy.enabled())
+      << "each run of a sweep has its own ledger; if all results are shared, their epsilons add up";
+  Console console(flags);
+  const Path report = *flags.model_dir;
   SystemDisk().MakeFolder(report);
   CheckWritable(SystemDisk(), report / "report.html");
 
   Simulator simulator;
   std::vector<std::string> summaries;
   for (size_t index = 0; index < runs.size(); ++index) {
-    const gflags::FlagSaver saver;
-    const std::string flags = SetFlagsOf(runs[index], index);
-    if (!flags.empty()) PrintLine(fmt::format("run {} of {}:{}", index + 1, runs.size(), flags));
-    summaries.push_back(Simulate(simulator));
+    std::string shown = fmt::format("run {} of {}:", index + 1, runs.size());
+    for (const auto& [name, value] : runs[index]) shown += fmt::format(" --{}={}", name, value);
+    if (sweeps) PrintLine(shown);
+    summaries.push_back(simulator.Run(plans[index], console).ToJson());
     // After each, so that a run which fails loses none before it.
     WriteReport(report, summaries);
-    if (!FLAGS_summary.empty()) PublishFile(SystemDisk(), FLAGS_summary, OneSummary(summaries));
+    if (!flags.summary->empty())
+      PublishFile(SystemDisk(), *flags.summary,
+                  sweeps ? SummaryOfSweep(summaries) : summaries.back());
   }
   LOG(INFO) << "the report is " << (report / "report.html").string();
   PrintLine("finish training");

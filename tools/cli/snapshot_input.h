@@ -3,14 +3,15 @@
 #define TOOLS_CLI_SNAPSHOT_INPUT_H_
 
 #include "ps/snapshot/gathered.h"
+#include "tools/cli/flags.h"
 
 namespace rowhouse {
 
 // That of --snapshot_dir. Warns of the damaged ones that it passes over.
-GatheredSnapshot GatheredSnapshotFromFlags();
+GatheredSnapshot GatheredSnapshotOf(const CommandFlags& flags);
 
 // --out, which must be absent or an empty folder, so that nothing is lost by replacing it.
-Path NewFolderFromFlags();
+Path NewFolderOf(const CommandFlags& flags);
 
 }  // namespace rowhouse
 

@@ -5,25 +5,25 @@
 #include <cstdint>
 #include <string>
 
-#include "tools/cli/command.h"
+#include "tools/cli/flags.h"
 #include "tools/job/batch_script.h"
 #include "tools/job/manifests.h"
-#include "tools/train/options.h"
+#include "worker/job/plan.h"
 
 namespace rowhouse {
 
 enum class JobFormat : uint8_t { kFolders, kSlurm, kKubernetes };
 
-FlagNames SubmissionFlags();
+OptionNames SubmissionFlags();
 
 // Also refuses the flags that the format has no use for, and gives an engine's job its snapshots.
-JobFormat JobFormatFromFlags();
+JobFormat JobFormatOf(CommandFlags& flags);
 
 // That of --out, as far as a DNS label can hold it.
-std::string JobName();
+std::string JobName(const CommandFlags& flags);
 
-BatchOptions BatchOptionsFromFlags();
-ManifestOptions ManifestOptionsFromFlags(const TrainOptions& options);
+BatchOptions BatchOptionsOf(const CommandFlags& flags);
+ManifestOptions ManifestOptionsOf(CommandFlags& flags, const JobPlan& options);
 
 }  // namespace rowhouse
 

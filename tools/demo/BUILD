@@ -9,6 +9,7 @@ rowhouse_library(
     name = "demo",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
+    cold = True,
     deps = [
         "//models/export",
         "//ps/base",

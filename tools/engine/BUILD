@@ -9,6 +9,7 @@ rowhouse_library(
     name = "engine",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
+    cold = True,
     deps = [
         "//ps/base",
         "//ps/wire",

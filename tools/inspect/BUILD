@@ -9,9 +9,10 @@ rowhouse_library(
     name = "inspect",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
+    cold = True,
     deps = [
+        "//models:families",
         "//models/export",
-        "//models/export:saved_net",
         "//ps/base",
         "//ps/client",
         "//ps/snapshot",

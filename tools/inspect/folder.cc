@@ -5,11 +5,8 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "models/export/inference_model.h"
-#include "models/export/manifest.h"
 #include "models/export/model_dir.h"
-#include "models/export/saved_net.h"
-#include "models/export/weights_layout.h"
+#include "models/families.h"
 #include "ps/base/fail.h"
 #include "ps/snapshot/gathered.h"
 #include "ps/table/spec_text.h"
@@ -19,40 +16,15 @@
 namespace rowhouse {
 namespace {
 
-Json DescribeNet(const SavedNet& net) {
-  const NetConfig& config = net.config();
-  return {{"type", "model"},
-          {"network", NetName(config.kind)},
-          {"input", ValueName(config.input.value)},
-          {"channels", config.input.channels},
-          {"height", config.input.height},
-          {"width", config.input.width},
-          {"classes", config.classes},
-          {"parameters", CountParameters(net.net().layers())},
-          {"bytes", WeightsBytes(config)}};
-}
-
 // Reading a model verifies every byte of it.
 Json DescribeModel(const Path& folder) {
-  if (IsNet(folder)) return DescribeNet(SavedNet(folder));
-  const InferenceModel model(folder);
-  const TagSpaceConfig& config = model.config();
-  const TextNames* names = model.names();
-  // Null, and not absent, as the epochs of a model_dir share their columns.
-  const auto only = [&](Encoder encoder, uint64_t size) {
-    return config.encoder == encoder ? Json(size) : Json();
-  };
-  return {{"type", "model"},
-          {"encoder", EncoderName(config.encoder)},
-          {"words", config.words},
-          {"tags", config.tags},
-          {"emb_dim", config.emb_dim},
-          {"hid_dim", only(Encoder::kConv, config.hid_dim)},
-          {"win_size", only(Encoder::kConv, config.win_size)},
-          {"ngrams", only(Encoder::kBag, config.ngrams)},
-          {"ngram_rows", only(Encoder::kBag, model.ngram_keys().size())},
-          {"tokenizer", names != nullptr ? Json(TokenizerName(names->tokenizer)) : Json()},
-          {"bytes", WeightsLayout(config, model.ngram_keys().size()).file_bytes}};
+  Json json = {{"type", "model"}};
+  for (const auto& [name, value] : OpenModel(folder)->Describe()) {
+    Json& field = json[name];
+    if (const auto* number = std::get_if<uint64_t>(&value)) field = *number;
+    if (const auto* text = std::get_if<std::string>(&value)) field = *text;
+  }
+  return json;
 }
 
 // Runs of different networks may have saved into one folder. What an entry lacks becomes null.

@@ -9,6 +9,7 @@ rowhouse_library(
     name = "job",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
+    cold = True,
     deps = [
         "//ps/base",
         "//ps/plan",
@@ -16,6 +17,7 @@ rowhouse_library(
         "//third_party:fmt",
         "//third_party:json",
         "//third_party:sodium",
+        "//third_party:yaml",
         "//tools/engine",
     ],
 )

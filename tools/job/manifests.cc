@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 #include <sodium.h>
+#include <yaml-cpp/yaml.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <map>
@@ -12,103 +14,46 @@ namespace rowhouse {
 namespace {
 
 namespace fs = std::filesystem;
-using fmt::arg;
+// An object as a tree of maps and lists, which Emit writes as YAML.
+using Tree = nlohmann::ordered_json;
 
 // Where a pod has its keys and settings.
 constexpr std::string_view kPodJobFolder = "/etc/rowhouse";
+constexpr int kMetricsPort = 9100;
 
-constexpr std::string_view kHead = R"(---
-apiVersion: {version}
-kind: {kind}
-metadata:
-  name: {name}
-  labels:
-    app.kubernetes.io/name: rowhouse
-    app.kubernetes.io/instance: {instance}
-)";
+// Kubernetes reads YAML 1.1, in which an unquoted no, 1e3 or 2024-01-01 is no text.
+bool NeedsQuotes(const std::string& text) {
+  bool unused = false;
+  const auto is_plain = [](char c) {
+    return std::isalnum(c) != 0 || c == '-' || c == '/' || c == '.';
+  };
+  return std::isalpha(text[0]) == 0 || !std::ranges::all_of(text, is_plain) ||
+         YAML::convert<bool>::decode(YAML::Node(text), unused);
+}
 
-constexpr std::string_view kService = R"(spec:
-  selector:
-    app.kubernetes.io/instance: {instance}
-    app.kubernetes.io/component: {component}
-  ports:
-    - {{name: rowhouse, port: {port}}}
-)";
+void Emit(const Tree& value, YAML::Emitter& yaml) {
+  if (value.is_string()) {
+    const auto text = value.get<std::string>();
+    yaml << (NeedsQuotes(text) ? YAML::SingleQuoted : YAML::Auto) << text;
+  } else if (value.is_primitive()) {
+    yaml << value.dump();
+  } else {
+    yaml << (value.is_object() ? YAML::BeginMap : YAML::BeginSeq);
+    for (const auto& item : value.items()) {
+      if (value.is_object()) yaml << item.key();
+      Emit(item.value(), yaml);
+    }
+    yaml << (value.is_object() ? YAML::EndMap : YAML::EndSeq);
+  }
+}
 
-constexpr std::string_view kClaim = R"(spec:
-  accessModes: [ReadWriteOnce]
-  resources:
-    requests: {{storage: {gb}Gi}}
-)";
+Tree One(Tree item) { return Tree::array({std::move(item)}); }
 
-constexpr std::string_view kJob = R"(spec:
-  backoffLimit: {max_restarts}
-  podReplacementPolicy: Failed
-  podFailurePolicy:
-    rules:
-      - action: Ignore
-        onPodConditions: [{{type: DisruptionTarget, status: "True"}}]
-      # Wrong flags or input, which a restart would not mend.
-      - action: FailJob
-        onExitCodes: {{operator: In, values: [2]}}
-  template:
-    metadata:
-      labels:
-        app.kubernetes.io/name: rowhouse
-        app.kubernetes.io/instance: {instance}
-        app.kubernetes.io/component: {component}
-      annotations:
-        prometheus.io/scrape: "true"
-        prometheus.io/port: "9100"
-    spec:
-      restartPolicy: Never
-      terminationGracePeriodSeconds: {seconds_to_stop}
-      automountServiceAccountToken: false
-      enableServiceLinks: false
-      securityContext:
-        runAsNonRoot: true
-        runAsUser: 10001
-        runAsGroup: 10001
-        fsGroup: 10001
-        fsGroupChangePolicy: OnRootMismatch
-        seccompProfile: {{type: RuntimeDefault}}
-      containers:
-        - name: rowhouse
-          image: {image}
-          command: [rowhouse, train]
-          args:
-            - --job={job_folder}
-            - --bind=0.0.0.0
-            - --metrics_endpoint=0.0.0.0:9100
-          workingDir: {working_folder}
-          ports:
-            - {{name: metrics, containerPort: 9100}}
-          readinessProbe:
-            httpGet: {{path: /healthz, port: metrics}}
-            periodSeconds: 2
-            timeoutSeconds: 5
-            failureThreshold: 15
-          livenessProbe:
-            httpGet: {{path: /healthz, port: metrics}}
-            periodSeconds: 10
-            timeoutSeconds: 5
-            failureThreshold: 6
-          resources:
-            requests: {{cpu: "{threads}", memory: {memory_gb}Gi}}
-            limits: {{memory: {memory_gb}Gi}}
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities: {{drop: [ALL]}}
-          volumeMounts:
-{mounts}      volumes:
-{volumes})";
-
-// YAML reads it as text, whatever it looks like.
-std::string Quoted(std::string_view printable) {
-  std::string quoted = "'";
-  for (const char c : printable) quoted.append(c == '\'' ? 2 : 1, c);
-  return quoted + "'";
+Tree HealthProbe(int period_seconds, int failures) {
+  return {{"httpGet", {{"path", "/healthz"}, {"port", "metrics"}}},
+          {"periodSeconds", period_seconds},
+          {"timeoutSeconds", 5},
+          {"failureThreshold", failures}};
 }
 
 std::string Base64(std::string_view bytes) {
@@ -138,47 +83,45 @@ class Objects {
   }
 
   std::string Secret() const {
-    std::string text = Head("v1", "Secret") + "immutable: true\ndata:\n";
-    for (const auto& [key, file] : files_)
-      text += fmt::format("  {}: {}\n", key, Base64(ReadFile(folder_ / file, SIZE_MAX)));
-    return text;
+    Tree data;
+    for (const auto& [key, file] : files_) data[key] = Base64(ReadFile(folder_ / file, SIZE_MAX));
+    return Document("v1", "Secret", {{"immutable", true}, {"data", data}});
   }
 
   std::string Service(uint16_t port) const {
-    return Head("v1", "Service") + fmt::format(kService, arg("instance", Quoted(options_.name)),
-                                               arg("component", own_.name()), arg("port", port));
+    Tree selector = Labels(/*with_component=*/true);
+    selector.erase("app.kubernetes.io/name");
+    return Document(
+        "v1", "Service",
+        {{"spec",
+          {{"selector", selector}, {"ports", One({{"name", "rowhouse"}, {"port", port}})}}}});
   }
 
   std::string AnyClaim() const {
     if (!KeepsState()) return "";
-    return Head("v1", "PersistentVolumeClaim") +
-           fmt::format(kClaim, arg("gb", options_.snapshots_gb));
+    const Tree requests = {{"storage", fmt::format("{}Gi", options_.snapshots_gb)}};
+    return Document(
+        "v1", "PersistentVolumeClaim",
+        {{"spec",
+          {{"accessModes", One("ReadWriteOnce")}, {"resources", {{"requests", requests}}}}}});
   }
 
   std::string BatchJob() const {
-    std::string mounts;
-    std::string volumes;
-    const auto mount = [&](std::string_view volume, const Path& place, std::string_view source) {
-      mounts += fmt::format("            - {{name: {}, mountPath: {}}}\n", volume,
-                            Quoted(place.native()));
-      volumes += fmt::format("        - name: {}\n          {}\n", volume, source);
-    };
-    const auto claim = [](std::string_view name) {
-      return fmt::format("persistentVolumeClaim: {{claimName: {}}}", Quoted(name));
-    };
-    mount("job", kPodJobFolder, SecretSource());
-    mount("scratch", "/tmp", "emptyDir: {}");
-    mount("data", kPodDataFolder,
-          own_.role == JobRole::kServer ? "emptyDir: {}" : claim(options_.data_claim));
-    if (KeepsState()) mount("snapshots", options_.snapshot_dir, claim(name_));
-    return Head("batch/v1", "Job") +
-           fmt::format(kJob, arg("instance", Quoted(options_.name)), arg("component", own_.name()),
-                       arg("max_restarts", options_.max_restarts),
-                       arg("seconds_to_stop", options_.seconds_to_stop),
-                       arg("image", Quoted(options_.image)), arg("job_folder", kPodJobFolder),
-                       arg("working_folder", kPodDataFolder), arg("threads", options_.threads),
-                       arg("memory_gb", options_.memory_gb), arg("mounts", mounts),
-                       arg("volumes", volumes));
+    const Tree rules = {
+        {{"action", "Ignore"},
+         {"onPodConditions", One({{"type", "DisruptionTarget"}, {"status", "True"}})}},
+        // Wrong flags or input, which a restart would not mend.
+        {{"action", "FailJob"}, {"onExitCodes", {{"operator", "In"}, {"values", One(2)}}}}};
+    const Tree metadata = {
+        {"labels", Labels(/*with_component=*/true)},
+        {"annotations",
+         {{"prometheus.io/scrape", "true"}, {"prometheus.io/port", std::to_string(kMetricsPort)}}}};
+    return Document("batch/v1", "Job",
+                    {{"spec",
+                      {{"backoffLimit", options_.max_restarts},
+                       {"podReplacementPolicy", "Failed"},
+                       {"podFailurePolicy", {{"rules", rules}}},
+                       {"template", {{"metadata", metadata}, {"spec", Pod()}}}}}});
   }
 
  private:
@@ -187,19 +130,78 @@ class Objects {
            (own_.role == JobRole::kTrainer && options_.trainers_keep_state);
   }
 
-  std::string Head(std::string_view version, std::string_view kind) const {
-    return fmt::format(kHead, arg("version", version), arg("kind", kind), arg("name", name_),
-                       arg("instance", Quoted(options_.name)));
+  Tree Labels(bool with_component) const {
+    Tree labels = {{"app.kubernetes.io/name", "rowhouse"},
+                   {"app.kubernetes.io/instance", options_.name}};
+    if (with_component) labels["app.kubernetes.io/component"] = own_.name();
+    return labels;
   }
 
-  // A secret's keys hold no slash, so each is told its file.
-  std::string SecretSource() const {
-    std::string text = fmt::format(
-        "secret:\n            secretName: {}\n            defaultMode: 0440\n            items:",
-        name_);
-    for (const auto& [key, file] : files_)
-      text += fmt::format("\n              - {{key: {}, path: {}}}", key, file.native());
-    return text;
+  std::string Document(std::string_view version, std::string_view kind, const Tree& rest) const {
+    Tree object = {{"apiVersion", version},
+                   {"kind", kind},
+                   {"metadata", {{"name", name_}, {"labels", Labels(/*with_component=*/false)}}}};
+    object.update(rest);
+    YAML::Emitter yaml;
+    Emit(object, yaml);
+    return fmt::format("---\n{}\n", yaml.c_str());
+  }
+
+  Tree Container() const {
+    const std::string memory = fmt::format("{}Gi", options_.memory_gb);
+    return {{"name", "rowhouse"},
+            {"image", options_.image},
+            {"command", Tree::array({"rowhouse", "train"})},
+            {"args",
+             {fmt::format("--job={}", kPodJobFolder), "--bind=0.0.0.0",
+              fmt::format("--metrics_endpoint=0.0.0.0:{}", kMetricsPort)}},
+            {"workingDir", kPodDataFolder},
+            {"ports", One({{"name", "metrics"}, {"containerPort", kMetricsPort}})},
+            {"readinessProbe", HealthProbe(2, 15)},
+            {"livenessProbe", HealthProbe(10, 6)},
+            {"resources",
+             {{"requests", {{"cpu", std::to_string(options_.threads)}, {"memory", memory}}},
+              {"limits", {{"memory", memory}}}}},
+            {"securityContext",
+             {{"allowPrivilegeEscalation", false},
+              {"readOnlyRootFilesystem", true},
+              {"capabilities", {{"drop", One("ALL")}}}}}};
+  }
+
+  Tree Pod() const {
+    constexpr int kUser = 10001;
+    Tree container = Container();
+    Tree volumes;
+    const auto mount = [&](std::string_view name, const Path& place, const Tree& source) {
+      container["volumeMounts"].push_back({{"name", name}, {"mountPath", place.native()}});
+      volumes.emplace_back(Tree{{"name", name}}).update(source);
+    };
+    const auto claim = [](std::string_view name) {
+      return Tree{{"persistentVolumeClaim", {{"claimName", name}}}};
+    };
+    const Tree empty = {{"emptyDir", Tree::object()}};
+    // A secret's keys hold no slash, so each is told its file.
+    Tree items;
+    for (const auto& [key, file] : files_) items.push_back({{"key", key}, {"path", file.native()}});
+    mount("job", kPodJobFolder,
+          {{"secret", {{"secretName", name_}, {"defaultMode", 0440}, {"items", items}}}});
+    mount("scratch", "/tmp", empty);
+    mount("data", kPodDataFolder,
+          own_.role == JobRole::kServer ? empty : claim(options_.data_claim));
+    if (KeepsState()) mount("snapshots", options_.snapshot_dir, claim(name_));
+    return {{"restartPolicy", "Never"},
+            {"terminationGracePeriodSeconds", options_.seconds_to_stop},
+            {"automountServiceAccountToken", false},
+            {"enableServiceLinks", false},
+            {"securityContext",
+             {{"runAsNonRoot", true},
+              {"runAsUser", kUser},
+              {"runAsGroup", kUser},
+              {"fsGroup", kUser},
+              {"fsGroupChangePolicy", "OnRootMismatch"},
+              {"seccompProfile", {{"type", "RuntimeDefault"}}}}},
+            {"containers", One(container)},
+            {"volumes", volumes}};
   }
 
   JobProcess own_;

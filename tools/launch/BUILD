@@ -9,11 +9,13 @@ rowhouse_library(
     name = "launch",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
+    cold = True,
     deps = [
         "//ps/base",
         "//ps/wire",
         "//third_party:fmt",
         "//third_party:glog",
         "//third_party:json",
+        "//worker/job",
     ],
 )

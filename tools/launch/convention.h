@@ -12,9 +12,6 @@ inline constexpr int kExitWrongInput = 2;
 // Starts the one line on stderr that gives the cause.
 inline constexpr std::string_view kErrorPrefix = "rowhouse: ";
 
-// In the environment of a launched job: the number of its servers, which share one memory limit.
-inline constexpr const char* kLaunchedServersVariable = "ROWHOUSE_LAUNCHED_SERVERS";
-
 }  // namespace rowhouse
 
 #endif  // TOOLS_LAUNCH_CONVENTION_H_

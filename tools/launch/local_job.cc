@@ -12,6 +12,7 @@
 #include "tools/launch/job_summary.h"
 #include "tools/launch/port.h"
 #include "tools/launch/supervisor.h"
+#include "worker/job/cluster.h"
 
 namespace rowhouse {
 namespace {

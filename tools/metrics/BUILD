@@ -9,13 +9,14 @@ rowhouse_library(
     name = "metrics",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
+    cold = True,
     deps = [
         "//models/text",
         "//ps/base",
         "//ps/server",
         "//ps/wire",
-        "//third_party:civetweb",
         "//third_party:fmt",
+        "//third_party:httplib",
         "//third_party:prometheus",
     ],
 )

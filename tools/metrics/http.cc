@@ -1,109 +1,76 @@
 #include "tools/metrics/http.h"
 
-#include <civetweb.h>
+#include <httplib.h>
 #include <pthread.h>
 
-#include <array>
 #include <cerrno>
 #include <csignal>
-#include <cstring>
-#include <memory>
+#include <thread>
 
 #include "ps/base/fail.h"
 
 namespace rowhouse {
 namespace {
 
-struct Driver {
-  std::function<HttpReply(std::string_view path)> respond;
-  struct sigaction on_closed_pipe {};
-};
+using Responder = std::function<HttpReply(std::string_view path)>;
 
-// What civetweb has had to say on this thread. It has no other way to tell why it cannot start.
-thread_local std::string* complaints = nullptr;
-
-Driver& SiteOf(const mg_context* context) {
-  return *static_cast<Driver*>(mg_get_user_data(context));
-}
-
-HttpReply ReplyTo(const Driver& site, std::string_view method, const char* path) {
-  if (method != "GET" && method != "HEAD") return {405, "only GET and HEAD are served\n"};
+HttpReply ReplyTo(const Responder& respond, const httplib::Request& request) {
+  if (request.method != "GET" && request.method != "HEAD")
+    return {405, "only GET and HEAD are served\n"};
   try {
-    return site.respond(path != nullptr ? path : "");
+    return respond(request.path);
   } catch (const std::exception& error) {
     return {500, fmt::format("{}\n", error.what())};
   }
 }
 
-// It takes every request, so none reaches civetweb's own handlers of files and scripts.
-int Answer(mg_connection* connection) {
-  const mg_request_info& request = *mg_get_request_info(connection);
-  const std::string_view method = request.request_method;
-  const HttpReply reply = ReplyTo(SiteOf(mg_get_context(connection)), method, request.local_uri);
-  const std::string bytes = fmt::format(
-      "HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\nAllow: GET, HEAD\r\n"
-      "Connection: close\r\n\r\n{}",
-      reply.status, mg_get_response_code_text(connection, reply.status), reply.content_type,
-      reply.body.size(), method == "HEAD" ? "" : reply.body);
-  mg_write(connection, bytes.data(), bytes.size());
-  return reply.status;
-}
-
-int Note(const mg_connection* /*connection*/, const char* message) {
-  if (complaints != nullptr) complaints->append(complaints->empty() ? "" : "; ").append(message);
-  return 1;
-}
-
-// Each of civetweb's threads begins by having the whole process ignore SIGPIPE.
-void* RestoreClosedPipe(const mg_context* context, int /*kind*/) {
-  sigaction(SIGPIPE, &SiteOf(context).on_closed_pipe, nullptr);
-  return nullptr;
-}
-
-// Threads inherit the mask, and a signal must break the waits of those that do the work.
-mg_context* StartDeaf(Driver& site, const char** options) {
-  mg_callbacks callbacks{};
-  callbacks.begin_request = Answer;
-  callbacks.log_message = Note;
-  callbacks.init_thread = RestoreClosedPipe;
-  sigset_t blocked;
-  sigset_t before;
-  sigemptyset(&blocked);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) sigaddset(&blocked, signal);
-  pthread_sigmask(SIG_BLOCK, &blocked, &before);
-  mg_context* context = mg_start(&callbacks, &site, options);
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  return context;
+// The library's constructor has the whole process ignore SIGPIPE.
+std::unique_ptr<httplib::Server> NewServer() {
+  struct sigaction on_closed_pipe {};
+  sigaction(SIGPIPE, nullptr, &on_closed_pipe);
+  auto server = std::make_unique<httplib::Server>();
+  sigaction(SIGPIPE, &on_closed_pipe, nullptr);
+  return server;
 }
 
 }  // namespace
 
-void ServeHttp(const Endpoint& address, std::function<HttpReply(std::string_view path)> respond) {
-  if (address.is_ipv6() && mg_check_feature(MG_FEATURES_IPV6) == 0) {
-    Fail<InputError>(
-        "cannot listen on {}: this system's civetweb library has no IPv6; give an IPv4 address",
-        address.ToString());
-  }
-  auto site = std::make_unique<Driver>(Driver{std::move(respond)});
-  sigaction(SIGPIPE, nullptr, &site->on_closed_pipe);
-  const std::string port = address.ToString();
+void ServeHttp(const Endpoint& address, Responder respond) {
   // A client that says nothing holds a thread until the timeout.
-  std::array<const char*, 7> options = {"listening_ports",    port.c_str(), "num_threads", "8",
-                                        "request_timeout_ms", "2000",       nullptr};
-  std::string cause;
-  complaints = &cause;
-  const bool started = StartDeaf(*site, options.data()) != nullptr;
-  complaints = nullptr;
-  if (started) return static_cast<void>(site.release());
-  for (const auto& [number, remedy] :
-       {std::pair(EADDRINUSE, "the port is taken, so choose another"),
-        {EADDRNOTAVAIL, "give an address of this machine"},
-        {EACCES, "choose a port from 1024 on"}}) {
-    const std::string_view text = std::strerror(number);
-    if (cause.find(text) != std::string::npos)
-      Fail<InputError>("cannot listen on {}: {}; {}", port, text, remedy);
+  constexpr int kThreads = 8;
+  constexpr int kTimeoutSeconds = 2;
+  std::unique_ptr<httplib::Server> server = NewServer();
+  server->new_task_queue = [] { return new httplib::ThreadPool(kThreads); };
+  server->set_read_timeout(kTimeoutSeconds)
+      .set_keep_alive_timeout(kTimeoutSeconds)
+      .set_keep_alive_max_count(1);
+  // Its default is SO_REUSEPORT, with which two processes would share the port unawares.
+  server->set_socket_options([](int socket) {
+    const int on = 1;
+    setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
+  });
+  server->set_pre_routing_handler(
+      [respond = std::move(respond)](const auto& request, auto& response) {
+        const HttpReply reply = ReplyTo(respond, request);
+        response.status = reply.status;
+        response.set_header("Allow", "GET, HEAD");
+        response.set_content(reply.body, std::string(reply.content_type));
+        return httplib::Server::HandlerResponse::Handled;
+      });
+  if (!server->bind_to_port(address.host, address.port)) {
+    const char* remedy = errno == EADDRINUSE ? "the port is taken, so choose another"
+                         : errno == EACCES   ? "choose a port from 1024 on"
+                                             : "give an address of this machine";
+    const std::string cause = LastSystemError();
+    Fail<InputError>("cannot listen on {}: {}; {}", address.ToString(), cause, remedy);
   }
-  Fail<InputError>("cannot listen on {}: {}", port, cause);
+  // Threads inherit the mask, and a signal must break the waits of those that do the work.
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &before);
+  std::thread([server = std::move(server)] { server->listen_after_bind(); }).detach();
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
 }  // namespace rowhouse

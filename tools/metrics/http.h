@@ -1,4 +1,4 @@
-// A small HTTP server, over civetweb.
+// A small HTTP server, over cpp-httplib.
 #ifndef TOOLS_METRICS_HTTP_H_
 #define TOOLS_METRICS_HTTP_H_
 

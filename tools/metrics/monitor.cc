@@ -4,12 +4,6 @@
 #include <cmath>
 
 namespace rowhouse {
-namespace {
-
-// Set before any thread that reads it is started.
-Monitor* process_monitor = nullptr;
-
-}  // namespace
 
 void TrainingMeter::Begin(const Path& snapshots) {
   const std::lock_guard lock(mutex_);
@@ -45,20 +39,6 @@ void TrainingMeter::Tested(double accuracy) {
 std::optional<TrainingFigures> TrainingMeter::Read() const {
   const std::lock_guard lock(mutex_);
   return begun_ ? std::optional(figures_) : std::nullopt;
-}
-
-Monitor* ProcessMonitor() { return process_monitor; }
-
-Monitor& StartProcessMonitor() {
-  if (process_monitor == nullptr) process_monitor = new Monitor;
-  return *process_monitor;
-}
-
-ServerWindow* ProcessWindow() {
-  return process_monitor != nullptr ? &process_monitor->server : nullptr;
-}
-TrainingMeter* ProcessMeter() {
-  return process_monitor != nullptr ? &process_monitor->training : nullptr;
 }
 
 }  // namespace rowhouse

@@ -63,14 +63,6 @@ struct Monitor {
   ByteCounts reader;
 };
 
-// This process's monitor: null until it is started, and then never destroyed.
-Monitor* ProcessMonitor();
-Monitor& StartProcessMonitor();
-
-// Its parts, or null.
-ServerWindow* ProcessWindow();
-TrainingMeter* ProcessMeter();
-
 }  // namespace rowhouse
 
 #endif  // TOOLS_METRICS_MONITOR_H_

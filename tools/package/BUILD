@@ -20,6 +20,7 @@ rowhouse_binary(
         "manual_page.h",
     ],
     deps = [
+        "//ps/base",
         "//third_party:fmt",
         "//tools/cli",
         "//tools/cli:version",

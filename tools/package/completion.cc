@@ -51,7 +51,7 @@ case $command in
 _arguments -S $flags '--help[show these flags]' '*:file:_files'
 )zsh";
 
-bool IsSwitch(std::string_view flag) { return FlagInfo(flag).type == "bool"; }
+bool IsSwitch(std::string_view flag) { return CommandFlags().every[flag].is_switch(); }
 
 // A description as it must stand in one of zsh's specifications, itself in single quotes.
 std::string ZshText(std::string_view text) {
@@ -91,7 +91,7 @@ std::string ZshCompletion(std::span<const Command> commands) {
     names += fmt::format("  '{}:{}'\n", command.name, ZshText(command.summary));
     cases += fmt::format("  {}) flags+=(\n", command.name);
     for (const std::string_view flag : command.flags) {
-      const std::string meaning = ZshText(FlagInfo(flag).description);
+      const std::string meaning = ZshText(CommandFlags().every[flag].help());
       cases += IsSwitch(flag) ? fmt::format("    '--{}[{}]'\n", flag, meaning)
                               : fmt::format("    '--{}=[{}]:value:_files'\n", flag, meaning);
     }

@@ -3,11 +3,13 @@
 #include <string_view>
 #include <vector>
 
+#include "ps/base/fail.h"
 #include "tools/cli/commands.h"
 #include "tools/package/completion.h"
 #include "tools/package/manual_page.h"
 
 int main(int argc, char** argv) {
+  rowhouse::SetSettingPrefix("--");
   const std::string_view form = argc == 2 ? argv[1] : "";
   const std::vector<rowhouse::Command> commands = rowhouse::AllCommands();
   if (form == "man") {

@@ -91,11 +91,12 @@ std::string Section(const Command& command, std::set<std::string_view>& describe
   std::string text =
       fmt::format(".SS {}\n{}.\n.PP\n\\fB{}\\fR\n", command.name, Literal(command.summary),
                   Literal(CommandLine(command, command.usage)));
+  const CommandFlags defaults;
   std::vector<std::string> repeated;
   for (const std::string_view name : command.flags) {
     if (described.insert(name).second) {
-      text += fmt::format(".TP\n\\fB{}\\fR\n{}\n", Literal(FlagWithDefault(name)),
-                          Literal(FlagInfo(name).description));
+      text += fmt::format(".TP\n\\fB{}\\fR\n{}\n", Literal(FlagWithDefault(defaults.every[name])),
+                          Literal(defaults.every[name].help()));
     } else {
       repeated.push_back(fmt::format("\\fB\\-\\-{}\\fR", name));
     }

@@ -9,6 +9,7 @@ rowhouse_library(
     name = "report",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
+    cold = True,
     deps = [
         "//models/text",
         "//ps/base",

@@ -1,7 +1,6 @@
 load("//:rules.bzl", "rowhouse_library")
 
 package(default_visibility = [
-    "//examples:__pkg__",
     "//tests:__subpackages__",
     "//tools:__subpackages__",
     "//worker:__subpackages__",
@@ -12,11 +11,11 @@ rowhouse_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
     deps = [
+        "//models:family",
         "//models:model",
         "//models/nn:architecture",
         "//models/text",
         "//ps/base",
-        "//third_party:fmt",
         "//third_party:glog",
         "//third_party:json",
         "//third_party:zlib",

@@ -23,15 +23,15 @@ bool CanAugment(const InputShape& shape) {
          shape.width > kPadding;
 }
 
-void Augment(const InputShape& shape, uint64_t seed, std::span<uint32_t> cells) {
+void Augment(const InputShape& shape, uint64_t seed, std::span<uint8_t> image) {
   CHECK(CanAugment(shape));
-  CHECK_EQ(cells.size(), shape.cells());
+  CHECK_EQ(image.size(), shape.values());
   Random random(seed);
   const int64_t down = Shift(random);
   const int64_t right = Shift(random);
   const bool mirrors = random.Below(2) == 1;
 
-  auto* pixels = reinterpret_cast<uint8_t*>(cells.data());
+  uint8_t* pixels = image.data();
   const std::vector<uint8_t> old(pixels, pixels + shape.values());
   std::fill_n(pixels, shape.values(), 0);
   const int64_t height = shape.height;

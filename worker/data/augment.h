@@ -15,7 +15,7 @@ bool CanAugment(const InputShape& shape);
 
 // Pads the image with 4 black pixels on each side, crops it to its old size at a random place, and
 // mirrors it with a chance of one half. Depends on nothing but its arguments.
-void Augment(const InputShape& shape, uint64_t seed, std::span<uint32_t> cells);
+void Augment(const InputShape& shape, uint64_t seed, std::span<uint8_t> image);
 
 }  // namespace rowhouse
 

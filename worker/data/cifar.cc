@@ -1,8 +1,6 @@
 #include "worker/data/cifar.h"
 
-#include <cstring>
 #include <string>
-#include <vector>
 
 #include "models/nn/input.h"
 #include "ps/base/bytes.h"
@@ -31,7 +29,6 @@ constexpr uint32_t kClasses = 10;
 uint64_t ReadCifar(const Path& file, RowCache& rows) {
   const size_t record_bytes = 1 + kCifarShape.values();
   ByteReader reader(OpenInput(file), file.string());
-  std::vector<uint32_t> cells(kCifarShape.cells());
   uint64_t images = 0;
   std::string buffer;
   while (reader.Append(buffer)) {
@@ -40,8 +37,7 @@ uint64_t ReadCifar(const Path& file, RowCache& rows) {
       const uint32_t label = static_cast<uint8_t>(rest[0]);
       if (label >= kClasses) FailAtLabel(file, images + 1, rest);
       if (rest.size() < record_bytes) break;
-      std::memcpy(cells.data(), &rest[1], kCifarShape.values());
-      rows.Add({&label, 1}, cells);
+      rows.Add({.tags = {&label, 1}, .pixels = AsUnsigned(rest.substr(1, kCifarShape.values()))});
     }
     buffer.erase(0, buffer.size() - rest.size());
   }
@@ -56,7 +52,7 @@ void WriteCifar(Disk& disk, const Path& file, const RowCache& rows) {
   const std::unique_ptr<FileWriter> writer = disk.Create(file);
   rows.Scan([&](const Example& row) {
     writer->Append(std::string(1, static_cast<char>(row.tags[0])));
-    writer->Append(AsBytes(row.words));
+    writer->Append(AsBytes(row.pixels));
   });
   writer->Close();
 }

@@ -177,8 +177,8 @@ class Chooser {
           std::ranges::any_of(kTextNames, [&](auto end) { return name.ends_with(end); })) {
         text.push_back(column);
       } else {
-        LOG_FIRST_N(WARNING, 1) << fmt::format(
-            "{}: column {} has prose too, and is left out; --text_column can name several",
+        LOG_FIRST_N(WARNING, 1) << Spell(
+            "{}: column {} has prose too, and is left out; $text_column can name several",
             table_.file, DescribeColumns({&column, 1}, table_.header));
       }
     }
@@ -201,7 +201,7 @@ class Chooser {
 
   [[noreturn]] void Refuse(std::string_view cause, std::string_view flag,
                            const Indices& choices) const {
-    Fail<InputError>("{}: {}; set --{} to one of {}", table_.file, cause, flag,
+    Fail<InputError>("{}: {}; set ${} to one of {}", table_.file, cause, flag,
                      DescribeColumns(choices, table_.header));
   }
 
@@ -296,8 +296,8 @@ Columns ChooseColumns(const TableSample& table, const TextFormat& format) {
                                         ? chooser.TagByName(text)
                                         : chooser.Find("tag_column", format.tag_column);
   if (tag && Chooser::Has(text, *tag)) {
-    Fail<InputError>("{}: column {} cannot be both; change --tag_column or --text_column",
-                     table.file, *tag + 1);
+    Fail<InputError>("{}: column {} cannot be both; change $tag_column or $text_column", table.file,
+                     *tag + 1);
   }
   if (text.empty()) text = chooser.Text(tag);
   if (tag) return {tag, text};

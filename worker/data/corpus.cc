@@ -91,8 +91,8 @@ void WarnOfJoinedTags(const Path& input, const Vocabulary& tags) {
         !tags.Find(Strip(tag.substr(at + 1)))) {
       continue;
     }
-    LOG(WARNING) << fmt::format("{}: {} counts as one tag; if it is two, give --tag_separator='{}'",
-                                input.string(), Quote(tag), tag[at]);
+    LOG(WARNING) << Spell("{}: {} counts as one tag; if it is two, give $tag_separator='{}'",
+                          input.string(), Quote(tag), tag[at]);
     return;
   }
 }
@@ -141,7 +141,7 @@ class CorpusReader {
       SortDistinct(tag_ids_);
       words_.Count(word_ids_);
       tags_.Count(tag_ids_);
-      rows.Add(tag_ids_, word_ids_);
+      rows.Add({tag_ids_, word_ids_});
     });
   }
 
@@ -149,7 +149,7 @@ class CorpusReader {
     TestRowCoder coder(*corpus_.dataset.names);
     std::vector<Source> sources = ReadFiles(files, reader_, rows, [&](const TextRow& row) {
       const Example example = coder.Code(row);
-      rows.Add(example.tags, example.words);
+      rows.Add(example);
     });
     corpus_.dataset.unknown_tags = std::move(coder).Finish();
     return sources;
@@ -158,13 +158,14 @@ class CorpusReader {
   void CheckTrainingRows() const {
     if (tags_.names().size() == 0) {
       if (reader_.untagged_rows() == 0 && wordless_.count() == 0) FailAtNoRows(options_.input);
-      Fail<InputError>("{}: {}", options_.input.string(),
-                       wordless_.count() == 0
-                           ? "no labels: no row has a tag; check --tag_column and --input_format"
-                           : "no words: no row has any text; check --text_column");
+      Fail<InputError>(
+          "{}: {}", options_.input.string(),
+          wordless_.count() == 0
+              ? Spell("no labels: no row has a tag; check $tag_column and $input_format")
+              : Spell("no words: no row has any text; check $text_column"));
     }
     if (tags_.names().size() == 1) {
-      Fail<InputError>("{}: one tag only, {}; training needs two, so add rows or set --tag_column",
+      Fail<InputError>("{}: one tag only, {}; training needs two, so add rows or set $tag_column",
                        options_.input.string(), Quote(tags_.names().Name(0)));
     }
   }
@@ -181,7 +182,7 @@ class CorpusReader {
         Translate(row.words, final_words, word_ids_);
         Translate(row.tags, final_tags, tag_ids_);
         std::ranges::sort(tag_ids_);
-        rows.Add(tag_ids_, word_ids_);
+        rows.Add({tag_ids_, word_ids_});
       });
     };
     renumber(dataset.train);

@@ -90,10 +90,16 @@ RowTally ScanTrainingRows(const IdOptions& options, const Numbering& numbering,
 }
 
 ExampleVisitor AddTo(RowCache& rows) {
-  return [&rows](const Example& row) { rows.Add(row.tags, row.words); };
+  return [&rows](const Example& row) { rows.Add(row); };
 }
 
 }  // namespace
+
+DataShape ShapeOf(const Dataset& data) {
+  DataShape shape{data.words, data.tags, data.input, data.column_names};
+  if (data.names) shape.names = ChecksumOf(*data.names);
+  return shape;
+}
 
 uint32_t CommonestTag(const Dataset& data) {
   if (data.commonest_tag) return *data.commonest_tag;
@@ -127,9 +133,10 @@ void CheckTrainingIds(const IdOptions& options) {
 Dataset LoadTextDataset(const TextOptions& options) { return ReadCorpus(options).dataset; }
 
 Vocabulary ScanIdFiles(const Path& path, const Numbering& numbering, const ExampleVisitor& visit) {
-  CheckNumbering(path, numbering,
-                 "prepare the test rows together with the training rows, or score their text with "
-                 "`rowhouse infer --test_input`");
+  CheckNumbering(
+      path, numbering,
+      Spell("prepare the test rows together with the training rows, or score their text with "
+            "`rowhouse infer $test_input`"));
   const std::vector<Path> folders = PreparedFoldersOf(path);
   Vocabulary unknown_tags = folders.empty() ? Vocabulary() : ReadPreparedUnknownTags(folders[0]);
   bool any_row = false;

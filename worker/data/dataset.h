@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "models/nn/input.h"
+#include "models/shape.h"
 #include "models/text/text_names.h"
 #include "ps/base/disk.h"
 #include "worker/data/row_cache.h"
@@ -36,6 +36,8 @@ struct Dataset {
   // Set if a reader has the training rows, and `train` is empty: the tag that most of them have.
   std::optional<uint32_t> commonest_tag{};
 };
+
+DataShape ShapeOf(const Dataset& data);
 
 // Among the training rows; the lowest if several are.
 uint32_t CommonestTag(const Dataset& data);

@@ -19,14 +19,6 @@ struct Signature {
   const char* name;
 };
 
-// The longer marks come first, as one of them starts with a shorter one.
-constexpr auto kByteOrderMarks = std::to_array<Signature>({
-    {"\xFF\xFE\0\0"sv, "UTF-32LE"},
-    {"\0\0\xFE\xFF"sv, "UTF-32BE"},
-    {"\xFF\xFE", "UTF-16LE"},
-    {"\xFE\xFF", "UTF-16BE"},
-});
-
 constexpr auto kBinaryFormats = std::to_array<Signature>({
     {"\x1F\x8B", "a gzip file inside another"},
     {"\x28\xB5\x2F\xFD", "a Zstandard file"},
@@ -36,23 +28,12 @@ constexpr auto kBinaryFormats = std::to_array<Signature>({
     {"PAR1\x15", "a Parquet file"},
 });
 
-template <size_t N>
-const char* NameOf(std::string_view start, const std::array<Signature, N>& signatures) {
-  for (const Signature& signature : signatures) {
-    if (start.starts_with(signature.start)) return signature.name;
-  }
-  return nullptr;
-}
-
-size_t UnitBytes(std::string_view encoding) {
-  if (encoding.starts_with("UTF-32")) return 4;
-  return encoding.starts_with("UTF-16") ? 2 : 1;
-}
-
 }  // namespace
 
 const char* WideEncodingOf(std::string_view start) {
-  if (const char* marked = NameOf(start, kByteOrderMarks)) return marked;
+  // iconv takes the byte order from the mark.
+  if (start.starts_with("\xFF\xFE\0\0"sv) || start.starts_with("\0\0\xFE\xFF"sv)) return "UTF-32";
+  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) return "UTF-16";
   // Without a mark, UTF-16 shows in the zero byte of each ASCII character.
   std::array<size_t, 2> zeros{};
   for (size_t i = 0; i < start.size(); ++i) zeros[i % 2] += start[i] == '\0';
@@ -67,10 +48,15 @@ const char* BinaryFormatOf(std::string_view start) {
   };
   if (has(257, "ustar\0"sv) || has(257, "ustar  \0"sv)) return "a tar archive";
   if (has(0, "BZh") && has(4, "1AY&SY")) return "a bzip2 file";
-  return NameOf(start, kBinaryFormats);
+  const auto* found =
+      std::ranges::find_if(kBinaryFormats, [&](auto& at) { return has(0, at.start); });
+  return found != kBinaryFormats.end() ? found->name : nullptr;
 }
 
-Transcoder::Transcoder(const char* encoding) : unit_bytes_(UnitBytes(encoding)) {
+Transcoder::Transcoder(const char* encoding)
+    : unit_bytes_(encoding == "UTF-32"sv                             ? 4
+                  : std::string_view(encoding).starts_with("UTF-16") ? 2
+                                                                     : 1) {
   iconv_t converter = iconv_open("UTF-8", encoding);
   if (reinterpret_cast<intptr_t>(converter) == -1) {
     Fail("this system cannot convert {} text; save the file as UTF-8", encoding);

@@ -85,7 +85,7 @@ class IdxFile {
   uint32_t items_ = 0;
 };
 
-InputShape ShapeOf(const IdxFile& images) {
+InputShape ImageShapeOf(const IdxFile& images) {
   const std::vector<uint32_t>& sizes = images.sizes();
   if (sizes.size() != 2 && sizes.size() != 3) {
     Fail<InputError>("{}: {} dimension(s), where images have 3, or 2 if flat; {}", images.name(),
@@ -115,7 +115,7 @@ std::string Header(std::initializer_list<uint64_t> sizes) {
 InputShape ReadIdx(const Path& images, const Path& labels, RowCache& rows) {
   IdxFile image_file(images);
   IdxFile label_file(labels);
-  const InputShape shape = ShapeOf(image_file);
+  const InputShape shape = ImageShapeOf(image_file);
   if (label_file.sizes().size() != 1) {
     Fail<InputError>("{}: {} dimensions, where labels have 1; are these the images?",
                      labels.string(), label_file.sizes().size());
@@ -125,11 +125,9 @@ InputShape ReadIdx(const Path& images, const Path& labels, RowCache& rows) {
     Fail<InputError>("{}: {} labels, but {} has {} images; use two files that belong together",
                      labels.string(), label_file.sizes()[0], images.string(), count);
   }
-  std::vector<uint32_t> cells(shape.cells());
   for (uint32_t i = 0; i < count; ++i) {
     const uint32_t label = static_cast<uint8_t>(label_file.NextItem(1)[0]);
-    std::memcpy(cells.data(), image_file.NextItem(shape.values()).data(), shape.values());
-    rows.Add({&label, 1}, cells);
+    rows.Add({.tags = {&label, 1}, .pixels = AsUnsigned(image_file.NextItem(shape.values()))});
   }
   image_file.CheckEnd();
   label_file.CheckEnd();
@@ -145,7 +143,7 @@ void WriteIdx(Disk& disk, const Path& images, const Path& labels, const InputSha
   rows.Scan([&](const Example& row) {
     CHECK_LE(row.tags[0], uint32_t{UINT8_MAX});
     label_bytes += static_cast<char>(row.tags[0]);
-    image_file->Append(AsBytes(row.words).substr(0, shape.values()));
+    image_file->Append(AsBytes(row.pixels));
   });
   image_file->Close();
   WriteFile(disk, labels, label_bytes);

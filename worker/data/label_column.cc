@@ -15,7 +15,7 @@ bool IsLabel(float value) {
 void FailAtLabel(const Place& place, std::string_view text) {
   Fail<InputError>(
       "{}:{}: the label is {}; make it a whole number from 0 to {}, or name another column with "
-      "--tag_column",
+      "$tag_column",
       place.file, place.line, Quote(text), kMostClasses - 1);
 }
 
@@ -51,15 +51,15 @@ size_t ChooseLabelColumn(const LabelCandidate& first, const LabelCandidate& last
   if (first.IsRuledOut() && last.IsRuledOut()) {
     Fail<InputError>(
         "{}: no labels, which are whole numbers from 0: the first column has {} and the last {}; "
-        "name their column with --tag_column",
+        "name their column with $tag_column",
         source, first.DescribeFault(), last.DescribeFault());
   }
   bool is_first = last.IsRuledOut();
   if (!first.IsRuledOut() && !last.IsRuledOut()) {
     if (!is_whole_data_set || first.LooksUsual() == last.LooksUsual()) {
       Fail<InputError>(
-          "{}: the first and the last column may both be the labels; give --tag_column={} or "
-          "--tag_column={}, or a header that calls one \"label\"",
+          "{}: the first and the last column may both be the labels; give $tag_column={} or "
+          "$tag_column={}, or a header that calls one \"label\"",
           source, first.column() + 1, last.column() + 1);
     }
     is_first = first.LooksUsual();

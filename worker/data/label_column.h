@@ -53,7 +53,7 @@ class LabelCandidate {
   std::optional<Fault> fault_;
 };
 
-// Throws InputError, naming `source` and --tag_column, unless exactly one of them fits.
+// Throws InputError, naming `source` and tag_column, unless exactly one of them fits.
 size_t ChooseLabelColumn(const LabelCandidate& first, const LabelCandidate& last,
                          bool is_whole_data_set, std::string_view source);
 

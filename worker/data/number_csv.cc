@@ -164,7 +164,7 @@ void NumberCsv::Recognize(std::string_view tag_column) {
   const auto is_wide = [&](const Record& r) { return r.fields.size() == full.fields.size(); };
   const bool is_header_alone = header == &full && std::ranges::count_if(above, is_wide) == 1;
   if (first > kMostTitles || (!has_rows && !is_header_alone)) {
-    Fail<InputError>("{}:{}: not a row of numbers: {}; labelled text goes in --input", name(),
+    Fail<InputError>("{}:{}: not a row of numbers: {}; labelled text goes in $input", name(),
                      records.back().line, Quote(records.back().fields.back()));
   }
   if (header != nullptr) header_ = header->fields;

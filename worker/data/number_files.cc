@@ -90,7 +90,7 @@ void CheckOneDataSet(const Paths& files) {
     }
     Fail<InputError>(
         "{} and {} are of different data sets; give each a folder, or choose one with a pattern "
-        "such as --data_dir='emnist/emnist-digits-*'",
+        "such as $data_dir='emnist/emnist-digits-*'",
         files[0].string(), file.string());
   }
 }

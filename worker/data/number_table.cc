@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <charconv>
 #include <iterator>
 #include <memory>
@@ -44,17 +43,17 @@ std::optional<size_t> NamedLabel(const Layout& layout, std::string_view tag_colu
   if (!tag_column.empty() &&
       std::from_chars(tag_column.begin(), tag_column.end(), number).ptr == tag_column.end()) {
     if (number >= 1 && number <= layout.width) return number - 1;
-    Fail<InputError>("{}: no column {}; give --tag_column a number from 1 to {}", layout.source,
+    Fail<InputError>("{}: no column {}; give $tag_column a number from 1 to {}", layout.source,
                      tag_column, layout.width);
   }
   const std::vector<size_t> named = LabelColumnsOf(layout.header, tag_column);
   if (named.size() > 1) {
-    Fail<InputError>("{}: columns {} may each be the labels; give --tag_column the number of one",
+    Fail<InputError>("{}: columns {} may each be the labels; give $tag_column the number of one",
                      layout.source, DescribeColumns(named, layout.header));
   }
   if (!named.empty()) return named[0];
   if (tag_column.empty()) return std::nullopt;
-  Fail<InputError>("{}: no column is named {}; give --tag_column a name in the header, or a number",
+  Fail<InputError>("{}: no column is named {}; give $tag_column a name in the header, or a number",
                    layout.source, Quote(tag_column));
 }
 
@@ -111,20 +110,20 @@ class TableReader {
 
   void Read(NumberCsv& file, RowCache& rows) {
     if (file.width() > 0) CheckFits(file, layout_);
-    std::vector<uint32_t> cells;
+    std::vector<float> numbers;
     while (file.Next()) {
-      cells.clear();
+      numbers.clear();
       for (const size_t column : layout_.columns) {
-        if (column != layout_.label) cells.push_back(std::bit_cast<uint32_t>(file.Value(column)));
+        if (column != layout_.label) numbers.push_back(file.Value(column));
       }
       if (layout_.label) {
-        rows.Add(std::array{LabelIn(file)}, cells);
+        rows.Add({.tags = std::array{LabelIn(file)}, .numbers = numbers});
         continue;
       }
       for (LabelCandidate& end : ends_) {
         end.Add(file.Value(end.column()), file.text(end.column()), file.place());
       }
-      rows.Add({}, cells);
+      rows.Add({.numbers = numbers});
     }
   }
 
@@ -152,10 +151,9 @@ class TableReader {
   static RowCache Labelled(const RowCache& whole_rows, bool label_is_first) {
     RowCache rows;
     whole_rows.Scan([&](const Example& row) {
-      const auto label =
-          std::bit_cast<float>(label_is_first ? row.words.front() : row.words.back());
-      rows.Add(std::array{static_cast<uint32_t>(label)},
-               row.words.subspan(label_is_first ? 1 : 0, row.words.size() - 1));
+      const float label = label_is_first ? row.numbers.front() : row.numbers.back();
+      rows.Add({.tags = std::array{static_cast<uint32_t>(label)},
+                .numbers = row.numbers.subspan(label_is_first ? 1 : 0, row.numbers.size() - 1)});
     });
     return rows;
   }
@@ -202,11 +200,10 @@ void WriteNumberTable(Disk& disk, const Path& file, const InputShape& shape, con
   writer->Append(line += '\n');
   rows.Scan([&](const Example& row) {
     line = std::to_string(row.tags[0]);
-    for (const uint32_t cell : row.words) {
+    for (const float number : row.numbers) {
       std::array<char, 32> text = {','};
       // The shortest text that gives this float.
-      line.append(text.begin(),
-                  std::to_chars(text.begin() + 1, text.end(), std::bit_cast<float>(cell)).ptr);
+      line.append(text.begin(), std::to_chars(text.begin() + 1, text.end(), number).ptr);
     }
     writer->Append(line += '\n');
   });

@@ -72,7 +72,7 @@ Dataset LoadNumbers(const NumberOptions& options) {
   if (files.format == NumberFormat::kCsv) {
     ReadNumberTables(files, options, dataset);
   } else if (!options.tag_column.empty()) {
-    Fail<InputError>("{}: {} files have no columns; leave out --tag_column",
+    Fail<InputError>("{}: {} files have no columns; leave out $tag_column",
                      options.data_dir.string(),
                      files.format == NumberFormat::kIdx ? "IDX" : "CIFAR");
   } else if (files.format == NumberFormat::kIdx) {

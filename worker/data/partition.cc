@@ -88,7 +88,7 @@ class Dealer {
     if (count * each > labels_.size()) {
       Fail<InputError>(
           "more shards than examples: {} clients with {} each need {}, and there are {}; lower "
-          "--trainers or --shards_per_client",
+          "$trainers or $shards_per_client",
           count, each, count * each, labels_.size());
     }
     // Each taker has a run of places in the hand. A shard's number is its turn to be cut.
@@ -167,7 +167,7 @@ std::vector<RowCache> CopyParts(const RowCache& rows, const PartitionOptions& op
   cells.reserve(rows.rows());
   rows.Scan([&](const Example& row) {
     labels.push_back(row.tags[0]);
-    cells.push_back(RowCache::CellsOf(row));
+    cells.push_back(CellsOf(row));
   });
   const std::vector<Rows> dealt = DealRows(labels, options, clients);
 
@@ -185,7 +185,7 @@ std::vector<RowCache> CopyParts(const RowCache& rows, const PartitionOptions& op
   }
   size_t number = 0;
   rows.Scan([&](const Example& row) {
-    if (RowCache* part = owners[number++]) part->Add(row.tags, row.words);
+    if (RowCache* part = owners[number++]) part->Add(row);
   });
   return parts;
 }

@@ -39,7 +39,7 @@ std::set<std::string> EntriesOf(const Path& folder) {
       entries.insert(entry.path().lexically_relative(folder));
     }
   } catch (const fs::filesystem_error& error) {
-    Fail<InputError>("{}: cannot list the folder: {}; change --out", folder.string(),
+    Fail<InputError>("{}: cannot list the folder: {}; change $out", folder.string(),
                      error.code().message());
   }
   return entries;
@@ -60,7 +60,7 @@ std::set<std::string> ListedEntries(const Path& folder) {
 }
 
 [[noreturn]] void FailAtForeign(const Path& path) {
-  Fail<InputError>("{}: in the way, and not from `rowhouse partition`; move it, or change --out",
+  Fail<InputError>("{}: in the way, and not from `rowhouse partition`; move it, or change $out",
                    path.string());
 }
 
@@ -127,7 +127,7 @@ void CheckPartitionFolder(const Path& out) {
   if (!is_directory(out, error)) FailAtForeign(out);
   if (equivalent(out, ".", error)) {
     Fail<InputError>(
-        "{}: the working folder cannot be replaced; name a new one, as in --out=clients",
+        "{}: the working folder cannot be replaced; name a new one, as in $out=clients",
         out.string());
   }
   const std::set<std::string> ours = ListedEntries(out);

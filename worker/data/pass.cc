@@ -61,7 +61,7 @@ void Pass::LoadWindowAt(uint64_t position) {
     room += block.cells;
     for (uint64_t row = 0; row < block.rows; ++row) {
       rows_.push_back({.cells = cell, .number = block.first_row + row});
-      cell = std::to_address(RowCache::RowAt(cell).words.end());
+      cell += CellsAt(cell);
     }
   }
   first_position_ = start.position;
@@ -83,7 +83,7 @@ void Pass::Read(uint64_t first, size_t count, Batch& batch) {
     if (!Holds(position)) LoadWindowAt(position);
     const size_t row = position - first_position_;
     PrefetchAfter(row);
-    Example example = RowCache::RowAt(rows_[row].cells);
+    Example example = RowAt(rows_[row].cells);
     example.seed = Mix(seeds, rows_[row].number);
     batch.Add(example);
   }

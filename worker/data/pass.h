@@ -11,7 +11,7 @@
 #include <memory>
 #include <vector>
 
-#include "worker/data/batch.h"
+#include "models/batch.h"
 #include "worker/data/row_cache.h"
 
 namespace rowhouse {

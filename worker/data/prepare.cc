@@ -22,7 +22,7 @@ constexpr std::array kVocabFiles = {kPreparedFile,        kWordNamesFile, kTagNa
                                     kUnknownTagNamesFile, kTagCountFile,  kWordCountFile};
 
 [[noreturn]] void FailAtForeign(const Path& path) {
-  Fail<InputError>("{}: in the way, and not from `rowhouse prepare`; move it, or change --out",
+  Fail<InputError>("{}: in the way, and not from `rowhouse prepare`; move it, or change $out",
                    path.string());
 }
 

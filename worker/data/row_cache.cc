@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "ps/base/bytes.h"
 #include "ps/base/disk.h"
@@ -55,15 +56,16 @@ void ReadAll(const Descriptor& file, uint64_t offset, std::span<std::byte> bytes
 
 }  // namespace
 
-void RowCache::Add(std::span<const uint32_t> tags, std::span<const uint32_t> words) {
+void RowCache::Add(const Example& row) {
   if (starts_.empty() || BlockIsFull()) StartBlock();
-  const size_t size = CellsOf({.tags = tags, .words = words});
+  const size_t size = CellsOf(row);
   if (tail_.size() + size > tail_.capacity()) MakeRoom(size);
-  tail_.push_back(tags.size());
-  tail_.push_back(words.size());
-  tail_.insert(tail_.end(), tags.begin(), tags.end());
-  tail_.insert(tail_.end(), words.begin(), words.end());
-  fingerprint_ = Mix(fingerprint_, HashBytes(AsBytes(std::span(tail_).last(size))));
+  PackRow(row, tail_);
+  // Snapshots hold fingerprints, which are of rows without the kind of their features.
+  const std::span packed = std::span(tail_).last(size);
+  const uint32_t head = std::exchange(packed[0], row.tags.size());
+  fingerprint_ = Mix(fingerprint_, HashBytes(AsBytes(packed)));
+  packed[0] = head;
   ++rows_;
 }
 
@@ -118,9 +120,8 @@ void RowCache::Scan(const ExampleVisitor& visit) const {
     room.resize(std::max(room.size(), next.cells));
     const uint32_t* cell = Fetch(next, room.data());
     for (uint64_t row = 0; row < next.rows; ++row) {
-      const Example example = RowAt(cell);
-      visit(example);
-      cell = std::to_address(example.words.end());
+      visit(RowAt(cell));
+      cell += CellsAt(cell);
     }
   }
 }

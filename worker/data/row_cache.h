@@ -3,17 +3,14 @@
 #define WORKER_DATA_ROW_CACHE_H_
 
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <vector>
 
-#include "models/model.h"
+#include "models/batch.h"
+#include "models/packed_row.h"
 #include "ps/base/descriptor.h"
 
 namespace rowhouse {
-
-// The example is valid during the call only.
-using ExampleVisitor = std::function<void(const Example&)>;
 
 struct RowCacheLimits {
   // More data than this go to a file.
@@ -24,7 +21,7 @@ struct RowCacheLimits {
   size_t most_blocks = 1 << 20;
 };
 
-// Rows of tag and word ids, in bounded memory: large data go to an unlinked file in TMPDIR. The
+// Packed rows, in bounded memory: large data go to an unlinked file in TMPDIR. The
 // const methods are safe to call from several threads. Throws Error if that file fails.
 class RowCache {
  public:
@@ -40,7 +37,7 @@ class RowCache {
   RowCache() : RowCache(RowCacheLimits()) {}
   explicit RowCache(const RowCacheLimits& limits) : limits_(limits) {}
 
-  void Add(std::span<const uint32_t> tags, std::span<const uint32_t> words);
+  void Add(const Example& row);
 
   uint64_t rows() const { return rows_; }
 
@@ -56,14 +53,6 @@ class RowCache {
 
   // The block's first cell: in the cache's own memory, or else in `room`, which must fit the block.
   const uint32_t* Fetch(const Block& block, uint32_t* room) const;
-
-  // The cells that a row takes.
-  static size_t CellsOf(const Example& row) { return 2 + row.tags.size() + row.words.size(); }
-
-  // The row that starts at a cell. The next one starts where its words end.
-  static Example RowAt(const uint32_t* cell) {
-    return {.tags = {cell + 2, cell[0]}, .words = {cell + 2 + cell[0], cell[1]}};
-  }
 
  private:
   struct Start {

@@ -66,7 +66,7 @@ Fit FitOf(CsvReader& reader, char separator) {
 [[noreturn]] void FailAtNoTable(std::string_view file, const Record& first, InputFormat format) {
   Fail<InputError>("{}:{}: no labels: each row needs a tag and a text, with {}", file, first.line,
                    format == InputFormat::kAuto ? "a comma, semicolon or tab between them"
-                                                : "the separator that --input_format names");
+                                                : Spell("the separator that $input_format names"));
 }
 
 Dialect RecognizeDialect(CsvReader& reader, const TextFormat& format, const Record& first) {

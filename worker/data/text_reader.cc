@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "models/text/unicode.h"
+#include "ps/base/fail.h"
 #include "worker/data/fasttext_rows.h"
 #include "worker/data/formats.h"
 
@@ -69,9 +70,9 @@ void TextReader::AddTag(std::string_view tag) {
 
 void TextReader::Report() const {
   for (const Note& note : notes_) LOG(INFO) << note.first_file << ": " << note.layout;
-  badly_separated_.Warn(
+  badly_separated_.Warn(Spell(
       "a tag has a comma, semicolon or bar, so the separator looks wrong; put a space after each "
-      "tag, or give --input_format=csv");
+      "tag, or give $input_format=csv"));
   untagged_.Warn("no tag; left out");
 }
 

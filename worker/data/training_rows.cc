@@ -30,7 +30,7 @@ std::unique_ptr<Feed> LocalRows::NewFeed(const FeedPlan& plan) const {
 }
 
 void AugmentBatch(const InputShape& shape, Batch& batch) {
-  for (const Example& image : batch.examples()) Augment(shape, image.seed, batch.WordsOf(image));
+  for (const Example& image : batch.examples()) Augment(shape, image.seed, batch.PixelsOf(image));
 }
 
 }  // namespace rowhouse

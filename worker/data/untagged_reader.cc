@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "ps/base/fail.h"
 #include "worker/data/fasttext_rows.h"
 #include "worker/data/formats.h"
 #include "worker/data/input_files.h"
@@ -15,10 +16,12 @@ namespace {
 void WarnIfNamedAsATable(const Path& file) {
   const Path extension = UnpackedName(file).extension();
   if (extension != ".csv" && extension != ".tsv" && extension != ".jsonl") return;
-  LOG(WARNING) << file.string()
-               << ": each whole line is taken as a text; to read its columns, give --text_column "
-                  "or --input_format="
-               << extension.string().substr(1);
+  LOG(WARNING)
+      << file.string()
+      << Spell(
+             ": each whole line is taken as a text; to read its columns, give $text_column "
+             "or $input_format=")
+      << extension.string().substr(1);
 }
 
 }  // namespace

@@ -17,6 +17,7 @@ rowhouse_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]) + ["scheduler_messages_generated.h"],
     deps = [
+        "//models:family",
         "//models:model",
         "//ps/base",
         "//ps/client",

@@ -81,12 +81,12 @@ void OwnRecords::CheckRows(const TrainerRecord& saved) const {
     LOG(WARNING) << options_.data.native() << " has changed since the job began";
     Fail<InputError>(
         "the job's snapshots are of other training data than this trainer has; give those, or "
-        "another --snapshot_dir");
+        "another $snapshot_dir");
   }
   if (comparable || own.rows == 0) return;
   LOG_FIRST_N(WARNING, 1) << "only the number of private rows was compared with the job's, since "
                           << (options_.snapshot_dir.empty()
-                                  ? "this trainer has no --snapshot_dir to keep a key in"
+                                  ? Spell("this trainer has no $snapshot_dir to keep a key in")
                                   : "the job does not know " + KeyFile().native());
 }
 
@@ -95,7 +95,7 @@ void OwnRecords::CheckLedger(const Ledger& ledger, const TrainerRecord& saved) c
   if (saved.key != 0 && saved.key != Record(nullptr).key) {
     Fail<InputError>(
         "{} is {}, so the privacy ledger cannot be found; put the trainer's {}*.json and {} back "
-        "in its --snapshot_dir, or start a new job",
+        "in its $snapshot_dir, or start a new job",
         KeyFile().native(), key_ ? "not the job's" : "missing", kLedgerPrefix,
         FingerprintKey::kFile);
   }

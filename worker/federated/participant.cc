@@ -223,7 +223,7 @@ class Participant {
     Inherit(privacy_->ledger(), RecordIn(instruction).value_or(TrainerRecord()));
     // Or else the steps that follow could pass for the missing ones.
     if (instruction.epsilon_unknown) privacy_->ledger().MarkIncomplete();
-    if (!privacy_->Pay(steps)) throw SkipsRound("it has spent its --dp_epsilon");
+    if (!privacy_->Pay(steps)) throw SkipsRound(Spell("it has spent its $dp_epsilon"));
     epsilon_ = privacy_->epsilon();
     const std::unique_ptr<Feed> feed = privacy_->PaidFeed(steps);
     co_await TrainOn(privacy_->model(), *feed, instruction);
@@ -269,8 +269,8 @@ class Participant {
     }
     Quantize(scores, instruction.share, next);
     next[scores.size()] = scores[0] > kLargestQuantized ? 1 : 0;
-    LOG_IF(WARNING, clamped > 0) << fmt::format(
-        "round {}: {} weights moved further than secure aggregation can carry; lower --base_lr",
+    LOG_IF(WARNING, clamped > 0) << Spell(
+        "round {}: {} weights moved further than secure aggregation can carry; lower $base_lr",
         instruction.round, clamped);
     WithMasker([&](Masker& masker) { masker.Mask(instruction.payload, masked.words()); });
     result_.masked_scores.assign(masked.scores().begin(), masked.scores().end());

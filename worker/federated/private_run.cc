@@ -35,10 +35,10 @@ class Paying final : public Feed {
  private:
   void ReportExhausted(uint64_t step, uint32_t pass) const {
     const std::string cause =
-        fmt::format("{}: earlier runs with these flags and data have used up --dp_epsilon",
-                    run_.ledger().file().native());
+        Spell("{}: earlier runs with these flags and data have used up $dp_epsilon",
+              run_.ledger().file().native());
     if (step == 0)
-      Fail<InputError>("{}; resume from their snapshots, or give another --snapshot_dir", cause);
+      Fail<InputError>("{}; resume from their snapshots, or give another $snapshot_dir", cause);
     LOG(WARNING) << cause << "; training stops in pass " << pass + 1;
   }
 

@@ -38,10 +38,11 @@ void Provenance::ResumeFrom(std::string_view saved) {
   const auto compare = [](uint64_t& before, uint64_t now, std::string_view what) {
     if (before == 0) before = now;
     if (now == 0 || now == before) return;
-    Fail<InputError>("the snapshot is of {}; give those, or another --snapshot_dir", what);
+    Fail<InputError>("the snapshot is of {}; give those, or another $snapshot_dir", what);
   };
   compare(found.vocabulary, vocabulary, "training data with other words or tags");
-  compare(found.test_rows, test_rows, "a job whose --target_accuracy was for other test data");
+  compare(found.test_rows, test_rows,
+          Spell("a job whose $target_accuracy was for other test data"));
   *this = std::move(found);
 }
 

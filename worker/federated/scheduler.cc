@@ -75,18 +75,18 @@ class Scheduler {
       }
       if (registry_.age() < (able >= federation_.min_cohort ? limit / 2 : limit)) return false;
       if (able < federation_.min_cohort) {
-        Fail<TimeoutError>("{} did not join within {} s (--startup_timeout_secs); start it",
+        Fail<TimeoutError>("{} did not join within {} s ($startup_timeout_secs); start it",
                            Absent(trainers), ToSeconds(limit));
       }
       LOG(WARNING) << "starting without " << Absent(trainers) << ", which may join later";
     } else if (able < federation_.min_cohort) {
       Fail<InputError>(
-          "{} of the trainers have rows, and a round needs {}; check their data, --min_cohort and "
-          "--secure_threshold",
+          "{} of the trainers have rows, and a round needs {}; check their data, $min_cohort and "
+          "$secure_threshold",
           able, federation_.min_cohort);
     }
     if (options_.session.servers.empty())
-      Fail<InputError>("the scheduler knows no server; give it --endpoints");
+      Fail<InputError>("the scheduler knows no server; give it $endpoints");
     shape_ = registry_.FixShape().value_or(DataShape());
     trainers_ = trainers;
     return true;
@@ -173,7 +173,7 @@ class Scheduler {
     if (durable) {
       co_await checkpoints.emplace(alone, store, nullptr, &history_).Resume(at);
     } else if (options_.recovery.snapshots.enabled()) {
-      Fail<InputError>("the servers keep no snapshots; give them --snapshot_dir too");
+      Fail<InputError>("the servers keep no snapshots; give them $snapshot_dir too");
     }
     if (history_.empty()) {
       co_await AnnounceJob(durable);

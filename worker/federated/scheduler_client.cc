@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "ps/base/error.h"
+#include "ps/base/fail.h"
 
 namespace rowhouse {
 
@@ -68,8 +69,8 @@ void SchedulerClient::SendStatus() {
 void SchedulerClient::Handle(const Envelope& envelope) {
   std::optional<scheduling::ReplyT> reply = DecodeSchedulersReply(envelope.message);
   if (!reply) {
-    error_ = std::make_exception_ptr(InputError(fmt::format(
-        "{} is no scheduler of this version; check --scheduler_endpoint", options_.scheduler)));
+    error_ = std::make_exception_ptr(InputError(Spell(
+        "{} is no scheduler of this version; check $scheduler_endpoint", options_.scheduler)));
     return;
   }
   if (reply->incarnation != options_.incarnation) return;

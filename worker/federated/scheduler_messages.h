@@ -4,10 +4,10 @@
 
 #include <optional>
 
+#include "models/shape.h"
 #include "ps/base/settings.h"
 #include "ps/wire/packing.h"
 #include "ps/wire/transport.h"
-#include "worker/data/shape.h"
 #include "worker/federated/scheduler_messages_generated.h"
 
 namespace rowhouse {

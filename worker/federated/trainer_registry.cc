@@ -79,7 +79,7 @@ void TrainerRegistry::Send(uint32_t trainer, Instruction instruction) {
 
 std::map<uint32_t, Result> TrainerRegistry::Collect() {
   for (uint32_t trainer = 0; awaited_ > 0; ++trainer) {
-    RecordResult(trainer, Problem("it did not answer within --round_secs"));
+    RecordResult(trainer, Problem(Spell("it did not answer within $round_secs")));
   }
   return std::exchange(results_, {});
 }
@@ -161,7 +161,7 @@ void TrainerRegistry::HandleStatus(Peer peer, scheduling::StatusT& status,
     return HandleLeave(trainer, known, status.failure.substr(0, kLongestPayload));
   }
   if (replaced_.contains(status.incarnation)) {
-    Fail("two trainers share the id {}; give each its own --trainer_id", trainer);
+    Fail("two trainers share the id {}; give each its own $trainer_id", trainer);
   }
   if (!known && !status.registration) return;
   if (!known && finish_ && !finish_->payload.empty())

@@ -61,7 +61,7 @@ WholeModel::WholeModel(const Model& inner) : inner_(inner), tables_(inner.Tables
     if (table.rows == 0) {
       Fail<InputError>(
           "table {} is keyed by hashes, so it cannot travel whole, and its keys would "
-          "reveal words; give --ngrams=1",
+          "reveal words; give $ngrams=1",
           Quote(table.name));
     }
     table.kind = TableKind::kDense;

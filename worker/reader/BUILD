@@ -17,6 +17,7 @@ rowhouse_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]) + ["pages_generated.h"],
     deps = [
+        "//models:family",
         "//ps/base",
         "//ps/wire",
         "//third_party:flatbuffers",

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "models/shape.h"
 #include "ps/base/hash.h"
 #include "ps/wire/limits.h"
 #include "worker/data/augment.h"
-#include "worker/data/shape.h"
 #include "worker/data/training_rows.h"
 
 namespace rowhouse {
@@ -37,10 +37,7 @@ void AddBlocks(const RowCache& rows, uint64_t index, pages::PageT& page) {
 }
 
 void AddRow(const Example& row, pages::PageT& page) {
-  page.cells.push_back(row.tags.size());
-  page.cells.push_back(row.words.size());
-  page.cells.insert(page.cells.end(), row.tags.begin(), row.tags.end());
-  page.cells.insert(page.cells.end(), row.words.begin(), row.words.end());
+  PackRow(row, page.cells);
   page.seeds.push_back(row.seed);
 }
 
@@ -70,7 +67,7 @@ PageSource::Part PageSource::NewPart(const Dataset& data, const RowCache& rows) 
     }
     common.names[2] = data.unknown_tags.Serialize();
     if (data.test) common.commonest_tag = CommonestTag(data);
-    const DataShape shape = DataShape::Of(data);
+    const DataShape shape = ShapeOf(data);
     common.checksum =
         Mix(Mix(HashOf(shape.ToSettings()), shape.names), data.test ? data.test->fingerprint() : 0);
   }

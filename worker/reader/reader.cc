@@ -35,7 +35,7 @@ void Reader::ThrowIfFailed() const {
     if (caller.left) Fail("trainer {} failed: {}", trainer, caller.failure);
   }
   if (callers_.size() == callers_.count(kVisitor)) {
-    Fail<TimeoutError>("no trainer came within {} s of the start; check their --reader_endpoints",
+    Fail<TimeoutError>("no trainer came within {} s of the start; check their $reader_endpoints",
                        ToSeconds(options_.startup_timeout));
   }
   Fail<TimeoutError>("trainer {}{} been silent for {} s; see its log", callers_.begin()->first,

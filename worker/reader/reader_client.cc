@@ -64,7 +64,7 @@ void ReaderClient::Handle(const Envelope& envelope) {
   std::optional<pages::ReplyT> reply = DecodeReadersReply(envelope.message);
   KnownReader& reader = readers_[envelope.peer];
   if (!reply) {
-    reader.flaw = "is no reader of this version; check --reader_endpoints";
+    reader.flaw = Spell("is no reader of this version; check $reader_endpoints");
   } else if (reply->incarnation != options_.incarnation) {
     return;
   } else if (!reply->page) {
@@ -179,9 +179,9 @@ void ReaderClient::ThrowIfHopeless(const Asked& asked) const {
     if (!reader.flaw.empty()) {
       causes += reader.flaw;
     } else if (!is_lost(reader)) {
-      causes += fmt::format(
-          "has sent no rows in {} s; if it is still loading, raise --startup_timeout_secs",
-          ToSeconds(startup_timeout + timeout));
+      causes +=
+          Spell("has sent no rows in {} s; if it is still loading, raise $startup_timeout_secs",
+                ToSeconds(startup_timeout + timeout));
     } else {
       causes += reader.liveness.Verdict(outbox_.ExplainSilence(peer));
     }

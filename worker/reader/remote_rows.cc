@@ -100,9 +100,9 @@ class RemoteRows::Stream {
     const uint64_t number = std::exchange(next_batch_, end_batch_);
     for (uint64_t left = SizeOf(number); left > 0; --left) {
       if (row_ == page_.seeds.size()) TurnPage();
-      Example example = RowCache::RowAt(&page_.cells[cell_]);
+      Example example = RowAt(&page_.cells[cell_]);
       example.seed = page_.seeds[row_++];
-      cell_ += RowCache::CellsOf(example);
+      cell_ += CellsAt(&page_.cells[cell_]);
       batch.Add(example);
     }
     next_batch_ = number + query_.stride;
@@ -227,9 +227,9 @@ Dataset RemoteRows::FetchDataset(bool with_test_rows) const {
         CheckRows(delivery, uint64_t{data.tags} + data.unknown_tags.size(), /*need_words=*/false);
     if (rows == 0) FailAtNonsense(delivery.reader);
     for (const uint32_t* cell = delivery.page.cells.data(); rows > 0; --rows) {
-      const Example row = RowCache::RowAt(cell);
-      test.Add(row.tags, row.words);
-      cell += RowCache::CellsOf(row);
+      const Example row = RowAt(cell);
+      test.Add(row);
+      cell += CellsAt(cell);
     }
   });
   return data;
@@ -252,16 +252,15 @@ uint64_t RemoteRows::CheckRows(const Delivery& delivery, uint64_t tags, bool nee
     if (row.tags.empty() || row.tags.back() >= tags ||
         std::ranges::adjacent_find(row.tags, std::greater_equal()) != row.tags.end())
       return false;
-    if (input_) return row.tags.size() == 1 && row.words.size() == input_->cells();
+    if (input_) return row.tags.size() == 1 && input_->Fits(row);
     return row.words.empty() ? !need_words : std::ranges::max(row.words) < about_.words;
   };
   uint64_t rows = 0;
   for (std::span cells(delivery.page.cells); !cells.empty(); ++rows) {
-    if (cells.size() < 2 || uint64_t{cells[0]} + cells[1] > cells.size() - 2 ||
-        !fits(RowCache::RowAt(cells.data()))) {
+    if (cells.size() < 2 || CellsAt(cells.data()) > cells.size() || !fits(RowAt(cells.data()))) {
       FailAtNonsense(delivery.reader);
     }
-    cells = cells.subspan(RowCache::CellsOf(RowCache::RowAt(cells.data())));
+    cells = cells.subspan(CellsAt(cells.data()));
   }
   return rows;
 }

@@ -1,7 +1,6 @@
 load("//:rules.bzl", "rowhouse_library")
 
 package(default_visibility = [
-    "//examples:__pkg__",
     "//tests:__subpackages__",
     "//tools:__subpackages__",
     "//worker:__subpackages__",

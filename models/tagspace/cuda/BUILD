@@ -58,9 +58,8 @@ rowhouse_library(
         "cuda_tagspace.h",
     ],
     visibility = [
+        "//models/tagspace:__pkg__",
         "//tests:__subpackages__",
-        "//tools:__subpackages__",
-        "//worker:__subpackages__",
     ],
     deps = [
         ":gpu",

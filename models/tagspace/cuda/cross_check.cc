@@ -103,7 +103,7 @@ class CheckedComputation final : public Computation {
       if (attempt == kAttempts) {
         Fail(
             "the GPU and the CPU disagree on the first batch: {}; try another GPU or driver, or "
-            "leave --use_cuda out",
+            "leave $use_cuda out",
             *mismatch);
       }
       copy.Jitter(random);

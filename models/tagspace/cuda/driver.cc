@@ -10,13 +10,13 @@ namespace {
 Driver Load() {
   void* const library = dlopen("libcuda.so.1", RTLD_NOW);
   if (library == nullptr) {
-    Fail<InputError>("--use_cuda=1: no NVIDIA driver ({}); install one, or leave the flag out",
+    Fail<InputError>("$use_cuda=1: no NVIDIA driver ({}); install one, or leave the flag out",
                      dlerror());
   }
   const auto find = [&]<typename Function>(Function*& function, const char* name) {
     function = reinterpret_cast<Function*>(dlsym(library, name));
     if (function == nullptr) {
-      Fail<InputError>("--use_cuda=1: the NVIDIA driver lacks {}; install a newer one", name);
+      Fail<InputError>("$use_cuda=1: the NVIDIA driver lacks {}; install a newer one", name);
     }
   };
   Driver driver{};

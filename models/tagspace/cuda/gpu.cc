@@ -27,9 +27,8 @@ uint32_t CountDevices() {
   int result = driver.init(0);
   if (result == Driver::kSuccess) result = driver.device_get_count(&count);
   if (result != Driver::kSuccess && result != Driver::kNoDevice) {
-    Fail<InputError>(
-        "--use_cuda=1: the NVIDIA driver does not start ({}); see what nvidia-smi says",
-        driver.Describe(result));
+    Fail<InputError>("$use_cuda=1: the NVIDIA driver does not start ({}); see what nvidia-smi says",
+                     driver.Describe(result));
   }
   return count;
 }
@@ -40,12 +39,12 @@ std::vector<const Gpu*> Gpu::Open(uint32_t count) {
   const uint32_t visible = CountDevices();
   if (visible == 0) {
     Fail<InputError>(
-        "--use_cuda=1: the driver shows no GPU; check CUDA_VISIBLE_DEVICES, or leave the flag out");
+        "$use_cuda=1: the driver shows no GPU; check CUDA_VISIBLE_DEVICES, or leave the flag out");
   }
   if (visible < count) {
     Fail<InputError>(
-        "--num_devices={}: the driver shows only {} GPU{}; give that many, and a larger "
-        "--batch_size for the same batch",
+        "$num_devices={}: the driver shows only {} GPU{}; give that many, and a larger "
+        "$batch_size for the same batch",
         count, visible, visible == 1 ? "" : "s");
   }
   static std::mutex mutex;
@@ -68,11 +67,11 @@ Gpu::Gpu(int ordinal) : ordinal_(ordinal) {
   void* module = nullptr;
   const int result = driver_.module_load_data(&module, KernelImage().data());
   if (result != Driver::kSuccess && KernelImage().empty()) {
-    Fail<InputError>("--use_cuda=1: this build has no GPU kernels; build it with nvcc on the PATH");
+    Fail<InputError>("$use_cuda=1: this build has no GPU kernels; build it with nvcc on the PATH");
   }
   if (result != Driver::kSuccess && result != Driver::kOutOfMemory) {
     Fail<InputError>(
-        "--use_cuda=1: GPU {} ({}) cannot load this build's kernels ({}); build it with an nvcc "
+        "$use_cuda=1: GPU {} ({}) cannot load this build's kernels ({}); build it with an nvcc "
         "that supports the GPU and is no newer than the driver",
         ordinal_, name_, driver_.Describe(result));
   }
@@ -87,7 +86,7 @@ void Gpu::Check(int result) const {
   Fail("GPU {} ({}): {}; {}", ordinal_, name_, driver_.Describe(result),
        result == Driver::kOutOfMemory
            ? "choose smaller sizes, or a free GPU with CUDA_VISIBLE_DEVICES"
-           : "see what nvidia-smi says, or leave --use_cuda out");
+           : Spell("see what nvidia-smi says, or leave $use_cuda out"));
 }
 
 void Buffer::Reserve(size_t bytes) {

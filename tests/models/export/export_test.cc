@@ -183,9 +183,9 @@ TEST_F(ExportTest, RanksAllTagsByTheirPlainCosines) {
     if (texts[text].empty()) continue;
     const std::vector<double> plain = network.PlainCosines(texts[text]);
     for (const auto& [tag, cosine] : all[text]) EXPECT_NEAR(cosine, plain[tag], 2e-6);
-    EXPECT_TRUE(std::ranges::is_sorted(all[text], std::greater(), &ScoredTag::cosine));
-    EXPECT_THAT(best[text], ElementsAre(FieldsAre(all[text][0].tag, all[text][0].cosine),
-                                        FieldsAre(all[text][1].tag, all[text][1].cosine)));
+    EXPECT_TRUE(std::ranges::is_sorted(all[text], std::greater(), &ScoredTag::score));
+    EXPECT_THAT(best[text], ElementsAre(FieldsAre(all[text][0].tag, all[text][0].score),
+                                        FieldsAre(all[text][1].tag, all[text][1].score)));
   }
 }
 
@@ -255,7 +255,7 @@ TEST(StoredModelTest, OpensFormatVersion1) {
   ASSERT_EQ(best.size(), 3U);
   const auto expect = [&](size_t rank, std::string_view tag, float cosine) {
     EXPECT_EQ(model.names()->tags.Name(best[rank].tag), tag);
-    EXPECT_NEAR(best[rank].cosine, cosine, 1e-5);
+    EXPECT_NEAR(best[rank].score, cosine, 1e-5);
   };
   expect(0, "sport\tnews", -0.012305F);
   expect(1, "money\\market", -0.684291F);

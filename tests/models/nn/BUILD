@@ -41,6 +41,7 @@ rowhouse_test(
         "//models/nn",
         "//tests/models/export:failing_disk",
         "//tests/support",
+        "//tests/support:save_net",
         "//third_party:highway",
     ],
 )

@@ -256,7 +256,7 @@ TEST(Net, ClipsAnExampleWhoseSquareIsBeyondFloats) {
   Trial trial({NetKind::kCtr, {.width = 15}, 2}, 2);
   for (const uint32_t label : {0, 1}) {
     trial.batch.labels[label] = label;
-    std::ranges::fill(trial.batch.cells[label], std::bit_cast<uint32_t>(1e25F));
+    std::ranges::fill(trial.batch.numbers[label], 1e25F);
   }
   trial.RunClipped(2);
   double square = 0;

@@ -24,7 +24,7 @@ Images ImagesOf(const InputShape& shape, std::span<const Example> batch) {
   const Index plane = Index{shape.height} * shape.width;
   Matrix values(std::ssize(batch) * plane, shape.channels);
   for (Index row = 0; row < values.rows(); ++row) {
-    const auto* pixels = reinterpret_cast<const uint8_t*>(batch[row / plane].words.data());
+    const std::span pixels = batch[row / plane].pixels;
     for (Index c = 0; c < values.cols(); ++c) {
       const double value = pixels[c * plane + row % plane] / 255.0;
       values(row, c) = shape == kCifarShape ? (value - kMean[c]) / kDeviation[c] : value;

@@ -27,9 +27,8 @@ Matrix InputOf(const Net& net, const Example& example) {
   const Index channels = net.layers().front().input.channels;
   Matrix planes(channels, shape.values() / channels);
   for (size_t i = 0; i < shape.values(); ++i) {
-    planes(i) = shape.value == InputShape::Value::kFloat
-                    ? std::bit_cast<float>(example.words[i])
-                    : (example.words[i / 4] >> (8 * (i % 4)) & 255) / 255.0;
+    planes(i) =
+        shape.value == InputShape::Value::kFloat ? example.numbers[i] : example.pixels[i] / 255.0;
   }
   return planes.transpose();
 }
@@ -124,18 +123,20 @@ std::vector<TableView> ViewsOf(const Values& values) {
 }
 
 RandomBatch::RandomBatch(const NetConfig& config, size_t rows, Random& random)
-    : labels(rows), cells(rows, std::vector<uint32_t>(config.input.cells())) {
+    : labels(rows), numbers(rows), pixels(rows) {
   for (size_t row = 0; row < rows; ++row) {
     labels[row] = random.Below(config.classes);
+    config.input.value == InputShape::Value::kFloat ? numbers[row].resize(config.input.values())
+                                                    : pixels[row].resize(config.input.values());
     for (size_t i = 0; i + 1 < config.input.values(); ++i) {
       if (random.Below(3) != 0) continue;
       if (config.input.value == InputShape::Value::kFloat) {
-        cells[row][i] = std::bit_cast<uint32_t>(random.Around(2));
+        numbers[row][i] = random.Around(2);
       } else {
-        cells[row][i / 4] |= random.Below(256) << (8 * (i % 4));
+        pixels[row][i] = random.Below(256);
       }
     }
-    examples.push_back({.tags = {&labels[row], 1}, .words = cells[row]});
+    examples.push_back({.tags = {&labels[row], 1}, .numbers = numbers[row], .pixels = pixels[row]});
   }
 }
 

@@ -27,7 +27,8 @@ class RandomBatch {
   RandomBatch& operator=(const RandomBatch&) = delete;
 
   std::vector<uint32_t> labels;
-  std::vector<std::vector<uint32_t>> cells;
+  std::vector<std::vector<float>> numbers;
+  std::vector<std::vector<uint8_t>> pixels;
   std::vector<Example> examples;
 };
 

@@ -11,6 +11,7 @@
 #include "tests/models/nn/reference.h"
 #include "tests/support/errors.h"
 #include "tests/support/files.h"
+#include "tests/support/save_net.h"
 
 namespace rowhouse {
 namespace {

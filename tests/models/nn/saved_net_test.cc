@@ -12,6 +12,7 @@
 #include "tests/models/nn/reference.h"
 #include "tests/support/errors.h"
 #include "tests/support/files.h"
+#include "tests/support/save_net.h"
 
 namespace rowhouse {
 namespace {
@@ -54,7 +55,6 @@ TEST_F(SavedNetTest, ReadsBackEveryKind) {
     config_ = {kind, {InputShape::Value::kPixel, 2, 4, 5}, 3};
     const Values values = RandomValues(Net(config_, Optimizer(), /*seed=*/1), random);
     Save(values);
-    EXPECT_TRUE(IsNet(folder_ / "m"));
     EXPECT_EQ(Load(), values);
     EXPECT_EQ(folder_.Read("m/weights.safetensors").size(), WeightsBytes(config_));
   }
@@ -62,8 +62,8 @@ TEST_F(SavedNetTest, ReadsBackEveryKind) {
 
 TEST_F(SavedNetTest, OpensAndStillWritesTheStoredSampleOfVersion1) {
   const Path sample = "tests/models/nn/version_1";
-  const std::array cells = {std::bit_cast<uint32_t>(1.0F), std::bit_cast<uint32_t>(10.0F)};
-  EXPECT_THAT(SavedNet(sample).Logits(std::array{Example{.words = cells}}),
+  const std::array numbers = {1.0F, 10.0F};
+  EXPECT_THAT(SavedNet(sample).Logits(std::array{Example{.numbers = numbers}}),
               testing::ElementsAre(41.5, 52, 62.5));
   Save(values_);
   for (const char* name : {"model.json", "weights.safetensors"}) {

@@ -24,6 +24,7 @@ rowhouse_test(
         "//tests/models/export:saving",
         "//tests/support",
         "//tests/support:process",
+        "//tests/support:save_net",
     ],
 )
 
@@ -75,6 +76,15 @@ rowhouse_test(
         "//models/tagspace",
         "//ps/base",
         "//ps/snapshot",
+        "//tests/support",
+        "//tests/support:process",
+    ],
+)
+
+rowhouse_test(
+    name = "console_test",
+    srcs = ["console_test.cc"],
+    deps = [
         "//tests/support",
         "//tests/support:process",
     ],

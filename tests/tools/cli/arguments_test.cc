@@ -5,16 +5,7 @@
 
 #include "ps/base/random.h"
 #include "tests/support/errors.h"
-#include "tools/cli/flags.h"
 #include "tools/cli/help.h"
-
-DEFINE_int32(loaves, 3, "how many to bake");
-DEFINE_double(
-    heat, 0.1,
-    "how hot, told at such length that help must wrap the words onto a second line of the page");
-DEFINE_string(flour, "rye", "which flour");
-DEFINE_bool(seeded, false, "whether to add seeds");
-DEFINE_uint64(slices, 8, "how many to cut");
 
 namespace rowhouse {
 namespace {
@@ -23,9 +14,20 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using Words = std::vector<std::string_view>;
 
+struct Bakery {
+  OptionIndex all;
+  Option<int32_t> loaves{all, "loaves", 3, 0, "how many to bake"};
+  Option<double> heat{
+      all, "heat", 0.1, 0,
+      "how hot, told at such length that help must wrap the words onto a second line of the page"};
+  Option<std::string> flour{all, "flour", "rye", 0, "which flour"};
+  Option<bool> seeded{all, "seeded", false, 0, "whether to add seeds"};
+  Option<uint64_t> slices{all, "slices", 8, 0, "how many to cut"};
+};
+
 class ArgumentsTest : public testing::Test {
  protected:
-  Invocation Parse(const Words& words) { return ParseArguments(commands_, words); }
+  Invocation Parse(const Words& words) { return ParseArguments(commands_, words, flags_.all); }
   std::string Refusal(const Words& words) {
     return ErrorOf([&] { Parse(words); });
   }
@@ -43,7 +45,7 @@ class ArgumentsTest : public testing::Test {
        .most_operands = 1,
        .run = nullptr},
   };
-  gflags::FlagSaver saver_;
+  Bakery flags_;
 };
 
 TEST_F(ArgumentsTest, TheFirstCommandIsTheDefault) {
@@ -54,20 +56,20 @@ TEST_F(ArgumentsTest, TheFirstCommandIsTheDefault) {
 
 TEST_F(ArgumentsTest, AValueFollowsAnEqualsSignOrASpace) {
   Parse({"--loaves", "-7", "--heat=2e-3", "--flour", "a=b c"});
-  EXPECT_EQ(FLAGS_loaves, -7);
-  EXPECT_EQ(FLAGS_heat, 2e-3);
-  EXPECT_EQ(FLAGS_flour, "a=b c");
+  EXPECT_EQ(*flags_.loaves, -7);
+  EXPECT_EQ(*flags_.heat, 2e-3);
+  EXPECT_EQ(*flags_.flour, "a=b c");
   Parse({"--flour="});
-  EXPECT_EQ(FLAGS_flour, "");
+  EXPECT_EQ(*flags_.flour, "");
 }
 
 TEST_F(ArgumentsTest, ASwitchTakesTheNextWordOnlyIfThatIsATruthValue) {
   EXPECT_THAT(Parse({"cut", "--seeded", "loaf"}).operands, ElementsAre("loaf"));
-  EXPECT_TRUE(FLAGS_seeded);
+  EXPECT_TRUE(*flags_.seeded);
   EXPECT_THAT(Parse({"cut", "--seeded", "0"}).operands, ElementsAre());
-  EXPECT_FALSE(FLAGS_seeded);
+  EXPECT_FALSE(*flags_.seeded);
   Parse({"--seeded=1"});
-  EXPECT_TRUE(FLAGS_seeded);
+  EXPECT_TRUE(*flags_.seeded);
 }
 
 TEST_F(ArgumentsTest, OperandsAreCountedAndMayLookLikeFlagsAfterTwoDashes) {
@@ -127,7 +129,7 @@ TEST_F(ArgumentsTest, HelpCanBeAskedInEitherOrderAndBeatsOtherMistakes) {
 }
 
 TEST_F(ArgumentsTest, HelpShowsFlagsDefaultsAndAnExample) {
-  EXPECT_EQ(Help(commands_[0]), R"(Bake bread.
+  EXPECT_EQ(Help(commands_[0], flags_.all), R"(Bake bread.
 
 Usage: rowhouse bake [FLAGS]
 
@@ -145,26 +147,27 @@ Example:
 
 TEST_F(ArgumentsTest, AFlagSetToItsDefaultCountsAsGiven) {
   Parse({"--loaves=3", "--flour", "spelt"});
-  EXPECT_TRUE(FlagGiven("loaves"));
-  EXPECT_FALSE(FlagGiven("heat"));
-  EXPECT_THAT(GivenFlags(commands_[0].flags), ElementsAre("--loaves=3", "--flour=spelt"));
+  EXPECT_TRUE(flags_.loaves.given());
+  EXPECT_FALSE(flags_.heat.given());
+  EXPECT_THAT(flags_.all.GivenAmong(commands_[0].flags),
+              ElementsAre(Setting{"loaves", "3"}, Setting{"flour", "spelt"}));
 }
 
 TEST_F(ArgumentsTest, ChecksNameTheFlagItsValueAndWhatIsAllowed) {
-  EXPECT_EQ(ErrorOf([] { CheckFlagRange("loaves", 3, 3); }), "no error");
-  EXPECT_EQ(ErrorOf([] { CheckFlagRange("loaves", 4, 1e6); }),
+  EXPECT_EQ(ErrorOf([&] { flags_.loaves.Check(Between(3, 3)); }), "no error");
+  EXPECT_EQ(ErrorOf([&] { flags_.loaves.Check(Between(4, 1e6)); }),
             "--loaves=3: must be from 4 to 1000000");
-  EXPECT_EQ(ErrorOf([] { CheckFlagAbove("heat", 0.1, 1); }),
+  EXPECT_EQ(ErrorOf([&] { flags_.heat.Check(Above(0.1, 1)); }),
             "--heat=0.1: must be above 0.1 and at most 1");
-  EXPECT_EQ(ErrorOf([] { CheckFlagBelow("heat", 0, 0.1); }),
+  EXPECT_EQ(ErrorOf([&] { flags_.heat.Check(Below(0, 0.1)); }),
             "--heat=0.1: must be at least 0 and below 0.1");
-  EXPECT_EQ(CheckFlagChoice("flour", {"wheat", "rye"}), 1U);
-  EXPECT_EQ(ErrorOf([] {
-              CheckFlagChoice("flour", {"oat", "corn"});
+  EXPECT_EQ(flags_.flour.Choice({"wheat", "rye"}), 1U);
+  EXPECT_EQ(ErrorOf([&] {
+              flags_.flour.Choice({"oat", "corn"});
             }),
             "--flour=\"rye\": must be one of oat, corn");
-  FLAGS_flour = "";
-  EXPECT_EQ(ErrorOf([] { CheckFlagNotEmpty("flour"); }), "--flour is needed: which flour");
+  flags_.flour = "";
+  EXPECT_EQ(ErrorOf([&] { flags_.flour.CheckNotEmpty(); }), "--flour is needed: which flour");
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "tests/models/export/saving.h"
 #include "tests/support/files.h"
 #include "tests/support/process.h"
+#include "tests/support/save_net.h"
 
 namespace rowhouse {
 namespace {

@@ -310,7 +310,7 @@ struct StuckTransport : Transport {
 
 TEST(Health, FailsWhileAServersLoopStandsStill) {
   const uint16_t port = FreePort();
-  Monitor& monitor = StartProcessMonitor();
+  Monitor& monitor = *new Monitor;
   ServeMetrics({"127.0.0.1", port}, monitor);
   EXPECT_THAT(Http(port, "GET /healthz"), StartsWith("HTTP/1.1 200"));
   StuckTransport transport;

@@ -74,6 +74,7 @@ rowhouse_test(
     ],
     deps = [
         ":gzip",
+        "//models:family",
         "//ps/base",
         "//tests/support",
         "//worker/data",

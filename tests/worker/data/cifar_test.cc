@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "models/shape.h"
 #include "ps/base/bytes.h"
 #include "tests/support/errors.h"
 #include "tests/support/files.h"
@@ -11,7 +12,6 @@
 #include "worker/data/augment.h"
 #include "worker/data/numbers.h"
 #include "worker/data/partition_files.h"
-#include "worker/data/shape.h"
 
 namespace rowhouse {
 namespace {
@@ -32,7 +32,7 @@ std::string RecordsOf(const RowCache& rows) {
   std::string bytes;
   rows.Scan([&](const Example& row) {
     bytes += static_cast<char>(row.tags[0]);
-    bytes += AsBytes(row.words);
+    bytes += AsBytes(row.pixels);
   });
   return bytes;
 }
@@ -94,7 +94,7 @@ TEST(Cifar, IsWrittenBackForEachClientEvenOneWithoutRows) {
   const Dataset all =
       LoadFiles({{"data_batch_1.bin", Records({4, 1})}, {"test_batch.bin", Records({7})}});
   std::vector<RowCache> parts(2);
-  all.train.Scan([&](const Example& row) { parts[0].Add(row.tags, row.words); });
+  all.train.Scan([&](const Example& row) { parts[0].Add(row); });
   const TempFolder folder;
   WritePartition(all, parts, "", folder / "out", SystemDisk());
   EXPECT_EQ(folder.Read("out/client_0/data_batch_1.bin"), Records({4, 1}));
@@ -106,30 +106,30 @@ TEST(Cifar, IsWrittenBackForEachClientEvenOneWithoutRows) {
 
 TEST(Cifar, KeepsItsShapeInTheSettingsOfASnapshot) {
   const DataShape shape{.tags = 10, .input = kCifarShape};
-  EXPECT_EQ(DataShape::OfNumbers(shape.ToSettings())->input, kCifarShape);
+  EXPECT_EQ(DataShape::FromSettings(shape.ToSettings()).input, kCifarShape);
 }
 
 TEST(Augment, GivesEveryCropOfThePaddedImageAndItsMirrorAndNothingElse) {
   constexpr InputShape kShape{InputShape::Value::kPixel, 3, 6, 7};
   // Pixel i is i + 1.
   const auto cropped = [&](int top, int left, bool mirrors) {
-    std::vector<uint32_t> cells(kShape.cells());
+    std::vector<uint8_t> pixels(kShape.values());
     for (int i = 0; i < 3 * 6 * 7; ++i) {
       const int y = i / 7 % 6 + top - 4;
       const int x = (mirrors ? 6 - i % 7 : i % 7) + left - 4;
       if (y < 0 || y >= 6 || x < 0 || x >= 7) continue;
-      cells[i / 4] |= (1 + i / 42 * 42 + y * 7 + x) << (i % 4 * 8);
+      pixels[i] = 1 + i / 42 * 42 + y * 7 + x;
     }
-    return cells;
+    return pixels;
   };
-  std::set<std::vector<uint32_t>> expected;
+  std::set<std::vector<uint8_t>> expected;
   for (int i = 0; i < 9 * 9 * 2; ++i) expected.insert(cropped(i % 9, i / 9 % 9, i >= 81));
   const auto augmented = [&](uint64_t seed) {
-    std::vector<uint32_t> cells = cropped(4, 4, /*mirrors=*/false);
-    Augment(kShape, seed, cells);
-    return cells;
+    std::vector<uint8_t> pixels = cropped(4, 4, /*mirrors=*/false);
+    Augment(kShape, seed, pixels);
+    return pixels;
   };
-  std::set<std::vector<uint32_t>> found;
+  std::set<std::vector<uint8_t>> found;
   for (uint64_t seed = 0; seed < 3000; ++seed) found.insert(augmented(seed));
   EXPECT_EQ(found, expected);
   EXPECT_EQ(augmented(5), augmented(5));

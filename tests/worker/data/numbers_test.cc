@@ -35,7 +35,7 @@ std::string Shown(const RowCache& rows) {
   std::string text;
   rows.Scan([&](const Example& row) {
     text += fmt::format("{}:", row.tags[0]);
-    for (const uint32_t cell : row.words) text += fmt::format(" {}", std::bit_cast<float>(cell));
+    for (const float number : row.numbers) text += fmt::format(" {}", number);
     text += "; ";
   });
   return text;
@@ -62,16 +62,16 @@ constexpr const char* kLabelsName = "train-labels-idx1-ubyte";
 std::string Images() { return Idx({2, 2, 3}, "abcdefghijkl"); }
 std::string Labels() { return Idx({2}, "\3\1"); }
 
-TEST(Idx, PacksFourPixelsInACellAndPadsWithZeros) {
+TEST(Idx, GivesEachImageItsLabelAndPixels) {
   const Dataset dataset = Load({{kImagesName, Images()}, {kLabelsName, Labels()}});
   EXPECT_EQ(dataset.input, (InputShape{InputShape::Value::kPixel, 1, 2, 3}));
   EXPECT_EQ(dataset.tags, 4);
   EXPECT_FALSE(dataset.test);
   std::vector<std::string> rows;
   dataset.train.Scan([&](const Example& row) {
-    rows.push_back(fmt::format("{}{}", row.tags[0], AsBytes(row.words)));
+    rows.push_back(fmt::format("{}{}", row.tags[0], AsBytes(row.pixels)));
   });
-  EXPECT_THAT(rows, ElementsAre(std::string("3abcdef\0\0", 9), std::string("1ghijkl\0\0", 9)));
+  EXPECT_THAT(rows, ElementsAre("3abcdef", "1ghijkl"));
 }
 
 TEST(Idx, FindsTheUsualNamesAndCountsAPackedCopyOnce) {

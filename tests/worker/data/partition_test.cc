@@ -146,13 +146,13 @@ TEST(Partition, ALargeAlphaSharesOutARareClass) {
 Dataset RandomFloats(uint32_t rows, uint32_t width) {
   Dataset dataset{.tags = 3, .input = InputShape{.width = width}};
   Random random(1);
-  std::vector<uint32_t> cells(width);
+  std::vector<float> numbers(width);
   for (uint32_t row = 0; row < rows; ++row) {
-    for (uint32_t& cell : cells) {
-      do cell = random.Next();
-      while (!std::isfinite(std::bit_cast<float>(cell)));
+    for (float& number : numbers) {
+      do number = std::bit_cast<float>(static_cast<uint32_t>(random.Next()));
+      while (!std::isfinite(number));
     }
-    dataset.train.Add(std::array{row % 3}, cells);
+    dataset.train.Add({.tags = std::array{row % 3}, .numbers = numbers});
   }
   return dataset;
 }
@@ -162,7 +162,7 @@ TEST(Partition, PartsHoldTheRowsThatWereDealt) {
   Labels labels;
   for (uint32_t row = 0; row < 100; ++row) {
     labels.push_back(row % 7);
-    rows.Add(std::array{row % 7, 9U}, Labels(1 + row % 5, row));
+    rows.Add({std::array{row % 7, 9U}, Labels(1 + row % 5, row)});
   }
   const PartitionOptions options{.kind = kShards};
   const std::vector<RowCache> parts = SplitRows(rows, options, 6);

@@ -31,7 +31,7 @@ std::vector<uint32_t> WordsOf(uint32_t row) {
 
 RowCache NumberedRows(uint32_t rows, const RowCacheLimits& limits) {
   RowCache cache(limits);
-  for (uint32_t row = 0; row < rows; ++row) cache.Add({&row, 1}, WordsOf(row));
+  for (uint32_t row = 0; row < rows; ++row) cache.Add({{&row, 1}, WordsOf(row)});
   return cache;
 }
 
@@ -76,7 +76,7 @@ TEST(RowCache, FingerprintTellsContentNotStorage) {
   for (const auto& tag_counts : {std::vector{1}, {2}, {1, 2}, {2, 1}}) {
     RowCache cache;
     for (const int tags : tag_counts)
-      cache.Add({ids.data(), ids.data() + tags}, std::span(ids).subspan(tags));
+      cache.Add({{ids.data(), ids.data() + tags}, std::span(ids).subspan(tags)});
     fingerprints.insert(cache.fingerprint());
   }
   EXPECT_EQ(fingerprints.size(), 4);
@@ -138,7 +138,7 @@ TEST(Pass, MixesRowsThatAreSortedByTagOverManyWindows) {
   RowCache cache({.memory_bytes = 1000, .block_bytes = 64});
   for (uint32_t row = 0; row < 2 * kRowsOfATag; ++row) {
     const uint32_t tag = row / kRowsOfATag;
-    cache.Add({&tag, 1}, {&row, 1});
+    cache.Add({{&tag, 1}, {&row, 1}});
   }
   Pass pass(cache, 1, 0, 4 * kSmallWindow);
   Batch batch;
@@ -160,6 +160,32 @@ TEST(Batch, KeepsItsMemoryWhenMovedAndRefilled) {
   pass.Read(50, 50, moved);
   EXPECT_EQ(moved.examples().size(), 50);
   EXPECT_EQ(moved.examples()[0].tags.data(), ids);
+}
+
+TEST(Rows, KeepEveryKindOfFeatureThroughACacheAndABatch) {
+  const std::vector<uint32_t> ids = {3, 1, 4};
+  const std::vector<float> numbers = {0.5, -2, 7};
+  const std::vector<uint8_t> pixels = {1, 2, 3, 4, 5, 6, 7, 8};
+  std::vector<Example> rows = {
+      {.words = ids}, {.words = ids, .weights = numbers}, {.numbers = numbers}};
+  for (size_t size = 0; size <= pixels.size(); ++size)
+    rows.push_back({.pixels = std::span(pixels).first(size)});
+  RowCache cache;
+  for (Example& row : rows) {
+    row.tags = std::span(ids).first(2);
+    cache.Add(row);
+  }
+  Batch batch;
+  cache.Scan([&](const Example& row) { batch.Add(row); });
+  ASSERT_EQ(batch.examples().size(), rows.size());
+  for (size_t i = 0; i < rows.size(); ++i) {
+    const auto same = [&](auto field) {
+      return std::ranges::equal(batch.examples()[i].*field, rows[i].*field);
+    };
+    EXPECT_TRUE(same(&Example::tags) && same(&Example::words) && same(&Example::weights) &&
+                same(&Example::numbers) && same(&Example::pixels))
+        << i;
+  }
 }
 
 }  // namespace

@@ -74,7 +74,7 @@ class Federation final : public RoundObserver, public ParticipantDelegate {
     for (uint32_t id = 0; id < rows.size(); ++id) {
       RowCache& cache = data_.emplace_back(RowCacheLimits{.memory_bytes = 4096});
       for (uint32_t row = 0; row < rows[id]; ++row)
-        cache.Add(std::array{id % 7 + 1}, std::array{id});
+        cache.Add({std::array{id % 7 + 1}, std::array{id}});
       Start(id);
     }
   }

@@ -23,7 +23,7 @@ Dataset Text(uint32_t rows, const std::function<uint32_t(uint32_t)>& words) {
   std::vector<uint32_t> ids;
   for (uint32_t row = 0; row < rows; ++row) {
     ids.assign(words(row), row % 1000);
-    data.train.Add(std::array{std::min(row % 7, 4U)}, ids);
+    data.train.Add({std::array{std::min(row % 7, 4U)}, ids});
   }
   return data;
 }
@@ -37,7 +37,8 @@ std::vector<uint64_t> Read(Feed& feed, uint32_t pass, uint64_t number) {
   feed.Read(pass, number, batch);
   std::vector<uint64_t> all;
   for (const Example& row : batch.examples()) {
-    all.insert(all.end(), {row.seed, HashBytes(AsBytes(row.tags)), HashBytes(AsBytes(row.words))});
+    all.insert(all.end(), {row.seed, HashBytes(AsBytes(row.tags)), HashBytes(AsBytes(row.words)),
+                           HashBytes(AsBytes(row.pixels))});
   }
   return all;
 }
@@ -118,10 +119,10 @@ TEST(Readers, ServeTrainersThatAreInDifferentWindowsOfAPass) {
 
 TEST(Readers, AugmentAsATrainerWould) {
   Dataset images{.tags = 2, .input = InputShape{InputShape::Value::kPixel, 1, 8, 8}};
-  std::vector<uint32_t> cells(16);
+  std::vector<uint8_t> pixels(64);
   for (uint32_t row = 0; row < 20; ++row) {
-    std::iota(cells.begin(), cells.end(), 0x01020304 * row);
-    images.train.Add(std::array{row % 2}, cells);
+    std::iota(pixels.begin(), pixels.end(), row);
+    images.train.Add({.tags = std::array{row % 2}, .pixels = pixels});
   }
   Job job(std::move(images));
   RemoteRows rows(job.readers.Dial(0));
@@ -140,7 +141,7 @@ TEST(Readers, SendNamesAndTestRowsOfManyPages) {
   for (uint32_t id = 0; id < text.tags; ++id) names.tags.Add(std::to_string(id));
   text.unknown_tags.Add("new");
   RowCache test = Text(2000).train;
-  test.Add(std::array{5U}, {});
+  test.Add({std::array{5U}, {}});
   const uint64_t fingerprint = test.fingerprint();
   text.test = std::move(test);
   Job job(std::move(text));

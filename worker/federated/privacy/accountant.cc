@@ -141,7 +141,7 @@ double SearchSigma(double epsilon, double delta, double rate, uint64_t steps) {
     high *= 2;
     if (high < kMostSigma) continue;
     Fail<InputError>(
-        "no noise keeps {} steps within epsilon {} at delta {}; raise --dp_epsilon or --dp_delta",
+        "no noise keeps {} steps within epsilon {} at delta {}; raise $dp_epsilon or $dp_delta",
         steps, epsilon, delta);
   }
   while (high > kLeastSigma && suffices(high / 2)) high /= 2;

@@ -47,7 +47,7 @@ PoissonFeed::PoissonFeed(const RowCache& rows, double rate, uint64_t batches)
     const uint32_t* cell = first;
     for (uint64_t row = 0; row < block.rows; ++row) {
       starts_.push_back(block.offset + (cell - first));
-      cell = std::to_address(RowCache::RowAt(cell).words.end());
+      cell += CellsAt(cell);
     }
   }
   starts_.push_back(rows.cells());
@@ -60,7 +60,7 @@ Example PoissonFeed::RowNumber(uint64_t row) {
                               .rows = 1,
                               .offset = starts_[row],
                               .cells = starts_[row + 1] - starts_[row]};
-  return RowCache::RowAt(rows_.Fetch(alone, room_.data()));
+  return RowAt(rows_.Fetch(alone, room_.data()));
 }
 
 void PoissonFeed::Read(uint32_t pass, uint64_t number, Batch& batch) {

@@ -91,8 +91,8 @@ class PrivateComputation final : public Computation {
 PrivateModel::PrivateModel(const Model& inner, double clip, double sigma, double expected_batch)
     : inner_(inner), clip_(clip), sigma_(sigma), expected_batch_(expected_batch) {
   // Within these, the squares that decide an example's clipping neither vanish nor overflow.
-  if (!(clip >= 1e-9 && clip <= 1e9)) Fail<InputError>("--dp_clip is {}; give 1e-9 to 1e9", clip);
-  if (!(sigma >= 0 && sigma <= 1e9)) Fail<InputError>("--dp_sigma is {}; give 0 to 1e9", sigma);
+  if (!(clip >= 1e-9 && clip <= 1e9)) Fail<InputError>("$dp_clip is {}; give 1e-9 to 1e9", clip);
+  if (!(sigma >= 0 && sigma <= 1e9)) Fail<InputError>("$dp_sigma is {}; give 0 to 1e9", sigma);
   if (!(expected_batch > 0 && std::isfinite(expected_batch))) {
     Fail<InputError>("the expected batch is {}; DP-SGD needs one above 0", expected_batch);
   }

@@ -195,7 +195,7 @@ TEST(PrivateModel, RefusesWhatItCannotProtect) {
 RowCache Rows(uint32_t count, RowCacheLimits limits = {}, uint32_t shift = 0) {
   RowCache rows(limits);
   for (uint32_t row = 0; row < count; ++row)
-    rows.Add({&row, 1}, std::vector(row % 5 + 1, row + shift));
+    rows.Add({{&row, 1}, std::vector(row % 5 + 1, row + shift)});
   return rows;
 }
 

@@ -1,0 +1,64 @@
+#include "models/export/logit_model.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "models/export/evaluation.h"
+#include "models/nn/softmax.h"
+#include "ps/base/interrupt.h"
+#include "ps/table/vector_math.h"
+
+namespace rowhouse {
+namespace {
+
+std::vector<ScoredTag> BestTags(const Example& example, std::span<const float> logits, size_t k) {
+  if (!HasFeatures(example) || !AllFinite(logits)) return {};
+  // By logit, as the probabilities of unlikely tags are all 0.
+  std::vector<uint32_t> order(logits.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto best = std::span(order).first(std::min(k, order.size()));
+  std::partial_sort(order.begin(), order.begin() + std::ssize(best), order.end(),
+                    [&](uint32_t a, uint32_t b) {
+                      return logits[a] != logits[b] ? logits[a] > logits[b] : a < b;
+                    });
+  std::vector<float> probabilities(logits.begin(), logits.end());
+  Softmax(probabilities);
+  std::vector<ScoredTag> answers;
+  for (const uint32_t tag : best) answers.push_back({tag, probabilities[tag]});
+  return answers;
+}
+
+}  // namespace
+
+void LogitModel::Rank(std::span<const Example> batch, size_t k, const RankVisitor& visit) {
+  for (size_t row = 0; row < batch.size(); ++row) {
+    const Floats logits = HasFeatures(batch[row]) ? Logits(batch.subspan(row, 1)) : Floats();
+    visit(row, BestTags(batch[row], logits, k));
+  }
+}
+
+Scores LogitModel::Evaluate(const ExampleScan& scan, size_t k, bool /*ranks*/) {
+  constexpr size_t kBatch = 64;
+  const size_t tags = shape().tags;
+  Scores scores{.k = std::min(k, tags), .tags = std::vector<TagCounts>(tags)};
+  Batch batch;
+  const auto score_batch = [&] {
+    ThrowIfInterrupted();
+    const Floats all = Logits(batch.examples());
+    for (size_t row = 0; const Example& example : batch.examples()) {
+      const std::span logits = std::span(all).subspan(row++ * tags, tags);
+      const std::vector<ScoredTag> best = BestTags(example, logits, scores.k);
+      scores.CountAnswer(example.tags, best);
+      scores.CountRanks(example.tags, logits.first(best.empty() ? 0 : tags));
+    }
+    batch.Clear();
+  };
+  scan([&](const Example& example) {
+    batch.Add(example);
+    if (batch.examples().size() == kBatch) score_batch();
+  });
+  score_batch();
+  return scores;
+}
+
+}  // namespace rowhouse

@@ -1,0 +1,133 @@
+// A family is one kind of model, with all that is particular to it: building, saving, loading,
+// scoring, predicting and export. Commands look the family up, and never branch on it.
+// docs/models.md shows how to add one.
+#ifndef MODELS_FAMILY_H_
+#define MODELS_FAMILY_H_
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "models/batch.h"
+#include "models/shape.h"
+#include "ps/base/disk.h"
+
+namespace rowhouse {
+
+// Which reader gives a family its examples: ids of words, or else numbers or pixels.
+enum class InputKind : uint8_t { kText, kNumbers };
+
+// All that a model follows from.
+struct ModelSpec {
+  // Those of the job, among them "network" and the ones that the family names.
+  Settings settings{};
+  DataShape shape{};
+  // Null where only ids are known. They must outlive whatever is made of the spec.
+  const TextNames* names = nullptr;
+  Optimizer optimizer{};
+  uint64_t seed = 0;
+  // Above 1 only for a model that mixes examples.
+  uint32_t threads = 1;
+  uint32_t gpus = 0;
+  // The gradient of a dense table may leave out rows that have none.
+  bool may_skip_rows = false;
+};
+
+// What a job must know of a model before it has the data.
+struct ModelTraits {
+  // A batch's examples act on each other, as under batch norm. So a batch cannot be cut into parts,
+  // and no example has a gradient of its own.
+  bool mixes_examples = false;
+  // The setting that gives it a table with hashed keys, if it has one.
+  std::string_view hashed_by{};
+  // Empty if it can train on GPUs, and otherwise the setting that prevents it.
+  std::string_view cpu_only_by = "network";
+  // The auto preset can choose its settings.
+  bool has_preset = false;
+};
+
+// Whether a table allows every 64-bit key, so that a model must list those that have rows.
+inline bool IsHashed(const TableSpec& table) { return table.rows == 0; }
+
+// Takes a model's weights in pieces. Until Publish has returned, its folder is as it was: a sink
+// that throws or is destroyed leaves nothing behind.
+class ModelSink {
+ public:
+  virtual ~ModelSink() = default;
+
+  // First, if the last table is hashed: the keys that have rows, ascending.
+  virtual void SetHashedKeys(std::span<const Key> /*keys*/) {}
+  // Then the tables in order: a dense one whole, and a sparse one in consecutive runs of rows.
+  // Throws Error if a weight is not finite.
+  virtual void Append(size_t table, const TableView& view) = 0;
+  virtual void Publish() = 0;
+};
+
+struct ScoredTag {
+  uint32_t tag = 0;
+  // A cosine or a probability.
+  float score = 0;
+};
+
+struct Scores;
+
+// A saved model in memory, for one thread at a time.
+class SavedModel {
+ public:
+  using RankVisitor = std::function<void(size_t example, std::span<const ScoredTag> best)>;
+  // Shows every test example to the visitor.
+  using ExampleScan = std::function<void(const ExampleVisitor&)>;
+  // Named values, in order. One that does not apply is empty.
+  using Description =
+      std::vector<std::pair<std::string, std::variant<std::monostate, uint64_t, std::string>>>;
+
+  virtual ~SavedModel() = default;
+
+  virtual DataShape shape() const = 0;
+  // Null unless it reads text.
+  virtual const TextNames* names() const { return nullptr; }
+  virtual Description Describe() const = 0;
+
+  // Visits each example in order with up to `k` tags, best first. One that has no features, or that
+  // makes the model overflow, gets none.
+  virtual void Rank(std::span<const Example> batch, size_t k, const RankVisitor& visit) = 0;
+  // Without `ranks`, the mean rank may be left out.
+  virtual Scores Evaluate(const ExampleScan& scan, size_t k, bool ranks) = 0;
+
+  // Writes it for other programs, as "onnx" or "vec". False if it has no such form.
+  virtual bool Export(std::string_view /*format*/, const Path& /*file*/) const { return false; }
+};
+
+// Immutable. Bad input is an InputError.
+class ModelFamily {
+ public:
+  virtual ~ModelFamily() = default;
+
+  // The values of the setting "network" that it stands for.
+  virtual std::vector<std::string_view> networks() const = 0;
+  virtual InputKind input() const = 0;
+  // The settings of the group kModel that it reads, with spaces between.
+  virtual std::string_view settings() const { return ""; }
+  virtual ModelTraits TraitsOf(const Settings& /*settings*/) const { return {}; }
+
+  // Only where its traits allow GPUs: checks them before any data are read, and gives their names.
+  virtual std::string OpenGpus(uint32_t /*count*/) const { return {}; }
+  virtual std::unique_ptr<Model> Build(const ModelSpec& spec) const = 0;
+
+  // The size of its saved weights, less any hashed rows.
+  virtual uint64_t SavedBytes(const ModelSpec& spec) const = 0;
+  virtual std::unique_ptr<ModelSink> NewSink(const ModelSpec& spec, const Path& folder) const = 0;
+  // Reads and verifies the model in an epoch's folder.
+  virtual std::unique_ptr<SavedModel> Open(const Path& folder) const = 0;
+
+  // The spec of the model whose tables and settings a snapshot has.
+  virtual ModelSpec Recover(std::span<const TableSpec> /*tables*/, const Settings& job) const {
+    return {job, DataShape::FromSettings(job)};
+  }
+};
+
+}  // namespace rowhouse
+
+#endif  // MODELS_FAMILY_H_

@@ -1,0 +1,56 @@
+// An example as 32-bit cells, the form in which caches, batches and readers' pages hold it:
+//
+//   cell 0    the number of tags; in its top four bits, the kind of features and their padding
+//   cell 1    the number of cells that the features take
+//   then      the tags, and the features
+#ifndef MODELS_PACKED_ROW_H_
+#define MODELS_PACKED_ROW_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "models/model.h"
+
+namespace rowhouse {
+
+inline constexpr int kPaddingShift = 28;
+inline constexpr int kFeatureKindShift = 30;
+inline constexpr uint32_t kTagCountMask = (1U << kPaddingShift) - 1;
+
+enum class FeatureKind : uint8_t { kIds, kWeightedIds, kNumbers, kPixels };
+
+// The cells that an example takes, and those of the row that starts at a cell.
+inline size_t CellsOf(const Example& row) {
+  return 2 + row.tags.size() + row.words.size() + row.weights.size() + row.numbers.size() +
+         (row.pixels.size() + 3) / 4;
+}
+inline size_t CellsAt(const uint32_t* row) { return size_t{2} + (row[0] & kTagCountMask) + row[1]; }
+
+// Appends all of the example but its seed.
+void PackRow(const Example& row, std::vector<uint32_t>& cells);
+
+inline Example RowAt(const uint32_t* row) {
+  Example example{.tags = {row + 2, row[0] & kTagCountMask}};
+  const uint32_t* features = row + 2 + example.tags.size();
+  const size_t cells = row[1];
+  switch (static_cast<FeatureKind>(row[0] >> kFeatureKindShift)) {
+    case FeatureKind::kIds:
+      example.words = {features, cells};
+      break;
+    case FeatureKind::kWeightedIds:
+      example.words = {features, cells / 2};
+      example.weights = {reinterpret_cast<const float*>(features + cells / 2), cells / 2};
+      break;
+    case FeatureKind::kNumbers:
+      example.numbers = {reinterpret_cast<const float*>(features), cells};
+      break;
+    case FeatureKind::kPixels:
+      example.pixels = {reinterpret_cast<const uint8_t*>(features),
+                        4 * cells - (row[0] >> kPaddingShift & 3)};
+  }
+  return example;
+}
+
+}  // namespace rowhouse
+
+#endif  // MODELS_PACKED_ROW_H_

@@ -1,0 +1,187 @@
+#include "worker/job/job_data.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "models/shape.h"
+#include "ps/base/fail.h"
+#include "ps/base/hash.h"
+#include "worker/data/input_files.h"
+#include "worker/job/config.h"
+
+namespace rowhouse {
+namespace {
+
+constexpr std::string_view kId = "{id}";
+
+using DataOptions = decltype(JobPlan::data);
+
+bool HasId(const Path& path) { return path.native().find(kId) != std::string::npos; }
+
+std::vector<Path*> PathsOf(DataOptions& data) {
+  if (auto* ids = std::get_if<IdOptions>(&data)) {
+    return {&ids->train_dir, &ids->test_dir, &ids->vocab_text_path, &ids->vocab_tag_path};
+  }
+  if (auto* text = std::get_if<TextOptions>(&data)) return {&text->input, &text->test_input};
+  return {&std::get<NumberOptions>(data).data_dir};
+}
+
+DataOptions For(DataOptions data, uint32_t trainer) {
+  for (Path* path : PathsOf(data)) {
+    for (std::string text = *path; HasId(text); *path = text) {
+      text.replace(text.find(kId), kId.size(), std::to_string(trainer));
+    }
+  }
+  return data;
+}
+
+bool Exists(const Path& pattern) {
+  std::error_code as_if_absent;
+  return exists(PathsMatching(pattern).front(), as_if_absent);
+}
+
+// Its test files or, if it has no such names, all of it.
+Dataset LoadTestNumbers(const Path& path, const NumberOptions& like) {
+  Dataset data = LoadNumbers({.data_dir = path, .test_only = true, .tag_column = like.tag_column});
+  if (data.test) return data;
+  data = LoadNumbers({.data_dir = path, .is_part = true, .tag_column = like.tag_column});
+  if (data.train.rows() == 0) Fail<InputError>("{}: no test rows; check $test_dir", path.string());
+  data.test = std::exchange(data.train, RowCache());
+  return data;
+}
+
+Dataset LoadNumbersWithTest(const NumberOptions& numbers, const Path& test_path) {
+  if (numbers.data_dir.empty())
+    Fail<InputError>("this $network takes images or numbers; give $data_dir");
+  Dataset data = LoadNumbers(numbers);
+  if (test_path.empty()) return data;
+  Dataset test = LoadTestNumbers(test_path, numbers);
+  if (data.train.rows() > 0 && test.input != data.input) {
+    Fail<InputError>("{}: its examples have another shape than those of {}", test_path.string(),
+                     numbers.data_dir.string());
+  }
+  if (ShapeOf(test).NamesContradict(ShapeOf(data))) {
+    Fail<InputError>("{}: has the columns of {} in another order; put them in one",
+                     test_path.string(), numbers.data_dir.string());
+  }
+  data.test = std::move(test.test);
+  data.tags = std::max(data.tags, test.tags);
+  return data;
+}
+
+Dataset WithSizes(Dataset data, const JobPlan& plan) {
+  // In a federated job the scheduler tells an empty trainer the sizes.
+  if (!plan.federation && data.input && data.input->values() == 0) {
+    Fail<InputError>(
+        "a trainer's $data_dir has no rows and no header, so its columns are unknown; give its "
+        "file the header of the others");
+  }
+  if (plan.classes == 0) return data;
+  if (data.tags > plan.classes) {
+    Fail<InputError>("$classes={}: the data have the label {}; labels count from 0", plan.classes,
+                     data.tags - 1);
+  }
+  data.tags = plan.classes;
+  return data;
+}
+
+// What the paths name for that trainer, before any partition.
+Dataset LoadData(const JobPlan& plan, uint32_t trainer) {
+  DataOptions data = For(plan.data, trainer);
+  const bool is_part =
+      plan.trainer.split == DataSplit::kOwn && plan.trainer.team.size > 1 && !plan.partition;
+  // In a federated job only the scheduler tests.
+  if (auto* ids = std::get_if<IdOptions>(&data)) {
+    ids->is_part = is_part;
+    if (plan.federation) ids->test_dir.clear();
+    return LoadIdDataset(*ids);
+  }
+  if (auto* numbers = std::get_if<NumberOptions>(&data)) {
+    numbers->is_part = is_part;
+    return WithSizes(LoadNumbersWithTest(*numbers, plan.federation ? Path() : plan.test_numbers),
+                     plan);
+  }
+  return LoadTextDataset(std::get<TextOptions>(data));
+}
+
+}  // namespace
+
+RecordOptions RecordOptionsFor(const JobPlan& plan, uint32_t trainer) {
+  DataOptions data = For(plan.data, trainer);
+  const uint64_t path = HashBytes((*PathsOf(data).front() / "").lexically_normal().native());
+  const std::string number = fmt::format("_{}", trainer);
+  return {
+      .rows_are_private = plan.hides_rows(),
+      .snapshot_dir = plan.local_snapshots.storage.folder.parent_path(),
+      .ledger_by_path = plan.privacy.ledger_folder / LedgerName(path, plan.partition ? number : ""),
+      .part = plan.partition || NamesTrainers(plan) ? number : "",
+      .data = *PathsOf(data).front()};
+}
+
+bool NamesTrainers(const JobPlan& plan) {
+  DataOptions data = plan.data;
+  return std::ranges::any_of(PathsOf(data), [](const Path* path) { return HasId(*path); });
+}
+
+void RefusePipes(const JobPlan& plan) {
+  const OptionIndex& all = plan.config->all;
+  const OptionNames paths = std::holds_alternative<IdOptions>(plan.data)
+                                ? all.Tagged(JobConfig::kIds)
+                                : OptionNames{"input", "test_input", "data_dir", "test_dir"};
+  for (const auto& [name, path] : all.ValuesOf(paths)) {
+    if (const std::optional<Path> pipe = FindPipe(path)) {
+      all[name].Refuse(
+          fmt::format("{} is a pipe or device, which a job's processes cannot each read; save it "
+                      "to a file first",
+                      pipe->string()));
+    }
+  }
+}
+
+Dataset LoadOwnData(const JobPlan& plan) {
+  const auto [trainers, trainer] = plan.trainer.team;
+  Dataset data = LoadData(plan, trainer);
+  if (plan.partition) data.train = PartOf(data.train, *plan.partition, trainers, trainer);
+  return data;
+}
+
+std::optional<Dataset> LoadSchedulersData(const JobPlan& plan) {
+  DataOptions data = For(plan.data, 0);
+  if (auto* ids = std::get_if<IdOptions>(&data)) {
+    if (ids->test_dir.empty() && !Exists(ids->vocab_text_path)) return std::nullopt;
+    ids->test_only = true;
+    return LoadIdDataset(*ids);
+  }
+  auto* numbers = std::get_if<NumberOptions>(&data);
+  if (numbers == nullptr) return LoadData(plan, 0);
+  if (!plan.test_numbers.empty())
+    return WithSizes(LoadTestNumbers(plan.test_numbers, *numbers), plan);
+  // The path may be meant for the trainers' machines.
+  if (!Exists(numbers->data_dir)) return std::nullopt;
+  numbers->test_only = true;
+  Dataset test = LoadNumbers(*numbers);
+  if (!test.test) return std::nullopt;
+  return WithSizes(std::move(test), plan);
+}
+
+void JobData::Load(const JobPlan& plan) {
+  const uint32_t trainers = plan.trainer.team.size;
+  if (!std::holds_alternative<TextOptions>(plan.data)) {
+    // In a federated job the test rows are the scheduler's, and in any other the trainers'.
+    const bool federated = plan.federation.has_value();
+    if (std::exchange(federated_, federated) != federated) data_.clear();
+    if (data_.empty() && federated) schedulers_data_ = LoadSchedulersData(plan);
+  }
+  while (data_.size() < (NamesTrainers(plan) ? trainers : 1))
+    data_.push_back(LoadData(plan, data_.size()));
+  parts_.clear();
+  if (plan.partition) parts_ = SplitRows(data_[0].train, *plan.partition, trainers);
+}
+
+const Dataset* JobData::ForScheduler(const JobPlan& plan) const {
+  if (!plan.federation) return nullptr;
+  if (std::holds_alternative<TextOptions>(plan.data)) return data_.data();
+  return schedulers_data_ ? &*schedulers_data_ : nullptr;
+}
+
+}  // namespace rowhouse

@@ -1,0 +1,112 @@
+// A job as the training code takes it: checked, and with every default worked out.
+#ifndef WORKER_JOB_OPTIONS_H_
+#define WORKER_JOB_OPTIONS_H_
+
+#include <memory>
+#include <optional>
+#include <variant>
+
+#include "models/family.h"
+#include "ps/base/settings.h"
+#include "ps/client/options.h"
+#include "worker/data/dataset.h"
+#include "worker/data/numbers.h"
+#include "worker/data/partition.h"
+#include "worker/federated/options.h"
+#include "worker/federated/private_run.h"
+#include "worker/trainer.h"
+
+namespace rowhouse {
+
+// How the readers are reached.
+struct ReadersContact {
+  std::vector<Endpoint> endpoints{};
+  std::optional<ClientKeys> keys{};
+  Duration timeout{};
+  Duration startup_timeout{};
+};
+
+// This process among those of its job.
+struct Placement {
+  Team team{};
+  // Absent in a local run.
+  std::optional<SessionOptions> servers{};
+  // If set, they open the data, and this process does not.
+  std::optional<ReadersContact> readers{};
+};
+
+struct JobConfig;
+
+struct JobPlan {
+  // What it was made from, with any defaults that the auto preset has changed.
+  std::shared_ptr<const JobConfig> config{};
+  // In its paths, "{id}" stands for a trainer's number.
+  std::variant<IdOptions, TextOptions, NumberOptions> data{};
+  // For numbers, where the test rows are if not beside the others.
+  Path test_numbers{};
+  // For numbers, unless it is 0. Otherwise the labels tell.
+  uint32_t classes = 0;
+  // If set, all trainers read the same data, and each keeps its part.
+  std::optional<PartitionOptions> partition{};
+  // If set, they open the data, and this process does not.
+  std::optional<ReadersContact> readers{};
+  // Unless it is set, the data decide.
+  std::optional<bool> augment{};
+  // The data give the model's other sizes.
+  const ModelFamily* family = nullptr;
+  ModelTraits traits{};
+  Optimizer optimizer{};
+  TrainerOptions trainer{};
+  std::optional<FederationOptions> federation{};
+  PrivacyOptions privacy{};
+  // Absent in a local run.
+  std::optional<SessionOptions> servers{};
+  // The settings that shape the result: trainers must agree on them, and the summary lists them.
+  Settings settings{};
+  // In a local run the trainer is its own server, and these are that server's.
+  SnapshotPlan local_snapshots{};
+  uint32_t threads = 1;
+  // Each batch is spread over this many GPUs. With none, it is computed on the CPU.
+  uint32_t gpus = 0;
+
+  Path model_dir{};
+  // Otherwise only the last pass is saved.
+  bool saves_each_pass = true;
+  // None if empty.
+  Path summary{};
+  // Reports no passes, as one of the trainers that a simulation keeps out of sight.
+  bool quiet = false;
+
+  // The auto preset is yet to choose, here or on the readers.
+  bool awaits_preset = false;
+  // The values of the settings that it has had a say in.
+  Settings chosen{};
+
+  // Threads race on the tables where nobody else has to come to the same result: no other trainer,
+  // no resumed run, no strategy with rounds, and no count of what privacy costs. Otherwise they
+  // share each batch, as they do for batch norm and with readers.
+  bool races() const {
+    if (traits.mixes_examples) return false;
+    return threads > 1 && !servers && !readers && !local_snapshots.enabled() && !federation &&
+           !privacy.enabled() && !trainer.strategy.keeps_tables();
+  }
+
+  // Epochs count from 1.
+  bool Saves(uint32_t epoch) const {
+    return saves_each_pass ? epoch <= trainer.passes : epoch == trainer.passes;
+  }
+
+  // Whether what a trainer sends must not show which words it has.
+  bool hides_rows() const {
+    return privacy.enabled() || (federation && federation->secure_threshold != 0);
+  }
+
+  // `names` may be null.
+  ModelSpec SpecFor(const DataShape& shape, const TextNames* names = nullptr) const;
+  // The shape of the data's images, if the run augments them.
+  std::optional<InputShape> AugmentedShape(const Dataset& data) const;
+};
+
+}  // namespace rowhouse
+
+#endif  // WORKER_JOB_OPTIONS_H_

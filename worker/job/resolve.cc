@@ -1,0 +1,293 @@
+#include "worker/job/resolve.h"
+
+#include <glog/logging.h>
+
+#include <sstream>
+
+#include "models/families.h"
+#include "ps/base/fail.h"
+#include "ps/table/checks.h"
+#include "ps/table/spec_text.h"
+#include "worker/data/augment.h"
+#include "worker/job/auto_preset.h"
+#include "worker/job/job_data.h"
+
+namespace rowhouse {
+namespace {
+
+using Tag = JobConfig::Tag;
+
+bool PresetIsAuto(const JobConfig& config) {
+  return config.preset.given() ? *config.preset == "auto" : config.input.given();
+}
+
+const ModelFamily& FamilyOf(JobConfig& config) {
+  if (config.data_dir.given()) config.network.SetDefault("mlp");
+  config.network.Choice(NetworkNames());
+  return *FindFamily(*config.network);
+}
+
+decltype(JobPlan::data) DataOf(const JobConfig& config, InputKind input) {
+  const OptionIndex& all = config.all;
+  if (input == InputKind::kNumbers) {
+    all.RefuseIfGiven(Without(all.Tagged(Tag::kText | Tag::kIds), {"tag_column", "test_dir"}),
+                      Spell("that is for text; $network={} takes $data_dir", *config.network));
+    if (PresetIsAuto(config)) config.preset.Refuse("it chooses settings for text only");
+    return NumberOptions{.data_dir = *config.data_dir,
+                         .tag_column = TextFormatOf(config).tag_column};
+  }
+  all.RefuseIfGiven(
+      all.Tagged(Tag::kNumbers),
+      Spell("that is for images and numbers, and $network={} takes text", *config.network));
+  if (config.input.given()) {
+    config.input.CheckNotEmpty();
+    all.RefuseIfGiven(
+        all.Tagged(Tag::kIds),
+        Spell("that is for id files; with $input use $test_input, and no vocabulary"));
+    return TextOptionsOf(config);
+  }
+  all.RefuseIfGiven(all.Tagged(Tag::kText), Spell("that is for raw text, and goes with $input"));
+  config.train_dir.CheckNotEmpty();
+  config.vocab_text_path.CheckNotEmpty();
+  return IdOptions{*config.train_dir, *config.test_dir, *config.vocab_text_path,
+                   *config.vocab_tag_path};
+}
+
+// Also makes a trainer's rows its own, where they are a part or a client's.
+std::optional<PartitionOptions> ResolvePartition(JobConfig& config) {
+  const bool shared = config.data_split.given() && *config.data_split == "shared";
+  if (IsFederated(config) || config.partition.given()) config.data_split.SetDefault("own");
+  if (!config.partition.given() && !(IsFederated(config) && shared)) {
+    config.all.RefuseIfGiven(config.all.Tagged(Tag::kPartition), Spell("it goes with $partition"));
+    return std::nullopt;
+  }
+  if (shared && !IsFederated(config))
+    config.data_split.Refuse(Spell("under $partition each trainer has its own rows"));
+  config.partition_seed.SetDefault(config.seed.text());
+  return PartitionOf(config);
+}
+
+Optimizer OptimizerOf(const JobConfig& config) {
+  return {.kind = static_cast<OptimizerKind>(config.optimizer.Choice(ValueNames<OptimizerKind>())),
+          .rate = static_cast<float>(*config.base_lr),
+          .momentum = static_cast<float>(*config.momentum),
+          .clip = static_cast<float>(*config.clip),
+          .weight_decay = static_cast<float>(*config.weight_decay)};
+}
+
+std::vector<double> DropsOf(const JobConfig& config) {
+  std::vector<double> drops;
+  std::istringstream list(*config.lr_drops);
+  for (std::string item; std::getline(list >> std::ws, item, ',');) {
+    std::istringstream text(item);
+    double share = 0;
+    if (!(text >> share) || !(text >> std::ws).eof() || share <= 0 || share >= 1)
+      config.lr_drops.Refuse("give shares of the run, above 0 and below 1, as in 0.5,0.8");
+    drops.push_back(share);
+  }
+  if (drops.size() > kMostDrops) config.lr_drops.Refuse(fmt::format("give {} at most", kMostDrops));
+  return drops;
+}
+
+TrainerOptions LoopOf(JobConfig& config, Team team, InputKind input) {
+  const int most_devices = JobConfig::kLargestBatch / *config.batch_size;
+  config.num_devices.Check(Between(1, most_devices));
+  // A server need not be told the network.
+  const bool serves = config.role.given() && *config.role == "pserver";
+  return {
+      .team = team,
+      .split = IsFederated(config) ? DataSplit::kOwn
+                                   : static_cast<DataSplit>(config.data_split.Choice()),
+      .passes = static_cast<uint32_t>(*config.pass_num),
+      .batch_size = static_cast<uint32_t>(*config.batch_size * *config.num_devices),
+      .seed = *config.seed,
+      .strategy = ResolveStrategy(config, team.size, serves || input == InputKind::kNumbers),
+      .schedule = {.warmup = *config.warmup, .drops = DropsOf(config), .decay = *config.lr_decay},
+      .recovery = {SnapshotPlanOf(config, "trainer", team.member)}};
+}
+
+bool StrategyUses(const JobConfig& config, std::string_view name) {
+  // Under sync it is what turns sparsification on.
+  if (name == "push_fraction" && *config.push_fraction > 0) return true;
+  return IsListed(name, StrategyChoice{*config.strategy}.info().settings);
+}
+
+// Those that have a part in this run. Snapshots hold them.
+Settings RecordedSettings(const JobConfig& config, const JobPlan& plan) {
+  OptionNames names = config.all.Where([&](const AnyOption& option) {
+    if (!option.HasTag(Tag::kResult) || (option.HasTag(Tag::kIfGiven) && !option.given()))
+      return false;
+    if (option.HasTag(Tag::kAlways)) return true;
+    if (option.HasTag(Tag::kModel)) return IsListed(option.name(), plan.family->settings());
+    if (option.HasTag(Tag::kStrategy)) return StrategyUses(config, option.name());
+    if (option.HasTag(Tag::kRounds)) return plan.federation.has_value();
+    if (option.HasTag(Tag::kPartition)) return plan.partition.has_value();
+    return !option.HasTag(Tag::kPrivacy) || plan.privacy.enabled();
+  });
+  if (plan.federation) {
+    names = Without(names, {"pass_num", "staleness",
+                            config.local_steps.given() ? "local_epochs" : "local_steps"});
+  }
+  return config.all.ValuesOf(names);
+}
+
+// Refuses what could not keep its promise.
+void CheckCombination(const JobConfig& config, const JobPlan& plan) {
+  if (const std::string_view name = plan.traits.cpu_only_by; plan.gpus > 0 && !name.empty()) {
+    config.use_cuda.Refuse(
+        Spell("only TagSpace's convolution runs on a GPU, not ${}={}; leave the flag out", name,
+              config.all[name].text()));
+  }
+  if (plan.partition && NamesTrainers(plan))
+    config.partition.Refuse("it deals one data set, and {id} names one for each trainer");
+  if (plan.hides_rows() && !plan.traits.hashed_by.empty()) {
+    config.all[plan.traits.hashed_by].Refuse(
+        "a table of hashes cannot travel whole, and its keys would reveal words; give 1");
+  }
+  if (!plan.privacy.enabled()) return;
+  if (plan.gpus > 0)
+    config.use_cuda.Refuse("DP-SGD takes one example at a time, on the CPU; leave the flag out");
+  if (plan.traits.mixes_examples)
+    config.network.Refuse("batch norm mixes the examples that DP must keep apart; use cnn");
+  constexpr std::string_view kNoReaders =
+      "under DP only the trainer may know which rows it samples; give it the data";
+  if (*config.readers > 0) config.readers.Refuse(kNoReaders);
+  config.reader_endpoints.RefuseIfGiven(kNoReaders);
+  if (*config.augment)
+    config.augment.Refuse("DP-SGD samples the rows as they are; leave the flag out");
+  config.input.RefuseIfGiven(
+      "a vocabulary made from the rows is not private; for DP give id files with a public one");
+  if (!plan.federation &&
+      (plan.trainer.team.size > 1 || *config.strategy != "sync" || *config.push_fraction > 0))
+    config.strategy.Refuse(
+        "DP-SGD is for one trainer under plain sync, or for any number under fedavg");
+}
+
+void WarnUnless(bool used, const JobConfig& config, const OptionNames& names,
+                std::string_view needs) {
+  for (const Setting& idle : config.all.GivenAmong(used ? OptionNames() : names))
+    LOG(WARNING) << Spell("${} has no effect {}", idle.name, SpellSettings(needs));
+}
+
+}  // namespace
+
+JobPlan Resolve(const JobConfig& given, const Placement& placement) {
+  JobConfig config = given;
+  constexpr uint32_t kCheckedWhereUsed =
+      Tag::kRounds | Tag::kPartition | Tag::kPrivacy | Tag::kCounts;
+  config.all.Check(
+      config.all.Where([](auto& option) { return !option.HasTag(kCheckedWhereUsed); }));
+  config.model_dir.CheckNotEmpty();
+  const ModelFamily& family = FamilyOf(config);
+  JobPlan plan{.config = std::make_shared<const JobConfig>(given),
+               .data = DataOf(config, family.input()),
+               .test_numbers = family.input() == InputKind::kNumbers ? *config.test_dir : "",
+               .classes = static_cast<uint32_t>(*config.classes),
+               .partition = ResolvePartition(config),
+               .readers = placement.readers,
+               .augment = config.augment.given() ? std::optional(*config.augment) : std::nullopt,
+               .family = &family,
+               .optimizer = OptimizerOf(config),
+               .trainer = LoopOf(config, placement.team, family.input()),
+               .federation = ResolveFederation(config),
+               .privacy = ResolvePrivacy(config),
+               .servers = placement.servers,
+               .local_snapshots = SnapshotPlanOf(config, "server", 0),
+               .threads = static_cast<uint32_t>(*config.threads),
+               .gpus = *config.use_cuda ? static_cast<uint32_t>(*config.num_devices) : 0,
+               .model_dir = *config.model_dir,
+               .summary = *config.summary};
+  plan.settings = RecordedSettings(config, plan);
+  plan.traits = family.TraitsOf(plan.settings);
+  if (*config.preset == "auto" && !plan.traits.has_preset)
+    config.preset.Refuse(Spell("there is none for $network={}", *config.network));
+  plan.awaits_preset =
+      plan.traits.has_preset && (PresetIsAuto(config) || (plan.readers && !config.preset.given()));
+  CheckCombination(config, plan);
+  return plan;
+}
+
+JobPlan WithDefaults(const JobPlan& plan, const Settings& defaults) {
+  JobConfig config = *plan.config;
+  for (const auto& [name, value] : defaults) config.all[name].SetDefault(value);
+  return Resolve(config, {plan.trainer.team, plan.servers, plan.readers});
+}
+
+JobPlan Resolve(const JobPlan& plan, const Dataset& data, TrainCallbacks& callbacks,
+                const Settings* chosen) {
+  JobPlan resolved = plan;
+  if (plan.awaits_preset)
+    resolved = chosen != nullptr ? AdoptSettings(plan, *chosen, data)
+                                 : ChooseSettings(plan, data, callbacks);
+  resolved.awaits_preset = false;
+  const bool augments = resolved.AugmentedShape(data).has_value();
+  if (resolved.augment.value_or(false) && !augments && data.input && data.input->values() > 0)
+    Fail<InputError>(
+        "$augment: these examples are not images of 5 x 5 pixels or more; leave the flag out");
+  // Only for data where it is done or usual.
+  if (augments || data.input == kCifarShape)
+    resolved.settings.push_back({"augment", augments ? "1" : "0"});
+  return resolved;
+}
+
+std::optional<InputShape> JobPlan::AugmentedShape(const Dataset& data) const {
+  if (!data.input || !CanAugment(*data.input) || privacy.enabled()) return std::nullopt;
+  // A mirrored photograph keeps its class, which a digit does not.
+  return augment.value_or(data.input == kCifarShape) ? data.input : std::nullopt;
+}
+
+ModelSpec JobPlan::SpecFor(const DataShape& shape, const TextNames* names) const {
+  // Rows without a gradient may be passed over only where the tables are at hand, and nothing else
+  // would move those rows.
+  const bool may_skip_rows = federation && federation->prox_mu == 0 && threads == 1 &&
+                             optimizer.kind == OptimizerKind::kSgd && optimizer.weight_decay == 0;
+  return {settings,  shape,        names,
+          optimizer, trainer.seed, traits.mixes_examples ? threads : 1,
+          gpus,      may_skip_rows};
+}
+
+void PartitionByDefault(JobConfig& config) {
+  if (!IsFederated(config) || config.partition.given()) return;
+  if (NamesTrainers({.data = DataOf(config, FamilyOf(config).input())})) return;
+  if (!config.data_split.given()) {
+    config.partition = "iid";
+  } else if (*config.data_split == "own" && *config.trainers > 1 &&
+             ResolvePrivacy(config).enabled()) {
+    config.data_split.Refuse(
+        Spell("every trainer would spend the privacy of the same rows; give $partition, or {{id}} "
+              "in the path"));
+  }
+}
+
+void WarnOfIdlePartitionSettings(const JobConfig& config) {
+  const auto is = [&](std::string_view kinds) { return IsListed(*config.partition, kinds); };
+  WarnUnless(is("shards mixed some_iid"), config, {"shards_per_client"},
+             "without $partition=shards, mixed or some_iid");
+  WarnUnless(is("mixed some_iid"), config, {"percent_iid"}, "without $partition=mixed or some_iid");
+  WarnUnless(is("dirichlet"), config, {"dirichlet_alpha"}, "without $partition=dirichlet");
+}
+
+void WarnOfIdleSettings(const JobConfig& given) {
+  JobConfig config = given;
+  const ModelFamily& family = FamilyOf(config);
+  WarnOfIdlePartitionSettings(config);
+  for (const std::string_view name : Without(config.all.Tagged(Tag::kStrategy), {"push_fraction"}))
+    WarnUnless(StrategyUses(config, name), config, {name}, "under $strategy=" + *config.strategy);
+  WarnUnless(IsFederated(config), config, config.all.Tagged(Tag::kRounds),
+             "without $strategy=fedavg");
+  WarnUnless(!IsFederated(config), config, {"pass_num"},
+             "without passes; fedavg counts $rounds and $local_epochs");
+  for (const std::string_view name : config.all.Tagged(Tag::kModel))
+    WarnUnless(IsListed(name, family.settings()), config, {name},
+               "under $network=" + *config.network);
+  LOG_IF(WARNING,
+         ResolvePrivacy(config).enabled() && config.data_dir.given() && !config.classes.given())
+      << Spell("without $classes, the model's size shows the highest label in the data");
+  const bool bag =
+      config.encoder.given() ? *config.encoder == "bag" : PresetIsAuto(config) && !*config.use_cuda;
+  WarnUnless(!bag, config, {"hid_dim", "win_size"}, "without $encoder=conv");
+  WarnUnless(IsListed(*config.optimizer, "momentum adam") || config.server_optimizer.given(),
+             config, {"momentum"}, "without $optimizer=momentum or adam");
+}
+
+}  // namespace rowhouse

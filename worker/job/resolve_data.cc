@@ -1,0 +1,73 @@
+#include <algorithm>
+
+#include "models/text/unicode.h"
+#include "ps/base/fail.h"
+#include "worker/job/resolve.h"
+
+namespace rowhouse {
+namespace {
+
+std::vector<std::string> TextColumns(const JobConfig& config) {
+  std::vector<std::string> columns;
+  const std::string_view list = *config.text_column;
+  for (size_t start = 0; !list.empty() && start <= list.size();) {
+    const size_t end = std::min(list.find(',', start), list.size());
+    const std::string_view column = Strip(list.substr(start, end - start));
+    if (column.empty() || std::ranges::count(columns, column) > 0)
+      config.text_column.Refuse("name each column once, as in title,body or 2,3");
+    columns.emplace_back(column);
+    start = end + 1;
+  }
+  return columns;
+}
+
+}  // namespace
+
+TextFormat TextFormatOf(const JobConfig& config) {
+  constexpr std::array kFormats = {InputFormat::kAuto, InputFormat::kCsv, InputFormat::kTsv,
+                                   InputFormat::kFastText, InputFormat::kJsonLines};
+  TextFormat format{.input_format = kFormats.at(config.input_format.Choice()),
+                    .tag_column = std::string(Strip(*config.tag_column)),
+                    .text_columns = TextColumns(config),
+                    .tag_separator = *config.tag_separator};
+  if (format.input_format == InputFormat::kFastText && format.NamesColumns())
+    config.input_format.Refuse("that format has no columns; leave out the flags that name them");
+  return format;
+}
+
+TextOptions TextOptionsOf(const JobConfig& config) {
+  config.tokenizer.Check();
+  return {.input = *config.input,
+          .test_input = *config.test_input,
+          .format = TextFormatOf(config),
+          .tokenizer = TokenizerNamed(*config.tokenizer).value_or(TokenizerKind::kUnicode)};
+}
+
+PartitionOptions PartitionOf(const JobConfig& config) {
+  const auto kind = static_cast<PartitionKind>(config.partition.Choice(PartitionNames()));
+  config.all.Check(config.all.Tagged(JobConfig::kPartition));
+  config.dirichlet_alpha.Check(
+      Between(PartitionOptions::kLeastAlpha, PartitionOptions::kMostAlpha));
+  return {.kind = kind,
+          .seed = config.partition_seed.given() ? *config.partition_seed : *config.seed,
+          .shards_per_client = static_cast<uint32_t>(*config.shards_per_client),
+          .percent_iid = *config.percent_iid,
+          .dirichlet_alpha = *config.dirichlet_alpha};
+}
+
+SnapshotPlan SnapshotPlanOf(const JobConfig& config, std::string_view role, uint32_t index) {
+  const OptionNames names = config.all.Tagged(JobConfig::kSnapshots);
+  if (config.snapshot_dir.given()) config.snapshot_dir.CheckNotEmpty();
+  config.all.Check(names);
+  if (config.snapshot_dir->empty()) {
+    config.all.RefuseIfGiven(names, Spell("without $snapshot_dir no snapshot would be taken"));
+    return {};
+  }
+  SnapshotPlan plan{{Path(*config.snapshot_dir) / fmt::format("{}_{}", role, index)},
+                    {.steps = static_cast<uint64_t>(*config.snapshot_steps)}};
+  if (config.snapshot_secs.given()) plan.pace.interval = FromSeconds(*config.snapshot_secs);
+  if (config.snapshot_keep.given()) plan.pace.keep = *config.snapshot_keep;
+  return plan;
+}
+
+}  // namespace rowhouse

@@ -1,0 +1,187 @@
+#include "worker/job/run_federated.h"
+
+#include "ps/base/fail.h"
+#include "ps/base/interrupt.h"
+#include "ps/wire/zmq_transport.h"
+#include "worker/driver/socket_driver.h"
+#include "worker/job/cluster.h"
+#include "worker/job/data_source.h"
+#include "worker/job/job_data.h"
+#include "worker/job/outputs.h"
+#include "worker/job/roles.h"
+#include "worker/job/round_recorder.h"
+
+namespace rowhouse {
+namespace {
+
+Settings JobSettings(const JobPlan& plan) {
+  Settings job = plan.settings;
+  // A scheduler may have no data to decide by, so only the flag counts.
+  std::erase_if(job, [](const Setting& setting) { return setting.name == "augment"; });
+  if (plan.augment) job.push_back({"augment", *plan.augment ? "1" : "0"});
+  job.push_back({"trainers", std::to_string(plan.federation->trainers)});
+  return job;
+}
+
+// A connection to the scheduler, on sockets.
+struct SchedulerConnection {
+  SchedulerConnection(const SchedulerContact& scheduler, const SessionOptions& patience,
+                      uint32_t trainer)
+      : transport(Dial({&scheduler.endpoint, 1}, scheduler.keys, patience.timeout, "scheduler")),
+        scheduler_client({scheduler.endpoint.ToString(), trainer, UniqueNumber() | 1,
+                          patience.timeout, patience.startup_timeout},
+                         *transport),
+        driver(scheduler_client, *transport) {}
+
+  std::unique_ptr<Transport> transport;
+  SchedulerClient scheduler_client;
+  SocketDriver driver;
+};
+
+}  // namespace
+
+TrainerRegistryOptions TrainerRegistryOptionsFor(const JobPlan& plan, const Dataset* data) {
+  TrainerRegistryOptions registry{.trainers = plan.federation->trainers,
+                                  .settings = JobSettings(plan),
+                                  .incarnation = UniqueNumber() | 1,
+                                  .timeout = plan.servers->timeout};
+  if (data != nullptr) registry.shape = ShapeOf(*data);
+  return registry;
+}
+
+SchedulerOptions SchedulerOptionsFor(const JobPlan& plan, const Dataset* data) {
+  SchedulerOptions scheduler{*plan.federation, plan.trainer.seed, *plan.servers,
+                             plan.trainer.recovery};
+  scheduler.recovery.job = JobSettings(plan);
+  scheduler.plans_rounds = plan.privacy.epsilon > 0;
+  scheduler.has_dp = plan.privacy.enabled();
+  if (plan.federation->target_accuracy && data != nullptr && data->test)
+    scheduler.test_rows = data->test->fingerprint();
+  return scheduler;
+}
+
+ParticipantOptions ParticipantOptionsFor(const JobPlan& plan, uint32_t trainer) {
+  return {*plan.federation, plan.privacy,  trainer,
+          plan.trainer,     *plan.servers, RecordOptionsFor(plan, trainer)};
+}
+
+Registration RegistrationFor(const JobPlan& plan, uint32_t trainer, const Dataset& data,
+                             const DataShape& shape, uint64_t rows) {
+  Registration registration;
+  registration.settings = InTurn(JobSettings(plan));
+  registration.shape = ToMessage(shape);
+  registration.rows = rows;
+  // Under a partition all have skipped the same rows.
+  if (!plan.hides_rows() && !(plan.partition && trainer != 0))
+    registration.rows_skipped = data.rows_skipped;
+  registration.saves = plan.federation->save_every != 0 && !plan.quiet;
+  for (const Endpoint& server : plan.servers->servers) {
+    registration.servers += (registration.servers.empty() ? "" : ",") + server.ToString();
+  }
+  return registration;
+}
+
+Summary RunScheduler(const JobPlan& given, const RoleAssigner& assigner,
+                     const std::function<std::unique_ptr<Transport>()>& listen,
+                     TrainCallbacks& callbacks) {
+  DataSource source(given);
+  const Dataset* data = nullptr;
+  JobPlan plan = given;
+  std::optional<RoundRecorder> recorder;
+  try {
+    data = source.LoadForScheduler();
+    CheckOutputs(given, /*saves=*/true);
+    plan = source.ResolvePlan(callbacks);
+    recorder.emplace(plan, data, callbacks);
+  } catch (const Error& error) {
+    const std::unique_ptr<Transport> transport = listen();
+    TrainerRegistry registry(TrainerRegistryOptionsFor(plan, nullptr), assigner, *transport);
+    SocketDriver driver(registry, *transport);
+    driver.Run(Dismiss(driver, registry, *given.servers, error.what()));
+    throw;
+  }
+  const std::unique_ptr<Transport> transport = listen();
+  TrainerRegistry registry(TrainerRegistryOptionsFor(plan, data), assigner, *transport);
+  SocketDriver driver(registry, *transport);
+  driver.Run(RunFederatedJob(SchedulerOptionsFor(plan, data), driver, registry, *recorder));
+  return recorder->summary();
+}
+
+Summary RunParticipant(const JobPlan& given, const SchedulerContact& scheduler,
+                       TrainCallbacks& callbacks) {
+  const uint32_t trainer = given.trainer.team.member;
+  SchedulerConnection connection(scheduler, *given.servers, trainer);
+  DataSource source(given);
+  // A trainer that was stopped may come back.
+  const auto leave_readers = [&](const std::exception& error) {
+    if (PendingInterrupt() == 0) source.Leave(error.what());
+  };
+  JobPlan plan;
+  try {
+    OpenDevices(given);
+    source.LoadForTrainer();
+    CheckOutputs(given, given.federation->save_every != 0);
+    plan = source.ResolvePlan(callbacks);
+  } catch (const Error& error) {
+    // Any other error than the readers' silence may quote the data.
+    const bool is_silence = dynamic_cast<const TimeoutError*>(&error) != nullptr;
+    const char* cause =
+        is_silence ? error.what() : "its data, folders or GPUs are unfit; see its log";
+    connection.driver.Run(LeaveScheduler(connection.driver, connection.scheduler_client,
+                                         PendingInterrupt() != 0 ? "" : cause));
+    leave_readers(error);
+    throw;
+  }
+  const Dataset& data = source.data();
+  ClientRecorder recorder(plan, data, callbacks);
+  const Registration registration =
+      RegistrationFor(plan, trainer, data, ShapeOf(data), source.rows().count());
+  try {
+    connection.driver.Run(Participate(ParticipantOptionsFor(plan, trainer), registration,
+                                      source.rows(), connection.driver, connection.scheduler_client,
+                                      recorder));
+  } catch (const std::exception& error) {
+    leave_readers(error);
+    throw;
+  }
+  source.Leave("");
+  if (!plan.summary.empty()) PublishFile(SystemDisk(), plan.summary, recorder.summary().ToJson());
+  return recorder.summary();
+}
+
+OptionNames SettingsForNodes(const JobConfig& config) {
+  return AllOf({Without(config.TrainingSettings(), {"summary"}),
+                {"trainers", "reader_endpoints", "timeout_secs", "startup_timeout_secs"}});
+}
+
+void RequestRole(JobConfig& config, const Endpoint& own) {
+  const SessionOptions patience = TrainerSessionOf(config);
+  SchedulerConnection connection(
+      {EndpointIn(config.scheduler_endpoint), ClientKeysOf(config, ReadKeysForScheduler)}, patience,
+      0);
+  std::optional<Settings> flags;
+  const Time deadline = SystemClock().Now() + patience.startup_timeout;
+  bool asked = false;
+  connection.driver.Run(connection.driver.Until([&] {
+    if (!std::exchange(asked, true)) connection.scheduler_client.RequestRole(own.ToString());
+    flags = connection.scheduler_client.TakeAssignment();
+    if (!flags && SystemClock().Now() > deadline + patience.timeout) {
+      Fail<TimeoutError>(
+          "the scheduler has no place for this node; check its $pservers and $trainers");
+    }
+    return flags.has_value();
+  }));
+  const OptionNames known = SettingsForNodes(config);
+  for (const auto& [name, value] : flags.value_or(Settings())) {
+    const bool places = IsListed(name, "role trainer_id endpoints current_endpoint");
+    if (!places && std::ranges::count(known, name) == 0) {
+      Fail<InputError>(
+          "the scheduler gives the flag {}, which a node does not take; run one version of "
+          "Rowhouse everywhere",
+          Quote(name));
+    }
+    if (places || !config.all[name].given()) config.all[name].Parse(value);
+  }
+}
+
+}  // namespace rowhouse
