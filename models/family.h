@@ -44,7 +44,7 @@ struct ModelTraits {
   std::string_view hashed_by{};
   // Empty if it can train on GPUs, and otherwise the setting that prevents it.
   std::string_view cpu_only_by = "network";
-  // The auto preset can choose its settings.
+  // The auto preset can choose its settings. That knows only TagSpace's.
   bool has_preset = false;
 };
 

@@ -83,7 +83,7 @@ float* InputOf(const Net& net, std::span<const Example> examples, Scratch& scrat
 }
 
 // Scores an example, and turns its logits into probabilities.
-Score Judge(uint32_t label, std::span<float> logits) {
+Score SoftmaxLoss(uint32_t label, std::span<float> logits) {
   if (label >= logits.size()) return {.examples = 1};
   const bool is_best = std::ranges::max_element(logits) - logits.begin() == label;
   const float own = logits[label];
@@ -161,12 +161,12 @@ Score NetComputation::RunClipped(std::span<const TableView> parameters, float cl
 
 Score NetComputation::Test(std::span<const TableView> parameters) {
   Score score;
-  ForEachSlice(parameters, /*training=*/false,
-               [&](const Slice& slice, auto examples, float* logits) {
-                 for (size_t row = 0; row < slice.rows; ++row) {
-                   score += Judge(examples[row].tags.front(), {logits + row * classes_, classes_});
-                 }
-               });
+  ForEachSlice(
+      parameters, /*training=*/false, [&](const Slice& slice, auto examples, float* logits) {
+        for (size_t row = 0; row < slice.rows; ++row) {
+          score += SoftmaxLoss(examples[row].tags.front(), {logits + row * classes_, classes_});
+        }
+      });
   return score;
 }
 
@@ -193,7 +193,7 @@ Score NetComputation::Train(std::span<const TableView> parameters, std::optional
                  for (size_t row = 0; row < slice.rows; ++row) {
                    const uint32_t label = examples[row].tags.front();
                    CHECK_LT(label, classes_);
-                   score += Judge(label, {values + row * classes_, classes_});
+                   score += SoftmaxLoss(label, {values + row * classes_, classes_});
                    values[row * classes_ + label] -= 1;
                  }
                  if (clip) {

@@ -20,7 +20,8 @@
 namespace rowhouse {
 namespace {
 
-// The name under which a process builds a file or folder: ".NAME.PID.partial".
+// The name under which a file or folder is built: ".NAME.PID.partial". The id is the thread's, so
+// that two jobs in one process keep apart as two processes do.
 struct StagedName {
   static constexpr std::string_view kSuffix = ".partial";
 
@@ -205,7 +206,7 @@ Path TemporaryRoot() {
 Staged::Staged(Disk& disk, Path destination) : disk_(disk), destination_(std::move(destination)) {
   if (!destination_.has_filename()) destination_ = destination_.parent_path();
   path_ = destination_.parent_path() /
-          StagedName{destination_.filename(), std::to_string(getpid())}.ToString();
+          StagedName{destination_.filename(), std::to_string(gettid())}.ToString();
   disk_.Remove(path_);
   RemoveAbandonedStages(disk_, destination_);
 }

@@ -47,7 +47,7 @@ struct Rendezvous {
   // Which of its rendezvous this is, from 1, for a member that may have been restarted; 0 for the
   // next.
   uint64_t turn = 0;
-  // Only takes the seat and listens, without arriving.
+  // Only takes the slot and listens, without arriving.
   bool peeks = false;
 };
 

@@ -124,7 +124,7 @@ void Link::Tick(Duration elapsed) {
   const bool silent = server_.silence() > Duration::zero();
   server_.Tick(elapsed);
   if (server_.dead())
-    Fail<TimeoutError>("{} {}", Name(), server_.Verdict(outbox_.ExplainSilence(shard_)));
+    Fail<TimeoutError>("{} {}", Name(), server_.CauseOfDeath(outbox_.ExplainSilence(shard_)));
   if (!silent) return;
   if (incarnation_ == 0) return Connect();
   awaits_pong_ = true;

@@ -64,9 +64,9 @@ class CommitRoundCall final : public Call {
   Request Encode(uint32_t /*shard*/, size_t /*request*/, const RequestId& id) const override {
     const auto& [contributors, weights, unit, round_token] = commit_;
     Builder builder;
-    const auto settle =
+    const auto body =
         wire::CreateCommitRoundDirect(builder, &contributors, &weights, unit, round_token);
-    return {EncodeRequest(builder, id, settle)};
+    return {EncodeRequest(builder, id, body)};
   }
 
  private:

@@ -222,7 +222,7 @@ void Executor::JoinRendezvous(KnownClient& client, const wire::Rendezvous& rende
 }
 
 void Executor::Release(const Group& group, std::span<const Group::Arrival> released) {
-  has_met_ = true;
+  had_rendezvous_ = true;
   std::vector<Contribution> contributions;
   for (const Group::Arrival& arrival : released) {
     contributions.push_back({arrival.weight, clients_.at(arrival.client).held.pieces});
@@ -282,9 +282,9 @@ Message Executor::EncodeAnswer(const wire::Request& request, const Outcome& outc
                      wire::CreateAnswer(builder, pulled, payloads, 0, 0, list, stopping_));
 }
 
-std::optional<uint64_t> Executor::HolderOf(const wire::Rendezvous& seat) const {
-  const auto group = groups_.find(seat.group()->string_view());
-  return group == groups_.end() ? std::nullopt : group->second.HolderOf(seat.member());
+std::optional<uint64_t> Executor::HolderOf(const wire::Rendezvous& slot) const {
+  const auto group = groups_.find(slot.group()->string_view());
+  return group == groups_.end() ? std::nullopt : group->second.HolderOf(slot.member());
 }
 
 void Executor::Forget(const KnownClient& client) {
@@ -296,10 +296,10 @@ void Executor::DropDesertedGroups() {
   std::erase_if(groups_, [](const auto& entry) { return entry.second.deserted(); });
 }
 
-void Executor::Disband() {
+void Executor::DropGroups() {
   groups_.clear();
   staged_ = {};
-  has_met_ = false;
+  had_rendezvous_ = false;
 }
 
 void Executor::Tick(Duration elapsed) {

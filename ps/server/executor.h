@@ -28,7 +28,7 @@ class Executor {
   void Accept(KnownClient& client, const wire::Request& request, const Message& message);
 
   // The client that is that member of that group, if any is.
-  std::optional<uint64_t> HolderOf(const wire::Rendezvous& seat) const;
+  std::optional<uint64_t> HolderOf(const wire::Rendezvous& slot) const;
 
   // Call it before the client is erased. Its groups remember how far it was, for its restart.
   void Forget(const KnownClient& client);
@@ -38,9 +38,9 @@ class Executor {
   void Tick(Duration elapsed);
 
   // Drops all groups, for a job that starts over. Its clients must have been forgotten.
-  void Disband();
+  void DropGroups();
   // Whether any group has been complete since.
-  bool has_met() const { return has_met_; }
+  bool had_rendezvous() const { return had_rendezvous_; }
 
   // Null without snapshots.
   SnapshotManager* snapshots() const { return snapshots_.get(); }
@@ -85,7 +85,7 @@ class Executor {
   std::map<std::string, Group, std::less<>> groups_;
   std::deque<uint64_t> ready_;
   std::vector<uint64_t> awaiting_snapshot_;
-  bool has_met_ = false;
+  bool had_rendezvous_ = false;
   bool stopping_ = false;
   uint64_t changes_ = 0;
   uint64_t not_finite_pushes_ = 0;

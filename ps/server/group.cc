@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "ps/base/fail.h"
 #include "ps/wire/limits.h"
@@ -15,11 +16,11 @@ void Group::CheckSeat(std::string_view name, uint32_t size, uint32_t member) {
 }
 
 void Group::Sit(uint32_t size, uint32_t member, uint64_t client) {
-  if (size != seats_.size() || member >= size) {
+  if (size != slots_.size() || member >= size) {
     Fail<InputError>("group {} has {} members, numbered from 0, so none is member {} of {}",
-                     Quote(name_), seats_.size(), member, size);
+                     Quote(name_), slots_.size(), member, size);
   }
-  Seat& own = seats_[member];
+  Slot& own = slots_[member];
   if (own.taken && own.latest.client != client) {
     Fail(
         "group {}: another client is member {}; give each its own number, or if that one's "
@@ -35,77 +36,77 @@ std::vector<Group::Arrival> Group::Arrive(uint32_t size, uint32_t member, Arriva
     Fail<InputError>("group {}: a weight of {} is not allowed", Quote(name_), arrival.weight);
   }
   Sit(size, member, arrival.client);
-  Seat& own = seats_[member];
+  Slot& own = slots_[member];
   own.waiting = true;
   own.arrivals = arrival.turn != 0 ? arrival.turn : own.arrivals + 1;
   own.latest = std::move(arrival);
 
   uint64_t slowest = UINT64_MAX;
-  for (const Seat& seat : seats_) slowest = std::min(slowest, seat.arrivals);
+  for (const Slot& slot : slots_) slowest = std::min(slowest, slot.arrivals);
   std::vector<Arrival> released;
-  for (Seat& seat : seats_) {
-    if (!seat.waiting || seat.arrivals - slowest > seat.latest.slack) continue;
-    seat.waiting = false;
-    released.push_back(seat.latest);
+  for (Slot& slot : slots_) {
+    if (!slot.waiting || slot.arrivals - slowest > slot.latest.slack) continue;
+    slot.waiting = false;
+    released.push_back(slot.latest);
   }
   return released;
 }
 
-void Group::Withdraw(Seat& seat) {
-  if (std::exchange(seat.waiting, false)) --seat.arrivals;
+void Group::Withdraw(Slot& slot) {
+  if (std::exchange(slot.waiting, false)) --slot.arrivals;
 }
 
 void Group::Leave(uint64_t client) {
-  for (Seat& seat : seats_) {
-    if (!seat.taken || seat.latest.client != client) continue;
-    Withdraw(seat);
-    seat.taken = false;
+  for (Slot& slot : slots_) {
+    if (!slot.taken || slot.latest.client != client) continue;
+    Withdraw(slot);
+    slot.taken = false;
   }
 }
 
 std::vector<uint64_t> Group::Expire(Duration elapsed) {
   uint64_t slowest_absent = UINT64_MAX;
   for (const uint32_t member : Absent()) {
-    slowest_absent = std::min(slowest_absent, seats_[member].arrivals);
+    slowest_absent = std::min(slowest_absent, slots_[member].arrivals);
   }
   std::vector<uint64_t> expired;
-  for (Seat& seat : seats_) {
-    const bool stuck = seat.waiting && seat.arrivals - seat.latest.slack > slowest_absent;
-    if (!stuck || (seat.latest.patience -= elapsed) >= Duration::zero()) continue;
-    Withdraw(seat);
-    expired.push_back(seat.latest.client);
+  for (Slot& slot : slots_) {
+    const bool stuck = slot.waiting && slot.arrivals - slot.latest.slack > slowest_absent;
+    if (!stuck || (slot.latest.patience -= elapsed) >= Duration::zero()) continue;
+    Withdraw(slot);
+    expired.push_back(slot.latest.client);
   }
   return expired;
 }
 
 std::optional<uint64_t> Group::HolderOf(uint32_t member) const {
-  if (member >= seats_.size() || !seats_[member].taken) return std::nullopt;
-  return seats_[member].latest.client;
+  if (member >= slots_.size() || !slots_[member].taken) return std::nullopt;
+  return slots_[member].latest.client;
 }
 
 std::vector<uint32_t> Group::Absent() const {
   std::vector<uint32_t> absent;
-  for (uint32_t member = 0; member < seats_.size(); ++member) {
-    if (!seats_[member].taken) absent.push_back(member);
+  for (uint32_t member = 0; member < slots_.size(); ++member) {
+    if (!slots_[member].taken) absent.push_back(member);
   }
   return absent;
 }
 
 std::vector<std::string> Group::Payloads() const {
-  const auto silent = [](const Seat& seat) { return seat.latest.payload.empty(); };
-  if (std::all_of(seats_.begin(), seats_.end(), silent)) return {};
+  const auto silent = [](const Slot& slot) { return slot.latest.payload.empty(); };
+  if (std::all_of(slots_.begin(), slots_.end(), silent)) return {};
   std::vector<std::string> payloads;
-  payloads.reserve(seats_.size());
-  for (const Seat& seat : seats_) payloads.push_back(seat.latest.payload);
+  payloads.reserve(slots_.size());
+  for (const Slot& slot : slots_) payloads.push_back(slot.latest.payload);
   return payloads;
 }
 
 std::vector<Group::Progress> Group::MemberProgress() const {
-  const uint64_t foremost = std::ranges::max_element(seats_, {}, &Seat::arrivals)->arrivals;
+  const uint64_t foremost = std::ranges::max_element(slots_, {}, &Slot::arrivals)->arrivals;
   std::vector<Progress> members;
-  for (const Seat& seat : seats_) {
-    if (seat.taken)
-      members.push_back({seat.latest.client, seat.arrivals, foremost - seat.arrivals});
+  for (const Slot& slot : slots_) {
+    if (slot.taken)
+      members.push_back({slot.latest.client, slot.arrivals, foremost - slot.arrivals});
   }
   return members;
 }

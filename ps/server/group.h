@@ -13,7 +13,7 @@ namespace rowhouse {
 // Clients that wait for each other. Each member counts its arrivals, and is released when nobody is
 // more than its `slack` arrivals behind it. With no slack that is a barrier, or a sync step.
 //
-// A member that is connected may take as long as it likes. Only for an empty seat is there a
+// A member that is connected may take as long as it likes. Only for an empty slot is there a
 // deadline.
 class Group {
  public:
@@ -35,16 +35,16 @@ class Group {
     uint64_t behind = 0;
   };
 
-  // Throws InputError if no group can have such a seat.
+  // Throws InputError if no group can have such a slot.
   static void CheckSeat(std::string_view name, uint32_t size, uint32_t member);
 
-  Group(std::string name, uint32_t size) : name_(std::move(name)), seats_(size) {}
+  Group(std::string name, uint32_t size) : name_(std::move(name)), slots_(size) {}
 
   // Returns the arrivals that are released now, in member order. Throws, and changes
-  // nothing, if the size is not the group's or the seat is another client's.
+  // nothing, if the size is not the group's or the slot is another client's.
   std::vector<Arrival> Arrive(uint32_t size, uint32_t member, Arrival arrival);
 
-  // Takes the seat without arriving. Throws as Arrive does.
+  // Takes the slot without arriving. Throws as Arrive does.
   void Sit(uint32_t size, uint32_t member, uint64_t client);
 
   // Frees the client's seats. Whoever takes one goes on from its count.
@@ -57,7 +57,7 @@ class Group {
 
   // The members without a client.
   std::vector<uint32_t> Absent() const;
-  bool deserted() const { return Absent().size() == seats_.size(); }
+  bool deserted() const { return Absent().size() == slots_.size(); }
 
   // What each member said at its latest arrival; nothing if none said anything.
   std::vector<std::string> Payloads() const;
@@ -66,17 +66,17 @@ class Group {
   std::vector<Progress> MemberProgress() const;
 
  private:
-  struct Seat {
+  struct Slot {
     bool taken = false;
     bool waiting = false;
     uint64_t arrivals = 0;
     Arrival latest;
   };
 
-  static void Withdraw(Seat& seat);
+  static void Withdraw(Slot& slot);
 
   std::string name_;
-  std::vector<Seat> seats_;
+  std::vector<Slot> slots_;
 };
 
 }  // namespace rowhouse

@@ -24,7 +24,7 @@ class JobPolicy final : public MembershipPolicy {
         members_(federated_ ? 1 : options.trainers, Stage::kAwaited) {}
 
   uint64_t generation() const override { return generation_; }
-  bool under_way() const override { return executor_.has_met(); }
+  bool under_way() const override { return executor_.had_rendezvous(); }
   uint32_t trainers() const override { return federated_ ? 0 : options_.trainers; }
 
   void Admit(uint64_t client, const wire::Hello& hello) override {
@@ -185,7 +185,7 @@ class JobPolicy final : public MembershipPolicy {
       if (other != trainer)
         shard_.EndSession(other, Refusal{wire::Fault::RolledBack, std::string(kRollingBack)});
     }
-    executor_.Disband();
+    executor_.DropGroups();
     generation_ = hello.generation();
     generation_start_ = shard_.age();
     std::ranges::fill(members_, Stage::kAwaited);

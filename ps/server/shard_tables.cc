@@ -107,7 +107,7 @@ std::vector<Piece> ShardTables::CheckPushes(const wire::Exchange& request) const
   for (const wire::Push* push : *request.pushes()) {
     CountPiece(pieces.emplace_back(Check(*push, masked)).values.size_bytes(), bytes);
     if (!pieces.back().indices.empty() && (!request.combine() || request.staging() != 0)) {
-      Fail<InputError>("only a push that a meeting combines may have places");
+      Fail<InputError>("only a push that a rendezvous combines may have indices");
     }
   }
   return pieces;

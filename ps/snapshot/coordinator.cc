@@ -82,7 +82,8 @@ SnapshotCommand SnapshotCoordinator::DiscardNewer() const {
 
 bool SnapshotCoordinator::Due(uint64_t step, Duration now) const {
   // After a failure, the timer tries again even if nothing has changed.
-  const bool retry = !last_failure_.empty() && now - last_time_ >= kDefaultSnapshotPace.interval;
+  const bool retry =
+      !saving_ && !last_failure_.empty() && now - last_time_ >= kDefaultSnapshotPace.interval;
   return retry || pace_.Due(last_step_, now - last_time_, step);
 }
 
@@ -97,7 +98,8 @@ SnapshotCommand SnapshotCoordinator::StartSave(SnapshotLabel label, Duration now
 void SnapshotCoordinator::SaveEnded(const std::string& failure) {
   saving_ = false;
   last_failure_ = failure;
-  LOG_IF(WARNING, !failure.empty()) << "a snapshot failed: " << failure;
+  LOG_IF(WARNING, !failure.empty())
+      << "the snapshot of step " << last_step_ << " failed: " << failure;
   if (!failure.empty()) return;
   kept_.insert(kept_.begin(), last_step_);
   kept_.resize(std::min<size_t>(kept_.size(), pace_.keep));

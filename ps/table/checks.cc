@@ -100,7 +100,7 @@ void CheckIndices(const TableSpec& spec, std::span<const uint32_t> indices, uint
   if (spec.kind == TableKind::kDense && ascend && indices.size() == values &&
       indices.back() < spec.rows * spec.width)
     return;
-  Fail<InputError>("table {}: places must ascend within a dense table, with a value for each",
+  Fail<InputError>("table {}: indices must ascend within a dense table, with a value for each",
                    Quote(spec.name));
 }
 

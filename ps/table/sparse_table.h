@@ -34,7 +34,7 @@ class SparseTable final : public Table {
   std::vector<Journal*> journals() override { return {&rows_.journal(), &sightings_.journal()}; }
 
   // Apply in parts, for threads that race. Find is for any number at once, and returns whether all
-  // keys have rows. Aim then makes the missing ones, so if there are any it must run alone.
+  // keys have rows. ResolveRows then makes the missing ones, so if there are any it must run alone.
   bool Find(std::span<const Key> keys, std::vector<RowId>& found) const;
   void ResolveRows(std::span<const Key> keys, std::span<const RowId> found, Action action,
                    std::vector<RowTarget>& targets);

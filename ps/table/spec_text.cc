@@ -8,15 +8,14 @@
 #include <type_traits>
 
 #include "ps/base/fail.h"
+#include "ps/table/update.h"
 
 namespace rowhouse {
 namespace {
 
 constexpr auto NamesOf(TableKind /*kind*/) { return std::array{"dense", "sparse"}; }
 constexpr auto NamesOf(Precision /*precision*/) { return std::array{"fp32", "fp16", "bf16"}; }
-constexpr auto NamesOf(OptimizerKind /*kind*/) {
-  return std::array{"sgd", "momentum", "adagrad", "rowwise_adagrad", "adam"};
-}
+auto NamesOf(OptimizerKind /*kind*/) { return OptimizerNames(); }
 constexpr auto NamesOf(bool /*value*/) { return std::array{"false", "true"}; }
 
 template <typename T>

@@ -124,9 +124,9 @@ class Updater {
   // Whether rows are nothing but floats in a line, to be updated in one go.
   bool ignores_rows() const {
     const OptimizerKind kind = update_.kind;
-    const bool state_by_row =
-        kind == OptimizerKind::kRowwiseAdagrad || kind == OptimizerKind::kAdam;
-    return update_.action != Action::kOptimize || !(adjusts() || state_by_row);
+    const bool is_elementwise = kind == OptimizerKind::kSgd || kind == OptimizerKind::kMomentum ||
+                                kind == OptimizerKind::kAdagrad;
+    return update_.action != Action::kOptimize || (is_elementwise && !adjusts());
   }
 
   HWY_INLINE void Apply(Arrays a) {
@@ -225,6 +225,10 @@ double RateFactor(const Schedule& schedule, uint64_t step) {
 
 HWY_EXPORT(UpdateRowsKernel);
 HWY_EXPORT(UpdateBlockKernel);
+
+std::vector<const char*> OptimizerNames() {
+  return {"sgd", "momentum", "adagrad", "rowwise_adagrad", "adam"};
+}
 
 size_t WeightFloats(const TableSpec& spec) {
   return spec.precision == Precision::kFloat32 ? spec.width : (spec.width + 1) / 2;

@@ -5,10 +5,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "ps/table/spec.h"
 
 namespace rowhouse {
+
+// In the order of OptimizerKind. Saved files hold them.
+std::vector<const char*> OptimizerNames();
 
 // The room for a row's weights, and for its optimiser state, counted in floats.
 size_t WeightFloats(const TableSpec& spec);

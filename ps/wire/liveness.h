@@ -47,7 +47,7 @@ class Liveness {
   Duration shorter_timeout() const { return shorter_timeout_; }
 
   // What to say after a dead peer's name. `if_never_heard` is the transport's guess at the cause.
-  std::string Verdict(std::string_view if_never_heard = "") const;
+  std::string CauseOfDeath(std::string_view if_never_heard = "") const;
 
  private:
   Duration timeout_;

@@ -6,6 +6,7 @@
 
 #include "models/export/evaluation.h"
 #include "models/export/evaluation_report.h"
+#include "models/export/manifest.h"
 #include "models/export/model_dir.h"
 #include "models/families.h"
 #include "models/nn/architecture.h"
@@ -95,8 +96,8 @@ void ScanNumbers(const CommandFlags& flags, const SavedModel& model, const Path&
   const std::optional<InputShape> input = model.shape().input;
   if (!input) {
     Fail<InputError>(
-        "{}: the network takes text, not numbers; give a model that was trained with --data_dir",
-        folder.string());
+        "{}: the network {} takes text, not numbers; give a model that was trained with --data_dir",
+        (folder / kManifestFile).string(), ReadNetworkName(folder / kManifestFile));
   }
   if (!data) {
     data = LoadNumbers({.data_dir = *flags.data_dir,

@@ -52,7 +52,8 @@ void ServeHttp(const Endpoint& address, Responder respond) {
   server->set_pre_routing_handler(
       [respond = std::move(respond)](const auto& request, auto& response) {
         const HttpReply reply = ReplyTo(respond, request);
-        response.status = reply.status;
+        // Left to the library, success is 200, or 206 for a range.
+        if (reply.status != 200) response.status = reply.status;
         response.set_header("Allow", "GET, HEAD");
         response.set_content(reply.body, std::string(reply.content_type));
         return httplib::Server::HandlerResponse::Handled;

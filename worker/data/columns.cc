@@ -11,6 +11,7 @@
 #include "models/text/tokenizer.h"
 #include "models/text/unicode.h"
 #include "models/text/vocabulary.h"
+#include "ps/base/current_job.h"
 #include "ps/base/fail.h"
 
 namespace rowhouse {
@@ -177,9 +178,9 @@ class Chooser {
           std::ranges::any_of(kTextNames, [&](auto end) { return name.ends_with(end); })) {
         text.push_back(column);
       } else {
-        LOG_FIRST_N(WARNING, 1) << Spell(
-            "{}: column {} has prose too, and is left out; $text_column can name several",
-            table_.file, DescribeColumns({&column, 1}, table_.header));
+        LOG_IF(WARNING, FirstInJob())
+            << Spell("{}: column {} has prose too, and is left out; $text_column can name several",
+                     table_.file, DescribeColumns({&column, 1}, table_.header));
       }
     }
     return text;

@@ -31,9 +31,10 @@ constexpr auto kBinaryFormats = std::to_array<Signature>({
 }  // namespace
 
 const char* WideEncodingOf(std::string_view start) {
-  // iconv takes the byte order from the mark.
-  if (start.starts_with("\xFF\xFE\0\0"sv) || start.starts_with("\0\0\xFE\xFF"sv)) return "UTF-32";
-  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) return "UTF-16";
+  if (start.starts_with("\xFF\xFE\0\0"sv)) return "UTF-32LE";
+  if (start.starts_with("\0\0\xFE\xFF"sv)) return "UTF-32BE";
+  if (start.starts_with("\xFF\xFE")) return "UTF-16LE";
+  if (start.starts_with("\xFE\xFF")) return "UTF-16BE";
   // Without a mark, UTF-16 shows in the zero byte of each ASCII character.
   std::array<size_t, 2> zeros{};
   for (size_t i = 0; i < start.size(); ++i) zeros[i % 2] += start[i] == '\0';
@@ -54,7 +55,7 @@ const char* BinaryFormatOf(std::string_view start) {
 }
 
 Transcoder::Transcoder(const char* encoding)
-    : unit_bytes_(encoding == "UTF-32"sv                             ? 4
+    : unit_bytes_(std::string_view(encoding).starts_with("UTF-32")   ? 4
                   : std::string_view(encoding).starts_with("UTF-16") ? 2
                                                                      : 1) {
   iconv_t converter = iconv_open("UTF-8", encoding);

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "models/text/unicode.h"
+#include "ps/base/current_job.h"
 #include "ps/base/fail.h"
 
 namespace rowhouse {
@@ -59,9 +60,10 @@ std::optional<std::string_view> LineReader::Next() {
   ++line_number_;
   while (line.ends_with('\r')) line.remove_suffix(1);
   if (line.find('\r') != std::string_view::npos) {
-    LOG_FIRST_N(WARNING, 1) << name() << ":" << line_number_
-                            << ": a return inside a line is read as text; if it ends a row, save "
-                               "the file with one kind of line end";
+    LOG_IF(WARNING, FirstInJob())
+        << name() << ":" << line_number_
+        << ": a return inside a line is read as text; if it ends a row, save "
+           "the file with one kind of line end";
   }
   return IsAscii(line) ? line : AsUtf8(line);
 }
@@ -105,7 +107,7 @@ void LineReader::ReadStart() {
     Fail<InputError>("{}: this is {}, not text; unpack it, or save it as text", name(), format);
   }
   if (const char* encoding = WideEncodingOf(buffer_)) {
-    LOG_FIRST_N(INFO, 1) << name() << ": reading " << encoding;
+    LOG_IF(INFO, FirstInJob()) << name() << ": reading " << encoding;
     undecoded_ = std::exchange(buffer_, {});
     undecoded_.erase(0, transcoder_.emplace(encoding).Append(undecoded_, buffer_));
   }

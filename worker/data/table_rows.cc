@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "ps/base/current_job.h"
 #include "ps/base/fail.h"
 #include "worker/data/csv_reader.h"
 #include "worker/data/table_layout.h"
@@ -73,7 +74,7 @@ class TableSource : public RowSource {
     if (layout_.columns.tag) row.tags.emplace_back(record_.fields[*layout_.columns.tag]);
     row.text = TextOf(record_, layout_.columns, joined_);
     if (SwallowsRows(row.text, layout_.dialect)) {
-      LOG_FIRST_N(WARNING, 3) << fmt::format(
+      LOG_IF(WARNING, FirstInJob(3)) << fmt::format(
           "{}:{}: the lines in quotes look like rows, but are "
           "read as one text; is a quote not closed?",
           reader_.name(), record_.line);

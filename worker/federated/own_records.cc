@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "ps/base/current_job.h"
 #include "ps/base/fail.h"
 
 namespace rowhouse {
@@ -53,7 +54,8 @@ void OwnRecords::Prepare() {
   try {
     FingerprintKey::Make(options_.snapshot_dir);
   } catch (const Error& error) {
-    LOG_FIRST_N(WARNING, 1) << error.what() << "; a resume will compare only the number of rows";
+    LOG_IF(WARNING, FirstInJob()) << error.what()
+                                  << "; a resume will compare only the number of rows";
   }
   key_ = FingerprintKey::Read(options_.snapshot_dir);
 }
@@ -84,10 +86,11 @@ void OwnRecords::CheckRows(const TrainerRecord& saved) const {
         "another $snapshot_dir");
   }
   if (comparable || own.rows == 0) return;
-  LOG_FIRST_N(WARNING, 1) << "only the number of private rows was compared with the job's, since "
-                          << (options_.snapshot_dir.empty()
-                                  ? Spell("this trainer has no $snapshot_dir to keep a key in")
-                                  : "the job does not know " + KeyFile().native());
+  LOG_IF(WARNING, FirstInJob())
+      << "only the number of private rows was compared with the job's, since "
+      << (options_.snapshot_dir.empty()
+              ? Spell("this trainer has no $snapshot_dir to keep a key in")
+              : "the job does not know " + KeyFile().native());
 }
 
 void OwnRecords::CheckLedger(const Ledger& ledger, const TrainerRecord& saved) const {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "ps/base/current_job.h"
 #include "ps/base/fail.h"
 #include "worker/federated/privacy/accountant.h"
 #include "worker/federated/privacy/poisson_feed.h"
@@ -59,10 +60,10 @@ PrivateRun::PrivateRun(const PrivacyOptions& options, Ledger ledger, const Model
                                : SigmaFor(options.epsilon, options.delta, rate_, planned_steps)),
       ledger_(std::move(ledger)),
       model_(model, options.clip, sigma_, rate_ * static_cast<double>(rows.rows())) {
-  LOG_FIRST_N(INFO, 1) << fmt::format(
+  LOG_IF(INFO, FirstInJob()) << fmt::format(
       "DP-SGD: each row joins a batch with probability {:.4g}, and sigma is {:.4g}", rate_, sigma_);
   if (const double all = ledger_.EpsilonOfAllJobs(options.delta); all > epsilon()) {
-    LOG_FIRST_N(WARNING, 1) << fmt::format(
+    LOG_IF(WARNING, FirstInJob()) << fmt::format(
         "{}: earlier jobs have spent an epsilon of {:.3g}; if they had these rows and their "
         "results were shared, it adds to this job's",
         options.ledger_folder.string(), all);

@@ -107,8 +107,9 @@ void SchedulerClient::Tick() {
                              ToSeconds(options_.startup_timeout), options_.scheduler);
   }
   if (!error_ && scheduler_.dead()) {
-    error_ = std::make_exception_ptr(TimeoutError(fmt::format(
-        "scheduler {} {}", options_.scheduler, scheduler_.Verdict(outbox_.ExplainSilence(0)))));
+    error_ = std::make_exception_ptr(
+        TimeoutError(fmt::format("scheduler {} {}", options_.scheduler,
+                                 scheduler_.CauseOfDeath(outbox_.ExplainSilence(0)))));
   }
   SendStatus();
 }

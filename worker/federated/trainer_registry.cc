@@ -246,7 +246,7 @@ void TrainerRegistry::Tick() {
     Liveness& liveness = slots_[trainer].liveness;
     liveness.Tick(tick_interval());
     if (trainers_[trainer].present && liveness.dead())
-      MarkAbsent(trainer, "it " + liveness.Verdict());
+      MarkAbsent(trainer, "it " + liveness.CauseOfDeath());
   }
 }
 

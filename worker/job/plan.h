@@ -1,6 +1,6 @@
 // A job as the training code takes it: checked, and with every default worked out.
-#ifndef WORKER_JOB_OPTIONS_H_
-#define WORKER_JOB_OPTIONS_H_
+#ifndef WORKER_JOB_PLAN_H_
+#define WORKER_JOB_PLAN_H_
 
 #include <memory>
 #include <optional>
@@ -109,4 +109,4 @@ struct JobPlan {
 
 }  // namespace rowhouse
 
-#endif  // WORKER_JOB_OPTIONS_H_
+#endif  // WORKER_JOB_PLAN_H_

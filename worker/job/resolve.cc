@@ -277,9 +277,13 @@ void WarnOfIdleSettings(const JobConfig& given) {
              "without $strategy=fedavg");
   WarnUnless(!IsFederated(config), config, {"pass_num"},
              "without passes; fedavg counts $rounds and $local_epochs");
-  for (const std::string_view name : config.all.Tagged(Tag::kModel))
-    WarnUnless(IsListed(name, family.settings()), config, {name},
-               "under $network=" + *config.network);
+  for (const std::string_view name : config.all.Tagged(Tag::kModel)) {
+    const auto uses = [&](const ModelFamily* other) { return IsListed(name, other->settings()); };
+    const auto user = std::ranges::find_if(Families(), uses);
+    if (user == Families().end()) continue;
+    WarnUnless(uses(&family), config, {name},
+               fmt::format("without $network={}", (*user)->networks().front()));
+  }
   LOG_IF(WARNING,
          ResolvePrivacy(config).enabled() && config.data_dir.given() && !config.classes.given())
       << Spell("without $classes, the model's size shows the highest label in the data");

@@ -10,9 +10,9 @@
 namespace rowhouse {
 
 // All that needs no data, so that a wrong setting is refused before any are read.
-JobPlan Resolve(const JobConfig& config, const Placement& placement = {});
-// The rest: the auto preset, whose trials the callbacks hear of, and augmentation. If a reader has
-// run the preset, `chosen` is what it chose.
+JobPlan Resolve(const JobConfig& given, const Placement& placement = {});
+// The rest: augmentation, and the auto preset, which trains trials and tells the callbacks of them.
+// If a reader has run the preset, `chosen` is what it chose.
 JobPlan Resolve(const JobPlan& plan, const Dataset& data, TrainCallbacks& callbacks,
                 const Settings* chosen = nullptr);
 // The same job with other defaults. What was given stays.
@@ -23,7 +23,7 @@ bool IsFederated(const JobConfig& config);
 // has its own.
 void PartitionByDefault(JobConfig& config);
 // Logs the given settings that the chosen strategy, model and optimiser do not use.
-void WarnOfIdleSettings(const JobConfig& config);
+void WarnOfIdleSettings(const JobConfig& given);
 void WarnOfIdlePartitionSettings(const JobConfig& config);
 
 // Parts of a plan, which other commands need too.

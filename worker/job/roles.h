@@ -3,6 +3,7 @@
 #define WORKER_JOB_ROLES_H_
 
 #include <functional>
+#include <stop_token>
 
 #include "ps/wire/transport.h"
 #include "worker/federated/role_assigner.h"
@@ -34,7 +35,7 @@ void RunReader(const JobPlan& plan, Transport& sockets, TrainCallbacks& callback
 
 // Waits for the scheduler to give a node without a role its settings, and takes those that the
 // config leaves open. As a server the node would be at `own`.
-void RequestRole(JobConfig& config, const Endpoint& own);
+void RequestRole(JobConfig& config, const Endpoint& own, std::stop_token cancel = {});
 // The settings that a scheduler passes on to such nodes.
 std::vector<std::string_view> SettingsForNodes(const JobConfig& config);
 

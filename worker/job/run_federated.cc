@@ -154,33 +154,34 @@ OptionNames SettingsForNodes(const JobConfig& config) {
                 {"trainers", "reader_endpoints", "timeout_secs", "startup_timeout_secs"}});
 }
 
-void RequestRole(JobConfig& config, const Endpoint& own) {
+void RequestRole(JobConfig& config, const Endpoint& own, std::stop_token cancel) {
+  const CancelScope scope(std::move(cancel));
   const SessionOptions patience = TrainerSessionOf(config);
   SchedulerConnection connection(
       {EndpointIn(config.scheduler_endpoint), ClientKeysOf(config, ReadKeysForScheduler)}, patience,
       0);
-  std::optional<Settings> flags;
+  std::optional<Settings> settings;
   const Time deadline = SystemClock().Now() + patience.startup_timeout;
   bool asked = false;
   connection.driver.Run(connection.driver.Until([&] {
     if (!std::exchange(asked, true)) connection.scheduler_client.RequestRole(own.ToString());
-    flags = connection.scheduler_client.TakeAssignment();
-    if (!flags && SystemClock().Now() > deadline + patience.timeout) {
+    settings = connection.scheduler_client.TakeAssignment();
+    if (!settings && SystemClock().Now() > deadline + patience.timeout) {
       Fail<TimeoutError>(
           "the scheduler has no place for this node; check its $pservers and $trainers");
     }
-    return flags.has_value();
+    return settings.has_value();
   }));
   const OptionNames known = SettingsForNodes(config);
-  for (const auto& [name, value] : flags.value_or(Settings())) {
-    const bool places = IsListed(name, "role trainer_id endpoints current_endpoint");
-    if (!places && std::ranges::count(known, name) == 0) {
+  for (const auto& [name, value] : settings.value_or(Settings())) {
+    const bool is_placement = IsListed(name, "role trainer_id endpoints current_endpoint");
+    if (!is_placement && std::ranges::count(known, name) == 0) {
       Fail<InputError>(
-          "the scheduler gives the flag {}, which a node does not take; run one version of "
+          "the scheduler gives the setting {}, which a node does not take; run one version of "
           "Rowhouse everywhere",
           Quote(name));
     }
-    if (places || !config.all[name].given()) config.all[name].Parse(value);
+    if (is_placement || !config.all[name].given()) config.all[name].Parse(value);
   }
 }
 

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "ps/base/current_job.h"
 #include "ps/base/settings.h"
 #include "worker/epoch_record.h"
 
@@ -37,7 +38,7 @@ struct Summary {
   bool reached_target = false;
   std::optional<Privacy> privacy{};
   // What the process had used before, on other runs.
-  double earlier_cpu_seconds = 0;
+  double earlier_cpu_seconds = CpuSecondsBeforeJob();
 
   // With the CPU time of this process so far.
   std::string ToJson() const;

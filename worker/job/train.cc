@@ -2,6 +2,7 @@
 
 #include <glog/logging.h>
 
+#include "ps/base/current_job.h"
 #include "ps/base/fail.h"
 #include "ps/base/interrupt.h"
 #include "ps/server/serve.h"
@@ -106,6 +107,7 @@ Summary TrainFederationLocally(const JobConfig& config, TrainCallbacks& callback
 
 Summary Train(const JobConfig& config, TrainCallbacks& callbacks, std::stop_token cancel) {
   const CancelScope scope(std::move(cancel));
+  StartJob();
   const Role role = RoleOf(config);
   if (config.readers.given() && std::ssize(ReadersOf(config)) != *config.readers)
     config.readers.Refuse(Spell("give $reader_endpoints for each, or use `launch` or $role=auto"));

@@ -12,11 +12,11 @@
 namespace rowhouse {
 namespace {
 
-class Judge final : public Observer {
+class HeldOutScorer final : public Observer {
  public:
-  Judge(const ModelFamily& family, const ModelSpec& spec, const RowCache& rows,
-        const Verdict& wants_more, uint32_t threads, TrainCallbacks& callbacks)
-      : whole_(family.Build(Examining(spec))),
+  HeldOutScorer(const ModelFamily& family, const ModelSpec& spec, const RowCache& rows,
+                const WantsMorePasses& wants_more, uint32_t threads, TrainCallbacks& callbacks)
+      : whole_(family.Build(ForEvaluation(spec))),
         model_(*whole_, threads),
         batch_size_(size_t{256} * threads),
         rows_(rows),
@@ -53,7 +53,7 @@ class Judge final : public Observer {
 
  private:
   // The same network with every word kept, against all tags or a large sample of them.
-  static ModelSpec Examining(const ModelSpec& spec) {
+  static ModelSpec ForEvaluation(const ModelSpec& spec) {
     Settings settings = spec.settings;
     const std::string tags = std::to_string(std::min(spec.shape.tags, kMostTrialTags));
     for (const Setting& setting :
@@ -66,7 +66,7 @@ class Judge final : public Observer {
   SplitModel model_;
   size_t batch_size_;
   const RowCache& rows_;
-  const Verdict& wants_more_;
+  const WantsMorePasses& wants_more_;
   TrainCallbacks& callbacks_;
   std::vector<double> scores_;
 };
@@ -88,7 +88,7 @@ TrialData::TrialData(const RowCache& rows, uint64_t seed, uint32_t fold) {
 }
 
 std::vector<double> RunTrial(const JobPlan& plan, const Dataset& data, TrainCallbacks& callbacks,
-                             const TrialData& sample, const Verdict& wants_more) {
+                             const TrialData& sample, const WantsMorePasses& wants_more) {
   ModelSpec spec = plan.SpecFor({data.words, data.tags});
   const TrainerOptions alone{.passes = plan.trainer.passes,
                              .batch_size = plan.trainer.batch_size,
@@ -97,15 +97,15 @@ std::vector<double> RunTrial(const JobPlan& plan, const Dataset& data, TrainCall
   if (plan.servers) spec.gpus = 0;
   const std::unique_ptr<Model> model = plan.family->Build(spec);
   callbacks.RunStarted(plan, sample.train.rows(), /*is_trial=*/true);
-  Judge judge(*plan.family, spec, sample.held_out, wants_more, plan.races() ? plan.threads : 1,
-              callbacks);
+  HeldOutScorer scorer(*plan.family, spec, sample.held_out, wants_more,
+                       plan.races() ? plan.threads : 1, callbacks);
   if (plan.races()) {
-    TrainInRace(alone, plan.threads, *model, LocalRows(sample.train), judge);
+    TrainInRace(alone, plan.threads, *model, LocalRows(sample.train), scorer);
   } else {
     LocalStore store;
-    Train(alone, *model, sample.train, store, judge).ThrowIfFailed();
+    Train(alone, *model, sample.train, store, scorer).ThrowIfFailed();
   }
-  return judge.scores();
+  return scorer.scores();
 }
 
 }  // namespace rowhouse

@@ -26,12 +26,12 @@ struct TrialData {
 };
 
 // Is shown P@1 on the held-out rows after each pass so far.
-using Verdict = std::function<bool(std::span<const double> scores)>;
+using WantsMorePasses = std::function<bool(std::span<const double> scores)>;
 
 // Returns those scores. It has no schedule, as its length is unknown, and ends after
 // plan.trainer.passes, or when no more are wanted.
 std::vector<double> RunTrial(const JobPlan& plan, const Dataset& data, TrainCallbacks& callbacks,
-                             const TrialData& sample, const Verdict& wants_more);
+                             const TrialData& sample, const WantsMorePasses& wants_more);
 
 }  // namespace rowhouse
 

@@ -183,7 +183,7 @@ void ReaderClient::ThrowIfHopeless(const Asked& asked) const {
           Spell("has sent no rows in {} s; if it is still loading, raise $startup_timeout_secs",
                 ToSeconds(startup_timeout + timeout));
     } else {
-      causes += reader.liveness.Verdict(outbox_.ExplainSilence(peer));
+      causes += reader.liveness.CauseOfDeath(outbox_.ExplainSilence(peer));
     }
   }
   if (any_flaw) throw InputError(causes);

@@ -10,7 +10,7 @@ namespace rowhouse {
 namespace {
 
 // What the threads have in common besides the tables.
-struct Field {
+struct SharedState {
   Observer& observer;
   std::mutex mutex{};
   uint32_t passes_started = 0;
@@ -22,19 +22,19 @@ struct Field {
 };
 
 // Gives the next batch that no thread has had, so a slow thread holds nobody up.
-class Claims final : public Feed {
+class SharedFeed final : public Feed {
  public:
-  Claims(Field& field, const LocalRows& rows, const TrainerOptions& options)
-      : field_(field), all_(rows.NewFeed({options.seed, options.batch_size})) {}
+  SharedFeed(SharedState& shared, const LocalRows& rows, const TrainerOptions& options)
+      : shared_(shared), all_(rows.NewFeed({options.seed, options.batch_size})) {}
 
   uint64_t batches() const override { return all_->batches(); }
   uint64_t fingerprint() const override { return all_->fingerprint(); }
   void Read(uint32_t pass, uint64_t /*number*/, Batch& batch) override {
-    all_->Read(pass, field_.next_batch++, batch);
+    all_->Read(pass, shared_.next_batch++, batch);
   }
 
  private:
-  Field& field_;
+  SharedState& shared_;
   std::unique_ptr<Feed> all_;
 };
 
@@ -49,40 +49,40 @@ class Hogwild final : public Strategy {
 };
 
 // Passes one thread's news on to the common observer.
-class Relay final : public Observer {
+class ThreadObserver final : public Observer {
  public:
-  Relay(Field& field, bool leads) : field_(field), leads_(leads) {}
+  ThreadObserver(SharedState& shared, bool leads) : shared_(shared), leads_(leads) {}
 
   void PassStarted(uint32_t pass) override {
-    const std::lock_guard lock(field_.mutex);
-    if (field_.passes_started > pass) return;
-    field_.passes_started = pass + 1;
-    field_.batches = 0;
-    field_.observer.PassStarted(pass);
+    const std::lock_guard lock(shared_.mutex);
+    if (shared_.passes_started > pass) return;
+    shared_.passes_started = pass + 1;
+    shared_.batches = 0;
+    shared_.observer.PassStarted(pass);
   }
 
   void BatchDone(uint32_t pass, uint64_t /*batch*/, const Score& score) override {
-    const std::lock_guard lock(field_.mutex);
-    if (field_.error) std::rethrow_exception(field_.error);
-    field_.observer.BatchDone(pass, field_.batches++, score);
+    const std::lock_guard lock(shared_.mutex);
+    if (shared_.error) std::rethrow_exception(shared_.error);
+    shared_.observer.BatchDone(pass, shared_.batches++, score);
   }
 
   Task PassDone(uint32_t pass, Score score, Store& store,
                 std::span<const TableSpec> tables) override {
     if (!leads_) co_return;
-    field_.next_batch = 0;
-    co_await field_.observer.PassDone(pass, score, store, tables);
-    field_.wants_more = field_.observer.WantsMore();
+    shared_.next_batch = 0;
+    co_await shared_.observer.PassDone(pass, score, store, tables);
+    shared_.wants_more = shared_.observer.WantsMore();
   }
 
-  bool WantsMore() const override { return field_.wants_more; }
+  bool WantsMore() const override { return shared_.wants_more; }
 
   void RunDone() override {
-    if (leads_) field_.observer.RunDone();
+    if (leads_) shared_.observer.RunDone();
   }
 
  private:
-  Field& field_;
+  SharedState& shared_;
   bool leads_;
 };
 
@@ -93,20 +93,20 @@ void TrainInRace(TrainerOptions options, uint32_t threads, const Model& model,
   options.split = DataSplit::kOwn;
   options.strategy = {};
   RacingTables tables;
-  Field field{observer};
+  SharedState shared{observer};
   Workers(threads).RunOnAll([&](Share share) {
     try {
       TrainerOptions own = options;
       own.team = {threads, static_cast<uint32_t>(share.index)};
       RacingStore store(tables);
-      Relay relay(field, share.index == 0);
-      Claims feed(field, rows, options);
+      ThreadObserver own_observer(shared, share.index == 0);
+      SharedFeed feed(shared, rows, options);
       Hogwild strategy(store);
-      Train(own, model, feed, store, strategy, relay).ThrowIfFailed();
+      Train(own, model, feed, store, strategy, own_observer).ThrowIfFailed();
     } catch (...) {
       tables.Abandon(std::current_exception());
-      const std::lock_guard lock(field.mutex);
-      field.error = std::current_exception();
+      const std::lock_guard lock(shared.mutex);
+      shared.error = std::current_exception();
       throw;
     }
   });

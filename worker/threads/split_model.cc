@@ -12,15 +12,15 @@ namespace {
 struct Part {
   explicit Part(const Model& model)
       : computation(model.NewComputation()),
-        places(model.Tables().size()),
-        rows(places.size()),
-        views(places.size()),
-        gradients(places.size()) {}
+        indices(model.Tables().size()),
+        rows(indices.size()),
+        views(indices.size()),
+        gradients(indices.size()) {}
 
   void Run(std::span<const TableView> parameters) {
     for (size_t t = 0; t < views.size(); ++t) {
       rows[t].clear();
-      for (const uint32_t place : places[t]) rows[t].push_back(parameters[t].rows[place]);
+      for (const uint32_t index : indices[t]) rows[t].push_back(parameters[t].rows[index]);
       views[t] = {parameters[t].dense, rows[t]};
     }
     score = computation->Run(views, gradients);
@@ -30,7 +30,7 @@ struct Part {
   // Of the batch.
   float share = 0;
   // Where its keys are among those of the whole batch.
-  std::vector<std::vector<uint32_t>> places;
+  std::vector<std::vector<uint32_t>> indices;
   std::vector<std::vector<const float*>> rows;
   std::vector<TableView> views;
   std::vector<Gradient> gradients;
@@ -81,9 +81,9 @@ class SplitComputation final : public Computation {
     });
   }
 
-  static void Number(std::span<const Key> keys, KeySet& set, std::vector<uint32_t>& places) {
-    places.clear();
-    for (const Key key : keys) places.push_back(set.Add(key));
+  static void Number(std::span<const Key> keys, KeySet& set, std::vector<uint32_t>& indices) {
+    indices.clear();
+    for (const Key key : keys) indices.push_back(set.Add(key));
   }
 
   void JoinKeys(size_t table) {
@@ -91,7 +91,7 @@ class SplitComputation final : public Computation {
     for (const Part& part : parts_) most += part.computation->Keys(table).size();
     keys_[table].Reset(most);
     for (Part& part : parts_)
-      Number(part.computation->Keys(table), keys_[table], part.places[table]);
+      Number(part.computation->Keys(table), keys_[table], part.indices[table]);
   }
 
   void JoinGradients(size_t table, Gradient& mean) {

@@ -41,9 +41,9 @@ Descriptor SocketAt(uint16_t port, int (*call)(int, const sockaddr*, socklen_t))
 }
 
 // The whole reply, or nothing if nobody listens.
-std::string Http(uint16_t port, std::string_view request) {
+std::string Http(uint16_t port, std::string_view request, std::string_view headers = "") {
   const Descriptor line = SocketAt(port, connect);
-  const std::string bytes = fmt::format("{} HTTP/1.1\r\nHost: test\r\n\r\n", request);
+  const std::string bytes = fmt::format("{} HTTP/1.1\r\nHost: test\r\n{}\r\n", request, headers);
   send(line.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
   std::string reply;
   std::array<char, 4096> piece;
@@ -267,6 +267,8 @@ TEST(Health, IsGoodWhileAProcessWaitsForPeersAndTakesNoSignal) {
         cluster.Start(patient + Flags{"--role=auto", scheduler, MetricsAt(ports[1])})};
     for (size_t i = 0; i < ports.size(); ++i) {
       ASSERT_TRUE(BecomesHealthy(ports[i])) << processes[i]->Output();
+      EXPECT_THAT(Http(ports[i], "GET /healthz", "Range: bytes=0-0\r\n"),
+                  StartsWith("HTTP/1.1 206"));
       processes[i]->Signal(signal);
       EXPECT_THAT(processes[i]->Wait().err, testing::EndsWith("rowhouse: interrupted\n"));
     }

@@ -4,7 +4,10 @@
 
 #include <future>
 #include <latch>
+#include <thread>
 
+#include "ps/base/clock.h"
+#include "ps/base/disk.h"
 #include "ps/base/fail.h"
 #include "ps/base/interrupt.h"
 #include "ps/base/random.h"
@@ -12,6 +15,7 @@
 #include "tests/support/files.h"
 #include "tests/support/process.h"
 #include "worker/job/resolve.h"
+#include "worker/job/roles.h"
 #include "worker/job/train.h"
 
 namespace rowhouse {
@@ -103,6 +107,32 @@ TEST_F(Job, CanBeCancelledWhateverItDoesOrWaitsFor) {
     cancel.request_stop();
     EXPECT_THROW(job.get(), Interrupted) << settings[0].value;
   }
+}
+
+TEST_F(Job, ALaterOneHasItsOwnWarningsAndCpuTime) {
+  folder_.Write("train.txt", folder_.Read("train.txt") + "__label__1 w1\rw4\n");
+  for (const char* name : {"first", "second"}) {
+    const double before = CpuSeconds();
+    testing::internal::CaptureStderr();
+    const Summary summary = Train(Config(name));
+    EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("a return inside a line"));
+    EXPECT_GE(summary.earlier_cpu_seconds, before);
+  }
+}
+
+TEST_F(Job, TwoThreadsStageOneDestinationApart) {
+  const Staged own(SystemDisk(), folder_ / "summary.json");
+  WriteFile(SystemDisk(), own.path(), "own");
+  std::jthread([&] { PublishFile(SystemDisk(), folder_ / "summary.json", "other"); }).join();
+  EXPECT_EQ(ReadFile(own.path(), 10), "own");
+}
+
+TEST_F(Job, TheWaitForARoleCanBeCancelled) {
+  JobConfig config;
+  config.scheduler_endpoint = FreeEndpoint();
+  const std::stop_source stop;
+  stop.request_stop();
+  EXPECT_THROW(RequestRole(config, ParseEndpoint(FreeEndpoint()), stop.get_token()), Interrupted);
 }
 
 TEST_F(Job, RefusesToListenOpenly) {
