@@ -21,12 +21,16 @@ rowhouse_library(
             "model.h",
         ],
     ),
+    kernels = ["logit_math.cc"],
     deps = [
         ":model",
         "//models/nn:architecture",
         "//models/text",
         "//ps/base",
+        "//ps/base:simd",
+        "//third_party:eigen",
         "//third_party:fmt",
+        "//third_party:highway",
     ],
 )
 

@@ -11,8 +11,11 @@
 #include <vector>
 
 #include "models/batch.h"
+#include "models/calibration.h"
 #include "models/shape.h"
+#include "models/text/subwords.h"
 #include "ps/base/disk.h"
+#include "ps/base/floats.h"
 
 namespace rowhouse {
 
@@ -33,6 +36,14 @@ struct ModelSpec {
   uint32_t gpus = 0;
   // The gradient of a dense table may leave out rows that have none.
   bool may_skip_rows = false;
+  // What a row counts for, by tag. If there are none, each counts for 1.
+  std::vector<float> tag_weights{};
+  // Whether any training row has several tags, or none.
+  bool independent_tags = false;
+  // To be saved with the model, if a trial has fitted one.
+  std::optional<Calibration> calibration{};
+  // Made of the names when it is first needed, and then kept, as that takes a while.
+  mutable std::shared_ptr<const SubwordIndex> subwords{};
 };
 
 // What a job must know of a model before it has the data.
@@ -46,6 +57,8 @@ struct ModelTraits {
   std::string_view cpu_only_by = "network";
   // The auto preset can choose its settings. That knows only TagSpace's.
   bool has_preset = false;
+  // It learns from rows to which no tag applies. Other models are not shown them.
+  bool takes_untagged_rows = false;
 };
 
 // Whether a table allows every 64-bit key, so that a model must list those that have rows.
@@ -71,12 +84,40 @@ struct ScoredTag {
   float score = 0;
 };
 
+// Of tags that come best first, those that score at least `threshold`.
+inline std::span<const ScoredTag> Reaching(double threshold, std::span<const ScoredTag> best) {
+  while (!best.empty() && best.back().score < threshold) best = best.first(best.size() - 1);
+  return best;
+}
+
+// Which of an example's tags are asked for.
+struct Ranking {
+  size_t k = 1;
+  // Whether scores are to be probabilities, where they would otherwise be cosines.
+  bool probabilities = false;
+  // Tags that score less may be left out.
+  double threshold = -1;
+};
+
+// Values with which a table is to start. They fill its first columns, and the rest keep their own.
+struct TableValues {
+  std::string table;
+  size_t width = 1;
+  // Row after row.
+  Floats values{};
+  // Of those rows, if they are not simply the first ones.
+  std::vector<Key> keys{};
+};
+
 struct Scores;
+
+enum class ExportFormat : uint8_t { kOnnx, kVec, kQuantized, kOnnxOfText };
 
 // A saved model in memory, for one thread at a time.
 class SavedModel {
  public:
   using RankVisitor = std::function<void(size_t example, std::span<const ScoredTag> best)>;
+  using VectorVisitor = std::function<void(size_t example, std::span<const float> values)>;
   // Shows every test example to the visitor.
   using ExampleScan = std::function<void(const ExampleVisitor&)>;
   // Named values, in order. One that does not apply is empty.
@@ -90,14 +131,34 @@ class SavedModel {
   virtual const TextNames* names() const { return nullptr; }
   virtual Description Describe() const = 0;
 
-  // Visits each example in order with up to `k` tags, best first. One that has no features, or that
-  // makes the model overflow, gets none.
-  virtual void Rank(std::span<const Example> batch, size_t k, const RankVisitor& visit) = 0;
+  // Those of the job that a run must have to go on from this model, "network" among them.
+  virtual Settings settings() const = 0;
+
+  // Its weights, for such a run. The spec has the model's words and tags, and perhaps more after
+  // them.
+  virtual std::vector<TableValues> WeightsFor(const ModelSpec& spec) const = 0;
+
+  // What turns its raw scores into probabilities.
+  virtual Calibration calibration() const { return {}; }
+
+  // Visits each example in order with up to `k` tags, best first. One in which the model finds
+  // nothing that it knows, or that makes it overflow, gets none.
+  virtual void Rank(std::span<const Example> batch, const Ranking& ranking,
+                    const RankVisitor& visit) = 0;
+
+  // The same with the raw score of every tag, by id, or of none.
+  virtual void ScoreTags(std::span<const Example> batch, const VectorVisitor& visit) = 0;
+
+  // The same with each example's vector, of length 1. False, at once, if the model makes none.
+  virtual bool Embed(std::span<const Example> /*batch*/, const VectorVisitor& /*visit*/) {
+    return false;
+  }
+
   // Without `ranks`, the mean rank may be left out.
   virtual Scores Evaluate(const ExampleScan& scan, size_t k, bool ranks) = 0;
 
-  // Writes it for other programs, as "onnx" or "vec". False if it has no such form.
-  virtual bool Export(std::string_view /*format*/, const Path& /*file*/) const { return false; }
+  // False if it has no such form. A quantised model is a folder, and the others are files.
+  virtual bool Export(ExportFormat /*format*/, const Path& /*out*/) const { return false; }
 };
 
 // Immutable. Bad input is an InputError.
@@ -116,9 +177,16 @@ class ModelFamily {
   virtual std::string OpenGpus(uint32_t /*count*/) const { return {}; }
   virtual std::unique_ptr<Model> Build(const ModelSpec& spec) const = 0;
 
-  // The size of its saved weights, less any hashed rows.
+  // The size of its saved weights, less any rows of n-grams or subwords.
   virtual uint64_t SavedBytes(const ModelSpec& spec) const = 0;
   virtual std::unique_ptr<ModelSink> NewSink(const ModelSpec& spec, const Path& folder) const = 0;
+  // Only where its traits have a preset: a sink that publishes the model in `result`, and not on
+  // disk.
+  virtual std::unique_ptr<ModelSink> NewTrialSink(const ModelSpec& /*spec*/,
+                                                  std::unique_ptr<SavedModel>& /*result*/) const {
+    return nullptr;
+  }
+
   // Reads and verifies the model in an epoch's folder.
   virtual std::unique_ptr<SavedModel> Open(const Path& folder) const = 0;
 

@@ -10,6 +10,7 @@
 #include <span>
 #include <vector>
 
+#include <string_view>
 #include "ps/base/floats.h"
 #include "ps/table/spec.h"
 #include "ps/table/view.h"
@@ -19,7 +20,7 @@ namespace rowhouse {
 // Its features are ids (`words`, perhaps with `weights`), or `numbers`, or `pixels`; the others are
 // empty. Its spans are borrowed from the batch.
 struct Example {
-  // At least one, and all distinct.
+  // All distinct. At least one, unless the model's family says that it learns from rows without.
   std::span<const uint32_t> tags{};
   // For text, at least one in training. Test data may have none, which counts as a miss.
   std::span<const uint32_t> words{};
@@ -30,6 +31,8 @@ struct Example {
   std::span<const float> numbers{};
   // By channel, then row, then column.
   std::span<const uint8_t> pixels{};
+  // Never in training: the words of a text that have no id, each followed by a space.
+  std::string_view unknown_words{};
 };
 
 // The gradient of a batch's mean loss for one table. No values means that it has none.

@@ -3,6 +3,9 @@
 //   cell 0    the number of tags; in its top four bits, the kind of features and their padding
 //   cell 1    the number of cells that the features take
 //   then      the tags, and the features
+//
+// Ids have no padding. There a padding of 1 says that unknown words follow them: their bytes, and a
+// last cell that counts those.
 #ifndef MODELS_PACKED_ROW_H_
 #define MODELS_PACKED_ROW_H_
 
@@ -19,10 +22,12 @@ inline constexpr uint32_t kTagCountMask = (1U << kPaddingShift) - 1;
 
 enum class FeatureKind : uint8_t { kIds, kWeightedIds, kNumbers, kPixels };
 
+constexpr size_t CellsForText(size_t bytes) { return bytes == 0 ? 0 : (bytes + 3) / 4 + 1; }
+
 // The cells that an example takes, and those of the row that starts at a cell.
 inline size_t CellsOf(const Example& row) {
   return 2 + row.tags.size() + row.words.size() + row.weights.size() + row.numbers.size() +
-         (row.pixels.size() + 3) / 4;
+         (row.pixels.size() + 3) / 4 + CellsForText(row.unknown_words.size());
 }
 inline size_t CellsAt(const uint32_t* row) { return size_t{2} + (row[0] & kTagCountMask) + row[1]; }
 
@@ -36,6 +41,13 @@ inline Example RowAt(const uint32_t* row) {
   switch (static_cast<FeatureKind>(row[0] >> kFeatureKindShift)) {
     case FeatureKind::kIds:
       example.words = {features, cells};
+      if ((row[0] >> kPaddingShift & 1) != 0 && cells > 0 &&
+          CellsForText(features[cells - 1]) <= cells) {
+        const size_t bytes = features[cells - 1];
+        example.words = {features, cells - CellsForText(bytes)};
+        example.unknown_words = {reinterpret_cast<const char*>(features + example.words.size()),
+                                 bytes};
+      }
       break;
     case FeatureKind::kWeightedIds:
       example.words = {features, cells / 2};

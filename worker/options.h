@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 
+#include "models/family.h"
 #include "models/model.h"
 #include "ps/base/random.h"
 #include "worker/epoch_record.h"
@@ -46,6 +47,8 @@ struct TrainerOptions {
   // Replaces the schedule of every table.
   RunSchedule schedule{};
   RecoveryOptions recovery{};
+  // If set, on all trainers alike: the values from which a fresh run starts.
+  std::function<std::vector<TableValues>()> first_weights{};
 };
 
 // What goes on around the training: logs and saved models. Passes and batches count from 0.

@@ -10,6 +10,7 @@
 #include "ps/table/checks.h"
 #include "worker/checkpoints.h"
 #include "worker/data/divide_up.h"
+#include "worker/first_weights.h"
 
 namespace rowhouse {
 namespace {
@@ -48,6 +49,7 @@ class Trainer {
       table.optimizer.schedule = options_.schedule.InSteps(at_.table_steps * options_.passes);
     }
     co_await strategy_.Declare(tables_);
+    if (options_.first_weights && !store_.state().rejoined) co_await TakeFirstWeights();
     for (; at_.pass < options_.passes; at_.BeginPass(at_.pass + 1)) {
       try {
         if (at_.step <= at_.steps) co_await RunPass();
@@ -77,6 +79,16 @@ class Trainer {
     }
     co_await AgreeOnSteps();
     if (checkpoints_) co_await checkpoints_->Resume(at_);
+  }
+
+  // A snapshot of step 0 has no weights, and any later one has all.
+  Task TakeFirstWeights() {
+    Store* const own = strategy_.own_weights();
+    if (at_.run_step() == 0 && (own != nullptr || options_.team.member == 0))
+      co_await AssignFirstWeights(own != nullptr ? *own : store_, tables_,
+                                  options_.first_weights());
+    std::vector<std::string> unused;
+    co_await Gather(store_, options_.team.ControlGroup(), std::string(), unused);
   }
 
   Task AgreeOnSteps() {

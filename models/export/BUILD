@@ -16,7 +16,9 @@ rowhouse_library(
             "logit_model.cc",
             "net_onnx.cc",
             "onnx.cc",
+            "onnx_characters.cc",
             "onnx_graph.cc",
+            "onnx_words.cc",
             "plain_family.cc",
             "saved_net.cc",
             "tagger.cc",
@@ -27,7 +29,9 @@ rowhouse_library(
         exclude = [
             "logit_model.h",
             "onnx.h",
+            "onnx_characters.h",
             "onnx_graph.h",
+            "onnx_words.h",
             "plain_family.h",
             "saved_net.h",
             "tagger.h",
@@ -49,6 +53,7 @@ rowhouse_library(
         "//third_party:highway",
         "//third_party:json",
         "//third_party:utf8proc",
+        "//third_party:zlib",
     ],
 )
 
@@ -91,19 +96,26 @@ rowhouse_library(
     srcs = [
         "net_onnx.cc",
         "onnx.cc",
+        "onnx_characters.cc",
         "onnx_graph.cc",
+        "onnx_words.cc",
     ],
     hdrs = [
         "onnx.h",
+        "onnx_characters.h",
         "onnx_graph.h",
+        "onnx_words.h",
     ],
+    cold = True,
     deps = [
         ":export",
         ":saved_net",
         "//models/tagspace",
         "//models/text",
         "//ps/base",
+        "//ps/table",
         "//third_party:onnx",
+        "//third_party:utf8proc",
     ],
 )
 

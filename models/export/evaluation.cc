@@ -43,14 +43,32 @@ void Scores::CountRanks(Ids own, std::span<const float> scores) {
 
 double Scores::PrecisionAtOne() const { return Ratio(best_hits, examples); }
 
-TagCounts Scores::Total() const {
-  // An example that got no answer is charged k wrong ones, so that silence cannot raise P@k.
-  TagCounts total{.own = unknown_tags, .predicted = k * examples};
+TagCounts Scores::MicroCounts() const {
+  TagCounts total{.own = unknown_tags};
   for (const TagCounts& tag : tags) {
     total.own += tag.own;
+    total.predicted += tag.predicted;
     total.hits += tag.hits;
   }
   return total;
+}
+
+TagCounts Scores::Total() const {
+  TagCounts total = MicroCounts();
+  // An example that got no answer is charged k wrong ones, so that silence cannot raise P@k.
+  total.predicted = k * examples;
+  return total;
+}
+
+double Scores::MacroF1() const {
+  double sum = 0;
+  double met = 0;
+  for (const TagCounts& tag : tags) {
+    if (tag.own + tag.predicted == 0) continue;
+    sum += tag.f1();
+    ++met;
+  }
+  return met > 0 ? sum / met : NAN;
 }
 
 double Scores::MeanRank() const { return Ratio(rank_sum, Total().own - unknown_tags); }
@@ -68,9 +86,8 @@ Evaluation::Evaluation(const InferenceModel& model, const Options& options)
               .tags = std::vector<TagCounts>(model.config().tags)} {}
 
 void Evaluation::Add(const Example& example) {
-  waiting_words_.Add(example.words);
-  waiting_tags_.Add(example.tags);
-  if (waiting_words_.size() == TagRanker::kBatch) ScoreWaiting();
+  waiting_.Add(example);
+  if (waiting_.examples().size() == TagRanker::kBatch) ScoreWaiting();
 }
 
 const Scores& Evaluation::Result() {
@@ -79,15 +96,14 @@ const Scores& Evaluation::Result() {
 }
 
 void Evaluation::ScoreWaiting() {
-  ranker_.Rank(waiting_words_, scores_.k,
-               [this](size_t text, auto best) { scores_.CountAnswer(waiting_tags_[text], best); });
+  const std::span<const Example> texts = waiting_.examples();
+  ranker_.Rank(texts, {scores_.k},
+               [&](size_t text, auto best) { scores_.CountAnswer(texts[text].tags, best); });
   if (ranks_) {
-    ranker_.Score(waiting_words_, [this](size_t text, auto cosines) {
-      scores_.CountRanks(waiting_tags_[text], cosines);
-    });
+    ranker_.ScoreTags(
+        texts, [&](size_t text, auto scores) { scores_.CountRanks(texts[text].tags, scores); });
   }
-  waiting_words_.Clear();
-  waiting_tags_.Clear();
+  waiting_.Clear();
 }
 
 }  // namespace rowhouse

@@ -10,7 +10,7 @@
 #include "models/export/inference_model.h"
 #include "models/export/tag_ranker.h"
 #include "models/model.h"
-#include "models/tagspace/id_lists.h"
+#include "models/text/id_lists.h"
 
 namespace rowhouse {
 
@@ -48,6 +48,11 @@ struct Scores {
   // Its precision is P@k and its recall R@k.
   TagCounts Total() const;
   double MeanRank() const;
+
+  // For answers of any length. The mean is over the model's tags that an example has or was given.
+  TagCounts MicroCounts() const;
+  double MacroF1() const;
+
   // Of the model's tags, the one that most examples have.
   uint32_t CommonestTag() const;
   // The P@1 of always answering with this tag.
@@ -71,7 +76,7 @@ class Evaluation {
   // never found, and an example without words misses all its tags, which rank last.
   void Add(const Example& example);
 
-  uint64_t examples() const { return scores_.examples + waiting_tags_.size(); }
+  uint64_t examples() const { return scores_.examples + waiting_.examples().size(); }
 
   // Of the examples so far.
   const Scores& Result();
@@ -82,8 +87,7 @@ class Evaluation {
 
   TagRanker ranker_;
   bool ranks_;
-  IdLists waiting_words_;
-  IdLists waiting_tags_;
+  Batch waiting_;
   Scores scores_;
 };
 

@@ -50,6 +50,11 @@ std::string ScoresAsFields(const Scores& scores) {
                      Shown(scores.ShareOf(scores.CommonestTag())));
 }
 
+std::string DecisionsAsFields(const Decided& decided) {
+  return fmt::format("threshold:{}\tmicro_f1:{}\tmacro_f1:{}", Shown(decided.ranking.threshold),
+                     Shown(decided.scores.MicroCounts().f1()), Shown(decided.scores.MacroF1()));
+}
+
 std::string TagTable(const Scores& scores, const TextNames* names) {
   std::string table;
   const auto add_columns = [&](const auto&... cells) {
@@ -67,8 +72,18 @@ std::string TagTable(const Scores& scores, const TextNames* names) {
   return table;
 }
 
-std::string ScoresAsJson(uint32_t epoch, const Scores& scores, const TextNames* names,
-                         bool per_tag) {
+std::string ScoresAsJson(uint32_t epoch, const Scores& scores, const TextNames* names, bool per_tag,
+                         const std::optional<Decided>& decided) {
+  std::string more;
+  if (decided) {
+    const TagCounts micro = decided->scores.MicroCounts();
+    more = fmt::format(
+        R"(,"threshold":{},"probabilities":{},"micro_precision":{},"micro_recall":{},"micro_f1":{},"macro_f1":{})",
+        JsonNumber(decided->ranking.threshold), decided->ranking.probabilities,
+        JsonNumber(micro.precision()), JsonNumber(micro.recall()), JsonNumber(micro.f1()),
+        JsonNumber(decided->scores.MacroF1()));
+  }
+  if (per_tag) more += R"(,"tags":)" + TagsAsJson(decided ? decided->scores : scores, names);
   const TagCounts total = scores.Total();
   const uint32_t commonest = scores.CommonestTag();
   return fmt::format(
@@ -77,8 +92,7 @@ std::string ScoresAsJson(uint32_t epoch, const Scores& scores, const TextNames* 
       epoch, scores.examples, JsonNumber(scores.PrecisionAtOne()), scores.k,
       JsonNumber(total.precision()), JsonNumber(total.recall()), JsonNumber(scores.MeanRank()),
       scores.unknown_tags, JsonString(TagName(names, commonest)),
-      JsonNumber(scores.ShareOf(commonest)),
-      per_tag ? R"(,"tags":)" + TagsAsJson(scores, names) : "");
+      JsonNumber(scores.ShareOf(commonest)), more);
 }
 
 }  // namespace rowhouse

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 
+#include <optional>
 #include "models/export/evaluation.h"
 #include "models/text/text_names.h"
 
@@ -13,12 +14,19 @@ namespace rowhouse {
 // NAME:VALUE for each score beyond P@1, with tabs between.
 std::string ScoresAsFields(const Scores& scores);
 
+// What came of taking the tags that reach a threshold.
+struct Decided {
+  Ranking ranking;
+  Scores scores;
+};
+std::string DecisionsAsFields(const Decided& decided);
+
 // A header, and a line for each tag that an example has or was given, the commonest first.
 std::string TagTable(const Scores& scores, const TextNames* names);
 
-// One object, without a newline.
-std::string ScoresAsJson(uint32_t epoch, const Scores& scores, const TextNames* names,
-                         bool per_tag);
+// One object, without a newline. With `decided`, the figures for each tag are those of that.
+std::string ScoresAsJson(uint32_t epoch, const Scores& scores, const TextNames* names, bool per_tag,
+                         const std::optional<Decided>& decided = {});
 
 }  // namespace rowhouse
 

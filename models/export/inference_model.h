@@ -7,8 +7,12 @@
 #include <span>
 #include <vector>
 
+#include <memory>
+#include <mutex>
+#include "models/export/manifest.h"
 #include "models/export/ngram_index.h"
 #include "models/export/tag_directions.h"
+#include "models/export/weights_layout.h"
 #include "models/tagspace/config.h"
 #include "models/tagspace/tagspace.h"
 #include "models/text/text_names.h"
@@ -25,30 +29,53 @@ class InferenceModel {
   // file is missing, damaged, foreign or of a newer format.
   explicit InferenceModel(const Path& folder);
 
-  // Only the encoder and its sizes are saved; the settings of the loss are the defaults.
-  const TagSpaceConfig& config() const { return config_; }
+  // Of weights in memory, whose subwords are folded in. `subwords` spares it making that index
+  // again.
+  InferenceModel(const Manifest& manifest, TagSpaceWeights weights, std::optional<TextNames> names,
+                 std::shared_ptr<const SubwordIndex> subwords);
+
+  const Manifest& manifest() const { return manifest_; }
+  const TagSpaceConfig& config() const { return manifest_.config; }
 
   // Null for a model that knows only ids.
   const TextNames* names() const { return names_ ? &*names_ : nullptr; }
 
-  // Row after row, laid out as in training. Empty for a table that the network does not have.
-  std::span<const float> table(TagSpace::Table table) const { return tables_[table]; }
+  // The fitted one, or else what is usual for the loss.
+  Calibration calibration() const;
 
-  // For a bag: the key of each row of table(kNgramEmb), ascending. There may be none.
-  std::span<const Key> ngram_keys() const { return ngram_keys_; }
+  // Row after row. Empty for a table that the network does not have.
+  const TagSpaceWeights& weights() const { return weights_; }
+  std::span<const float> table(size_t table) const { return weights_.tables[table]; }
 
-  // The same weights, arranged for ranking.
+  // For a bag: the key of each n-gram that has a row, ascending, and those rows. There may be none.
+  std::span<const Key> ngram_keys() const { return weights_.ngram_keys; }
+  std::span<const float> ngram_table() const { return table(TagSpace::NgramTableOf(config())); }
+
+  // Only if the config has rows for them. Most texts need no index, so the first call makes it.
+  const SubwordIndex& subwords() const;
+
+  // The same weights, arranged for ranking. With axes there are no directions.
   const NgramIndex& ngram_index() const { return ngram_index_; }
   const TagDirections& tag_directions() const { return tag_directions_; }
 
  private:
-  TagSpaceConfig config_;
+  struct LazySubwords {
+    std::mutex mutex;
+    std::shared_ptr<const SubwordIndex> index;
+  };
+
+  InferenceModel(const Path& folder, const Manifest& manifest);
+
+  Manifest manifest_;
+  TagSpaceWeights weights_;
   std::optional<TextNames> names_;
-  std::array<Floats, TagSpace::kTableCount> tables_;
-  std::vector<Key> ngram_keys_;
+  std::shared_ptr<LazySubwords> subwords_ = std::make_shared<LazySubwords>();
   NgramIndex ngram_index_;
   TagDirections tag_directions_;
 };
+
+// What is usual for a loss, where no rows were held out to fit a calibration on.
+Calibration UsualCalibration(const TagSpaceConfig& config, bool independent);
 
 }  // namespace rowhouse
 

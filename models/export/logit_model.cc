@@ -11,8 +11,8 @@
 namespace rowhouse {
 namespace {
 
-std::vector<ScoredTag> BestTags(const Example& example, std::span<const float> logits, size_t k) {
-  if (!HasFeatures(example) || !AllFinite(logits)) return {};
+std::vector<ScoredTag> BestTags(std::span<const float> logits, size_t k) {
+  if (logits.empty() || !AllFinite(logits)) return {};
   // By logit, as the probabilities of unlikely tags are all 0.
   std::vector<uint32_t> order(logits.size());
   std::iota(order.begin(), order.end(), 0);
@@ -30,10 +30,26 @@ std::vector<ScoredTag> BestTags(const Example& example, std::span<const float> l
 
 }  // namespace
 
-void LogitModel::Rank(std::span<const Example> batch, size_t k, const RankVisitor& visit) {
+std::vector<TableValues> LogitModel::CopiesOf(std::span<const TableSpec> tables,
+                                              std::span<const TableView> views) {
+  std::vector<TableValues> copies;
+  for (size_t t = 0; t < tables.size(); ++t)
+    copies.push_back(
+        {tables[t].name, tables[t].width, Floats(views[t].dense.begin(), views[t].dense.end())});
+  return copies;
+}
+
+void LogitModel::Rank(std::span<const Example> batch, const Ranking& ranking,
+                      const RankVisitor& visit) {
+  ScoreTags(batch, [&](size_t row, std::span<const float> logits) {
+    visit(row, BestTags(logits, ranking.k));
+  });
+}
+
+void LogitModel::ScoreTags(std::span<const Example> batch, const VectorVisitor& visit) {
   for (size_t row = 0; row < batch.size(); ++row) {
     const Floats logits = HasFeatures(batch[row]) ? Logits(batch.subspan(row, 1)) : Floats();
-    visit(row, BestTags(batch[row], logits, k));
+    visit(row, AllFinite(logits) ? logits : Floats());
   }
 }
 
@@ -47,7 +63,8 @@ Scores LogitModel::Evaluate(const ExampleScan& scan, size_t k, bool /*ranks*/) {
     const Floats all = Logits(batch.examples());
     for (size_t row = 0; const Example& example : batch.examples()) {
       const std::span logits = std::span(all).subspan(row++ * tags, tags);
-      const std::vector<ScoredTag> best = BestTags(example, logits, scores.k);
+      const std::vector<ScoredTag> best =
+          BestTags(logits.first(HasFeatures(example) ? tags : 0), scores.k);
       scores.CountAnswer(example.tags, best);
       scores.CountRanks(example.tags, logits.first(best.empty() ? 0 : tags));
     }

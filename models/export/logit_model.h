@@ -10,8 +10,14 @@ namespace rowhouse {
 // lower wins.
 class LogitModel : public SavedModel {
  public:
-  void Rank(std::span<const Example> batch, size_t k, const RankVisitor& visit) final;
+  void Rank(std::span<const Example> batch, const Ranking& ranking, const RankVisitor& visit) final;
+  void ScoreTags(std::span<const Example> batch, const VectorVisitor& visit) final;
   Scores Evaluate(const ExampleScan& scan, size_t k, bool ranks) final;
+
+ protected:
+  // For WeightsFor, where a model is its tables as they are.
+  static std::vector<TableValues> CopiesOf(std::span<const TableSpec> tables,
+                                           std::span<const TableView> views);
 
  private:
   // For each example, one for each tag. Tags are not read.

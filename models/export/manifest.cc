@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include <array>
 #include "models/export/json_file.h"
 #include "models/nn/architecture.h"
 #include "ps/base/fail.h"
@@ -15,6 +16,12 @@ namespace {
 constexpr std::string_view kKind = "tagspace";
 // ForEachNgram's.
 constexpr std::string_view kNgramHash = "polynomial64";
+
+// IdfOf's.
+constexpr std::string_view kIdf = "idf_by_rank";
+// In the order of Loss.
+constexpr auto kLossNames = std::to_array<std::string_view>(
+    {"hardest", "warp", "softmax", "squared_hinge", "logistic", "multinomial"});
 
 using Size = std::pair<const char*, uint32_t TagSpaceConfig::*>;
 
@@ -63,6 +70,13 @@ TagSpaceConfig ReadNetwork(const JsonFile& json, const Path& file) {
   if (json.Text("/network/encoder") == EncoderName(Encoder::kBag)) config.encoder = Encoder::kBag;
   Expect(json, file, "/network/encoder", EncoderName(config.encoder));
   for (const auto& [field, size] : SizesOf(config.encoder)) config.*size = json.Number(field);
+  if (json.Has("/network/loss")) {
+    config.loss = LossNamed(json.Text("/network/loss")).value_or(Loss::kHardest);
+    Expect(json, file, "/network/loss", LossName(config.loss));
+  }
+  config.idf = json.Has("/network/word_weights");
+  if (config.idf) Expect(json, file, "/network/word_weights", kIdf);
+  if (json.Has("/network/subwords")) config.subword_rows = json.Number("/network/subword_rows");
   try {
     config.Validate();
   } catch (const InputError&) {
@@ -95,6 +109,14 @@ std::string ReadNetworkName(const Path& file) {
 
 std::string_view EncoderName(Encoder encoder) { return encoder == Encoder::kBag ? "bag" : "conv"; }
 
+std::string_view LossName(Loss loss) { return kLossNames.at(static_cast<size_t>(loss)); }
+
+std::optional<Loss> LossNamed(std::string_view name) {
+  const auto* const found = std::ranges::find(kLossNames, name);
+  if (found == kLossNames.end()) return std::nullopt;
+  return static_cast<Loss>(found - kLossNames.begin());
+}
+
 void SetFiles(JsonFile& json, const FileDigest& weights, const std::optional<NameFiles>& names) {
   if (names) json.Set("/tokenizer/kind", TokenizerName(names->tokenizer));
   SetDigest(json, kWeightsFile, weights);
@@ -116,14 +138,22 @@ std::optional<NameFiles> ReadNameFiles(const JsonFile& json, const Path& file) {
 }
 
 std::string Manifest::Serialize() const {
-  JsonFile json(kModelFormat);
+  JsonFile json(config.is_weighted() || quantized_bytes != 0 ? kModelFormat : kFirstModelFormat);
   json.Set("/network/kind", kKind);
   json.Set("/network/encoder", EncoderName(config.encoder));
   for (const auto& [field, size] : SizesOf(config.encoder)) json.Set(field, config.*size);
-  if (HasNgrams(config)) {
+  if (config.has_ngrams()) {
     json.Set("/network/ngram_hash", kNgramHash);
     json.Set("/network/ngram_rows", ngram_rows);
   }
+  if (config.loss != Loss::kHardest) json.Set("/network/loss", LossName(config.loss));
+  if (config.idf) json.Set("/network/word_weights", kIdf);
+  if (config.subword_rows > 0) {
+    json.Set("/network/subwords", subwords.ToString());
+    json.Set("/network/subword_rows", config.subword_rows);
+  }
+  if (quantized_bytes != 0) json.Set("/network/quantized_bytes", quantized_bytes);
+  if (calibration) json.Set("/calibration", calibration->ToString());
   SetFiles(json, weights, names);
   return json.Serialize();
 }
@@ -131,11 +161,22 @@ std::string Manifest::Serialize() const {
 Manifest Manifest::Read(const Path& file) {
   const JsonFile json(kModelFormat, file);
   Manifest manifest{ReadNetwork(json, file), ReadDigest(json, file, kWeightsFile)};
-  if (HasNgrams(manifest.config)) {
+  if (manifest.config.has_ngrams()) {
     Expect(json, file, "/network/ngram_hash", kNgramHash);
     manifest.ngram_rows = json.Number("/network/ngram_rows");
   }
   manifest.names = ReadNameFiles(json, file);
+  if (manifest.config.subword_rows > 0) {
+    manifest.subwords =
+        SubwordLengths::Parse(json.Text("/network/subwords")).value_or(SubwordLengths());
+    if (manifest.subwords.longest == 0 || !manifest.names) FailSizes(file);
+  }
+  if (json.Has("/network/quantized_bytes"))
+    manifest.quantized_bytes = json.Number("/network/quantized_bytes", uint64_t{1} << 48);
+  if (json.Has("/calibration")) {
+    manifest.calibration = Calibration::Parse(json.Text("/calibration"));
+    if (!manifest.calibration) FailDamaged(file, "/calibration is not its six numbers");
+  }
   return manifest;
 }
 
@@ -145,7 +186,7 @@ std::string_view ValueName(InputShape::Value value) {
 }
 
 std::string NetManifest::Serialize() const {
-  JsonFile json(kModelFormat);
+  JsonFile json(kFirstModelFormat);
   json.Set("/network/kind", NetName(config.kind));
   json.Set("/network/input", ValueName(config.input.value));
   json.Set("/network/channels", config.input.channels);

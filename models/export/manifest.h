@@ -7,9 +7,11 @@
 #include <string>
 #include <string_view>
 
+#include "models/calibration.h"
 #include "models/export/json_file.h"
 #include "models/nn/config.h"
 #include "models/tagspace/config.h"
+#include "models/text/subwords.h"
 #include "models/text/tokenizer.h"
 #include "ps/base/disk.h"
 
@@ -20,11 +22,10 @@ inline constexpr std::string_view kWeightsFile = "weights.safetensors";
 inline constexpr std::string_view kWordsFile = "words.txt";
 inline constexpr std::string_view kTagsFile = "tags.txt";
 
+// As settings and files spell them.
 std::string_view EncoderName(Encoder encoder);
-
-inline bool HasNgrams(const TagSpaceConfig& config) {
-  return config.encoder == Encoder::kBag && config.ngrams > 1;
-}
+std::string_view LossName(Loss loss);
+std::optional<Loss> LossNamed(std::string_view name);
 
 struct FileDigest {
   uint64_t bytes = 0;
@@ -38,7 +39,10 @@ struct NameFiles {
 };
 
 // What the manifests of all families have in common. Reading throws InputError.
-inline constexpr JsonFormat kModelFormat{"rowhouse-model", 1};
+// A model is written in the oldest version that can hold it, so that older programs can open it
+// too.
+inline constexpr JsonFormat kModelFormat{"rowhouse-model", 2};
+inline constexpr JsonFormat kFirstModelFormat{kModelFormat.name, 1};
 std::string ReadNetworkName(const Path& file);
 void SetFiles(JsonFile& json, const FileDigest& weights, const std::optional<NameFiles>& names);
 FileDigest ReadDigest(const JsonFile& json, const Path& file, std::string_view name);
@@ -47,12 +51,16 @@ std::optional<NameFiles> ReadNameFiles(const JsonFile& json, const Path& file);
 
 // That of TagSpace.
 struct Manifest {
-  // Only the encoder and its sizes are saved.
+  // Only the encoder, its features, its sizes and the kind of loss are saved.
   TagSpaceConfig config{};
   FileDigest weights{};
   std::optional<NameFiles> names{};
   // The n-grams that have a row.
   uint32_t ngram_rows = 0;
+  SubwordLengths subwords{};
+  std::optional<Calibration> calibration{};
+  // Unless it is 0, the weights are quantised, and take so many bytes (see quantized.h).
+  uint64_t quantized_bytes = 0;
 
   std::string Serialize() const;
 

@@ -37,9 +37,11 @@ std::optional<uint32_t> EpochOf(const Path& folder) {
   return epoch;
 }
 
-void PublishCurrent(Disk& disk, const Path& model_dir, uint32_t epoch) {
+void PublishCurrent(Disk& disk, const Path& model_dir, uint32_t epoch,
+                    std::optional<uint32_t> every) {
   JsonFile json(kCurrentFormat);
   json.Set("/epoch", epoch);
+  if (every) json.Set("/every", *every);
   PublishFile(disk, model_dir / kCurrentFile, json.Serialize());
 }
 
@@ -55,6 +57,19 @@ std::vector<uint32_t> SavedEpochs(const Path& model_dir) {
     if (const std::optional<uint32_t> epoch = EpochOf(entry.path())) epochs.push_back(*epoch);
   }
   std::ranges::sort(epochs);
+  return epochs;
+}
+
+std::vector<uint32_t> EpochsOfLatestRun(const Path& model_dir) {
+  std::vector<uint32_t> epochs = SavedEpochs(model_dir);
+  if (!Exists(model_dir / kCurrentFile)) return epochs;
+  const JsonFile json(kCurrentFormat, model_dir / kCurrentFile);
+  if (!json.Has("/every")) return epochs;
+  const uint64_t current = json.Number("/epoch");
+  const uint64_t every = json.Number("/every");
+  std::erase_if(epochs, [&](uint32_t epoch) {
+    return epoch > current || (epoch < current && (every == 0 || epoch % every != 0));
+  });
   return epochs;
 }
 

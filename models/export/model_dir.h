@@ -16,11 +16,16 @@ Path EpochFolder(const Path& model_dir, uint32_t epoch);
 // N, if the last part of the path is epoch_N.
 std::optional<uint32_t> EpochOf(const Path& folder);
 
-// Makes an epoch that was published the model_dir's current one.
-void PublishCurrent(Disk& disk, const Path& model_dir, uint32_t epoch);
+// Makes an epoch that was published the model_dir's current one. Before it, the same run
+// has saved the multiples of `every`; none if that is 0.
+void PublishCurrent(Disk& disk, const Path& model_dir, uint32_t epoch,
+                    std::optional<uint32_t> every = {});
 
 // In ascending order. Throws InputError if the folder cannot be listed.
 std::vector<uint32_t> SavedEpochs(const Path& model_dir);
+
+// Those of them that the latest run has saved, as far as current.json tells.
+std::vector<uint32_t> EpochsOfLatestRun(const Path& model_dir);
 
 // Whether the folder is itself a model, rather than a model_dir.
 bool IsModel(const Path& folder);

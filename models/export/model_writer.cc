@@ -2,20 +2,26 @@
 
 #include <glog/logging.h>
 
+#include <utility>
 #include "ps/base/bytes.h"
 
 namespace rowhouse {
 
 ModelWriter::ModelWriter(Disk& disk, Path folder, const TagSpaceConfig& config,
-                         const TextNames* names)
-    : staged_(disk, std::move(folder), names), manifest_{config}, layout_(config) {
+                         const TextNames* names, std::optional<Calibration> calibration,
+                         std::shared_ptr<const SubwordIndex> subwords)
+    : staged_(disk, std::move(folder), names),
+      manifest_{.config = config, .calibration = calibration},
+      layout_(config),
+      awaited_subwords_(std::move(subwords)) {
+  if (awaited_subwords_) manifest_.subwords = awaited_subwords_->lengths();
   CHECK(names == nullptr ||
         (names->words.size() == config.words && names->tags.size() == config.tags));
-  if (!HasNgrams(config)) staged_.AppendBytes(layout_.header);
+  if (!config.has_ngrams()) staged_.AppendBytes(layout_.header);
 }
 
 void ModelWriter::SetHashedKeys(std::span<const Key> keys) {
-  CHECK(HasNgrams(manifest_.config) && table_ == 0 && values_ == 0);
+  CHECK(manifest_.config.has_ngrams() && table_ == 0 && values_ == 0);
   CHECK_LE(keys.size(), UINT32_MAX);
   manifest_.ngram_rows = keys.size();
   layout_ = WeightsLayout(manifest_.config, keys.size());
@@ -24,6 +30,18 @@ void ModelWriter::SetHashedKeys(std::span<const Key> keys) {
 }
 
 void ModelWriter::Append(size_t table, const TableView& view) {
+  if (!awaited_subwords_) return Write(table, view);
+  const size_t width = manifest_.config.emb_dim;
+  held_.tables[table].reserve(layout_.tensors[table].values());
+  held_.Append(table, view, width);
+  if (held_.tables[TagSpace::kSubwordEmb].size() < layout_.tensors[TagSpace::kSubwordEmb].values())
+    return;
+  held_.FoldSubwords(*std::exchange(awaited_subwords_, nullptr), width);
+  for (size_t t = 0; t <= TagSpace::kSubwordEmb; ++t)
+    Write(t, {std::exchange(held_.tables[t], {})});
+}
+
+void ModelWriter::Write(size_t table, const TableView& view) {
   if (view.dense.empty() && view.rows.empty()) return;
   CHECK_EQ(table, table_) << "the tables must come whole and in order";
   const Tensor& tensor = layout_.tensors.at(table);

@@ -26,14 +26,16 @@ NgramIndex::NgramIndex(std::span<const Key> keys) {
   buckets_ = std::move(buckets);
 }
 
-void NgramIndex::Find(std::span<const Key> keys, std::vector<uint32_t>& rows) const {
+void NgramIndex::Find(std::span<const Key> keys, std::vector<uint32_t>& rows,
+                      float* weights) const {
   const KeyIndex& index = buckets_->index;
   for (const Key key : keys) __builtin_prefetch(index.Home(Mix(key)));
   rows.resize(keys.size());
   size_t found = 0;
   // Without a branch, as no processor can guess which n-grams are known.
-  for (const Key key : keys) {
-    rows[found] = index.Find(key, index.Home(Mix(key)));
+  for (size_t i = 0; i < keys.size(); ++i) {
+    rows[found] = index.Find(keys[i], index.Home(Mix(keys[i])));
+    weights[found] = weights[i];
     found += rows[found] != kNoRow ? 1 : 0;
   }
   rows.resize(found);

@@ -17,8 +17,8 @@ class NgramIndex {
   // Row i is that of keys[i]. The keys must differ.
   explicit NgramIndex(std::span<const Key> keys = {});
 
-  // Sets `rows` to those of the keys that have one, in order.
-  void Find(std::span<const Key> keys, std::vector<uint32_t>& rows) const;
+  // Sets `rows` to those of the keys that have one, in order, and moves their weights to the front.
+  void Find(std::span<const Key> keys, std::vector<uint32_t>& rows, float* weights) const;
 
  private:
   struct Buckets;

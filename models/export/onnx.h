@@ -16,6 +16,9 @@ inline constexpr uint64_t kMostOnnxBytes = INT32_MAX;
 // The bytes of an .onnx file. Throws InputError if they would be more than `most_bytes`.
 std::string ToOnnx(const InferenceModel& model, uint64_t most_bytes = kMostOnnxBytes);
 
+// The same for a graph that tokenises too. Throws InputError if the model cannot have one.
+std::string ToOnnxOfText(const InferenceModel& model);
+
 // No net is too large.
 std::string ToOnnx(const SavedNet& net);
 

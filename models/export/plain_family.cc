@@ -44,7 +44,7 @@ class PlainSink final : public ModelSink {
  private:
   std::vector<TableSpec> tables_;
   StagedModel staged_;
-  JsonFile manifest_{kModelFormat};
+  JsonFile manifest_{kFirstModelFormat};
 };
 
 class PlainModel final : public LogitModel {
@@ -74,6 +74,18 @@ class PlainModel final : public LogitModel {
     for (const auto& [name, value] : spec_.settings) description.emplace_back(name, value);
     description.emplace_back("bytes", family_.SavedBytes(spec_));
     return description;
+  }
+
+  Settings settings() const override {
+    Settings own = spec_.settings;
+    std::erase_if(own, [&](const Setting& setting) {
+      return setting.name != "network" && !IsListed(setting.name, family_.settings());
+    });
+    return own;
+  }
+
+  std::vector<TableValues> WeightsFor(const ModelSpec& /*spec*/) const override {
+    return CopiesOf(family_.Build(spec_)->Tables(), views_);
   }
 
  private:

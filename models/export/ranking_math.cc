@@ -15,30 +15,10 @@ namespace rowhouse::HWY_NAMESPACE {
 constexpr hn::CappedTag<float, 16> kFloats;
 using Vector = hn::Vec<decltype(kFloats)>;
 
-void AddMatrixRows(const float* matrix, size_t width, std::span<const uint32_t> rows, float* sum) {
-  // Four vectors at a time, so that neither the sums nor the cache misses wait for each other.
-  const size_t lanes = hn::Lanes(kFloats);
-  size_t done = 0;
-  for (; done + 4 * lanes <= width; done += 4 * lanes) {
-    Vector totals[4];
-    HWY_UNROLL(4)
-    for (size_t v = 0; v < 4; ++v) totals[v] = hn::LoadU(kFloats, sum + done + v * lanes);
-    for (const uint32_t row : rows) {
-      HWY_UNROLL(4)
-      for (size_t v = 0; v < 4; ++v) {
-        totals[v] = hn::Add(totals[v], hn::LoadU(kFloats, matrix + row * width + done + v * lanes));
-      }
-    }
-    HWY_UNROLL(4)
-    for (size_t v = 0; v < 4; ++v) hn::StoreU(totals[v], kFloats, sum + done + v * lanes);
-  }
-  ForEachVector(width - done, [=](auto d, size_t i) HWY_ATTR {
-    auto total = hn::LoadU(d, sum + done + i);
-    for (const uint32_t row : rows) {
-      total = hn::Add(total, hn::LoadU(d, matrix + row * width + done + i));
-    }
-    hn::StoreU(total, d, sum + done + i);
-  });
+void AddMatrixRows(const float* matrix, std::span<const uint32_t> rows, const float* weights,
+                   std::span<float> sum) {
+  const auto row = [&](size_t i) { return matrix + rows[i] * sum.size(); };
+  SumWeightedRows(row, {weights, rows.size()}, sum);
 }
 
 HWY_INLINE Vector ToCosine(Vector product, float scale) {
@@ -82,17 +62,6 @@ void PanelCosines(const PanelProduct& product) {
   }
 }
 
-float Largest(std::span<const float> values) {
-  Vector most = hn::Set(kFloats, values[0]);
-  size_t i = 0;
-  for (; i + hn::Lanes(kFloats) <= values.size(); i += hn::Lanes(kFloats)) {
-    most = hn::Max(most, hn::LoadU(kFloats, &values[i]));
-  }
-  float largest = hn::GetLane(hn::MaxOfLanes(kFloats, most));
-  for (; i < values.size(); ++i) largest = std::max(largest, values[i]);
-  return largest;
-}
-
 size_t FindAtLeast(std::span<const float> values, size_t first, float bar) {
   for (; first + hn::Lanes(kFloats) <= values.size(); first += hn::Lanes(kFloats)) {
     const auto passing = hn::Ge(hn::LoadU(kFloats, &values[first]), hn::Set(kFloats, bar));
@@ -110,16 +79,14 @@ namespace rowhouse {
 
 HWY_EXPORT(AddMatrixRows);
 HWY_EXPORT(PanelCosines);
-HWY_EXPORT(Largest);
 HWY_EXPORT(FindAtLeast);
 
-void AddMatrixRows(const float* matrix, size_t width, std::span<const uint32_t> rows, float* sum) {
-  HWY_DYNAMIC_DISPATCH(AddMatrixRows)(matrix, width, rows, sum);
+void AddMatrixRows(const float* matrix, std::span<const uint32_t> rows, const float* weights,
+                   std::span<float> sum) {
+  HWY_DYNAMIC_DISPATCH(AddMatrixRows)(matrix, rows, weights, sum);
 }
 
 void PanelCosines(const PanelProduct& product) { HWY_DYNAMIC_DISPATCH(PanelCosines)(product); }
-
-float Largest(std::span<const float> values) { return HWY_DYNAMIC_DISPATCH(Largest)(values); }
 
 size_t FindAtLeast(std::span<const float> values, size_t first, float bar) {
   return HWY_DYNAMIC_DISPATCH(FindAtLeast)(values, first, bar);

@@ -9,8 +9,9 @@
 
 namespace rowhouse {
 
-// sum += each of those rows of a matrix.
-void AddMatrixRows(const float* matrix, size_t width, std::span<const uint32_t> rows, float* sum);
+// sum += each of those rows of a matrix, times its weight.
+void AddMatrixRows(const float* matrix, std::span<const uint32_t> rows, const float* weights,
+                   std::span<float> sum);
 
 // Few enough to stay in the nearest cache while the texts go by, and a whole number of triples of
 // vectors.
@@ -30,9 +31,6 @@ struct PanelProduct {
 
 // Every result is from -1 to 1: it is 0 where weights are so large that a length overflows.
 void PanelCosines(const PanelProduct& product);
-
-// The largest of one or more values.
-float Largest(std::span<const float> values);
 
 // The place of the first value from `first` on that reaches the bar, or else the size.
 size_t FindAtLeast(std::span<const float> values, size_t first, float bar);

@@ -14,15 +14,15 @@ class Tagger::Impl {
 
   std::vector<Prediction> Tag(std::string_view text, size_t k, float threshold) {
     std::unique_ptr<Workspace> workspace = Borrow();
-    workspace->texts.Clear();
-    workspace->texts.Add(workspace->finder.Find(text));
+    const Example words = workspace->finder.Find(text);
     std::vector<Prediction> predictions;
-    workspace->ranker.Rank(workspace->texts, k, [&](size_t /*text*/, auto best) {
-      for (const auto& [tag, cosine] : best) {
-        if (cosine < threshold) break;
-        predictions.push_back({std::string(BareTag(model_.names()->tags.Name(tag))), cosine});
-      }
-    });
+    workspace->ranker.Rank(
+        {&words, 1}, {.k = k, .threshold = threshold}, [&](size_t /*text*/, auto best) {
+          for (const auto& [tag, cosine] : best) {
+            if (cosine < threshold) break;
+            predictions.push_back({std::string(BareTag(model_.names()->tags.Name(tag))), cosine});
+          }
+        });
     const std::lock_guard lock(mutex_);
     idle_.push_back(std::move(workspace));
     return predictions;
@@ -35,7 +35,6 @@ class Tagger::Impl {
 
     WordFinder finder;
     TagRanker ranker;
-    IdLists texts;
   };
 
   std::unique_ptr<Workspace> Borrow() {

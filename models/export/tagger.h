@@ -28,7 +28,7 @@ class Tagger {
   explicit Tagger(const std::filesystem::path& path);
 
   // Up to `k` tags that score at least `threshold`, best first. There are none if the model knows
-  // no word of the text, which is UTF-8.
+  // no word of the text, which is UTF-8, and recognises none by its subwords.
   std::vector<Prediction> Tag(std::string_view text, size_t k = 1, float threshold = -1) const;
 
  private:

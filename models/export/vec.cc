@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <string>
 
+#include <vector>
 #include "models/export/tag_name.h"
 #include "ps/base/interrupt.h"
 
@@ -56,17 +57,22 @@ void PublishVec(Disk& disk, const Path& file, const InferenceModel& model) {
   const TagSpaceConfig& config = model.config();
   Staged staged(disk, file);
   const std::unique_ptr<FileWriter> out = disk.Create(staged.path());
-  const auto write = [&](std::string_view token, TagSpace::Table table, size_t row) {
+  const auto row_of = [&](TagSpace::Table table, size_t row) {
+    return model.table(table).subspan(row * config.emb_dim, config.emb_dim);
+  };
+  const auto write = [&](std::string_view token, std::span<const float> vector) {
     ThrowIfInterrupted();
-    const std::span vector = model.table(table).subspan(row * config.emb_dim, config.emb_dim);
     out->Append(fmt::format("{} {}\n", token, fmt::join(vector, " ")));
   };
   out->Append(fmt::format("{} {}\n", uint64_t{config.words} + config.tags, config.emb_dim));
   for (uint32_t word = 0; word < config.words; ++word) {
-    write(WordToken(model.names(), word), TagSpace::kTextEmb, word);
+    write(WordToken(model.names(), word), row_of(TagSpace::kTextEmb, word));
   }
   for (uint32_t tag = 0; tag < config.tags; ++tag) {
-    write(std::string(kTagPrefix) + AsToken(TagName(model.names(), tag)), TagSpace::kTagEmb, tag);
+    std::vector<float> axis(config.has_axes() ? config.tags : 0);
+    if (config.has_axes()) axis[tag] = 1;
+    write(std::string(kTagPrefix) + AsToken(TagName(model.names(), tag)),
+          config.has_axes() ? axis : row_of(TagSpace::kTagEmb, tag));
   }
   out->Close();
   staged.Publish();

@@ -2,14 +2,16 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include "models/export/ranking_math.h"
 #include "models/export/safetensors.h"
-#include "models/tagspace/tagspace.h"
+#include "ps/table/vector_math.h"
 
 namespace rowhouse {
 namespace {
 
-std::string Shape(size_t table, const Tensor& tensor) {
-  if (table == TagSpace::kConvB || table == TagSpace::kFcB) return fmt::format("{}", tensor.width);
+std::string Shape(const Tensor& tensor) {
+  if (tensor.name == "conv_b" || tensor.name == "fc_b") return fmt::format("{}", tensor.width);
   return tensor.transposed ? fmt::format("{},{}", tensor.width, tensor.rows)
                            : fmt::format("{},{}", tensor.rows, tensor.width);
 }
@@ -35,10 +37,29 @@ WeightsLayout::WeightsLayout(const TagSpaceConfig& config, uint64_t ngram_rows) 
   }
   for (size_t table = 0; table < tensors.size(); ++table) {
     const Tensor& tensor = tensors[table];
-    listing.Add(tensor.name, "F32", Shape(table, tensor), tensor.values() * sizeof(float));
+    listing.Add(tensor.name, "F32", Shape(tensor), tensor.values() * sizeof(float));
   }
   header = listing.Serialize();
   file_bytes = header.size() + listing.data_bytes();
+}
+
+void TagSpaceWeights::Append(size_t table, const TableView& view, size_t width) {
+  Floats& values = tables.at(table);
+  values.insert(values.end(), view.dense.begin(), view.dense.end());
+  const size_t before = values.size();
+  values.resize(before + view.rows.size() * width);
+  GatherRows(Precision::kFloat32, view.rows, width, values.data() + before);
+}
+
+void TagSpaceWeights::FoldSubwords(const SubwordIndex& subwords, size_t width, float factor) {
+  std::vector<float> weights;
+  Floats& words = tables[TagSpace::kTextEmb];
+  for (uint32_t word = 0; word < words.size() / width; ++word) {
+    const Ids rows = subwords.RowsOf(word);
+    weights.resize(std::max(weights.size(), rows.size()), factor * SubwordIndex::kWeight);
+    AddMatrixRows(tables[TagSpace::kSubwordEmb].data(), rows, weights.data(),
+                  {&words[word * width], width});
+  }
 }
 
 Floats Transposed(std::span<const float> matrix, size_t rows) {

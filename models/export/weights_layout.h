@@ -10,8 +10,10 @@
 #include <string>
 #include <vector>
 
+#include <array>
 #include "models/family.h"
 #include "models/tagspace/config.h"
+#include "models/tagspace/tagspace.h"
 #include "ps/base/floats.h"
 #include "ps/table/spec.h"
 
@@ -37,6 +39,20 @@ struct WeightsLayout {
   // All that comes before the first key or weight.
   std::string header;
   uint64_t file_bytes = 0;
+};
+
+// TagSpace's weights in memory: the tables in their order, laid out as in training.
+struct TagSpaceWeights {
+  // Of the rows of the last table, if that is for n-grams. They ascend.
+  std::vector<Key> ngram_keys;
+  std::array<Floats, TagSpace::kTableCount> tables;
+
+  // Adds a piece of a table, as a ModelSink gets it.
+  void Append(size_t table, const TableView& view, size_t width);
+
+  // Adds `factor` times its subwords' share to each word's row. A saved model has done so once, so
+  // a known word costs one row when tagging.
+  void FoldSubwords(const SubwordIndex& subwords, size_t width, float factor = 1);
 };
 
 Floats Transposed(std::span<const float> matrix, size_t rows);

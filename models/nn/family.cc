@@ -40,9 +40,17 @@ class OpenNet final : public LogitModel {
             {"bytes", WeightsBytes(config)}};
   }
 
-  bool Export(std::string_view format, const Path& file) const override {
-    if (format == "onnx") PublishFile(SystemDisk(), file, ToOnnx(net_));
-    return format == "onnx";
+  Settings settings() const override {
+    return {{"network", std::string(NetName(net_.config().kind))}};
+  }
+
+  std::vector<TableValues> WeightsFor(const ModelSpec& /*spec*/) const override {
+    return CopiesOf(net_.net().Tables(), net_.tables());
+  }
+
+  bool Export(ExportFormat format, const Path& out) const override {
+    if (format == ExportFormat::kOnnx) PublishFile(SystemDisk(), out, ToOnnx(net_));
+    return format == ExportFormat::kOnnx;
   }
 
  private:

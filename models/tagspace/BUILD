@@ -14,11 +14,17 @@ rowhouse_library(
     name = "tagspace",
     srcs = glob(
         ["*.cc"],
-        exclude = ["family.cc"],
+        exclude = [
+            "family.cc",
+            "saved_tagspace.cc",
+        ],
     ),
     hdrs = glob(
         ["*.h"],
-        exclude = ["family.h"],
+        exclude = [
+            "family.h",
+            "saved_tagspace.h",
+        ],
     ),
     kernels = [
         "bag_math.cc",
@@ -27,6 +33,7 @@ rowhouse_library(
         "dense_math.cc",
     ],
     deps = [
+        "//models:family",
         "//models:model",
         "//models/text",
         "//ps/base",
@@ -39,13 +46,20 @@ rowhouse_library(
 
 rowhouse_library(
     name = "family",
-    srcs = ["family.cc"],
-    hdrs = ["family.h"],
+    srcs = [
+        "family.cc",
+        "saved_tagspace.cc",
+    ],
+    hdrs = [
+        "family.h",
+        "saved_tagspace.h",
+    ],
     deps = [
         "//models:family",
         "//models/export",
         "//models/export:onnx",
         "//models/tagspace/cuda",
         "//ps/base",
+        "//ps/table",
     ],
 )

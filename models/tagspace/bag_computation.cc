@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <utility>
 #include "models/tagspace/bag_math.h"
 #include "models/tagspace/computations.h"
 #include "models/tagspace/row_gradients.h"
@@ -14,13 +15,13 @@ namespace {
 // reads as zeros, which changes no cosine.
 class BagComputation : public Computation {
  public:
-  explicit BagComputation(const TagSpaceConfig& config)
+  BagComputation(const TagSpaceConfig& config, std::unique_ptr<TagLoss> loss)
       : config_(config),
-        loss_(NewLoss(config)),
+        loss_(std::move(loss)),
         vector_(config.emb_dim),
         gradient_(config.emb_dim) {
     parts_.emplace_back().table = TagSpace::kTextEmb;
-    if (config.ngrams > 1) parts_.emplace_back().table = TagSpace::kNgramEmb;
+    if (config.ngrams > 1) parts_.emplace_back().table = TagSpace::NgramTableOf(config);
   }
 
   void Prepare(std::span<const Example> batch) override {
@@ -73,8 +74,9 @@ class BagComputation : public Computation {
 
 }  // namespace
 
-std::unique_ptr<Computation> NewBagComputation(const TagSpaceConfig& config) {
-  return std::make_unique<BagComputation>(config);
+std::unique_ptr<Computation> NewBagComputation(const TagSpaceConfig& config,
+                                               std::unique_ptr<TagLoss> loss) {
+  return std::make_unique<BagComputation>(config, std::move(loss));
 }
 
 }  // namespace rowhouse

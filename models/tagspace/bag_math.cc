@@ -27,6 +27,18 @@ void AddToRowsKernel(std::span<const float> vector, Ids places, float* matrix) {
   }
 }
 
+void AddWeightedRowsKernel(std::span<const float* const> rows, Ids slots, const float* weights,
+                           std::span<float> sum) {
+  const auto row = [&](size_t i) { return rows[slots[i]]; };
+  SumWeightedRows(row, {weights, slots.size()}, sum);
+}
+
+void AddWeightedToRowsKernel(std::span<const float> vector, Ids places, const float* weights,
+                             float* matrix) {
+  for (size_t i = 0; i < places.size(); ++i)
+    AddScaled(weights[i], vector.data(), vector.size(), matrix + places[i] * vector.size());
+}
+
 void MultiplyKernel(float factor, std::span<float> values) {
   ForEachVector(values.size(), [&](auto d, size_t i) HWY_ATTR {
     hn::StoreU(hn::Mul(hn::Set(d, factor), hn::LoadU(d, &values[i])), d, &values[i]);
@@ -60,6 +72,8 @@ namespace rowhouse {
 
 HWY_EXPORT(AddRowsKernel);
 HWY_EXPORT(AddToRowsKernel);
+HWY_EXPORT(AddWeightedRowsKernel);
+HWY_EXPORT(AddWeightedToRowsKernel);
 HWY_EXPORT(MultiplyKernel);
 HWY_EXPORT(ArgMaxKernel);
 
@@ -69,6 +83,16 @@ void AddRows(std::span<const float* const> rows, Ids slots, std::span<float> sum
 
 void AddToRows(std::span<const float> vector, Ids places, float* matrix) {
   HWY_DYNAMIC_DISPATCH(AddToRowsKernel)(vector, places, matrix);
+}
+
+void AddWeightedRows(std::span<const float* const> rows, Ids slots, const float* weights,
+                     std::span<float> sum) {
+  HWY_DYNAMIC_DISPATCH(AddWeightedRowsKernel)(rows, slots, weights, sum);
+}
+
+void AddWeightedToRows(std::span<const float> vector, Ids places, const float* weights,
+                       float* matrix) {
+  HWY_DYNAMIC_DISPATCH(AddWeightedToRowsKernel)(vector, places, weights, matrix);
 }
 
 void Multiply(float factor, std::span<float> values) {

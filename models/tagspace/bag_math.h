@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <span>
 
-#include "models/tagspace/id_lists.h"
+#include "models/text/id_lists.h"
 
 namespace rowhouse {
 
@@ -14,6 +14,12 @@ void AddRows(std::span<const float* const> rows, Ids slots, std::span<float> sum
 
 // Adds `vector` to each row of `matrix` that `places` names.
 void AddToRows(std::span<const float> vector, Ids places, float* matrix);
+
+// The same with a weight for each slot or place.
+void AddWeightedRows(std::span<const float* const> rows, Ids slots, const float* weights,
+                     std::span<float> sum);
+void AddWeightedToRows(std::span<const float> vector, Ids places, const float* weights,
+                       float* matrix);
 
 void Multiply(float factor, std::span<float> values);
 

@@ -6,11 +6,19 @@
 
 #include "models/model.h"
 #include "models/tagspace/config.h"
+#include "models/tagspace/tag_loss.h"
+#include "models/text/subwords.h"
 
 namespace rowhouse {
 
-std::unique_ptr<Computation> NewConvComputation(const TagSpaceConfig& config);
-std::unique_ptr<Computation> NewBagComputation(const TagSpaceConfig& config);
+std::unique_ptr<Computation> NewConvComputation(const TagSpaceConfig& config,
+                                                std::unique_ptr<TagLoss> loss);
+std::unique_ptr<Computation> NewBagComputation(const TagSpaceConfig& config,
+                                               std::unique_ptr<TagLoss> loss);
+// `subwords` may be null, and must outlive it too.
+std::unique_ptr<Computation> NewWeightedBagComputation(const TagSpaceConfig& config,
+                                                       const SubwordIndex* subwords,
+                                                       std::unique_ptr<TagLoss> loss);
 
 }  // namespace rowhouse
 

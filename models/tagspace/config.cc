@@ -19,6 +19,15 @@ void TagSpaceConfig::Validate() const {
     Fail<InputError>("{}: a tagger needs two tags or more; check the data and $vocab_tag_path",
                      tags == 1 ? "there is only one tag" : "there are no tags");
   }
+  if (has_axes() && (tags > kMostEmbDim || emb_dim != tags)) {
+    Fail<InputError>(
+        "this $loss gives each tag an axis, and so takes {} tags at most; for {}, give "
+        "$loss=hardest",
+        kMostEmbDim, tags);
+  }
+  if (is_weighted() && encoder != Encoder::kBag)
+    Fail<InputError>(
+        "$subwords, $idf and the losses with an axis for each tag are for $encoder=bag");
   CheckSize("emb_dim", emb_dim, kMostEmbDim);
   CheckSize("hid_dim", hid_dim, kMostHidDim);
   CheckSize("win_size", win_size, kMostWinSize);

@@ -10,7 +10,9 @@ enum class Encoder : uint8_t {
   kBag,   // the mean of the embeddings of a text's words and n-grams
 };
 
-enum class Loss : uint8_t { kHardest, kWarp, kSoftmax };
+// The first three rank tags by their learnt embeddings. The others fix each tag on an axis of its
+// own.
+enum class Loss : uint8_t { kHardest, kWarp, kSoftmax, kSquaredHinge, kLogistic, kMultinomial };
 
 // The sizes of a TagSpace network and the settings of its loss. The defaults are the benchmark's.
 struct TagSpaceConfig {
@@ -33,6 +35,15 @@ struct TagSpaceConfig {
   Loss loss = Loss::kHardest;
   // For the bag: the most words in a run that gets an embedding of its own.
   uint32_t ngrams = 1;
+  // For the bag: whether rare words weigh more, and the rows of its SubwordIndex, if it has one.
+  bool idf = false;
+  uint32_t subword_rows = 0;
+
+  // Then emb_dim is the number of tags.
+  bool has_axes() const { return loss >= Loss::kSquaredHinge; }
+  bool has_ngrams() const { return encoder == Encoder::kBag && ngrams > 1; }
+  // Whether a text is weighed as in bag_features.h. Otherwise a bag is a plain sum.
+  bool is_weighted() const { return has_axes() || idf || subword_rows > 0; }
 
   // Throws an InputError that names the flag at fault and its limits.
   void Validate() const;

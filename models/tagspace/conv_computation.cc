@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <utility>
 #include "models/tagspace/computations.h"
 #include "models/tagspace/conv_encoder.h"
 #include "models/tagspace/row_gradients.h"
@@ -12,10 +13,10 @@ namespace {
 
 class ConvComputation : public Computation {
  public:
-  explicit ConvComputation(const TagSpaceConfig& config)
+  ConvComputation(const TagSpaceConfig& config, std::unique_ptr<TagLoss> loss)
       : config_(config),
         encoder_(config),
-        loss_(NewLoss(config)),
+        loss_(std::move(loss)),
         vector_gradients_(ConvEncoder::kMostTexts * config.emb_dim) {}
 
   void Prepare(std::span<const Example> batch) override {
@@ -79,8 +80,9 @@ class ConvComputation : public Computation {
 
 }  // namespace
 
-std::unique_ptr<Computation> NewConvComputation(const TagSpaceConfig& config) {
-  return std::make_unique<ConvComputation>(config);
+std::unique_ptr<Computation> NewConvComputation(const TagSpaceConfig& config,
+                                                std::unique_ptr<TagLoss> loss) {
+  return std::make_unique<ConvComputation>(config, std::move(loss));
 }
 
 }  // namespace rowhouse

@@ -13,8 +13,8 @@
 #include "models/tagspace/conv_backward.h"
 #include "models/tagspace/conv_max.h"
 #include "models/tagspace/conv_shape.h"
-#include "models/tagspace/id_lists.h"
 #include "models/tagspace/row_gradients.h"
+#include "models/text/id_lists.h"
 #include "ps/base/floats.h"
 
 namespace rowhouse {

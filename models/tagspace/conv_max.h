@@ -20,7 +20,7 @@
 #include <vector>
 
 #include "models/tagspace/conv_shape.h"
-#include "models/tagspace/id_lists.h"
+#include "models/text/id_lists.h"
 #include "ps/base/floats.h"
 
 namespace rowhouse {

@@ -2,11 +2,9 @@
 
 #include <algorithm>
 
-#include "models/export/evaluation.h"
 #include "models/export/model_writer.h"
-#include "models/export/onnx.h"
-#include "models/export/vec.h"
 #include "models/tagspace/cuda/cuda_tagspace.h"
+#include "models/tagspace/saved_tagspace.h"
 #include "ps/base/fail.h"
 
 namespace rowhouse {
@@ -28,60 +26,50 @@ TagSpaceConfig ConfigOf(const Settings& settings, const DataShape& shape = {}) {
   config.margin = NumberOf(settings, "margin", config.margin);
   config.word_dropout = NumberOf(settings, "word_dropout", config.word_dropout);
   if (is("encoder", "bag")) config.encoder = Encoder::kBag;
-  if (is("loss", "warp")) config.loss = Loss::kWarp;
-  if (is("loss", "softmax")) config.loss = Loss::kSoftmax;
+  if (const std::string* loss = FindSetting(settings, "loss"))
+    config.loss = LossNamed(*loss).value_or(config.loss);
+  if (config.has_axes()) config.emb_dim = config.tags;
+  config.idf = is("idf", "1");
   return config;
 }
 
-class OpenTagSpace final : public SavedModel {
+TagSpaceConfig ConfigOf(const ModelSpec& spec) {
+  TagSpaceConfig config = ConfigOf(spec.settings, spec.shape);
+  if (const auto& subwords = SubwordsOf(spec)) config.subword_rows = subwords->rows();
+  return config;
+}
+
+// Where the rows have one tag each and nothing was fitted, the loss says all that there is to say.
+std::optional<Calibration> CalibrationOf(const ModelSpec& spec) {
+  if (spec.calibration || !spec.independent_tags) return spec.calibration;
+  return UsualCalibration(ConfigOf(spec), /*independent=*/true);
+}
+
+class TrialSink final : public ModelSink {
  public:
-  explicit OpenTagSpace(const Path& folder) : model_(folder), ranker_(model_) {}
+  TrialSink(const ModelSpec& spec, std::unique_ptr<SavedModel>& result)
+      : spec_(spec), manifest_{ConfigOf(spec)}, result_(result) {}
 
-  DataShape shape() const override { return {model_.config().words, model_.config().tags}; }
-  const TextNames* names() const override { return model_.names(); }
-
-  Description Describe() const override {
-    using Value = Description::value_type::second_type;
-    const TagSpaceConfig& config = model_.config();
-    // Empty, and not absent, as the epochs of a model_dir share their columns.
-    const auto only = [&](Encoder encoder, uint64_t size) {
-      return config.encoder == encoder ? Value(size) : Value();
-    };
-    return {{"encoder", std::string(EncoderName(config.encoder))},
-            {"words", config.words},
-            {"tags", config.tags},
-            {"emb_dim", config.emb_dim},
-            {"hid_dim", only(Encoder::kConv, config.hid_dim)},
-            {"win_size", only(Encoder::kConv, config.win_size)},
-            {"ngrams", only(Encoder::kBag, config.ngrams)},
-            {"ngram_rows", only(Encoder::kBag, model_.ngram_keys().size())},
-            {"tokenizer",
-             names() != nullptr ? Value(std::string(TokenizerName(names()->tokenizer))) : Value()},
-            {"bytes", WeightsLayout(config, model_.ngram_keys().size()).file_bytes}};
+  void SetHashedKeys(std::span<const Key> keys) override {
+    weights_.ngram_keys.assign(keys.begin(), keys.end());
   }
 
-  void Rank(std::span<const Example> batch, size_t k, const RankVisitor& visit) override {
-    texts_.Clear();
-    for (const Example& example : batch) texts_.Add(example.words);
-    ranker_.Rank(texts_, k, visit);
+  void Append(size_t table, const TableView& view) override {
+    weights_.Append(table, view, manifest_.config.emb_dim);
   }
 
-  Scores Evaluate(const ExampleScan& scan, size_t k, bool ranks) override {
-    Evaluation evaluation(model_, {k, ranks});
-    scan([&](const Example& example) { evaluation.Add(example); });
-    return evaluation.Result();
-  }
-
-  bool Export(std::string_view format, const Path& file) const override {
-    format == "vec" ? PublishVec(SystemDisk(), file, model_)
-                    : PublishFile(SystemDisk(), file, ToOnnx(model_));
-    return true;
+  void Publish() override {
+    const std::shared_ptr<const SubwordIndex>& subwords = SubwordsOf(spec_);
+    if (subwords) weights_.FoldSubwords(*subwords, manifest_.config.emb_dim);
+    result_ = std::make_unique<SavedTagSpace>(
+        InferenceModel(manifest_, std::move(weights_), std::nullopt, subwords));
   }
 
  private:
-  InferenceModel model_;
-  TagRanker ranker_;
-  IdLists texts_;
+  const ModelSpec& spec_;
+  Manifest manifest_;
+  TagSpaceWeights weights_;
+  std::unique_ptr<SavedModel>& result_;
 };
 
 class TagSpaces final : public ModelFamily {
@@ -89,21 +77,29 @@ class TagSpaces final : public ModelFamily {
   std::vector<std::string_view> networks() const override { return {"tagspace"}; }
   InputKind input() const override { return InputKind::kText; }
   std::string_view settings() const override {
-    return "emb_dim hid_dim win_size encoder ngrams loss neg_size margin word_dropout";
+    return "emb_dim hid_dim win_size encoder ngrams subwords idf loss neg_size margin word_dropout "
+           "class_weights pretrained_vectors";
   }
 
   ModelTraits TraitsOf(const Settings& settings) const override {
     const TagSpaceConfig config = ConfigOf(settings);
-    return {.hashed_by = HasNgrams(config) ? "ngrams" : "",
-            .cpu_only_by = config.encoder == Encoder::kBag ? "encoder" : "",
-            .has_preset = true};
+    const bool is_bag = config.encoder == Encoder::kBag;
+    const std::string* weights = FindSetting(settings, "class_weights");
+    const bool weighs_classes = weights != nullptr && *weights != "equal";
+    return {.hashed_by = config.has_ngrams() ? "ngrams" : "",
+            .cpu_only_by = is_bag           ? "encoder"
+                           : weighs_classes ? "class_weights"
+                                            : "",
+            .has_preset = true,
+            .takes_untagged_rows = is_bag};
   }
 
   std::string OpenGpus(uint32_t count) const override { return rowhouse::OpenGpus(count); }
 
   // It touches no GPU until it computes, so a scheduler needs none.
   std::unique_ptr<Model> Build(const ModelSpec& spec) const override {
-    TagSpace on_cpu(ConfigOf(spec.settings, spec.shape), spec.optimizer, spec.seed);
+    TagSpace on_cpu(ConfigOf(spec), spec.optimizer, spec.seed,
+                    {SubwordsOf(spec), spec.tag_weights});
     if (spec.gpus > 0) return NewCudaTagSpace(std::move(on_cpu), {.devices = spec.gpus});
     return std::make_unique<TagSpace>(std::move(on_cpu));
   }
@@ -112,17 +108,23 @@ class TagSpaces final : public ModelFamily {
     return WeightsLayout(ConfigOf(spec.settings, spec.shape)).file_bytes;
   }
   std::unique_ptr<ModelSink> NewSink(const ModelSpec& spec, const Path& folder) const override {
-    return std::make_unique<ModelWriter>(SystemDisk(), folder, ConfigOf(spec.settings, spec.shape),
-                                         spec.names);
-  }
-  std::unique_ptr<SavedModel> Open(const Path& folder) const override {
-    return std::make_unique<OpenTagSpace>(folder);
+    return std::make_unique<ModelWriter>(SystemDisk(), folder, ConfigOf(spec), spec.names,
+                                         CalibrationOf(spec), SubwordsOf(spec));
   }
 
-  // By the tables, since those of `serve` have no settings. Only their keys cannot tell how long
-  // the n-grams were.
+  std::unique_ptr<ModelSink> NewTrialSink(const ModelSpec& spec,
+                                          std::unique_ptr<SavedModel>& result) const override {
+    return std::make_unique<TrialSink>(spec, result);
+  }
+
+  std::unique_ptr<SavedModel> Open(const Path& folder) const override {
+    return std::make_unique<SavedTagSpace>(InferenceModel(folder));
+  }
+
+  // A job's settings tell. Tables of `serve` have none, so there the tables must.
   ModelSpec Recover(std::span<const TableSpec> tables, const Settings& job) const override {
-    const auto find = [&](const TagSpaceConfig& like, TagSpace::Table table) {
+    if (FindSetting(job, "encoder") != nullptr) return ModelFamily::Recover(tables, job);
+    const auto find = [&](const TagSpaceConfig& like, size_t table) {
       const auto found =
           std::ranges::find(tables, TagSpace(like, {}, 0).Tables()[table].name, &TableSpec::name);
       return found != tables.end() ? *found : TableSpec{.rows = 2, .width = 1};
@@ -133,11 +135,9 @@ class TagSpaces final : public ModelFamily {
     ModelSpec spec{{{"emb_dim", std::to_string(words.width)}},
                    {static_cast<uint32_t>(words.rows),
                     static_cast<uint32_t>(find(conv, TagSpace::kTagEmb).rows)}};
-    const bool has_ngrams = !find(bag, TagSpace::kNgramEmb).name.empty();
-    if (has_ngrams && NumberOf<uint32_t>(job, "ngrams") < 2)
+    if (!find(bag, TagSpace::NgramTableOf(bag)).name.empty())
       Fail<InputError>("the snapshot has n-grams, but not from `train $ngrams`");
-    if (has_ngrams) spec.settings.push_back({"ngrams", *FindSetting(job, "ngrams")});
-    if (has_ngrams || tables.size() <= 2) {
+    if (tables.size() <= 2) {
       spec.settings.push_back({"encoder", "bag"});
       return spec;
     }

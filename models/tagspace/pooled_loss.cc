@@ -10,6 +10,7 @@
 namespace rowhouse {
 
 void PooledLoss::Draw(std::span<const Example> batch) {
+  Weigh(batch);
   // One more than asked for, since it may be the example's own.
   pool_size_ = std::min<size_t>(config_.tags, size_t{config_.neg_size} + 1);
   size_t most = pool_size_;
@@ -76,18 +77,20 @@ bool PooledLoss::Run(size_t example, const float* vector, Score& score, float* v
   }
   const uint32_t hardest = ArgMax(cosines_);
   ++score.examples;
-  score.correct += best_own > cosines_[hardest] ? 1 : 0;
-
+  const bool has_tags = !own_[example].empty();
+  score.correct += (has_tags ? best_own : 0) > cosines_[hardest] ? 1 : 0;
   pulls_.clear();
   // A NaN goes on into the loss, so that a diverged run is noticed.
-  score.loss += std::isnan(positive.cosine)      ? positive.cosine
-                : config_.loss == Loss::kHardest ? Hinge(positive, hardest, 1)
-                : config_.loss == Loss::kWarp    ? Warp(positive, example)
-                                                 : Softmax(positive, cosines_[hardest]);
+  const float loss = !has_tags                        ? Repel(hardest)
+                     : std::isnan(positive.cosine)    ? positive.cosine
+                     : config_.loss == Loss::kHardest ? Hinge(positive, hardest, 1)
+                     : config_.loss == Loss::kWarp    ? Warp(positive, example)
+                                                      : Softmax(positive, cosines_[hardest]);
+  score.loss += WeightOf(example) * loss;
   if (pulls_.empty()) return false;
   std::fill_n(vector_gradient, size, 0.0F);
   for (const auto [slot, cosine, slope] : pulls_) {
-    const float factor = slope / static_cast<float>(own_.size());
+    const float factor = WeightOf(example) * slope / static_cast<float>(own_.size());
     const Direction tag{rows_[slot], inverse_lengths_[slot]};
     AddCosineGradient(factor, text, tag, cosine, size, vector_gradient);
     AddCosineGradient(factor, tag, text, cosine, size, gradients_.Row(slot));
@@ -101,6 +104,12 @@ float PooledLoss::Hinge(Pull positive, uint32_t negative, float weight) {
   positive.slope = -weight;
   pulls_ = {positive, {negative, cosines_[negative], weight}};
   return weight * hinge;
+}
+
+float PooledLoss::Repel(uint32_t hardest) {
+  if (cosines_[hardest] <= 0) return 0;
+  pulls_ = {{hardest, cosines_[hardest], 1}};
+  return cosines_[hardest];
 }
 
 float PooledLoss::Warp(Pull positive, size_t example) {

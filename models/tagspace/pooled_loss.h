@@ -6,14 +6,16 @@
 //   warp     that hinge for the first negative found to violate the margin, weighted by the rank
 //            that the number of draws suggests; the pool caps the draws
 //   softmax  the cross-entropy of the positive among the negatives, on scaled cosines
+//
+// Under each, the loss of an example without tags is max(0, the largest cos(negative)).
 #ifndef MODELS_TAGSPACE_POOLED_LOSS_H_
 #define MODELS_TAGSPACE_POOLED_LOSS_H_
 
 #include <vector>
 
-#include "models/tagspace/id_lists.h"
 #include "models/tagspace/row_gradients.h"
 #include "models/tagspace/tag_loss.h"
+#include "models/text/id_lists.h"
 #include "ps/table/key_set.h"
 
 namespace rowhouse {
@@ -24,7 +26,8 @@ class PooledLoss final : public TagLoss {
   // What multiplies the cosines under softmax.
   static constexpr float kSoftmaxScale = 10;
 
-  explicit PooledLoss(const TagSpaceConfig& config) : config_(config) {}
+  explicit PooledLoss(const TagSpaceConfig& config, std::span<const float> tag_weights = {})
+      : TagLoss(tag_weights), config_(config) {}
 
   void Draw(std::span<const Example> batch) override;
   std::span<const Key> keys() const override { return tags_.keys(); }
@@ -42,6 +45,7 @@ class PooledLoss final : public TagLoss {
 
   // These return the loss, and fill `pulls_` if it has a gradient.
   float Hinge(Pull positive, uint32_t negative, float weight);
+  float Repel(uint32_t hardest);
   float Warp(Pull positive, size_t example);
   float Softmax(Pull positive, float hardest);
 

@@ -17,6 +17,7 @@ struct Match {
 }  // namespace
 
 void RankingLoss::Draw(std::span<const Example> batch) {
+  Weigh(batch);
   const size_t most = std::min<size_t>(config_.tags, batch.size() * (size_t{config_.neg_size} + 1));
   tags_.Reset(most);
   last_negative_of_.assign(most, UINT32_MAX);
@@ -78,11 +79,11 @@ bool RankingLoss::Run(size_t example, const float* vector, Score& score, float* 
   // NaN goes on into the loss and the gradients, so that a diverged run is noticed.
   const float hinge = config_.margin - positive.cosine + hardest.cosine;
   if (hinge <= 0) return false;
-  score.loss += hinge;
+  score.loss += WeightOf(example) * hinge;
 
   std::fill_n(vector_gradient, size, 0.0F);
   const auto backward = [&](const Match& with, float sign) {
-    const float factor = sign / static_cast<float>(drawn_.size());
+    const float factor = WeightOf(example) * sign / static_cast<float>(drawn_.size());
     const Direction tag{rows_[with.slot], inverse_lengths_[with.slot]};
     AddCosineGradient(factor, text, tag, with.cosine, size, vector_gradient);
     AddCosineGradient(factor, tag, text, with.cosine, size, gradients_.Row(with.slot));

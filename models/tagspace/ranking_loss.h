@@ -11,9 +11,9 @@
 
 #include "models/model.h"
 #include "models/tagspace/config.h"
-#include "models/tagspace/id_lists.h"
 #include "models/tagspace/row_gradients.h"
 #include "models/tagspace/tag_loss.h"
+#include "models/text/id_lists.h"
 #include "ps/base/random.h"
 #include "ps/table/key_set.h"
 
@@ -21,7 +21,8 @@ namespace rowhouse {
 
 class RankingLoss final : public TagLoss {
  public:
-  explicit RankingLoss(const TagSpaceConfig& config) : config_(config) {}
+  explicit RankingLoss(const TagSpaceConfig& config, std::span<const float> tag_weights = {})
+      : TagLoss(tag_weights), config_(config) {}
 
   void Draw(std::span<const Example> batch) override;
   std::span<const Key> keys() const override { return tags_.keys(); }

@@ -35,9 +35,22 @@ class TagLoss {
   // Adds an example to the score. Returns whether it has a gradient, and only then sets
   // `vector_gradient`.
   virtual bool Run(size_t example, const float* vector, Score& score, float* vector_gradient) = 0;
+
+ protected:
+  // The weights must outlive it. There may be none.
+  explicit TagLoss(std::span<const float> tag_weights) : tag_weights_(tag_weights) {}
+
+  // For Draw: notes what each example counts for, which is the mean of its tags' weights.
+  void Weigh(std::span<const Example> batch);
+  float WeightOf(size_t example) const { return weights_[example]; }
+
+ private:
+  std::span<const float> tag_weights_;
+  std::vector<float> weights_;
 };
 
-std::unique_ptr<TagLoss> NewLoss(const TagSpaceConfig& config);
+std::unique_ptr<TagLoss> NewLoss(const TagSpaceConfig& config,
+                                 std::span<const float> tag_weights = {});
 
 // A vector, and what InverseLength gives for it.
 struct Direction {

@@ -12,6 +12,7 @@
 
 #include "models/model.h"
 #include "models/tagspace/config.h"
+#include "models/text/subwords.h"
 #include "ps/table/spec.h"
 
 namespace rowhouse {
@@ -29,12 +30,26 @@ class TagSpace : public Model {
     kFcW,      // [E, H]
     kFcB,      // [1, E]
     kTableCount,
-    // The bag has only the first two and, with ngrams > 1, this: sparse [any key, E].
-    kNgramEmb = kConvW,
+    // The bag has the first two; with subwords this, sparse [subword_rows, E]; and with n-grams a
+    // last one, sparse [any key, E]. With axes, kTagEmb is the tags' bias instead: sparse [1, E].
+    kSubwordEmb = kConvW,
+  };
+
+  // What training takes from the data, besides its rows.
+  struct FromData {
+    // Needed if the config has subword rows.
+    std::shared_ptr<const SubwordIndex> subwords;
+    // What a row counts for, by tag. If there are none, each counts for 1.
+    std::vector<float> tag_weights;
   };
 
   // Throws what config.Validate() throws.
-  TagSpace(const TagSpaceConfig& config, const Optimizer& optimizer, uint64_t seed);
+  TagSpace(const TagSpaceConfig& config, const Optimizer& optimizer, uint64_t seed,
+           FromData data = {});
+
+  static size_t NgramTableOf(const TagSpaceConfig& config) {
+    return kSubwordEmb + (config.subword_rows > 0 ? 1 : 0);
+  }
 
   const TagSpaceConfig& config() const { return config_; }
 
@@ -43,6 +58,7 @@ class TagSpace : public Model {
 
  private:
   TagSpaceConfig config_;
+  FromData data_;
   std::vector<TableSpec> tables_;
 };
 

@@ -6,7 +6,7 @@
 
 #include "models/model.h"
 #include "models/tagspace/config.h"
-#include "models/tagspace/id_lists.h"
+#include "models/text/id_lists.h"
 #include "models/text/ngram.h"
 #include "ps/base/random.h"
 #include "ps/table/key_set.h"

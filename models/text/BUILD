@@ -14,7 +14,9 @@ rowhouse_library(
     hdrs = glob(["*.h"]),
     copts = ["-O3"],
     deps = [
+        "//models:model",
         "//ps/base",
+        "//ps/table",
         "//third_party:glog",
         "//third_party:utf8proc",
     ],

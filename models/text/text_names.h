@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include <string>
+#include "models/model.h"
 #include "models/text/tokenizer.h"
 #include "models/text/vocabulary.h"
 
@@ -20,19 +22,27 @@ struct TextNames {
   bool operator==(const TextNames&) const = default;
 };
 
+// Calls visit(word) for each of a WordFinder's unknown words.
+template <typename Visitor>
+void ForEachUnknownWord(std::string_view words, const Visitor& visit) {
+  for (size_t end = 0; (end = words.find(' ')) < words.size(); words.remove_prefix(end + 1))
+    visit(words.substr(0, end));
+}
+
 // Turns new text into a model's word ids. For one thread at a time; `names` must outlive it.
 class WordFinder {
  public:
   explicit WordFinder(const TextNames& names) : words_(names.words), tokenizer_(names.tokenizer) {}
 
-  // The ids of the text's known words, valid until the next call. There are none if only the
+  // The text's words and unknown words, valid until the next call. There are no words if only the
   // benchmark's empty token is known, as that is no ground for a guess.
-  std::span<const uint32_t> Find(std::string_view text);
+  Example Find(std::string_view text);
 
  private:
   const Vocabulary& words_;
   Tokenizer tokenizer_;
   std::vector<uint32_t> ids_;
+  std::string unknown_words_;
 };
 
 }  // namespace rowhouse

@@ -13,16 +13,24 @@ namespace {
 
 using Tokens = std::vector<std::string_view>;
 
+// In the order of TokenizerKind.
+constexpr std::array<std::string_view, 3> kTokenizerNames = {"unicode", "benchmark", "punctuation"};
+
 constexpr bool IsAsciiWordByte(uint8_t c) {
   return (static_cast<uint8_t>((c | 0x20) - 'a') < 26) | (static_cast<uint8_t>(c - '0') < 10) |
          (c == '_');
 }
 
-// Bit i says whether byte i is part of a word, for the first 64 bytes.
-uint64_t WordBits(std::string_view text) {
+constexpr bool IsAsciiPunctuation(uint8_t c) {
+  return (static_cast<uint8_t>(c - '!') <= '~' - '!') & !IsAsciiWordByte(c);
+}
+
+// Bit i says whether byte i passes the test, for the first 64 bytes.
+template <bool (*kTest)(uint8_t)>
+uint64_t BitsOf(std::string_view text) {
   std::array<uint8_t, 64> flags{};
   std::memcpy(flags.data(), text.data(), std::min(text.size(), flags.size()));
-  for (uint8_t& flag : flags) flag = IsAsciiWordByte(flag);
+  for (uint8_t& flag : flags) flag = kTest(flag);
   uint64_t bits = 0;
   for (size_t i = 0; i < flags.size(); i += 8) {
     uint64_t eight = 0;
@@ -34,16 +42,19 @@ uint64_t WordBits(std::string_view text) {
 }
 
 // Finds the edges of words in bit masks, since a branch on each byte is mispredicted at every one.
-void SplitAscii(std::string_view text, Tokens& tokens) {
+void SplitAscii(std::string_view text, bool keeps_punctuation, Tokens& tokens) {
   bool in_word = false;
   size_t start = 0;
   for (size_t base = 0; base <= text.size(); base += 64) {
-    const uint64_t bits = WordBits(text.substr(base));
-    for (uint64_t edges = bits ^ (bits << 1 | in_word); edges != 0; edges &= edges - 1) {
-      const size_t edge = base + std::countr_zero(edges);
+    const uint64_t bits = BitsOf<IsAsciiWordByte>(text.substr(base));
+    const uint64_t marks = keeps_punctuation ? BitsOf<IsAsciiPunctuation>(text.substr(base)) : 0;
+    for (uint64_t edges = (bits ^ (bits << 1 | in_word)) | marks; edges != 0; edges &= edges - 1) {
+      const int bit = std::countr_zero(edges);
+      const size_t edge = base + bit;
       if (in_word) tokens.emplace_back(text.data() + start, edge - start);
+      if ((marks >> bit & 1) != 0) tokens.emplace_back(text.data() + edge, 1);
       start = edge;
-      in_word = !in_word;
+      in_word = (bits >> bit & 1) != 0;
     }
   }
 }
@@ -67,12 +78,9 @@ void SplitAsBenchmark(std::string_view text, Tokens& tokens) {
     tokens.push_back(text.substr(0, 0));
   }
   if (text.empty()) return;
-  IsAscii(text) ? SplitAscii(text, tokens) : SplitWords(text, tokens);
+  IsAscii(text) ? SplitAscii(text, false, tokens) : SplitWords(text, tokens);
   if (tokens.back().end() != text.end()) tokens.push_back(text.substr(text.size()));
 }
-
-// How the letters of a script become tokens.
-enum class Grouping : uint8_t { kNone, kRuns, kPairs, kSingles };
 
 struct Script {
   int32_t first;
@@ -92,18 +100,8 @@ constexpr auto kUnspacedScripts = std::to_array<Script>({
     {0x20000, 0x3FFFF, Grouping::kSingles},  // Rare ones
 });
 
-Grouping GroupingOf(int32_t code, CharacterClass kind) {
-  if (kind == CharacterClass::kSymbol) return Grouping::kSingles;
-  if (kind != CharacterClass::kWord) return Grouping::kNone;
-  for (const Script& script : kUnspacedScripts) {
-    if (code < script.first) break;
-    if (code <= script.last) return script.grouping;
-  }
-  return Grouping::kRuns;
-}
-
 // Each letter either starts a token or lengthens the last one.
-void SplitByScript(std::string_view text, Tokens& tokens) {
+void SplitByScript(std::string_view text, TokenizerKind tokenizer, Tokens& tokens) {
   Grouping grouping = Grouping::kNone;
   const char* previous_letter = nullptr;
   for (const char* at = text.begin(); at != text.end();) {
@@ -113,9 +111,9 @@ void SplitByScript(std::string_view text, Tokens& tokens) {
     if (kind == CharacterClass::kMark) {
       if (grouping != Grouping::kNone) tokens.back() = {tokens.back().begin(), end};
     } else {
-      const Grouping before = std::exchange(grouping, GroupingOf(next.code, kind));
+      const Grouping before = std::exchange(grouping, GroupingOf(next.code, kind, tokenizer));
       if (grouping == Grouping::kNone) {
-        // A space or punctuation.
+        // It only parts words.
       } else if (grouping != before || grouping == Grouping::kSingles) {
         tokens.emplace_back(at, end);
       } else if (grouping == Grouping::kRuns || tokens.back().begin() == previous_letter) {
@@ -131,15 +129,27 @@ void SplitByScript(std::string_view text, Tokens& tokens) {
 
 }  // namespace
 
+Grouping GroupingOf(int32_t code, CharacterClass kind, TokenizerKind tokenizer) {
+  if (kind == CharacterClass::kSymbol ||
+      (kind == CharacterClass::kPunctuation && tokenizer == TokenizerKind::kPunctuation)) {
+    return Grouping::kSingles;
+  }
+  if (kind != CharacterClass::kWord) return Grouping::kNone;
+  for (const Script& script : kUnspacedScripts) {
+    if (code < script.first) break;
+    if (code <= script.last) return script.grouping;
+  }
+  return Grouping::kRuns;
+}
+
 std::string_view TokenizerName(TokenizerKind kind) {
-  return kind == TokenizerKind::kUnicode ? "unicode" : "benchmark";
+  return kTokenizerNames.at(static_cast<size_t>(kind));
 }
 
 std::optional<TokenizerKind> TokenizerNamed(std::string_view name) {
-  for (const TokenizerKind kind : {TokenizerKind::kUnicode, TokenizerKind::kBenchmark}) {
-    if (name == TokenizerName(kind)) return kind;
-  }
-  return std::nullopt;
+  const auto* const found = std::ranges::find(kTokenizerNames, name);
+  if (found == kTokenizerNames.end()) return std::nullopt;
+  return static_cast<TokenizerKind>(found - kTokenizerNames.begin());
 }
 
 std::span<const std::string_view> Tokenizer::Split(std::string_view text) {
@@ -148,7 +158,8 @@ std::span<const std::string_view> Tokenizer::Split(std::string_view text) {
     SplitAsBenchmark(Strip(text), tokens_);
   } else {
     Fold(text, folded_);
-    IsAscii(folded_) ? SplitAscii(folded_, tokens_) : SplitByScript(folded_, tokens_);
+    IsAscii(folded_) ? SplitAscii(folded_, kind_ == TokenizerKind::kPunctuation, tokens_)
+                     : SplitByScript(folded_, kind_, tokens_);
   }
   return tokens_;
 }

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "models/text/unicode.h"
+
 namespace rowhouse {
 
 enum class TokenizerKind : uint8_t {
@@ -17,11 +19,19 @@ enum class TokenizerKind : uint8_t {
   kUnicode,
   // Python's re.split(r'\W+', text.strip()): case is kept, and so are empty tokens at the ends.
   kBenchmark,
+  // As kUnicode, but each mark of punctuation and each other sign is a token too.
+  kPunctuation,
 };
 
-// "unicode" or "benchmark", as flags and files spell them.
+// As flags and files spell it.
 std::string_view TokenizerName(TokenizerKind kind);
 std::optional<TokenizerKind> TokenizerNamed(std::string_view name);
+
+// How characters become tokens: not at all, by runs, by overlapping pairs, or each by itself.
+enum class Grouping : uint8_t { kNone, kRuns, kPairs, kSingles };
+
+// For a character of folded text, other than a mark.
+Grouping GroupingOf(int32_t code, CharacterClass kind, TokenizerKind tokenizer);
 
 // Holds scratch memory, so it is for one thread at a time.
 class Tokenizer {

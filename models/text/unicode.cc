@@ -95,6 +95,13 @@ Character FirstCharacter(std::string_view text) {
   return size > 0 ? Character{.code = code, .size = static_cast<uint32_t>(size)} : Character();
 }
 
+std::vector<int32_t> CodesOf(std::string_view text) {
+  std::vector<int32_t> codes;
+  for (; !text.empty(); text.remove_prefix(FirstCharacter(text).size))
+    codes.push_back(FirstCharacter(text).code);
+  return codes;
+}
+
 bool IsAscii(std::string_view text) {
   // With no early exit, the compiler takes a vector at a time.
   uint8_t bits = 0;
@@ -141,8 +148,19 @@ CharacterClass ClassOf(int32_t code) {
     case UTF8PROC_CATEGORY_SO:
       // U+FFFD stands for bytes that were lost.
       return code == 0xFFFD ? CharacterClass::kOther : CharacterClass::kSymbol;
+    case UTF8PROC_CATEGORY_PC:
+    case UTF8PROC_CATEGORY_PD:
+    case UTF8PROC_CATEGORY_PS:
+    case UTF8PROC_CATEGORY_PE:
+    case UTF8PROC_CATEGORY_PI:
+    case UTF8PROC_CATEGORY_PF:
+    case UTF8PROC_CATEGORY_PO:
+    case UTF8PROC_CATEGORY_SM:
+    case UTF8PROC_CATEGORY_SC:
+    case UTF8PROC_CATEGORY_SK:
+      return code == '_' ? CharacterClass::kWord : CharacterClass::kPunctuation;
     default:
-      return code == '_' ? CharacterClass::kWord : CharacterClass::kOther;
+      return CharacterClass::kOther;
   }
 }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace rowhouse {
 
@@ -18,6 +19,8 @@ struct Character {
 
 // The text must not be empty.
 Character FirstCharacter(std::string_view text);
+
+std::vector<int32_t> CodesOf(std::string_view text);
 
 bool IsAscii(std::string_view text);
 
@@ -37,6 +40,8 @@ enum class CharacterClass : uint8_t {
   kMark,
   // A pictograph, such as an emoji.
   kSymbol,
+  // Punctuation, or a sign such as + and $.
+  kPunctuation,
 };
 
 CharacterClass ClassOf(int32_t code);

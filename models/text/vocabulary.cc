@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include <algorithm>
+#include <array>
 #include "ps/base/fail.h"
 #include "ps/base/hash.h"
 
@@ -62,6 +64,27 @@ size_t Vocabulary::SlotOf(std::string_view name, uint64_t key) const {
 
 void Vocabulary::Prefetch(std::string_view name) const {
   __builtin_prefetch(&slots_[Mix(KeyOf(name)) & (slots_.size() - 1)]);
+}
+
+void Vocabulary::FindAll(std::span<const std::string_view> names,
+                         std::vector<uint32_t>& ids) const {
+  const size_t mask = slots_.size() - 1;
+  ids.resize(names.size());
+  std::array<uint64_t, 64> keys;
+  for (size_t first = 0; first < names.size(); first += keys.size()) {
+    const size_t count = std::min(keys.size(), names.size() - first);
+    for (size_t i = 0; i < count; ++i) {
+      keys[i] = KeyOf(names[first + i]);
+      __builtin_prefetch(&slots_[Mix(keys[i]) & mask]);
+    }
+    for (size_t i = 0; i < count; ++i) {
+      size_t at = Mix(keys[i]) & mask;
+      while ((slots_[at].key != keys[i] || slots_[at].size != names[first + i].size()) &&
+             slots_[at].id != kFree)
+        at = (at + 1) & mask;
+      ids[first + i] = slots_[at].id;
+    }
+  }
 }
 
 uint32_t Vocabulary::Add(std::string_view name) {

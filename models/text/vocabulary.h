@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,9 @@ namespace rowhouse {
 // none. The const methods are safe to call from several threads.
 class Vocabulary {
  public:
+  // No name has this id.
+  static constexpr uint32_t kFree = UINT32_MAX;
+
   // The name's id; a new name gets the next one.
   uint32_t Add(std::string_view name);
 
@@ -21,6 +25,10 @@ class Vocabulary {
     const uint32_t id = slots_[SlotOf(name, KeyOf(name))].id;
     return id == kFree ? std::nullopt : std::optional(id);
   }
+
+  // Overwrites `ids` with that of each name, or kFree. It is several times quicker than Find, as
+  // its cache misses overlap, and it tells a long name by its size and its 64-bit hash alone.
+  void FindAll(std::span<const std::string_view> names, std::vector<uint32_t>& ids) const;
 
   // Makes a look-up that follows soon quicker.
   void Prefetch(std::string_view name) const;
@@ -44,8 +52,6 @@ class Vocabulary {
   }
 
  private:
-  static constexpr uint32_t kFree = UINT32_MAX;
-
   // A name of up to 8 bytes is told by its key and size alone, which spares most look-ups a second
   // cache miss.
   struct Slot {

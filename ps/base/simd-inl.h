@@ -10,6 +10,7 @@
 #include <hwy/highway.h>
 
 #include <cstddef>
+#include <span>
 
 HWY_BEFORE_NAMESPACE();
 namespace rowhouse::HWY_NAMESPACE {
@@ -28,6 +29,7 @@ HWY_INLINE void ForEachVector(size_t size, const Body& body) {
   cover(hn::ScalableTag<float>());
   if (i == size) return;
   if constexpr (HWY_MAX_BYTES > 32) cover(hn::CappedTag<float, 8>());
+  if constexpr (HWY_MAX_BYTES > 16) cover(hn::CappedTag<float, 4>());
   if constexpr (HWY_MAX_BYTES > 8) cover(hn::CappedTag<float, 2>());
   cover(hn::CappedTag<float, 1>());
 }
@@ -55,6 +57,36 @@ HWY_INLINE void AddScaled(float factor, const float* from, size_t size, float* t
   ForEachVector(size, [&](auto d, size_t i) HWY_ATTR {
     hn::StoreU(hn::MulAdd(hn::Set(d, factor), hn::LoadU(d, from + i), hn::LoadU(d, to + i)), d,
                to + i);
+  });
+}
+
+// sum += weights[r] * row(r), for each r. The sums stay in registers while the rows go by.
+template <typename RowFinder>
+HWY_INLINE void SumWeightedRows(const RowFinder& row, std::span<const float> weights,
+                                std::span<float> sum) {
+  // Four vectors at a time, so that neither the sums nor the cache misses wait for each other.
+  const hn::ScalableTag<float> wide;
+  const size_t lanes = hn::Lanes(wide);
+  size_t done = 0;
+  for (; done + 4 * lanes <= sum.size(); done += 4 * lanes) {
+    hn::Vec<decltype(wide)> totals[4];
+    HWY_UNROLL(4)
+    for (size_t v = 0; v < 4; ++v) totals[v] = hn::LoadU(wide, &sum[done + v * lanes]);
+    for (size_t r = 0; r < weights.size(); ++r) {
+      const float* const values = row(r) + done;
+      HWY_UNROLL(4)
+      for (size_t v = 0; v < 4; ++v)
+        totals[v] =
+            hn::MulAdd(hn::Set(wide, weights[r]), hn::LoadU(wide, values + v * lanes), totals[v]);
+    }
+    HWY_UNROLL(4)
+    for (size_t v = 0; v < 4; ++v) hn::StoreU(totals[v], wide, &sum[done + v * lanes]);
+  }
+  ForEachVector(sum.size() - done, [&](auto d, size_t i) HWY_ATTR {
+    auto total = hn::LoadU(d, &sum[done + i]);
+    for (size_t r = 0; r < weights.size(); ++r)
+      total = hn::MulAdd(hn::Set(d, weights[r]), hn::LoadU(d, row(r) + done + i), total);
+    hn::StoreU(total, d, &sum[done + i]);
   });
 }
 

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
+#include <set>
 #include "ps/base/fail.h"
 #include "ps/server/round_policy.h"
 #include "ps/server/shard.h"
-#include "ps/wire/job_done.h"
+#include "ps/wire/job_errors.h"
 #include "ps/wire/snapshot_codec.h"
 
 namespace rowhouse {
@@ -35,6 +36,9 @@ class JobPolicy final : public MembershipPolicy {
       return shard_.CheckPlacement(hello);
     }
     const Settings settings = Decode(*hello.job());
+    if (!options_.earlier_job.empty() && FirstDifference(settings, options_.earlier_job) &&
+        told_.insert(client).second)
+      throw EarlierJobError::Of(options_.earlier_job);
     try {
       shard_.CheckPlacement(hello);
       CheckAgreement(client, hello, settings);
@@ -198,6 +202,8 @@ class JobPolicy final : public MembershipPolicy {
   std::vector<Stage> members_;
   // Those of the first trainer to join.
   std::optional<Settings> settings_;
+  // Of the earlier job.
+  std::set<uint64_t> told_;
   uint64_t generation_ = 0;
   Duration generation_start_{};
   bool done_ = false;

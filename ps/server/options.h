@@ -18,6 +18,9 @@ struct ShardOptions {
   bool federated = false;
   // Settings that the trainers must have, among their others.
   Settings job{};
+  // If an earlier release began the job, the settings of its snapshots. A trainer that has others
+  // is told them once, before it is refused.
+  Settings earlier_job{};
   // The silence after which a client counts as dead.
   Duration timeout = std::chrono::seconds(60);
   // How long a job's trainers may take to join.

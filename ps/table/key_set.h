@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include <optional>
 #include "ps/base/hash.h"
 #include "ps/table/spec.h"
 
@@ -32,6 +33,23 @@ class KeySet {
     slots_[slot] = keys_.size();
     keys_.push_back(key);
     return slots_[slot];
+  }
+
+  // The key's number, if it has been added.
+  std::optional<uint32_t> Find(Key key) const {
+    for (size_t slot = (key * kGoldenGamma) >> shift_; slots_[slot] != kFree;
+         slot = (slot + 1) & (slots_.size() - 1)) {
+      if (keys_[slots_[slot]] == key) return slots_[slot];
+    }
+    return std::nullopt;
+  }
+
+  // Makes room for so many more keys. Those that it has keep their numbers.
+  void Reserve(size_t more) {
+    if (3 * (keys_.size() + more) <= slots_.size()) return;
+    const std::vector<Key> known = std::move(keys_);
+    Reset(known.size() + more);
+    for (const Key key : known) Add(key);
   }
 
   std::span<const Key> keys() const { return keys_; }

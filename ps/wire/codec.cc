@@ -5,7 +5,7 @@
 
 #include "ps/base/fail.h"
 #include "ps/table/checks.h"
-#include "ps/wire/job_done.h"
+#include "ps/wire/job_errors.h"
 #include "ps/wire/limits.h"
 
 namespace rowhouse {
@@ -48,10 +48,12 @@ constexpr FaultKind KindOf(wire::Fault fault) {
           [](const std::string& text) { return std::make_exception_ptr(Kind(text)); }};
 }
 
-constexpr std::array kFaultKinds = {
-    KindOf<InputError>(wire::Fault::Input), KindOf<TimeoutError>(wire::Fault::Timeout),
-    KindOf<NotFiniteError>(wire::Fault::NotFinite),
-    KindOf<RolledBackError>(wire::Fault::RolledBack), KindOf<JobDoneError>(wire::Fault::JobDone)};
+constexpr std::array kFaultKinds = {KindOf<InputError>(wire::Fault::Input),
+                                    KindOf<TimeoutError>(wire::Fault::Timeout),
+                                    KindOf<NotFiniteError>(wire::Fault::NotFinite),
+                                    KindOf<RolledBackError>(wire::Fault::RolledBack),
+                                    KindOf<JobDoneError>(wire::Fault::JobDone),
+                                    KindOf<EarlierJobError>(wire::Fault::EarlierJob)};
 
 }  // namespace
 

@@ -105,6 +105,21 @@ rowhouse_test(
 )
 
 rowhouse_test(
+    name = "tagging_test",
+    srcs = [
+        "going_on_test.cc",
+        "tagging.h",
+        "tagging_test.cc",
+    ],
+    data = glob(["format_1/auto/**"]),
+    deps = [
+        ":cluster",
+        "//ps/base",
+        "//third_party:json",
+    ],
+)
+
+rowhouse_test(
     name = "federated_test",
     srcs = ["federated_test.cc"],
     deps = [

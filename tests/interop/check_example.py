@@ -9,7 +9,9 @@ import re
 from pathlib import Path
 from typing import Any
 
+import onnxruntime  # type: ignore[import-untyped]
 from harness import Workplace, check_all
+from numpy.testing import assert_allclose
 
 PAGE = Path(__file__).resolve().parents[2] / "docs/export.md"
 ROWS = {
@@ -47,6 +49,21 @@ def it_gives_the_tags_of_predict(example: Example) -> None:
     assert [example.names["best_tag"](text) for text in texts] == expected
 
 
+def the_graph_for_text_tokenises_every_script(example: Example) -> None:
+    example.run("export --model_dir=m --onnx_input=text --out=text.onnx")
+    # An accent that is written apart is the one thing here that the graph does not fold.
+    texts = [text.replace("e\u0301", "\u00e9") for text in ROWS.values()]
+    texts += [text[1:-2] for text in texts] + ["\u96e8\u5929 strasse\u00a0losst\u2026"]
+    session = onnxruntime.InferenceSession(example.folder / "text.onnx")
+    (scores,) = session.run(None, {"text": texts})
+    lines = example.run("predict --model_dir=m --json", "\n".join(texts) + "\n").split("\n")[:-1]
+    assert_allclose(scores.max(axis=1), [json.loads(line)[0]["score"] for line in lines], atol=1e-5)
+
+
 if __name__ == "__main__":
-    checks = [it_finds_exactly_the_words_of_the_vocabulary, it_gives_the_tags_of_predict]
+    checks = [
+        it_finds_exactly_the_words_of_the_vocabulary,
+        it_gives_the_tags_of_predict,
+        the_graph_for_text_tokenises_every_script,
+    ]
     check_all({"the manual's example": Example}, checks)

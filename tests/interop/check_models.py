@@ -26,6 +26,9 @@ NETWORKS = {
     "bag": "--encoder=bag --ngrams=1",
     "bag, bigrams": "--encoder=bag --ngrams=2",
     "bag, 4-grams": "--encoder=bag --ngrams=4",
+    "weighted bag": "--encoder=bag --ngrams=3 --idf --subwords=2,3",
+    "axes": "--encoder=bag --ngrams=2 --idf --subwords=2,5 --loss=squared_hinge",
+    "axes, words alone": "--encoder=bag --loss=multinomial",
 }
 TRAINING = "--preset=benchmark --emb_dim=12 --optimizer=adagrad --base_lr=0.05 --pass_num=3"
 
@@ -74,6 +77,10 @@ class Model(Workplace):
                 row[self.tags.index(answer["tag"])] = answer["score"]
         return scores
 
+    def predict_known(self, texts: list[str]) -> Floats:
+        """With only the words that have ids, which are all that the graph of ids is given."""
+        return self.predict([" ".join(w for w in t.split() if w in self.words) for t in texts])
+
     def onnx(self, texts: list[str], output: str = "scores") -> Floats:
         """Text i is paired with tag i, modulo their number."""
         ids = [[self.words.index(w) for w in text.split() if w in self.words] for text in texts]
@@ -86,7 +93,7 @@ class Model(Workplace):
 
 
 def onnx_scores_a_padded_batch_as_predict_does(model: Model) -> None:
-    expected = model.predict(TEXTS)
+    expected = model.predict_known(TEXTS)
     assert expected.std() > 0.1
     assert_allclose(model.onnx(TEXTS), expected, rtol=0, atol=TOLERANCE)
     rows = np.arange(len(TEXTS))
@@ -96,7 +103,16 @@ def onnx_scores_a_padded_batch_as_predict_does(model: Model) -> None:
 
 def onnx_scores_single_texts_as_predict_does(model: Model) -> None:
     scores = np.concatenate([model.onnx([text]) for text in TEXTS])
-    assert_allclose(scores, model.predict(TEXTS), rtol=0, atol=TOLERANCE)
+    assert_allclose(scores, model.predict_known(TEXTS), rtol=0, atol=TOLERANCE)
+
+
+def onnx_scores_raw_text_as_predict_does(model: Model) -> None:
+    model.run("export --model_dir=m --onnx_input=text --out=text.onnx")
+    session = onnxruntime.InferenceSession(model.folder / "text.onnx")
+    texts = [*TEXTS, "W3,w4  w5!\tw33x w33x", "w222", "?", "w3" * 30 + " w4"]
+    for batch in texts, *([text] for text in texts[-8:]):
+        (scores,) = session.run(None, {"text": batch})
+        assert_allclose(scores, model.predict(batch), rtol=0, atol=TOLERANCE)
 
 
 def infer_reports_the_ranks_of_onnx(model: Model) -> None:
@@ -115,7 +131,7 @@ def safetensors_opens_the_weights_that_vec_lists(model: Model) -> None:
     weights = load_file(model.epoch / "weights.safetensors")
     model.run("export --model_dir=m --format=vec --out=m.vec")
     header, *rows = map(str.split, (model.folder / "m.vec").read_text().splitlines())
-    vectors = np.concatenate([weights["text_emb"], weights["tag_emb"]])
+    vectors = np.concatenate([weights["text_emb"], weights.get("tag_emb", np.eye(TAGS))])
     assert tuple(map(int, header)) == vectors.shape
     assert_array_equal(np.array([row[1:] for row in rows], np.float32), vectors)
     tags = ["__label__" + tag.replace(" ", "%20") for tag in model.tags]
@@ -134,6 +150,7 @@ def ngrams_have_rows_where_they_were_asked_for(model: Model) -> None:
 CHECKS = [
     onnx_scores_a_padded_batch_as_predict_does,
     onnx_scores_single_texts_as_predict_does,
+    onnx_scores_raw_text_as_predict_does,
     infer_reports_the_ranks_of_onnx,
     safetensors_opens_the_weights_that_vec_lists,
     ngrams_have_rows_where_they_were_asked_for,

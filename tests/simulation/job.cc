@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "ps/base/bytes.h"
-#include "ps/wire/job_done.h"
+#include "ps/wire/job_errors.h"
 #include "tests/simulation/toy_model.h"
 #include "worker/store/remote_store.h"
 #include "worker/trainer.h"

@@ -1,11 +1,11 @@
-"""The data sets of compare_fasttext.py: their files, and their rows as tags and text."""
+"""The data sets of compare_taggers.py: their files, and their rows as tags and text."""
 
 import csv
 import json
 import os
 import random
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -50,23 +50,30 @@ class DataSet:
     def tokenised(self, text: str) -> str:
         return " ".join(re.findall(self.token, text.lower()))
 
-    def fasttext_lines(self, path: Path) -> Iterator[str]:
+    def fasttext_rows(self, path: Path) -> Iterator[Row]:
         for tags, text in self.rows(path):
-            yield " ".join([*(LABEL + tag for tag in tags), self.tokenised(text)])
+            yield tags, self.tokenised(text)
+
+
+def write_rows(path: Path, rows: Iterable[Row], repeats: int = 1) -> Path:
+    """As fastText's lines."""
+    lines = (" ".join([*(LABEL + tag for tag in tags), text]) + "\n" for tags, text in rows)
+    path.write_text("".join(lines) * repeats, encoding="utf-8")
+    return path
 
 
 def data_sets(data: Path, wordnet: Path) -> dict[str, DataSet]:
     """fastText's flags are the best of a few settings that were tried on each set."""
+
+    def of_lines(name: str, flags: str, token: str = DataSet.token) -> DataSet:
+        train, test = data / name / "train.txt", data / name / "test.txt"
+        return DataSet(train, test, labelled_rows, f"-wordNgrams 2 {flags}", token=token)
+
     return {
         "ag_news": DataSet(
             data / "ag_news/train", data / "ag_news/test.csv", csv_rows, "-dim 10 -lr 0.1"
         ),
-        "cooking": DataSet(
-            data / "cooking/train.txt",
-            data / "cooking/test.txt",
-            labelled_rows,
-            "-dim 50 -lr 1 -epoch 25 -wordNgrams 2 -bucket 200000",
-        ),
+        "cooking": of_lines("cooking", "-dim 50 -lr 1 -epoch 25 -bucket 200000"),
         "tnews": DataSet(
             data / "tnews/train.jsonl",
             data / "tnews/test.jsonl",
@@ -78,6 +85,12 @@ def data_sets(data: Path, wordnet: Path) -> dict[str, DataSet]:
         "wordnet": DataSet(
             wordnet / "train.csv", wordnet / "test.csv", csv_rows, "-dim 50 -lr 0.5 -wordNgrams 2"
         ),
+        "banking77": of_lines("banking77", "-dim 32 -lr 1 -epoch 25"),
+        "clinc150": of_lines("clinc150", "-dim 32 -lr 1 -epoch 25"),
+        "goemotions": of_lines("goemotions", "-dim 32 -lr 0.5"),
+        # Thai has no spaces between words, and its vowels are marks.
+        "wisesight": of_lines("wisesight", "-dim 32 -lr 1", token=r"[\w\u0e00-\u0e7f]+|\S"),
+        "germeval": of_lines("germeval", "-dim 32 -lr 1 -epoch 25"),
     }
 
 

@@ -5,8 +5,8 @@
 
 #include <vector>
 
-#include "models/tagspace/id_lists.h"
 #include "models/tagspace/tagspace.h"
+#include "models/text/id_lists.h"
 #include "ps/base/random.h"
 
 namespace rowhouse {

@@ -1,5 +1,8 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+#include "models/export/manifest.h"
 #include "models/export/model_dir.h"
 #include "models/families.h"
 #include "models/nn/architecture.h"
@@ -12,17 +15,38 @@
 namespace rowhouse {
 namespace {
 
+// An earlier quantised export may be replaced, since it can be made again. Nothing else may.
+Path QuantizedFolderOf(const CommandFlags& flags) {
+  Path out = (Path(*flags.out) / "").lexically_normal().parent_path();
+  const bool is_quantized =
+      IsModel(out) && JsonFile(kModelFormat, out / kManifestFile).Has("/network/quantized_bytes");
+  std::error_code ignored;
+  const bool has_only_its_own =
+      is_quantized &&
+      std::ranges::all_of(std::filesystem::directory_iterator(out, ignored), [](const Path& file) {
+        return std::ranges::count(std::array{kManifestFile, kWeightsFile, kWordsFile, kTagsFile},
+                                  file.filename().native()) > 0;
+      });
+  return has_only_its_own ? out : NewFolderOf(flags);
+}
+
 void ExportModel(CommandFlags& flags) {
   if (flags.vocab_text_path.given()) flags.vocab_text_path.Refuse("is only for --snapshot_dir");
   flags.format.SetDefault("onnx");
-  flags.format.Choice({"onnx", "vec"});
+  // In the order of ExportFormat.
+  auto format = static_cast<ExportFormat>(flags.format.Choice({"onnx", "vec", "quantized"}));
+  if (format != ExportFormat::kOnnx) flags.onnx_input.RefuseIfGiven("is only for --format=onnx");
+  if (flags.onnx_input.Choice() == 1) format = ExportFormat::kOnnxOfText;
   flags.out.CheckNotEmpty();
-  CheckOutputFile(flags.out);
+  if (format != ExportFormat::kQuantized) CheckOutputFile(flags.out);
+  const Path out = format == ExportFormat::kQuantized ? QuantizedFolderOf(flags) : Path(*flags.out);
   const Path folder = ResolveModel(*flags.model_dir);
-  CheckWritable(SystemDisk(), *flags.out);
+  CheckWritable(SystemDisk(), out);
   const std::unique_ptr<SavedModel> model = OpenModel(folder);
   const DataShape shape = model->shape();
-  if (!model->Export(*flags.format, *flags.out)) {
+  if (!model->Export(format, out)) {
+    if (format == ExportFormat::kOnnxOfText)
+      flags.onnx_input.Refuse("this model has no graph that takes text");
     flags.format.Refuse(shape.input && *flags.format == "vec"
                             ? "this model takes numbers, and has no word vectors; use onnx"
                             : "this model has no such form; load its weights.safetensors");
@@ -34,9 +58,9 @@ void ExportModel(CommandFlags& flags) {
 }
 
 void ExportSnapshot(const CommandFlags& flags) {
-  if (flags.format.given()) {
-    flags.format.Refuse("is only for --model_dir; export the snapshot first, and then its model");
-  }
+  flags.every.RefuseIfGiven(
+      {"format", "onnx_input"},
+      "is only for --model_dir; export the snapshot first, and then its model");
   const Path out = NewFolderOf(flags);
   const GatheredSnapshot snapshot = GatheredSnapshotOf(flags);
   std::optional<Path> vocab_file;
@@ -58,10 +82,10 @@ void Export(CommandFlags& flags, const Operands& /*operands*/) {
 
 Command ExportCommand() {
   return {.name = "export",
-          .summary = "Write a model as ONNX or as vectors, or the newest snapshot as a model",
+          .summary = "Write a model as ONNX, vectors or quantised, or a snapshot as a model",
           .usage = "(--model_dir=DIR | --snapshot_dir=DIR) --out=PATH [FLAGS]",
           .example = "--model_dir=model_ --format=onnx --out=tagger.onnx",
-          .flags = {"model_dir", "format", "out", "snapshot_dir", "vocab_text_path"},
+          .flags = {"model_dir", "format", "onnx_input", "out", "snapshot_dir", "vocab_text_path"},
           .run = Export};
 }
 

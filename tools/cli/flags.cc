@@ -1,8 +1,23 @@
 #include "tools/cli/flags.h"
 
 #include <fmt/core.h>
+#include <glog/logging.h>
+#include "ps/base/current_job.h"
 
 namespace rowhouse {
+namespace {
+
+double NumberIn(const AnyOption& threshold) {
+  struct {
+    OptionIndex index;
+    Option<double> number{index, "threshold", 0, 0, "", Between(-1, 1)};
+  } parsed;
+  parsed.number.Parse(threshold.text());
+  parsed.number.Check();
+  return *parsed.number;
+}
+
+}  // namespace
 
 CommandFlags::CommandFlags() = default;
 
@@ -10,7 +25,20 @@ void CommandFlags::CheckShared() const {
   model_dir.CheckNotEmpty();
   vocab_tag_path.CheckNotEmpty();
   batch_size.Check();
+  if (*threshold != "auto") NumberIn(threshold);
   if (*k < 1 && *k != -1) k.Refuse("must be at least 1, or -1 for all tags");
+}
+
+Ranking CommandFlags::RankingFor(const SavedModel& model, bool takes_all) const {
+  const bool is_auto = *threshold == "auto";
+  const Calibration calibration = model.calibration();
+  LOG_IF(WARNING,
+         (is_auto || *probabilities) && !calibration.fitted && !model.shape().input && FirstInJob())
+      << "this model's probabilities are not calibrated, as no rows were held out for that; "
+         "--preset=auto does so, given 200 rows or more";
+  return {.k = !k.given() && (is_auto || takes_all) ? SIZE_MAX : MostTags(),
+          .probabilities = is_auto || *probabilities,
+          .threshold = is_auto ? calibration.threshold : NumberIn(threshold)};
 }
 
 std::vector<std::string> CommandFlags::AsArguments(const OptionNames& names) const {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "models/family.h"
 #include "ps/wire/keys.h"
 #include "worker/job/config.h"
 
@@ -17,6 +18,10 @@ struct CommandFlags : JobConfig {
   void CheckShared() const;
   // What `k` asks for, which may be more than a model has.
   size_t MostTags() const { return *k < 0 ? SIZE_MAX : *k; }
+  // What `k`, `probabilities` and `threshold` ask of that model. With a threshold, `k` is all tags
+  // unless it is given, if `takes_all` or if the threshold is auto.
+  Ranking RankingFor(const SavedModel& model, bool takes_all) const;
+
   // Those of the flags that were given, as arguments for another process.
   std::vector<std::string> AsArguments(const OptionNames& names) const;
 
@@ -27,11 +32,20 @@ struct CommandFlags : JobConfig {
   // clang-format off
   Option<std::string> out{every, "out", "", 0, "where to write the result"};
   Option<std::string> format{every, "format", "", 0,
-      "for export, onnx (default) or vec; for job, folders (default), slurm or kubernetes"};
+      "for export, onnx (default), vec or quantized; for job, folders (default), slurm or "
+      "kubernetes"};
+  Option<std::string> onnx_input{every, "onnx_input", "ids", 0,
+      "what an ONNX graph takes: ids of words, or text", OneOf("ids text")};
   Option<bool> json{every, "json", false, 0, "print JSON"};
   Option<int32_t> k{every, "k", 1, 0, "how many of the best tags to take for a text; -1 for all"};
-  Option<double> threshold{every, "threshold", -1, 0,
-      "leave out tags whose cosine, or classes whose probability, is below this", Between(-1, 1)};
+  Option<std::string> threshold{every, "threshold", "-1", 0,
+      "leave out tags that score below this; auto for the probability that served best on "
+      "held-out rows"};
+  Option<bool> probabilities{every, "probabilities", false, 0,
+      "let a tag's score, and $threshold, be a probability instead of a cosine"};
+  Option<bool> explain{every, "explain", false, 0,
+      "after each score, give the words that weighed most"};
+  Option<bool> embed{every, "embed", false, 0, "print each text's vector instead of its tags"};
   Option<uint32_t> start_index{every, "start_index", 1, 0, "the first epoch to score"};
   Option<uint32_t> last_index{every, "last_index", 0, 0,
       "the last epoch to score; 0 for the last that is saved"};

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "models/export/decisions.h"
 #include "models/export/evaluation.h"
 #include "models/export/evaluation_report.h"
 #include "models/export/manifest.h"
@@ -33,9 +34,11 @@ void CheckInferFlags(const CommandFlags& flags) {
         "for images or numbers");
   }
   if (!flags.data_dir->empty()) {
-    flags.every.RefuseIfGiven({"input_format", "text_column", "tag_separator", "vocab_tag_path"},
-                              "is for text, not --data_dir");
+    flags.every.RefuseIfGiven(
+        {"input_format", "text_column", "tag_separator", "label_prefix", "vocab_tag_path"},
+        "is for text, not --data_dir");
   }
+  if (!flags.threshold.given()) flags.probabilities.RefuseIfGiven("it goes with --threshold");
   if (*flags.last_index != 0 && *flags.last_index < *flags.start_index) {
     flags.last_index.Refuse(fmt::format("must be at least --start_index, {}", *flags.start_index));
   }
@@ -45,7 +48,7 @@ std::vector<Epoch> ChosenEpochs(const CommandFlags& flags, const Path& model_dir
   if (IsModel(model_dir)) {
     return {{EpochOf(std::filesystem::absolute(model_dir)).value_or(0), model_dir}};
   }
-  const std::vector<uint32_t> saved = SavedEpochs(model_dir);
+  const std::vector<uint32_t> saved = EpochsOfLatestRun(model_dir);
   if (saved.empty()) {
     Fail<InputError>("{}: has no saved epoch; give a folder that `rowhouse train` saved",
                      model_dir.string());
@@ -83,7 +86,9 @@ void ScanText(const CommandFlags& flags, const SavedModel& model, const Path& fo
   if (!flags.test_dir->empty()) {
     ScanIdFiles(*flags.test_dir, {folder, shape.words, shape.tags, model.names()}, visit);
   } else if (model.names() != nullptr) {
-    ScanTextFiles(*flags.test_input, TextFormatOf(flags), *model.names(), visit);
+    TextFormat format = TextFormatOf(flags);
+    format.keeps_untagged = true;
+    ScanTextFiles(*flags.test_input, format, *model.names(), visit);
   } else {
     Fail<InputError>("{}: the model knows ids but no words; give id files with --test_dir",
                      folder.string());
@@ -117,16 +122,29 @@ void ScanNumbers(const CommandFlags& flags, const SavedModel& model, const Path&
 std::string ScoreEpoch(const CommandFlags& flags, const Epoch& epoch,
                        std::optional<Dataset>& numbers) {
   const std::unique_ptr<SavedModel> model = OpenModel(epoch.folder);
-  const auto scan = [&](const ExampleVisitor& visit) {
+  std::optional<Decisions> decisions;
+  if (flags.threshold.given())
+    decisions.emplace(*model, flags.RankingFor(*model, /*takes_all=*/true));
+  const auto scan = [&](const ExampleVisitor& rank) {
+    const auto visit = [&](const Example& example) {
+      if (decisions) decisions->Add(example);
+      // A row to which no tag applies has no right ranking.
+      if (!example.tags.empty()) rank(example);
+    };
     flags.data_dir->empty() ? ScanText(flags, *model, epoch.folder, visit)
                             : ScanNumbers(flags, *model, epoch.folder, numbers, visit);
   };
   const bool all_scores = flags.k.given() || *flags.json;
   const Scores scores = model->Evaluate(scan, flags.MostTags(), /*ranks=*/all_scores);
-  if (*flags.json) return ScoresAsJson(epoch.number, scores, model->names(), *flags.per_tag) + '\n';
+  std::optional<Decided> decided;
+  if (decisions) decided = {decisions->ranking(), decisions->Result()};
+  if (*flags.json)
+    return ScoresAsJson(epoch.number, scores, model->names(), *flags.per_tag, decided) + '\n';
   std::string text = fmt::format("epoch:{}\tacc:{:.6f}", epoch.number, scores.PrecisionAtOne());
   if (all_scores) text += '\t' + ScoresAsFields(scores);
-  return text + '\n' + (*flags.per_tag ? TagTable(scores, model->names()) : "");
+  if (decided) text += '\t' + DecisionsAsFields(*decided);
+  return text + '\n' +
+         (*flags.per_tag ? TagTable(decided ? decided->scores : scores, model->names()) : "");
 }
 
 void Infer(CommandFlags& flags, const Operands& /*operands*/) {
@@ -153,11 +171,12 @@ Command InferCommand() {
           .summary = "Score each saved epoch on test data",
           .usage = "--model_dir=DIR (--test_dir=DIR | --test_input=PATH | --data_dir=DIR) [FLAGS]",
           .example = "--model_dir=model_ --test_dir=test_data --start_index=5",
-          .flags = AllOf({{"model_dir", "test_dir", "test_input", "data_dir"},
-                          {"start_index", "last_index", "k", "per_tag", "json"},
-                          UntaggedTextFlags(),
-                          {"tag_column", "tag_separator"},
-                          {"vocab_tag_path", "batch_size", "use_cuda"}}),
+          .flags = AllOf(
+              {{"model_dir", "test_dir", "test_input", "data_dir"},
+               {"start_index", "last_index", "k", "threshold", "probabilities", "per_tag", "json"},
+               UntaggedTextFlags(),
+               {"tag_column", "tag_separator", "label_prefix"},
+               {"vocab_tag_path", "batch_size", "use_cuda"}}),
           .run = Infer};
 }
 

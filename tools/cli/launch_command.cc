@@ -27,7 +27,9 @@ void Launch(CommandFlags& flags, const Operands& /*operands*/) {
   flags.max_restarts.Check();
   CheckOutputFile(flags.summary);
   PartitionByDefault(flags);
-  const JobPlan plan = Resolve(flags, {{.size = static_cast<uint32_t>(*flags.trainers)}});
+  const JobPlan plan = Resolve(flags, {.team = {.size = static_cast<uint32_t>(*flags.trainers)}});
+  // So that a fault in a first model is one line, and not one from each process.
+  Resolve(flags, {.team = plan.trainer.team, .origin = ReadOrigin(flags)});
   flags.pservers.SetDefault(std::to_string(plan.trainer.strategy.clusters));
   if (*flags.trainers > 1 || *flags.readers > 0 || plan.federation) {
     RefusePipes(plan);

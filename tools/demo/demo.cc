@@ -54,11 +54,11 @@ std::string Shorten(const std::string& text) {
 void PrintTagged(std::span<const Gloss> glosses, const InferenceModel& model) {
   const TextNames& names = *model.names();
   WordFinder finder(names);
-  IdLists texts;
+  Batch texts;
   for (const Gloss& gloss : glosses) texts.Add(finder.Find(gloss.text));
   constexpr std::string_view kRow = "  {:20} {:20} {}\n";
   fmt::print(kRow, "Predicted", "WordNet's", "Gloss");
-  TagRanker(model).Rank(texts, 1, [&](size_t i, std::span<const ScoredTag> best) {
+  TagRanker(model).Rank(texts.examples(), {}, [&](size_t i, std::span<const ScoredTag> best) {
     fmt::print(kRow, best.empty() ? "" : names.tags.Name(best.front().tag), glosses[i].category,
                Shorten(glosses[i].text));
   });

@@ -8,11 +8,13 @@
 #include <numeric>
 #include <optional>
 
+#include <sstream>
 #include "models/text/tokenizer.h"
 #include "models/text/unicode.h"
 #include "models/text/vocabulary.h"
 #include "ps/base/current_job.h"
 #include "ps/base/fail.h"
+#include "worker/data/tag_cells.h"
 
 namespace rowhouse {
 namespace {
@@ -57,16 +59,28 @@ Indices Named(std::span<const std::string> header, std::string_view name) {
   return exact.empty() ? alike : exact;
 }
 
+// The names in "a,b,c", unless the header has one that is spelt so.
+std::vector<std::string> ListedColumns(const std::string& given,
+                                       std::span<const std::string> header) {
+  if (!Named(header, given).empty()) return {given};
+  std::vector<std::string> names;
+  std::istringstream list(given);
+  for (std::string name; std::getline(list, name, ',');) names.emplace_back(Strip(name));
+  return names;
+}
+
 // What the values of a column are like. Empty ones do not count.
 struct Profile {
   size_t values = 0;
   size_t distinct = 0;
   size_t numbers = 0;
+  size_t flags = 0;
   size_t spaced = 0;
   double mean_words = 0;
 
   // Dates and addresses have several words too, but no spaces.
   bool IsProse() const { return mean_words >= kProseWords && 2 * spaced > values && !Repeats(); }
+  bool IsFlag() const { return AreFlags(flags, values); }
   bool Repeats() const { return 2 * distinct <= values; }
   bool IsUnique() const { return values > 1 && distinct == values; }
   bool IsRowNumber() const { return values >= kTellingRows && IsUnique() && numbers == values; }
@@ -77,11 +91,12 @@ Profile ProfileOf(size_t column, std::span<const Record> rows) {
   Vocabulary distinct;
   double words = 0;
   for (const Record& row : rows) {
+    if (column >= row.fields.size() || row.fields[column].empty()) continue;
     const std::string& value = row.fields[column];
-    if (value.empty()) continue;
     ++profile.values;
     distinct.Add(value);
     profile.numbers += IsNumber(value);
+    profile.flags += ParseFlag(value).has_value();
     if (value.find(' ') == std::string::npos && IsAscii(value)) {
       words += IsNumber(value) ? 0 : 1;
     } else {
@@ -96,7 +111,8 @@ Profile ProfileOf(size_t column, std::span<const Record> rows) {
 
 class Chooser {
  public:
-  explicit Chooser(const TableSample& table) : table_(table), all_(table.width) {
+  Chooser(const TableSample& table, const TextFormat& format)
+      : table_(table), format_(format), all_(table.width) {
     std::iota(all_.begin(), all_.end(), 0);
     for (const size_t column : all_) profiles_.push_back(ProfileOf(column, table.rows));
   }
@@ -123,12 +139,81 @@ class Chooser {
     return named.empty() ? std::nullopt : std::optional(named[0]);
   }
 
-  size_t TagByValues(const Indices& text) const {
-    Indices left = Where([&](size_t column) {
-      const Profile& profile = profiles_[column];
-      return profile.values > 0 && !profile.IsRowNumber() && !HasName(column, kIdNames) &&
-             !Has(text, column);
+  // Those that the format names, if it names several, or the fields of one object.
+  Indices GivenFlags() const {
+    const std::vector<std::string> names = ListedColumns(format_.tag_column, table_.header);
+    if (names.size() == 1)
+      return Named(table_.header, names[0]).empty() ? FieldsOf(names[0]) : Indices();
+    Indices flags;
+    for (const std::string& name : names) {
+      const size_t column = Find("tag_column", name);
+      if (Has(flags, column))
+        Refuse(fmt::format("{} is named twice", Quote(name)), "tag_column", all_);
+      flags.push_back(column);
+    }
+    return flags;
+  }
+
+  // The fields of an object with a telling name, or else all columns of flags, if no other column
+  // could hold tags.
+  Indices FlagsByValues(Indices text) const {
+    if (table_.header.empty()) return {};
+    const auto is_flag = [&](size_t column) {
+      return profiles_[column].IsFlag() && !HasName(column, kIdNames);
+    };
+    for (const char* object : {"cats", "labels", "label", "tags", "categories"}) {
+      if (Indices fields = FieldsOf(object);
+          fields.size() > 1 && std::ranges::any_of(fields, is_flag))
+        return fields;
+    }
+    const Indices flags =
+        Where([&](size_t column) { return is_flag(column) && !Has(text, column); });
+    if (flags.size() < 2) return {};
+    if (text.empty()) text = TextBeside(flags);
+    const auto is_a_rival = [&](size_t column) {
+      return !Has(flags, column) && !profiles_[column].IsUnique();
+    };
+    if (std::ranges::any_of(MayHoldTags(text), is_a_rival)) return {};
+    // Where only ones are written, a rare tag's column may be blank so far.
+    if (HasNoes(flags)) return flags;
+    return Where([&](size_t column) {
+      return Has(flags, column) || (profiles_[column].values == 0 &&
+                                    !table_.header[column].empty() && !Has(text, column));
     });
+  }
+
+  bool HasNoes(const Indices& flags) const {
+    return std::ranges::any_of(table_.rows, [&](const Record& row) {
+      return std::ranges::any_of(
+          flags, [&](size_t column) { return ParseFlag(row.fields[column]) == false; });
+    });
+  }
+
+  // A tag may be called "question" or "review".
+  Indices TextBeside(const Indices& flags) const {
+    Indices text = Text(std::nullopt);
+    std::erase_if(text, [&](size_t column) { return Has(flags, column); });
+    return text.empty() ? TextByValues(std::nullopt) : text;
+  }
+
+  // A column of words that goes one to one with the numbers in the tags' column.
+  std::optional<size_t> NamesOf(size_t tag) const {
+    const Profile& numbers = profiles_[tag];
+    if (numbers.numbers < numbers.values || numbers.IsUnique()) return std::nullopt;
+    const Indices matches = Where([&](size_t column) {
+      if (profiles_[column].numbers > 0 || profiles_[column].distinct != numbers.distinct)
+        return false;
+      Vocabulary pairs;
+      for (const Record& row : table_.rows) {
+        if (!row.fields[tag].empty()) pairs.Add(row.fields[tag] + ' ' + row.fields[column]);
+      }
+      return numbers.distinct > 1 && pairs.size() == numbers.distinct;
+    });
+    return matches.empty() ? std::nullopt : std::optional(matches[0]);
+  }
+
+  size_t TagByValues(const Indices& text) const {
+    Indices left = MayHoldTags(text);
     if (left.empty()) Refuse("no labels: no column seems to hold tags", "tag_column", all_);
     const Indices candidates = left;
     if (left.size() > 1) std::erase_if(left, [&](size_t i) { return profiles_[i].IsUnique(); });
@@ -162,6 +247,12 @@ class Chooser {
       const bool unknown = table_.header.empty() && profiles_[column].values == 0;
       return column != wordiest && !profiles_[column].IsProse() && !unknown;
     });
+    // A later column that is seldom filled is no title: it has what overflowed from the text.
+    const auto is_a_title = [&](size_t column) {
+      return column <= wordiest || 2 * profiles_[column].values > table_.rows.size() ||
+             format_.as_first_release;
+    };
+    std::ranges::sort(std::ranges::stable_partition(text, is_a_title));
     return text;
   }
 
@@ -207,6 +298,20 @@ class Chooser {
   }
 
  private:
+  Indices MayHoldTags(const Indices& text) const {
+    return Where([&](size_t column) {
+      const Profile& profile = profiles_[column];
+      return profile.values > 0 && !profile.IsRowNumber() && !HasName(column, kIdNames) &&
+             !Has(text, column);
+    });
+  }
+
+  Indices FieldsOf(const std::string& object) const {
+    return Where([&](size_t column) {
+      return !table_.header.empty() && table_.header[column].starts_with(object + '.');
+    });
+  }
+
   // Even tags of many words are told from text by repeating, where some other column does not.
   bool IsCategory(const Profile& profile) const {
     return profile.numbers == profile.values ||
@@ -227,6 +332,7 @@ class Chooser {
   }
 
   const TableSample& table_;
+  const TextFormat& format_;
   Indices all_;
   std::vector<Profile> profiles_;
 };
@@ -244,10 +350,21 @@ HeaderSigns HeaderSignsOf(const Record& record, std::span<const Record> below,
                           const TextFormat& format) {
   const std::vector<std::string>& names = record.fields;
   std::vector<std::string> given = format.text_columns;
-  given.push_back(format.tag_column);
+  std::ranges::copy(ListedColumns(format.tag_column, names), std::back_inserter(given));
   std::erase_if(given, [](const std::string& name) { return name.empty() || IsNumber(name); });
   const auto is_there = [&](const std::string& name) { return !Named(names, name).empty(); };
   if (!given.empty() && std::ranges::all_of(given, is_there)) return HeaderSigns::kStrong;
+
+  // Names above columns of zeros and ones.
+  size_t over_flags = 0;
+  for (size_t column = 0; column < names.size(); ++column) {
+    const auto has_flag = [&](const Record& row) {
+      return column < row.fields.size() && ParseFlag(row.fields[column]);
+    };
+    over_flags += !names[column].empty() && !has_flag(record) &&
+                  std::ranges::any_of(below, has_flag) && ProfileOf(column, below).IsFlag();
+  }
+  if (over_flags > 1) return HeaderSigns::kWeak;
 
   const auto common = std::ranges::count_if(names, [](const std::string& name) {
     return IsOneOf(kTagNames, name) || IsOneOf(kTextNames, name);
@@ -287,24 +404,42 @@ bool FirstRowStandsOut(const TableSample& table, const Columns& columns) {
 }
 
 Columns ChooseColumns(const TableSample& table, const TextFormat& format) {
-  const Chooser chooser(table);
+  const Chooser chooser(table, format);
   Indices text;
   for (const std::string& given : format.text_columns) {
     text.push_back(chooser.Find("text_column", given));
   }
   if (!format.has_tags) return {.text = text.empty() ? chooser.Text(std::nullopt) : text};
-  const std::optional<size_t> tag = format.tag_column.empty()
-                                        ? chooser.TagByName(text)
-                                        : chooser.Find("tag_column", format.tag_column);
+  std::optional<size_t> tag = format.tag_column.empty() ? chooser.TagByName(text) : std::nullopt;
+  if (!tag) {
+    const Indices flags =
+        format.tag_column.empty() ? chooser.FlagsByValues(text) : chooser.GivenFlags();
+    if (!flags.empty())
+      return {.text = text.empty() ? chooser.TextBeside(flags) : text,
+              .flags = flags,
+              .blank_means_no = !chooser.HasNoes(flags)};
+    if (!format.tag_column.empty()) tag = chooser.Find("tag_column", format.tag_column);
+  }
   if (tag && Chooser::Has(text, *tag)) {
     Fail<InputError>("{}: column {} cannot be both; change $tag_column or $text_column", table.file,
                      *tag + 1);
   }
   if (text.empty()) text = chooser.Text(tag);
-  if (tag) return {tag, text};
+  if (tag)
+    return {.tag = tag,
+            .text = text,
+            .tag_names = format.tag_column.empty() ? chooser.NamesOf(*tag) : std::nullopt};
   const size_t likely_tag = chooser.TagByValues(text);
   if (format.text_columns.empty()) chooser.CheckNotSwapped(likely_tag, text);
   return {likely_tag, text};
+}
+
+std::string Columns::HintAtNames(std::span<const std::string> header) const {
+  if (!tag_names) return "";
+  return Spell(
+      "; the tags are numbers, and {} seems to have their names: to get those, give it as "
+      "$tag_column",
+      Quote(header[*tag_names]));
 }
 
 std::string DescribeColumns(std::span<const size_t> columns, std::span<const std::string> header) {

@@ -54,14 +54,14 @@ void Translate(std::span<const uint32_t> ids, std::span<const uint32_t> final_id
 }
 
 // Reads each file, and notes how many rows `visit` added to `rows` for it.
-std::vector<Source> ReadFiles(const std::vector<Path>& files, TextReader& reader,
+std::vector<Source> ReadFiles(const std::vector<TextInput>& files, TextReader& reader,
                               const RowCache& rows,
                               const std::function<void(const TextRow&)>& visit) {
   std::vector<Source> sources;
-  for (const Path& file : files) {
+  for (const TextInput& file : files) {
     const uint64_t rows_before = rows.rows();
     reader.Read(file, visit);
-    sources.push_back({.file = file, .rows = rows.rows() - rows_before});
+    sources.push_back({.file = file.path, .rows = rows.rows() - rows_before});
   }
   return sources;
 }
@@ -106,26 +106,28 @@ class CorpusReader {
 
   Corpus Read() && {
     const bool has_test = !options_.test_input.empty();
-    const std::vector<Path> train_files = InputFiles(options_.input);
-    const std::vector<Path> test_files =
-        has_test ? InputFiles(options_.test_input) : std::vector<Path>();
+    const std::vector<TextInput> train_files = TextInputs(options_.input, options_.format);
+    const std::vector<TextInput> test_files =
+        has_test ? TextInputs(options_.test_input, options_.format) : std::vector<TextInput>();
     Dataset& dataset = corpus_.dataset;
 
-    corpus_.train_sources = ReadAndCount(train_files, dataset.train);
+    corpus_.train_sources = ReadAndCount(train_files, dataset.train, /*for_training=*/true);
     CheckTrainingRows();
     dataset.rows_skipped = wordless_.count() + reader_.untagged_rows();
     if (!has_test) {
-      Renumber();
+      NumberByCount();
     } else if (options_.tokenizer == TokenizerKind::kBenchmark) {
-      corpus_.test_sources = ReadAndCount(test_files, dataset.test.emplace());
-      Renumber();
+      corpus_.test_sources =
+          ReadAndCount(test_files, dataset.test.emplace(), /*for_training=*/false);
+      NumberByCount();
     } else {
-      Renumber();
+      NumberByCount();
       corpus_.test_sources = ReadAsTest(test_files, dataset.test.emplace());
     }
     if (has_test && dataset.test->rows() == 0) FailAtNoRows(options_.test_input);
 
     reader_.Report();
+    WarnOfTestFiles(options_.input, train_files);
     WarnOfLookalikeTags(options_.input, dataset.names->tags);
     WarnOfJoinedTags(options_.input, dataset.names->tags);
     wordless_.Warn("no words; left out");
@@ -133,8 +135,10 @@ class CorpusReader {
   }
 
  private:
-  std::vector<Source> ReadAndCount(const std::vector<Path>& files, RowCache& rows) {
+  std::vector<Source> ReadAndCount(const std::vector<TextInput>& files, RowCache& rows,
+                                   bool for_training) {
     return ReadFiles(files, reader_, rows, [&](const TextRow& row) {
+      if (row.tags.empty() && !for_training) return;
       words_.Number(tokenizer_.Split(row.text), word_ids_);
       if (word_ids_.empty()) return wordless_.Add(row.place);
       tags_.Number(row.tags, tag_ids_);
@@ -145,11 +149,10 @@ class CorpusReader {
     });
   }
 
-  std::vector<Source> ReadAsTest(const std::vector<Path>& files, RowCache& rows) {
+  std::vector<Source> ReadAsTest(const std::vector<TextInput>& files, RowCache& rows) {
     TestRowCoder coder(*corpus_.dataset.names);
     std::vector<Source> sources = ReadFiles(files, reader_, rows, [&](const TextRow& row) {
-      const Example example = coder.Code(row);
-      rows.Add(example);
+      if (!row.tags.empty()) rows.Add(coder.Code(row));
     });
     corpus_.dataset.unknown_tags = std::move(coder).Finish();
     return sources;
@@ -164,29 +167,24 @@ class CorpusReader {
               ? Spell("no labels: no row has a tag; check $tag_column and $input_format")
               : Spell("no words: no row has any text; check $text_column"));
     }
-    if (tags_.names().size() == 1) {
+    if (tags_.names().size() == 1 && options_.first_names == nullptr) {
       Fail<InputError>("{}: one tag only, {}; training needs two, so add rows or set $tag_column",
                        options_.input.string(), Quote(tags_.names().Name(0)));
     }
   }
 
-  void Renumber() {
+  void NumberByCount() {
     Dataset& dataset = corpus_.dataset;
-    TextNames& names = dataset.names.emplace(TextNames{.tokenizer = options_.tokenizer});
+    TextNames& names = dataset.names.emplace(options_.first_names != nullptr
+                                                 ? *options_.first_names
+                                                 : TextNames{.tokenizer = options_.tokenizer});
     const std::vector<uint32_t> final_words = std::exchange(words_, {}).Rank(names.words);
     const std::vector<uint32_t> final_tags = std::exchange(tags_, {}).Rank(names.tags);
+    if (options_.vectors != nullptr) options_.vectors->AddCommonWords(names.words);
     dataset.words = names.words.size();
     dataset.tags = names.tags.size();
-    const auto renumber = [&](RowCache& rows) {
-      std::exchange(rows, {}).Scan([&](const Example& row) {
-        Translate(row.words, final_words, word_ids_);
-        Translate(row.tags, final_tags, tag_ids_);
-        std::ranges::sort(tag_ids_);
-        rows.Add({tag_ids_, word_ids_});
-      });
-    };
-    renumber(dataset.train);
-    if (dataset.test) renumber(*dataset.test);
+    Renumber(final_words, final_tags, dataset.train);
+    if (dataset.test) Renumber(final_words, final_tags, *dataset.test);
   }
 
   const TextOptions& options_;
@@ -204,6 +202,18 @@ class CorpusReader {
 
 Corpus ReadCorpus(const TextOptions& options) { return CorpusReader(options).Read(); }
 
+void Renumber(std::span<const uint32_t> word_ids, std::span<const uint32_t> tag_ids,
+              RowCache& rows) {
+  std::vector<uint32_t> words;
+  std::vector<uint32_t> tags;
+  std::exchange(rows, {}).Scan([&](const Example& row) {
+    Translate(row.words, word_ids, words);
+    Translate(row.tags, tag_ids, tags);
+    std::ranges::sort(tags);
+    rows.Add({tags, words});
+  });
+}
+
 Example TestRowCoder::Code(const TextRow& row) {
   tag_ids_.clear();
   for (const std::string& tag : row.tags) {
@@ -211,8 +221,10 @@ Example TestRowCoder::Code(const TextRow& row) {
     tag_ids_.push_back(id ? *id : tags_.size() + unknown_tags_.Add(tag));
   }
   SortDistinct(tag_ids_);
-  if (tag_ids_.back() >= tags_.size()) rows_with_unknown_tags_.Add(row.place);
-  return {.tags = tag_ids_, .words = words_.Find(row.text)};
+  if (!tag_ids_.empty() && tag_ids_.back() >= tags_.size()) rows_with_unknown_tags_.Add(row.place);
+  Example example = words_.Find(row.text);
+  example.tags = tag_ids_;
+  return example;
 }
 
 Vocabulary TestRowCoder::Finish() && {

@@ -28,12 +28,16 @@ struct Corpus {
 // test rows count too; with any other they have no effect on the model.
 Corpus ReadCorpus(const TextOptions& options);
 
+// Gives each word and tag of the rows its new id.
+void Renumber(std::span<const uint32_t> word_ids, std::span<const uint32_t> tag_ids,
+              RowCache& rows);
+
 // Turns test rows into the ids of given names, which must outlive it.
 class TestRowCoder {
  public:
   explicit TestRowCoder(const TextNames& names) : tags_(names.tags), words_(names) {}
 
-  // Valid until the next call. Unknown words are dropped, and unknown tags are numbered on from the
+  // Valid until the next call. Unknown tags are numbered on from the
   // known ones.
   Example Code(const TextRow& row);
 

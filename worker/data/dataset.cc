@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <vector>
 
+#include <numeric>
 #include "ps/base/fail.h"
 #include "worker/data/corpus.h"
 #include "worker/data/id_files.h"
@@ -89,6 +90,14 @@ RowTally ScanTrainingRows(const IdOptions& options, const Numbering& numbering,
   return wordless;
 }
 
+std::vector<uint64_t> RowsByTag(const Dataset& data) {
+  std::vector<uint64_t> counts(data.tags);
+  data.train.Scan([&](const Example& example) {
+    for (const uint32_t tag : example.tags) ++counts[tag];
+  });
+  return counts;
+}
+
 ExampleVisitor AddTo(RowCache& rows) {
   return [&rows](const Example& row) { rows.Add(row); };
 }
@@ -103,11 +112,38 @@ DataShape ShapeOf(const Dataset& data) {
 
 uint32_t CommonestTag(const Dataset& data) {
   if (data.commonest_tag) return *data.commonest_tag;
-  std::vector<uint64_t> counts(data.tags);
-  data.train.Scan([&](const Example& example) {
-    for (const uint32_t tag : example.tags) ++counts[tag];
-  });
+  const std::vector<uint64_t> counts = RowsByTag(data);
   return std::ranges::max_element(counts) - counts.begin();
+}
+
+void SurveyTags(Dataset& data, bool balances) {
+  data.train.Scan([&](const Example& row) { data.independent_tags |= row.tags.size() != 1; });
+  if (!balances) return;
+  const std::vector<uint64_t> counts = RowsByTag(data);
+  const auto mean = static_cast<float>(std::reduce(counts.begin(), counts.end())) /
+                    static_cast<float>(data.tags - std::ranges::count(counts, 0));
+  for (const uint64_t count : counts)
+    data.tag_weights.push_back(mean / static_cast<float>(std::max<uint64_t>(count, 1)));
+}
+
+void PutNamesFirst(const TextNames& first, Dataset& data) {
+  const TextNames own = std::exchange(data.names, first).value();
+  const auto ids_in = [](Vocabulary& all, const Vocabulary& names) {
+    std::vector<uint32_t> ids(names.size());
+    for (uint32_t id = 0; id < names.size(); ++id) ids[id] = all.Add(names.Name(id));
+    return ids;
+  };
+  const std::vector<uint32_t> word_ids = ids_in(data.names->words, own.words);
+  std::vector<uint32_t> tag_ids = ids_in(data.names->tags, own.tags);
+  data.words = data.names->words.size();
+  data.tags = data.names->tags.size();
+  const Vocabulary unknown_tags = std::exchange(data.unknown_tags, {});
+  for (uint32_t id = 0; id < unknown_tags.size(); ++id) {
+    const std::optional<uint32_t> known = data.names->tags.Find(unknown_tags.Name(id));
+    tag_ids.push_back(known ? *known : data.tags + data.unknown_tags.Add(unknown_tags.Name(id)));
+  }
+  Renumber(word_ids, tag_ids, data.train);
+  if (data.test) Renumber(word_ids, tag_ids, *data.test);
 }
 
 Dataset LoadIdDataset(const IdOptions& options) {
@@ -154,10 +190,10 @@ Vocabulary ScanTextFiles(const Path& path, const TextFormat& format, const TextN
   TextReader reader(format, names.tokenizer);
   TestRowCoder coder(names);
   bool any_row = false;
-  for (const Path& file : InputFiles(path)) {
+  for (const TextInput& file : TextInputs(path, format)) {
     reader.Read(file, [&](const TextRow& row) {
       visit(coder.Code(row));
-      any_row = true;
+      any_row |= !row.tags.empty();
     });
   }
   if (!any_row) FailAtNoRows(path);

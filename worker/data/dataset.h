@@ -13,6 +13,7 @@
 #include "worker/data/row_cache.h"
 #include "worker/data/text_format.h"
 #include "worker/data/vocab_files.h"
+#include "worker/data/word_vectors.h"
 
 namespace rowhouse {
 
@@ -35,12 +36,22 @@ struct Dataset {
   uint64_t column_names = 0;
   // Set if a reader has the training rows, and `train` is empty: the tag that most of them have.
   std::optional<uint32_t> commonest_tag{};
+  // Of all training rows, before any partition: whether one has several tags or none; and, if the
+  // job weighs classes, what a row counts for by its tag.
+  bool independent_tags = false;
+  std::vector<float> tag_weights{};
 };
 
 DataShape ShapeOf(const Dataset& data);
 
 // Among the training rows; the lowest if several are.
 uint32_t CommonestTag(const Dataset& data);
+
+// Sets `independent_tags` and, if `balances`, weights under which all tags count alike.
+void SurveyTags(Dataset& data, bool balances);
+
+// Renumbers the data so that these names keep their ids, and the data's others follow.
+void PutNamesFirst(const TextNames& first, Dataset& data);
 
 struct IdOptions {
   Path train_dir{};
@@ -66,7 +77,11 @@ struct TextOptions {
   // May be empty.
   Path test_input{};
   TextFormat format{};
-  TokenizerKind tokenizer = TokenizerKind::kUnicode;
+  TokenizerKind tokenizer = TokenizerKind::kPunctuation;
+  // If given, these keep their ids, and the data's other words and tags follow.
+  const TextNames* first_names = nullptr;
+  // If given, its common words follow last.
+  const WordVectors* vectors = nullptr;
 };
 
 // The rows and names that Prepare and then LoadIdDataset would give.
@@ -88,7 +103,8 @@ struct Numbering {
 Vocabulary ScanIdFiles(const Path& path, const Numbering& numbering, const ExampleVisitor& visit);
 
 // Visits the rows of labelled text as test data for a model with these names. There is at least
-// one. Unknown words are dropped. Returns the tags that the model lacks, as Dataset::unknown_tags.
+// one. A row has no tags only if it says that none
+// applies. Returns the tags that the model lacks, as Dataset::unknown_tags.
 Vocabulary ScanTextFiles(const Path& path, const TextFormat& format, const TextNames& names,
                          const ExampleVisitor& visit);
 

@@ -22,7 +22,7 @@ class TextLines final : public ExampleLines {
 
   std::optional<Example> Next() override {
     const std::optional<std::string_view> text = reader_.Next();
-    return text ? std::optional(Example{.words = finder_.Find(*text)}) : std::nullopt;
+    return text ? std::optional(finder_.Find(*text)) : std::nullopt;
   }
   bool RowWaiting() const override { return reader_.RowWaiting(); }
   size_t batch_size() const override { return 32; }

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <string>
 
+#include <set>
+#include <utility>
 #include "models/text/unicode.h"
+#include "ps/base/fail.h"
 
 namespace rowhouse {
 namespace {
@@ -34,10 +37,17 @@ bool StartsAWord(std::string_view line, size_t at) {
   return at == 0;
 }
 
-size_t FindLabel(std::string_view line) {
-  size_t at = line.find(kLabelPrefix);
-  while (at != kNowhere && !StartsAWord(line, at)) at = line.find(kLabelPrefix, at + 1);
+size_t FindLabel(std::string_view line, std::string_view prefix = kLabelPrefix) {
+  size_t at = line.find(prefix);
+  while (at != kNowhere && !StartsAWord(line, at)) at = line.find(prefix, at + 1);
   return at;
+}
+
+// The bytes of a name in quotes that starts the text, with those; or 0.
+size_t QuotedSize(std::string_view text) {
+  if (!text.starts_with('"') && !text.starts_with('\'')) return 0;
+  const size_t close = text.find(text[0], 1);
+  return close != kNowhere && FirstWord(text.substr(close + 1)).empty() ? close + 1 : 0;
 }
 
 // Lines that were written as a table of one column are in quotes if they have a comma.
@@ -53,7 +63,7 @@ std::string_view Unquoted(std::string_view line) {
 
 class FastTextSource : public RowSource {
  public:
-  explicit FastTextSource(LineQueue& lines) : lines_(lines) {}
+  FastTextSource(LineQueue& lines, TextFormat format) : lines_(lines), format_(std::move(format)) {}
 
   bool Next(RawRow& row) override {
     const std::optional<std::string_view> line = lines_.Next();
@@ -62,21 +72,47 @@ class FastTextSource : public RowSource {
     std::string_view rest = Unquoted(Strip(*line));
     row.blank = rest.empty();
     text_.clear();
-    for (size_t at = FindLabel(rest); at != kNowhere; at = FindLabel(rest)) {
+    if (format_.input_format == InputFormat::kTagFirst) {
+      row.tags.push_back(FirstWord(rest));
+      row.text = Strip(rest.substr(row.tags.back().size()));
+      return true;
+    }
+    for (size_t at = 0; (at = FindLabel(rest, format_.label_prefix)) != kNowhere;) {
       text_ += rest.substr(0, at);
-      row.tags.push_back(FirstWord(rest.substr(at)));
-      rest = Strip(rest.substr(at + row.tags.back().size()));
+      rest.remove_prefix(at + format_.label_prefix.size());
+      row.tags.push_back(TakeTag(rest));
+      rest = Strip(rest);
     }
     row.text = text_.empty() ? rest : Strip(text_ += rest);
     return true;
   }
 
   std::string Describe() const override {
-    return "fastText's format; the tags are the words that start with __label__";
+    if (format_.input_format == InputFormat::kTagFirst)
+      return "the tag is the first word of each line";
+    return "fastText's format; the tags are the words that start with " + format_.label_prefix;
   }
 
  private:
+  // Takes what follows a prefix.
+  std::string_view TakeTag(std::string_view& rest) const {
+    std::string_view tag = FirstWord(rest);
+    if (const size_t quoted = QuotedSize(rest); quoted > 0 && !format_.as_first_release) {
+      tag = rest.substr(1, quoted - 2);
+      rest.remove_prefix(quoted);
+      return tag;
+    }
+    // The next label may follow without a space.
+    if (!format_.as_first_release) tag = tag.substr(0, tag.find(format_.label_prefix));
+    rest.remove_prefix(tag.size());
+    // A hashtag may end a clause.
+    if (format_.label_prefix != kLabelPrefix)
+      tag = tag.substr(0, tag.find_last_not_of(".,;:!?)\"") + 1);
+    return tag;
+  }
+
   LineQueue& lines_;
+  const TextFormat format_;
   std::string text_;
 };
 
@@ -104,8 +140,39 @@ bool LooksLikeFastText(LineQueue& lines) {
   return 2 * (first_is_tagged ? tagged : tagged_at_start) > rows;
 }
 
-std::unique_ptr<RowSource> FastTextRows(LineQueue& lines) {
-  return std::make_unique<FastTextSource>(lines);
+bool LabelsAreCells(LineQueue& lines) {
+  std::set<std::string_view> tags;
+  std::set<std::string_view> followers;
+  for (LineSample sample(lines); const std::optional<std::string_view> line = sample.Next();) {
+    const std::string_view word = FirstWord(*line);
+    const size_t end = word.find_first_of(",;|");
+    if (line->rfind(kLabelPrefix) != 0 || end == kNowhere || end + 1 == word.size()) return false;
+    tags.insert(word.substr(kLabelPrefix.size(), end - kLabelPrefix.size()));
+    followers.insert(word.substr(end + 1));
+  }
+  // Tags that are joined come again, and on both sides of the separator. First words do less.
+  const auto is_a_tag = [&](std::string_view word) { return tags.contains(word); };
+  return followers.size() > tags.size() &&
+         4 * std::ranges::count_if(followers, is_a_tag) < std::ssize(followers);
+}
+
+std::string HintAtLayout(LineQueue& lines) {
+  size_t rows = 0;
+  size_t with_hashtags = 0;
+  std::set<std::string_view> first_words;
+  for (LineSample sample(lines); const std::optional<std::string_view> line = sample.Next();
+       ++rows) {
+    with_hashtags += FindLabel(*line, "#") != kNowhere ? 1 : 0;
+    first_words.insert(FirstWord(*line));
+  }
+  if (2 * with_hashtags > rows)
+    return Spell("; if the words with # are the tags, give $label_prefix='#'");
+  if (first_words.size() < 2 || 3 * first_words.size() > 2 * rows) return "";
+  return Spell("; if the first word is the tag, give $input_format=tag_first");
+}
+
+std::unique_ptr<RowSource> FastTextRows(LineQueue& lines, const TextFormat& format) {
+  return std::make_unique<FastTextSource>(lines, format);
 }
 
 std::string_view WithoutLeadingLabels(std::string_view line) {

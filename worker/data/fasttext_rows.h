@@ -5,12 +5,12 @@
 #include <memory>
 #include <string_view>
 
+#include <string>
 #include "worker/data/line_queue.h"
 #include "worker/data/row_source.h"
+#include "worker/data/text_format.h"
 
 namespace rowhouse {
-
-inline constexpr std::string_view kLabelPrefix = "__label__";
 
 // If so, the tag has probably run into the next cell of a table.
 bool HasTableSeparator(std::string_view tag);
@@ -18,8 +18,15 @@ bool HasTableSeparator(std::string_view tag);
 // Takes no line.
 bool LooksLikeFastText(LineQueue& lines);
 
-// The tags keep their prefix. `lines` must outlive the result.
-std::unique_ptr<RowSource> FastTextRows(LineQueue& lines);
+// Whether each line's one label runs into its text through a comma, as the cells of a table do.
+bool LabelsAreCells(LineQueue& lines);
+
+// For lines that could not be read: the flag that would, if they look like `text #tag` or like
+// `TAG text`. Otherwise it is empty.
+std::string HintAtLayout(LineQueue& lines);
+
+// For the formats kFastText and kTagFirst. `lines` must outlive the result.
+std::unique_ptr<RowSource> FastTextRows(LineQueue& lines, const TextFormat& format);
 
 std::string_view WithoutLeadingLabels(std::string_view line);
 

@@ -7,6 +7,12 @@
 
 namespace rowhouse {
 
+LineReader WithJsonArrays(LineReader lines, const TextFormat& format) {
+  if (format.input_format == InputFormat::kAuto || format.input_format == InputFormat::kJsonLines)
+    lines.SplitJsonArray();
+  return lines;
+}
+
 InputFormat RecognizeFormat(LineQueue& lines, const TextFormat& format) {
   if (format.input_format != InputFormat::kAuto) return format.input_format;
   if (LooksLikeJson(lines)) return InputFormat::kJsonLines;
@@ -14,11 +20,16 @@ InputFormat RecognizeFormat(LineQueue& lines, const TextFormat& format) {
   const bool has_separator =
       LineSample(lines).Next().value_or("").find_first_of("\t,;|") != std::string_view::npos;
   if (format.NamesColumns() && (has_separator || !format.has_tags)) return InputFormat::kAuto;
+  if (format.label_prefix != kLabelPrefix) return InputFormat::kFastText;
+  if (format.tag_separator.empty() && !format.as_first_release && LabelsAreCells(lines))
+    return InputFormat::kAuto;
   return LooksLikeFastText(lines) ? InputFormat::kFastText : InputFormat::kAuto;
 }
 
 std::unique_ptr<RowSource> OpenRows(LineQueue& lines, const TextFormat& format) {
-  if (format.input_format == InputFormat::kFastText) return FastTextRows(lines);
+  if (format.input_format == InputFormat::kFastText ||
+      format.input_format == InputFormat::kTagFirst)
+    return FastTextRows(lines, format);
   if (!LineSample(lines).Next()) {
     if (!lines.Peek(kMostSampleLines)) return nullptr;
     Fail<InputError>("{}: the file starts with too many blank lines; remove them", lines.name());

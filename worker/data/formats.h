@@ -10,6 +10,9 @@
 
 namespace rowhouse {
 
+// Makes a JSON array of objects read as JSON Lines, unless another format was given.
+LineReader WithJsonArrays(LineReader lines, const TextFormat& format);
+
 // The format that was given, or else the one that the first lines show. It stays kAuto for a table,
 // whose separator is recognised with its layout. Takes no line.
 InputFormat RecognizeFormat(LineQueue& lines, const TextFormat& format);

@@ -44,8 +44,9 @@ std::string_view EndOf(std::string_view text) {
 
 class FieldFinder final : public nlohmann::json::json_sax_t {
  public:
-  FieldFinder(std::string_view line, const Place& place, const JsonFieldVisitor& visit)
-      : line_(line), place_(place), visit_(visit) {}
+  FieldFinder(std::string_view line, const Place& place, const JsonFieldVisitor& visit,
+              const JsonArrayVisitor& visit_array)
+      : line_(line), place_(place), visit_(visit), visit_array_(visit_array) {}
 
   bool null() override { return Found(""); }
   bool boolean(bool value) override { return Found(value ? "true" : "false"); }
@@ -56,7 +57,10 @@ class FieldFinder final : public nlohmann::json::json_sax_t {
   }
   bool string(string_t& value) override { return Found(value); }
   bool binary(binary_t& /*value*/) override { return true; }
-  bool start_array(size_t /*items*/) override { return Found(""); }
+  bool start_array(size_t /*items*/) override {
+    if (visit_array_) visit_array_(name_);
+    return Found("");
+  }
   bool end_array() override { return true; }
 
   bool start_object(size_t /*fields*/) override {
@@ -101,6 +105,7 @@ class FieldFinder final : public nlohmann::json::json_sax_t {
   std::string_view line_;
   const Place& place_;
   const JsonFieldVisitor& visit_;
+  const JsonArrayVisitor& visit_array_;
   std::string name_;
   // For each open object, the size of its own name.
   std::vector<size_t> outer_sizes_;
@@ -108,7 +113,8 @@ class FieldFinder final : public nlohmann::json::json_sax_t {
 
 }  // namespace
 
-void VisitJsonFields(std::string_view line, const Place& place, const JsonFieldVisitor& visit) {
+void VisitJsonFields(std::string_view line, const Place& place, const JsonFieldVisitor& visit,
+                     const JsonArrayVisitor& visit_array) {
   if (!line.starts_with('{')) {
     Fail<InputError>("{}:{}: expected a JSON object, found {}; write one object on each line{}",
                      place.file, place.line, Quote(line),
@@ -116,7 +122,7 @@ void VisitJsonFields(std::string_view line, const Place& place, const JsonFieldV
   }
   std::string mended;
   if (line.find(kNan) != std::string_view::npos) line = mended = WithNullForNan(line);
-  FieldFinder finder(line, place, visit);
+  FieldFinder finder(line, place, visit, visit_array);
   nlohmann::json::sax_parse(line, &finder);
 }
 

@@ -10,6 +10,7 @@
 #include "ps/base/fail.h"
 #include "worker/data/columns.h"
 #include "worker/data/json_fields.h"
+#include "worker/data/tag_cells.h"
 
 namespace rowhouse {
 namespace {
@@ -63,7 +64,23 @@ ObjectSample SampleObjects(LineQueue& lines, const TextFormat& format) {
 class JsonSource : public RowSource {
  public:
   JsonSource(LineQueue& lines, std::span<const std::string> names, const Columns& columns)
-      : lines_(lines), texts_(columns.text.size()) {
+      : lines_(lines),
+        texts_(columns.text.size()),
+        hint_(columns.HintAtNames(names)),
+        blank_means_no_(columns.blank_means_no) {
+    for (const size_t column : columns.flags) flag_names_.Add(names[column]);
+    if (!columns.flags.empty()) {
+      const std::string& first = names[columns.flags[0]];
+      flags_object_ = first.substr(0, first.find('.') + 1);
+      const auto is_inside = [&](const std::string& name) {
+        return name.starts_with(flags_object_);
+      };
+      const bool all_inside = std::ranges::all_of(
+          columns.flags, [&](size_t column) { return is_inside(names[column]); });
+      if (!all_inside) flags_object_.clear();
+      takes_whole_object_ = !flags_object_.empty() &&
+                            std::ranges::count_if(names, is_inside) == std::ssize(columns.flags);
+    }
     if (columns.tag) tag_name_ = names[*columns.tag];
     for (const size_t column : columns.text) text_names_.push_back(names[column]);
   }
@@ -77,8 +94,17 @@ class JsonSource : public RowSource {
 
     tags_.clear();
     for (std::string& text : texts_) text.clear();
-    VisitJsonFields(object, {.file = lines_.name(), .line = row.line},
-                    [this](std::string_view name, std::string_view value) { Keep(name, value); });
+    flags_seen_.assign(flag_names_.size(), false);
+    const Place place{.file = lines_.name(), .line = row.line};
+    row.lists_tags = flag_names_.size() > 0;
+    VisitJsonFields(
+        object, place,
+        [&](std::string_view name, std::string_view value) { Keep(name, value, place); },
+        [&](std::string_view name) { row.lists_tags |= name == tag_name_; });
+    // An object of tags may list only those that apply.
+    for (uint32_t i = 0; i < flag_names_.size() && flags_object_.empty() && !blank_means_no_; ++i) {
+      if (!flags_seen_[i]) FlagAt("", flag_names_.Name(i), place);
+    }
     for (size_t i = 1; i < texts_.size(); ++i) AppendWithSpace(texts_[i], texts_[0]);
     row.tags.assign(tags_.begin(), tags_.end());
     row.text = texts_[0];
@@ -89,13 +115,20 @@ class JsonSource : public RowSource {
   std::string Describe() const override {
     std::string text;
     for (const std::string& name : text_names_) text += (text.empty() ? "" : ", ") + Quote(name);
-    return fmt::format("JSON Lines; {}the text is {}",
-                       tag_name_ ? fmt::format("the tag is {}, ", Quote(*tag_name_)) : "", text);
+    std::string tags = tag_name_ ? fmt::format("the tag is {}, ", Quote(*tag_name_)) : "";
+    if (flag_names_.size() > 0)
+      tags = fmt::format("the tags have a field each, such as {}; ", Quote(flag_names_.Name(0)));
+    return fmt::format("JSON Lines; {}the text is {}{}", tags, text, hint_);
   }
 
  private:
-  void Keep(std::string_view name, std::string_view value) {
+  void Keep(std::string_view name, std::string_view value, const Place& place) {
     if (name == tag_name_) tags_.emplace_back(value);
+    const std::optional<uint32_t> flag = flag_names_.Find(name);
+    if (flag) flags_seen_[*flag] = true;
+    const bool is_flag = flag || (takes_whole_object_ && name.starts_with(flags_object_));
+    if (is_flag && !(value.empty() && blank_means_no_) && FlagAt(value, name, place))
+      tags_.emplace_back(name.substr(flags_object_.size()));
     for (size_t i = 0; i < texts_.size(); ++i) {
       if (name == text_names_[i]) AppendWithSpace(Strip(value), texts_[i]);
     }
@@ -106,6 +139,15 @@ class JsonSource : public RowSource {
   std::vector<std::string> text_names_;
   std::vector<std::string> tags_;
   std::vector<std::string> texts_;
+  std::string hint_;
+
+  // Where each tag has a field. If they all lie in one object, that is no part of their names.
+  Vocabulary flag_names_;
+  std::string flags_object_;
+  // Then later rows may bring more.
+  bool takes_whole_object_ = false;
+  bool blank_means_no_;
+  std::vector<bool> flags_seen_;
 };
 
 }  // namespace

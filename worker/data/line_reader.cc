@@ -76,7 +76,7 @@ bool LineReader::Fill() {
     // While line ends are unknown, a return at the end is looked at again with what follows it.
     const size_t from = buffer_.size() - (line_ends_ == LineEnds::kUnknown && !buffer_.empty());
     started_ ? ReadText() : ReadStart();
-    TurnReturnsIntoNewlines(from);
+    json_array_ ? json_array_->Rewrite(buffer_, from) : TurnReturnsIntoNewlines(from);
     const std::string_view added = std::string_view{buffer_}.substr(from);
     if (from + std::min(added.find('\n'), added.size()) > kLongestLine) {
       Fail<InputError>("{}:{}: the line is over {} MiB, the most that one may have; split it",
@@ -87,6 +87,9 @@ bool LineReader::Fill() {
       return true;
     }
   }
+  if (json_array_ && !json_array_->complete())
+    Fail<InputError>("{}:{}: the file ends before its JSON array does; copy or save it again",
+                     name(), line_number_ + 1);
   if (buffer_.empty()) return false;
   buffer_ += '\n';
   whole_lines_end_ = buffer_.size();
@@ -112,6 +115,10 @@ void LineReader::ReadStart() {
     undecoded_.erase(0, transcoder_.emplace(encoding).Append(undecoded_, buffer_));
   }
   if (buffer_.starts_with(kByteOrderMark)) buffer_.erase(0, kByteOrderMark.size());
+  if (splits_json_array_ && JsonArraySplitter::Starts(buffer_)) {
+    json_array_.emplace();
+    line_ends_ = LineEnds::kNewline;
+  }
 }
 
 void LineReader::ReadText() {

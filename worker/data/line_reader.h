@@ -11,6 +11,7 @@
 #include "ps/base/disk.h"
 #include "worker/data/byte_reader.h"
 #include "worker/data/encoding.h"
+#include "worker/data/json_array.h"
 
 namespace rowhouse {
 
@@ -24,6 +25,9 @@ class LineReader {
 
   explicit LineReader(const Path& file);
   static LineReader StandardInput();
+
+  // Before the first line: if the file is a JSON array of objects, each is to be a line.
+  void SplitJsonArray() { splits_json_array_ = true; }
 
   // The next line, valid until the next call, or nothing at the end.
   std::optional<std::string_view> Next();
@@ -53,6 +57,9 @@ class LineReader {
   // For UTF-16 and UTF-32, with the bytes that it has not yet taken.
   std::optional<Transcoder> transcoder_;
   std::string undecoded_;
+  bool splits_json_array_ = false;
+  std::optional<JsonArraySplitter> json_array_;
+
   LineEnds line_ends_ = LineEnds::kUnknown;
   bool after_return_ = false;
 

@@ -166,7 +166,8 @@ std::vector<RowCache> CopyParts(const RowCache& rows, const PartitionOptions& op
   labels.reserve(rows.rows());
   cells.reserve(rows.rows());
   rows.Scan([&](const Example& row) {
-    labels.push_back(row.tags[0]);
+    // Rows to which no tag applies are dealt with those of the commonest.
+    labels.push_back(row.tags.empty() ? 0 : row.tags[0]);
     cells.push_back(CellsOf(row));
   });
   const std::vector<Rows> dealt = DealRows(labels, options, clients);

@@ -21,7 +21,7 @@ constexpr std::string_view kTestFolder = "test_data";
 constexpr std::array kVocabFiles = {kPreparedFile,        kWordNamesFile, kTagNamesFile,
                                     kUnknownTagNamesFile, kTagCountFile,  kWordCountFile};
 
-[[noreturn]] void FailAtForeign(const Path& path) {
+[[noreturn]] void FailInTheWay(const Path& path) {
   Fail<InputError>("{}: in the way, and not from `rowhouse prepare`; move it, or change $out",
                    path.string());
 }
@@ -39,17 +39,17 @@ Names IdFilesIn(const Path& out, std::string_view folder) {
   for (const auto& entry : std::filesystem::directory_iterator(out / folder, error)) {
     if (!IsHidden(entry)) files.push_back(Path(folder) / entry.path().filename());
   }
-  if (error) FailAtForeign(out / folder);
+  if (error) FailInTheWay(out / folder);
   return files;
 }
 
 // The id files that an earlier run left in `out`. Throws if anything else would be replaced, or be
 // taken for ours.
 Names EarlierIdFiles(const Path& out, bool writes_test) {
-  if (std::error_code error; Exists(out) && !is_directory(out, error)) FailAtForeign(out);
+  if (std::error_code error; Exists(out) && !is_directory(out, error)) FailInTheWay(out);
   const std::optional<Names> listed = ReadPreparedIdFiles(out);
   for (const std::string_view file : kVocabFiles) {
-    if (!listed && Exists(out / file)) FailAtForeign(out / file);
+    if (!listed && Exists(out / file)) FailInTheWay(out / file);
   }
   std::set<std::string> ours;
   if (listed) ours.insert(listed->begin(), listed->end());
@@ -59,7 +59,7 @@ Names EarlierIdFiles(const Path& out, bool writes_test) {
       if (ours.contains(file)) {
         earlier.push_back(file);
       } else if (folder == kTrainFolder || writes_test) {
-        FailAtForeign(out / file);
+        FailInTheWay(out / file);
       }
     }
   }

@@ -61,11 +61,15 @@ void RowCache::Add(const Example& row) {
   const size_t size = CellsOf(row);
   if (tail_.size() + size > tail_.capacity()) MakeRoom(size);
   PackRow(row, tail_);
-  // Snapshots hold fingerprints, which are of rows without the kind of their features.
+  // Snapshots hold fingerprints, which are of rows without the kind of their features, and without
+  // unknown words, since id files drop those.
   const std::span packed = std::span(tail_).last(size);
+  const size_t hashed = size - CellsForText(row.unknown_words.size());
   const uint32_t head = std::exchange(packed[0], row.tags.size());
-  fingerprint_ = Mix(fingerprint_, HashBytes(AsBytes(packed)));
+  const uint32_t features = std::exchange(packed[1], hashed - 2 - row.tags.size());
+  fingerprint_ = Mix(fingerprint_, HashBytes(AsBytes(packed.first(hashed))));
   packed[0] = head;
+  packed[1] = features;
   ++rows_;
 }
 

@@ -18,6 +18,8 @@ struct RawRow {
   uint64_t line = 0;
   // It is no data, such as an empty line, and has neither tags nor text.
   bool blank = false;
+  // Its tags are a list, or a column each. If there are none, that is meant.
+  bool lists_tags = false;
 
   // Makes it a blank row.
   void Reset(uint64_t first_line) {
@@ -25,6 +27,7 @@ struct RawRow {
     text = {};
     line = first_line;
     blank = true;
+    lists_tags = false;
   }
 };
 

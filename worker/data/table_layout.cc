@@ -143,19 +143,30 @@ std::optional<TableLayout> RecognizeTable(CsvReader& reader, const TextFormat& f
   return layout;
 }
 
+bool LooksLikeATable(LineQueue& lines) {
+  constexpr double kLeastEven = 0.9;
+  CsvReader reader(lines);
+  return std::ranges::any_of(SeparatorsOf(InputFormat::kAuto), [&](char separator) {
+    return FitOf(reader, separator).even >= kLeastEven;
+  });
+}
+
 bool TableLayout::IsHeader(const Record& record) const {
   const auto [name, field] = std::ranges::mismatch(header, record.fields);
   return !header.empty() && std::all_of(name, header.end(), std::mem_fn(&std::string::empty));
 }
 
 std::string TableLayout::Describe() const {
-  const std::string tag = columns.tag ? fmt::format("the tag is column {}, the text",
-                                                    DescribeColumns({&*columns.tag, 1}, header))
-                                      : "the text is column";
-  return fmt::format("{} columns separated by {}, {}{}; {} {}", dialect.width,
+  const std::string tag = !columns.flags.empty()
+                              ? fmt::format("the tags have a column each, {}; the text is column",
+                                            DescribeColumns(columns.flags, header))
+                          : columns.tag ? fmt::format("the tag is column {}, the text",
+                                                      DescribeColumns({&*columns.tag, 1}, header))
+                                        : "the text is column";
+  return fmt::format("{} columns separated by {}, {}{}; {} {}{}", dialect.width,
                      SeparatorName(dialect.separator), header.empty() ? "no header" : "a header",
                      titles == 0 ? "" : fmt::format(", {} title row(s) left out", titles), tag,
-                     DescribeColumns(columns.text, header));
+                     DescribeColumns(columns.text, header), columns.HintAtNames(header));
 }
 
 }  // namespace rowhouse

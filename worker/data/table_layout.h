@@ -27,6 +27,9 @@ struct TableLayout {
   std::string Describe() const;
 };
 
+// Whether nearly all of the first lines have as many cells, and more than one. Takes no line.
+bool LooksLikeATable(LineQueue& lines);
+
 // Consumes nothing. There is no layout if the file is blank. Throws InputError if it is no table,
 // or if its columns are unclear.
 std::optional<TableLayout> RecognizeTable(CsvReader& reader, const TextFormat& format);

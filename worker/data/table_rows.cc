@@ -9,6 +9,7 @@
 #include "ps/base/fail.h"
 #include "worker/data/csv_reader.h"
 #include "worker/data/table_layout.h"
+#include "worker/data/tag_cells.h"
 
 namespace rowhouse {
 namespace {
@@ -23,8 +24,10 @@ void CheckShape(const Record& record, const TableLayout& layout, std::string_vie
   const std::vector<std::string>& fields = record.fields;
   const size_t width = layout.dialect.width;
   if (fields.size() == width) return;
-  const size_t last_needed =
-      std::max(layout.columns.tag.value_or(0), std::ranges::max(layout.columns.text));
+  const Columns& columns = layout.columns;
+  size_t last_needed = std::max(columns.tag.value_or(0), std::ranges::max(columns.text));
+  if (!columns.flags.empty() && !columns.blank_means_no)
+    last_needed = std::max(last_needed, std::ranges::max(columns.flags));
   const auto extra = std::span(fields).subspan(std::min(width, fields.size()));
   if (fields.size() <= last_needed || !std::ranges::all_of(extra, &std::string::empty)) {
     Fail<InputError>(
@@ -59,6 +62,10 @@ std::string_view TextOf(const Record& record, const Columns& columns, std::strin
 class TableSource : public RowSource {
  public:
   TableSource(LineQueue& lines, TableLayout layout) : reader_(lines), layout_(std::move(layout)) {
+    for (const size_t column : layout_.columns.flags) {
+      const bool is_named = !layout_.header.empty() && !layout_.header[column].empty();
+      flag_names_.push_back(is_named ? layout_.header[column] : std::to_string(column + 1));
+    }
     size_t above_rows = layout_.titles + !layout_.header.empty();
     while (above_rows > 0 && reader_.Next(layout_.dialect, record_)) {
       above_rows -= record_.FilledFields() > 0;
@@ -72,6 +79,7 @@ class TableSource : public RowSource {
     if (record_.FilledFields() == 0 || layout_.IsHeader(record_)) return true;
     CheckShape(record_, layout_, reader_.name());
     if (layout_.columns.tag) row.tags.emplace_back(record_.fields[*layout_.columns.tag]);
+    TakeFlags(row);
     row.text = TextOf(record_, layout_.columns, joined_);
     if (SwallowsRows(row.text, layout_.dialect)) {
       LOG_IF(WARNING, FirstInJob(3)) << fmt::format(
@@ -86,8 +94,22 @@ class TableSource : public RowSource {
   std::string Describe() const override { return layout_.Describe(); }
 
  private:
+  void TakeFlags(RawRow& row) {
+    const Columns& columns = layout_.columns;
+    row.lists_tags = !columns.flags.empty();
+    for (size_t i = 0; i < columns.flags.size(); ++i) {
+      const size_t column = columns.flags[i];
+      const std::string_view cell =
+          column < record_.fields.size() ? std::string_view(record_.fields[column]) : "";
+      if (cell.empty() && columns.blank_means_no) continue;
+      if (FlagAt(cell, flag_names_[i], {reader_.name(), record_.line}))
+        row.tags.emplace_back(flag_names_[i]);
+    }
+  }
+
   CsvReader reader_;
   TableLayout layout_;
+  std::vector<std::string> flag_names_;
   Record record_;
   std::string joined_;
 };

@@ -11,15 +11,17 @@
 #include "models/text/tokenizer.h"
 #include "ps/base/disk.h"
 #include "worker/data/input_files.h"
+#include "worker/data/line_queue.h"
 #include "worker/data/row_source.h"
 #include "worker/data/text_format.h"
+#include "worker/data/text_inputs.h"
 
 namespace rowhouse {
 
 // Valid during the visit only.
 struct TextRow {
-  // At least one, though one may come twice. None is empty or has fastText's prefix, and each is in
-  // NFC, so that tags which look the same are.
+  // At least one, unless the format keeps rows to which none applies. One may come twice. None is
+  // empty or has fastText's prefix, and each is in NFC, so that tags which look the same are.
   std::span<const std::string> tags;
   // The text columns, with spaces between them.
   std::string_view text;
@@ -29,17 +31,19 @@ struct TextRow {
 // Reads one file after another, recognising each by itself.
 class TextReader {
  public:
+  using Visitor = std::function<void(const TextRow&)>;
+
   // The benchmark's tokeniser brings its columns to tables, where the format names none.
   TextReader(TextFormat format, TokenizerKind tokenizer);
 
   // Visits the rows that have a tag, and counts the others. Throws InputError at a malformed row.
-  void Read(const Path& file, const std::function<void(const TextRow&)>& visit);
+  void Read(const TextInput& input, const Visitor& visit);
 
   // Logs each layout that was recognised, and the rows that were left out. It is a separate step
   // so that an error in the input stays the only line.
   void Report() const;
 
-  uint64_t untagged_rows() const { return untagged_.count(); }
+  uint64_t untagged_rows() const { return untagged_.count() + unwanted_.count(); }
 
  private:
   struct Note {
@@ -47,7 +51,11 @@ class TextReader {
     std::string first_file;
   };
 
-  void TakeTags(const RawRow& row);
+  void ReadLabelled(LineQueue& lines, const TextFormat& format, const Visitor& visit);
+  void ReadOfTag(const TextInput& input, const Visitor& visit);
+  void NoteLayout(std::string layout, const std::string& file);
+  // Returns whether the row lists its tags.
+  bool TakeTags(const RawRow& row, bool may_be_lists);
   void AddTag(std::string_view tag);
 
   TextFormat format_;
@@ -55,6 +63,8 @@ class TextReader {
   std::vector<std::string> tags_;
   std::vector<Note> notes_;
   RowTally untagged_;
+  // Those that say that no tag applies, where they are not kept.
+  RowTally unwanted_;
   RowTally badly_separated_;
 };
 

@@ -52,8 +52,9 @@ bool UntaggedReader::IsPlain() const {
 
 void UntaggedReader::Open(LineReader file) {
   rows_ = nullptr;
-  LineQueue& lines = lines_.emplace(std::move(file),
-                                    IsPlain() ? LineReader::kLongestLine : LineQueue::kLongestRow);
+  LineQueue& lines =
+      lines_.emplace(IsPlain() ? std::move(file) : WithJsonArrays(std::move(file), format_),
+                     IsPlain() ? LineReader::kLongestLine : LineQueue::kLongestRow);
   if (IsPlain()) return;
   TextFormat format = format_;
   format.input_format = RecognizeFormat(lines, format_);

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "ps/wire/job_done.h"
+#include "ps/wire/job_errors.h"
 
 namespace rowhouse {
 

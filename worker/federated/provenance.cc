@@ -9,7 +9,7 @@ namespace rowhouse {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Spending, rate, sigma, steps)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainerRecord, rows, checksum, key, spent)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Provenance, vocabulary, test_rows, recruited,
-                                                epsilon_unknown, trainers)
+                                                epsilon_unknown, of_first_release, trainers)
 
 namespace {
 
@@ -30,7 +30,7 @@ TrainerRecord TrainerRecord::FromJson(std::string_view text) { return Parse<Trai
 std::string Provenance::ToJson() const { return nlohmann::json(*this).dump(); }
 
 Provenance Provenance::FromJson(std::string_view text) {
-  return text.empty() ? Provenance() : Parse<Provenance>(text);
+  return text.empty() ? Provenance{.of_first_release = true} : Parse<Provenance>(text);
 }
 
 void Provenance::ResumeFrom(std::string_view saved) {

@@ -34,11 +34,13 @@ struct Provenance {
   bool recruited = false;
   // The job went on from a snapshot of format 1 whose privacy cost no ledger accounted for.
   bool epsilon_unknown = false;
+  // The job began in the first release, whose snapshots have format 1.
+  bool of_first_release = false;
   // Only under fedavg or DP. Other jobs have their data's checksums in the snapshot's state.
   std::map<uint32_t, TrainerRecord> trainers{};
 
   std::string ToJson() const;
-  // The empty text, which snapshots of format 1 have, says nothing.
+  // The empty text, which snapshots of format 1 have, says only that.
   static Provenance FromJson(std::string_view text);
 
   // Becomes the saved one. Throws InputError if that has other checksums.

@@ -10,6 +10,7 @@
 #include "ps/base/interrupt.h"
 #include "worker/checkpoints.h"
 #include "worker/federated/record_check.h"
+#include "worker/first_weights.h"
 
 namespace rowhouse {
 namespace {
@@ -182,6 +183,7 @@ class Scheduler {
     }
     instruction_.shape = ToMessage(shape_);
     co_await store.Declare(tables_);
+    if (history_.empty()) co_await AssignFirstWeights(store, tables_, observer_.FirstWeights());
     RoundCommit none;
     co_await CommitRound(store, none);
 

@@ -17,6 +17,9 @@ class RoundObserver {
 
   // Once the trainers have said what their data are like. The model must outlive the scheduler.
   virtual const Model& ModelFor(const DataShape& shape, uint64_t rows_skipped) = 0;
+  // The values from which that model starts, where they are not its tables' own.
+  virtual std::vector<TableValues> FirstWeights() { return {}; }
+
   // The tables hold the round's result. Adds the test scores to the record. If it is `saved`, Save
   // has just been given the same weights.
   virtual Task RoundDone(EpochRecord& record, Store& store, std::span<const TableSpec> tables,

@@ -1,202 +1,203 @@
 #include "worker/job/auto_preset.h"
 
-#include <fmt/core.h>
 #include <glog/logging.h>
-
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <optional>
+#include <utility>
+#include <vector>
 
 #include "ps/base/fail.h"
 #include "worker/job/baseline.h"
+#include "worker/job/recipe.h"
 #include "worker/job/resolve.h"
 #include "worker/job/trial.h"
 
 namespace rowhouse {
 namespace {
 
-// With fewer held-out rows a score is too noisy, so several folds are pooled; with fewer still in a
-// fold, nothing is tried.
-constexpr uint64_t kEnoughHeldOut = 1000;
+// With fewer held-out rows a score is noisy, so a few folds are pooled; with fewer still in a fold,
+// nothing is tried.
+constexpr uint64_t kEnoughHeldOut = 600;
+constexpr uint32_t kMostFolds = 3;
 constexpr uint64_t kLeastHeldOut = 30;
-// For want of a trial that could say better.
-constexpr size_t kUsualPasses = 20;
-constexpr size_t kLeastPasses = 5;
-constexpr uint32_t kMostPasses = 40;
-// A gain in P@1 that is worth more time.
-constexpr double kWorthwhile = 0.003;
-// Bigrams cost more than twice as much, and two trials differ by half of this by chance.
-constexpr double kWorthBigrams = 0.008;
-
-Settings Rules(bool is_bag, uint32_t tags) {
-  if (!is_bag) {
-    return {{"optimizer", "adagrad"}, {"base_lr", "0.02"}, {"emb_dim", "32"},
-            {"hid_dim", "200"},       {"win_size", "3"},   {"batch_size", "32"},
-            {"neg_size", "20"},       {"margin", "0.4"},   {"word_dropout", "0.1"}};
-  }
-  // More tags need more room to lie apart.
-  const char* emb_dim = tags <= 8 ? "16" : tags <= 24 ? "32" : "64";
-  return {{"optimizer", "adagrad"}, {"base_lr", "0.03"}, {"emb_dim", emb_dim},
-          {"batch_size", "32"},     {"neg_size", "200"}, {"margin", "0.6"},
-          {"word_dropout", "0.3"}};
-}
-
-double Mean(std::span<const double> scores) {
-  return std::reduce(scores.begin(), scores.end()) / static_cast<double>(scores.size());
-}
-
-// While the last third of the passes is better, on the whole, than the third before.
-bool IsRising(std::span<const double> scores) {
-  if (scores.size() < kLeastPasses) return true;
-  const size_t third = scores.size() / 3;
-  return Mean(scores.last(third)) > Mean(scores.last(2 * third).first(third)) + kWorthwhile / 2;
-}
-
-double Best(std::span<const double> scores) {
-  return *std::max_element(scores.begin(), scores.end());
-}
-
-// The last pass that is as good as the best, give or take chance.
-size_t BestPasses(std::span<const double> scores) {
-  const double good = Best(scores) - kWorthwhile;
-  while (scores.back() < good) scores = scores.first(scores.size() - 1);
-  return scores.size();
-}
-
-uint32_t NgramsOf(const JobPlan& plan) { return *plan.config->ngrams; }
+// Long texts may use up the budget with so few, which could not tell two recipes apart.
+constexpr uint64_t kTellingHeldOut = 400;
+// Subwords also serve misspelt and unseen words, which few held-out rows cannot show.
+constexpr uint64_t kHeldOutToDropSubwords = 3000;
+// In P@1: a gain that is worth having, and a loss that a simpler model may risk.
+constexpr double kWorthwhile = 0.002;
+constexpr double kTolerable = 0.001;
 
 // So that what was recognised and chosen stays on the screen.
 const Setting kFewLines = {"print_batch", "10000"};
+// It travels with the choices, but is no setting.
+constexpr const char* kCalibration = "calibration";
 
-class Chooser {
- public:
-  Chooser(const JobPlan& plan, const Dataset& data, TrainCallbacks& callbacks)
-      : plan_(plan),
-        data_(data),
-        callbacks_(callbacks),
-        passes_are_free_(!plan.config->pass_num.given()) {
-    is_bag_ = *Set("encoder", plan.gpus > 0 ? "conv" : "bag").config->encoder == "bag";
-    for (const auto& [name, value] : Rules(is_bag_, data.tags)) Set(name, value);
-    Set(kFewLines.name, kFewLines.value);
-    Set("pass_num", std::to_string(kMostPasses));
+// By how much one model beat another on the same rows, and the standard error of that.
+struct Lead {
+  Lead(const TrialScores& one, const TrialScores& other) : gain(one.accuracy() - other.accuracy()) {
+    double total = 0;
+    for (size_t row = 0; row < one.hits.size(); ++row) {
+      error += std::pow(one.hits[row] - other.hits[row], 2);
+      total += one.weights[row];
+    }
+    error = std::sqrt(error) / total;
   }
 
-  JobPlan Choose() {
-    // Trainers with data of their own would each choose otherwise, and a choice is not private.
-    const bool alike = !plan_.federation && !plan_.privacy.enabled() &&
-                       (plan_.trainer.split == DataSplit::kShared || plan_.trainer.team.size == 1);
-    const TrialData sample(data_.train, plan_.trainer.seed);
-    if (alike && sample.held_out.rows() >= kLeastHeldOut && sample.train.rows() > 0) {
-      sample.held_out.rows() >= kEnoughHeldOut ? Search(sample) : CrossValidate();
-    } else {
-      Set("pass_num", std::to_string(kUsualPasses));
+  double gain;
+  double error = 0;
+};
+
+JobPlan WithChoices(const JobPlan& plan, Settings choices, const Dataset& data) {
+  choices.push_back(kFewLines);
+  JobPlan chosen = WithDefaults(plan, choices);
+  chosen.saves_each_pass = plan.config->pass_num.given() || data.test.has_value();
+  for (const Setting& setting : chosen.settings) {
+    if (FindSetting(choices, setting.name) != nullptr) chosen.chosen.push_back(setting);
+  }
+  return chosen;
+}
+
+// Changes the usual recipe one thing at a time, and keeps each change that held-out rows bear out.
+class RecipeSearch {
+ public:
+  RecipeSearch(const JobPlan& plan, const Dataset& data, const RecipeBook& book,
+               TrainCallbacks& callbacks)
+      : plan_(plan), data_(data), book_(book), callbacks_(callbacks) {
+    uint64_t cells = 0;
+    for (uint32_t fold = 0; fold < kMostFolds && held_out_.rows() < kEnoughHeldOut; ++fold) {
+      TrialData sample(data, fold);
+      const RowCache& held_out = sample.data.test.value();
+      if (held_out.rows() < kLeastHeldOut || sample.data.train.rows() == 0) break;
+      held_out.Scan([&](const Example& row) {
+        if (!row.tags.empty()) held_out_.Add(row);
+      });
+      folds_.push_back(std::move(sample));
+      cells += folds_.back().data.train.cells();
+      if (2 * cells > TrialData::kMostCells) break;
     }
-    JobPlan chosen = Now();
-    chosen.saves_each_pass = !passes_are_free_ || data_.test.has_value();
-    for (const Setting& setting : chosen.settings) {
-      if (FindSetting(defaults_, setting.name) != nullptr) chosen.chosen.push_back(setting);
+  }
+
+  // Nothing if there are too few rows to try anything.
+  std::optional<JobPlan> Run() {
+    if (held_out_.rows() == 0) return std::nullopt;
+    Try(book_.Usual(), /*is_simpler=*/false);
+    if (book_.is_bag() && (held_out_.rows() >= kTellingHeldOut || folds_.size() > 1)) {
+      TryFeature(&Recipe::subwords,
+                 book_.affords_subwords() &&
+                     (!best_->recipe.subwords || held_out_.rows() >= kHeldOutToDropSubwords));
+      TryLoss();
+      TryRates();
+      TryFeature(&Recipe::bigrams, book_.affords_bigrams());
     }
+    if (plan_.trainer.team.member == 0) {
+      LogBaseline(
+          fmt::format("auto: on {} held-out training rows the best trial", held_out_.rows()),
+          best_->last.accuracy(), held_out_, data_);
+    }
+    JobPlan chosen = WithChoices(plan_, book_.ForJob(best_->recipe), data_);
+    if (best_->last.calibrator.rows() >= kLeastHeldOut)
+      chosen.calibration = best_->last.calibrator.Fit(data_.independent_tags);
     return chosen;
   }
 
  private:
-  JobPlan Now() const { return WithDefaults(plan_, defaults_); }
+  struct Result {
+    Recipe recipe;
+    Settings settings{};
+    // Early in the first fold, and at the end of all.
+    TrialScores early{};
+    TrialScores last{};
+  };
 
-  JobPlan Set(const std::string& name, const std::string& value) {
-    SetSetting(defaults_, {name, value});
-    return Now();
+  void TryFeature(bool Recipe::*feature, bool allowed) {
+    Recipe recipe = best_->recipe;
+    recipe.*feature = !(recipe.*feature);
+    if (allowed) Try(recipe, /*is_simpler=*/!(recipe.*feature));
   }
 
-  JobPlan WithNgrams(const std::string& length) { return is_bag_ ? Set("ngrams", length) : Now(); }
+  void TryLoss() {
+    Recipe recipe = best_->recipe;
+    const Loss other_axes = data_.independent_tags ? Loss::kLogistic : Loss::kMultinomial;
+    recipe.loss = recipe.loss == Loss::kSquaredHinge ? other_axes : Loss::kSoftmax;
+    if (!plan_.config->loss.given()) Try(recipe, /*is_simpler=*/false);
+  }
 
-  // For few rows, which are cheap to try several times.
-  void CrossValidate() {
-    Set("pass_num", std::to_string(kUsualPasses));
-    std::vector<TrialData> folds;
-    RowCache held_out;
-    for (uint32_t fold = 0; fold < TrialData::kFolds && held_out.rows() < kEnoughHeldOut; ++fold) {
-      TrialData sample(data_.train, plan_.trainer.seed, fold);
-      if (sample.train.rows() == 0 || sample.held_out.rows() == 0) continue;
-      sample.held_out.Scan([&](const Example& row) { held_out.Add(row); });
-      folds.push_back(std::move(sample));
-    }
-    const auto pooled = [&](const JobPlan& plan) {
-      std::vector<double> hits(plan.trainer.passes);
-      for (const TrialData& fold : folds) {
-        const auto scores =
-            RunTrial(plan, data_, callbacks_, fold, [](auto /*scores*/) { return true; });
-        for (size_t i = 0; i < hits.size(); ++i) {
-          hits[i] += scores[i] * static_cast<double>(fold.held_out.rows());
-        }
-      }
-      for (double& share : hits) share /= static_cast<double>(held_out.rows());
-      return hits;
+  void TryRates() {
+    const auto try_times = [&](double factor) {
+      Recipe recipe = best_->recipe;
+      recipe.rate *= factor;
+      return Try(recipe, /*is_simpler=*/false);
     };
-    const JobPlan pairs = WithNgrams("2");
-    const JobPlan words = WithNgrams("1");
-    std::vector<double> scores = pooled(words);
-    if (NgramsOf(pairs) != NgramsOf(words)) {
-      // One pass may be lucky, so all count.
-      const std::vector<double> with_pairs = pooled(pairs);
-      if (Mean(with_pairs) > Mean(scores) + kWorthwhile) {
-        scores = with_pairs;
-        Set("ngrams", "2");
-      }
-    }
-    Set("pass_num", std::to_string(std::max(kLeastPasses, BestPasses(scores))));
-    Report(Best(scores), held_out);
+    try_times(2) ? try_times(2) : try_times(0.5);
   }
 
-  void Report(double score, const RowCache& held_out) const {
-    if (plan_.trainer.team.member != 0) return;
-    const std::string among =
-        data_.tags > kMostTrialTags ? fmt::format(", among {} tags,", kMostTrialTags) : "";
-    LogBaseline(
-        fmt::format("auto: on {} held-out training rows{} the best trial", held_out.rows(), among),
-        score, held_out, data_);
-  }
-
-  void Search(const TrialData& sample) {
-    const JobPlan pairs = WithNgrams("2");
-    const JobPlan words = WithNgrams("1");
-    const bool ngrams_are_free = NgramsOf(pairs) != NgramsOf(words);
-    if (!passes_are_free_ && !ngrams_are_free) return;
-
-    std::vector<double> scores = RunTrial(words, data_, callbacks_, sample, IsRising);
-    if (ngrams_are_free) {
-      // Bigrams are given up unless they lead early.
-      const auto promising = [&](std::span<const double> so_far) {
-        const size_t passes = so_far.size();
-        if (passes == 2 && scores.size() >= 2 && so_far[1] < scores[1] + kWorthBigrams)
-          return false;
-        return IsRising(so_far);
-      };
-      const std::vector<double> with_pairs = RunTrial(pairs, data_, callbacks_, sample, promising);
-      if (Best(with_pairs) > Best(scores) + kWorthBigrams) {
-        scores = with_pairs;
-        Set("ngrams", "2");
-      }
+  // Returns whether it is the best from now on.
+  bool Try(const Recipe& recipe, bool is_simpler) {
+    Result result{recipe};
+    const IsPromising is_promising = [&](const TrialScores& early) {
+      result.early = early;
+      if (!best_ || early.hits.empty()) return true;
+      const Lead lead(early, best_->early);
+      return lead.gain + lead.error >= (is_simpler ? -kTolerable : 0);
+    };
+    for (TrialData& fold : folds_) {
+      const Settings defaults = book_.ForTrial(recipe, fold.data.train.rows());
+      JobPlan trial = WithDefaults(plan_, defaults);
+      // What the user has given may leave nothing to change.
+      if (best_ && &fold == folds_.data() && trial.settings == best_->settings) return false;
+      if (&fold == folds_.data()) result.settings = trial.settings;
+      trial.trainer.seed = 1;
+      trial.trainer.passes =
+          std::min(trial.trainer.passes, NumberOf<uint32_t>(defaults, "pass_num"));
+      if (!RunTrial(trial, fold, callbacks_, &fold == folds_.data() ? is_promising : nullptr,
+                    result.last))
+        return false;
     }
-    // A pass over all rows is worth more than one over a sample, though not in proportion.
-    const double sampled = static_cast<double>(sample.train.rows() + sample.held_out.rows()) /
-                           static_cast<double>(data_.train.rows());
-    const double passes = static_cast<double>(BestPasses(scores)) * std::sqrt(sampled);
-    Set("pass_num", std::to_string(std::max(2L, std::lround(passes))));
-    Report(Best(scores), sample.held_out);
+    if (best_) {
+      const Lead lead(result.last, best_->last);
+      const bool wins = is_simpler ? lead.gain - lead.error >= -kTolerable
+                                   : lead.gain > std::max(kWorthwhile, lead.error);
+      if (!wins) return false;
+    }
+    best_ = std::move(result);
+    return true;
   }
 
   const JobPlan& plan_;
   const Dataset& data_;
+  const RecipeBook& book_;
   TrainCallbacks& callbacks_;
-  Settings defaults_;
-  bool is_bag_ = false;
-  bool passes_are_free_;
+  std::vector<TrialData> folds_;
+  // Those of all folds that have tags.
+  RowCache held_out_;
+  std::optional<Result> best_;
 };
+
+JobPlan Choose(const JobPlan& plan, const Dataset& data, TrainCallbacks& callbacks) {
+  if (plan.origin.first_release_job) {
+    Settings chosen = *plan.origin.first_release_job;
+    std::erase_if(chosen, [](const Setting& setting) {
+      return !IsListed(setting.name,
+                       "encoder optimizer base_lr emb_dim hid_dim win_size ngrams batch_size "
+                       "neg_size margin word_dropout pass_num");
+    });
+    return WithChoices(plan, chosen, data);
+  }
+  // Trainers with data of their own would each choose otherwise, and a choice is not private.
+  const bool alike = !plan.federation && !plan.privacy.enabled() &&
+                     (plan.trainer.split == DataSplit::kShared || plan.trainer.team.size == 1);
+  const RecipeBook book(plan, data, alike ? data.train.rows() : 0);
+  std::optional<JobPlan> searched;
+  if (alike && !plan.origin.model) searched = RecipeSearch(plan, data, book, callbacks).Run();
+  return searched ? *searched : WithChoices(plan, book.ForJob(book.Usual()), data);
+}
 
 }  // namespace
 
 JobPlan ChooseSettings(const JobPlan& plan, const Dataset& data, TrainCallbacks& callbacks) {
-  JobPlan chosen = Chooser(plan, data, callbacks).Choose();
+  JobPlan chosen = Choose(plan, data, callbacks);
   std::string flags;
   for (const auto& [name, value] : chosen.chosen) flags += Spell(" ${}={}", name, value);
   LOG_IF(INFO, plan.trainer.team.member == 0)
@@ -204,16 +205,24 @@ JobPlan ChooseSettings(const JobPlan& plan, const Dataset& data, TrainCallbacks&
   return chosen;
 }
 
+Settings ChoicesOf(const JobPlan& plan) {
+  Settings choices = plan.chosen;
+  if (plan.calibration) choices.push_back({kCalibration, plan.calibration->ToString()});
+  return choices;
+}
+
 JobPlan AdoptSettings(const JobPlan& plan, Settings chosen, const Dataset& data) {
+  const std::string* fitted = FindSetting(chosen, kCalibration);
+  const std::optional<Calibration> calibration =
+      Calibration::Parse(fitted != nullptr ? *fitted : "");
   // Another process has no say in paths or addresses.
-  std::erase_if(chosen, [&](const Setting& setting) {
-    return FindSetting(plan.settings, setting.name) == nullptr;
-  });
+  const OptionNames open =
+      Without(plan.config->all.Tagged(JobConfig::kResult), {"init_from", "pretrained_vectors"});
+  std::erase_if(
+      chosen, [&](const Setting& setting) { return std::ranges::count(open, setting.name) == 0; });
   if (chosen.empty()) return plan;
-  const bool passes_are_free = !plan.config->pass_num.given();
-  chosen.push_back(kFewLines);
-  JobPlan adopted = WithDefaults(plan, chosen);
-  adopted.saves_each_pass = !passes_are_free || data.test.has_value();
+  JobPlan adopted = WithChoices(plan, chosen, data);
+  adopted.calibration = calibration;
   return adopted;
 }
 

@@ -12,7 +12,10 @@ namespace rowhouse {
 // Returns the plan to train with, and logs what was chosen.
 JobPlan ChooseSettings(const JobPlan& plan, const Dataset& data, TrainCallbacks& callbacks);
 
-// The same, where a reader has `chosen`. What was given still wins.
+// What a reader passes on of a plan that it has chosen.
+Settings ChoicesOf(const JobPlan& plan);
+
+// The plan to train with, given those. What was given still wins.
 JobPlan AdoptSettings(const JobPlan& plan, Settings chosen, const Dataset& data);
 
 }  // namespace rowhouse

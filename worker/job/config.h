@@ -22,8 +22,7 @@ struct JobConfig {
     // It shapes the result: trainers must agree on it, the summary lists it, a resume compares it,
     // and a sweep may vary it.
     kResult = 1U << 0,
-    // With kResult, it counts only when it is given. A new setting needs this, or else no job of an
-    // earlier release could be resumed.
+    // With kResult, it counts only when it is given.
     kIfGiven = 1U << 1,
     // With kResult, it counts even where it has no effect.
     kAlways = 1U << 2,
@@ -52,6 +51,9 @@ struct JobConfig {
     kPlacement = 1U << 15,
     kCounts = 1U << 16,
     kProcess = 1U << 17,
+    // With kResult, it counts only where it differs from its default. A new setting needs this, or
+    // else no job of an earlier release could be resumed.
+    kIfChanged = 1U << 18,
   };
 
   static constexpr int kLargestBatch = 1'000'000;
@@ -88,17 +90,22 @@ struct JobConfig {
   Option<std::string> test_input{all, "test_input", "", kText,
       "labelled text on which to measure accuracy: a file, a folder or a pattern"};
   Option<std::string> input_format{all, "input_format", "auto", kText,
-      "auto, csv (commas, semicolons or bars), tsv, fasttext or jsonl",
-      OneOf("auto csv tsv fasttext jsonl")};
+      "auto, csv (commas, semicolons or bars), tsv, fasttext, jsonl, tag_first for `TAG text`, or "
+      "files for a file or folder for each tag",
+      OneOf("auto csv tsv fasttext jsonl tag_first files")};
   Option<std::string> text_column{all, "text_column", "", kText,
       "the text's columns, by name or number from 1, with commas; recognised if not given"};
   Option<std::string> tag_column{all, "tag_column", "", kText,
-      "the tag's column, by name or number from 1; recognised if not given"};
+      "the tag's column, by name or number from 1, or with commas a 0/1 column for each tag; "
+      "recognised if not given"};
   Option<std::string> tag_separator{all, "tag_separator", "", kText,
       "what stands between several tags in one cell, such as '|'"};
-  Option<std::string> tokenizer{all, "tokenizer", "unicode", kText,
-      "unicode, or benchmark for the tokens and columns (1 and 3) of text2paddle.py",
-      OneOf("unicode benchmark")};
+  Option<std::string> label_prefix{all, "label_prefix", "__label__", kText,
+      "what marks a word of a line as a tag, such as '#'"};
+  Option<std::string> tokenizer{all, "tokenizer", "punctuation", kText,
+      "punctuation for words and signs, unicode for words alone, or benchmark for the tokens and "
+      "columns (1 and 3) of text2paddle.py", OneOf("punctuation unicode benchmark")};
+
   Option<std::string> preset{all, "preset", "", kOther,
       "benchmark for the defaults shown here, or auto for settings chosen for the data; if not "
       "given, auto with $input", OneOf("benchmark auto")};
@@ -113,6 +120,8 @@ struct JobConfig {
   Option<std::string> optimizer{all, "optimizer", "sgd", kResult | kTables, OptimizerHelp()};
   Option<double> base_lr{all, "base_lr", 0.01, kResult | kTables,
       "the learning rate", Between(1e-30, 1e38)};
+  Option<double> epsilon{all, "epsilon", 1e-6, kResult | kTables | kIfChanged,
+      "for adam and the adagrads: what is added to the root in the divisor", Between(1e-30, 1e38)};
   Option<double> momentum{all, "momentum", 0.9, kResult | kTables,
       "for $optimizer=momentum: the momentum; for adam: the first beta", Between(0, 0.999999)};
   Option<double> weight_decay{all, "weight_decay", 0, kResult | kTables,
@@ -130,14 +139,25 @@ struct JobConfig {
   Option<int32_t> ngrams{all, "ngrams", 1, kResult | kTables | kModel,
       "for bag: the most words in a run that gets an embedding of its own",
       Between(1, TagSpaceConfig::kMostNgrams)};
+  Option<std::string> subwords{all, "subwords", "0", kResult | kModel | kIfChanged,
+      "for bag: the shortest and longest character n-grams of a word, as in 2,5; 0 for none"};
+  Option<bool> idf{all, "idf", false, kResult | kModel | kIfChanged,
+      "for bag: let rare words weigh more"};
   Option<std::string> loss{all, "loss", "hardest", kResult | kModel,
-      "hardest (negative), warp or softmax", OneOf("hardest warp softmax")};
+      "hardest (negative), warp or softmax; or for bag, with an axis for each tag: squared_hinge, "
+      "logistic or multinomial", OneOf("hardest warp softmax squared_hinge logistic multinomial")};
+  Option<std::string> class_weights{all, "class_weights", "equal", kResult | kModel | kIfChanged,
+      "equal for all rows to count alike, or balanced for all tags to", OneOf("equal balanced")};
   Option<int32_t> neg_size{all, "neg_size", 3, kResult | kModel,
       "wrong tags drawn for each example", Between(1, INT32_MAX)};
   Option<double> margin{all, "margin", 0.1, kResult | kModel,
       "by how much the right tag's cosine should beat a wrong one's", Between(0, 2)};
   Option<double> word_dropout{all, "word_dropout", 0, kResult | kModel,
       "the share of words left out of each example", Below(0, 1)};
+  Option<std::string> pretrained_vectors{all, "pretrained_vectors", "",
+      kResult | kModel | kIfChanged, "a .vec file with the vectors from which words start"};
+  Option<std::string> init_from{all, "init_from", "", kResult | kIfChanged,
+      "a saved model to train on from; the data may bring new words and tags"};
   Option<int32_t> pass_num{all, "pass_num", 10, kResult, "passes over the data", Between(1, 1e6)};
   Option<int32_t> batch_size{all, "batch_size", 5, kResult,
       "examples in a batch", Between(1, kLargestBatch)};

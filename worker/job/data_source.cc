@@ -83,6 +83,7 @@ JobPlan DataSource::ResolvePlan(TrainCallbacks& callbacks) {
   const std::optional<InputShape> augmented = plan.AugmentedShape(data_);
   if (remote_) {
     remote_->set_augmented(augmented.has_value());
+    remote_->set_takes_untagged(plan.traits.takes_untagged_rows);
     rows_ = remote_.get();
   } else {
     rows_ = &local_.emplace(data_.train, augmented);
@@ -99,8 +100,9 @@ Settings ReadingTerms(const JobPlan& plan) {
   if (plan.federation) terms.push_back({"strategy", "fedavg"});
   if (plan.classes != 0) terms.push_back({"classes", std::to_string(plan.classes)});
   if (plan.augment) terms.push_back({"augment", *plan.augment ? "1" : "0"});
-  for (const char* name : {"partition", "partition_seed", "shards_per_client", "percent_iid",
-                           "dirichlet_alpha", "data_split"}) {
+  for (const char* name :
+       {"partition", "partition_seed", "shards_per_client", "percent_iid", "dirichlet_alpha",
+        "data_split", "class_weights", "init_from", "pretrained_vectors"}) {
     if (const std::string* value = FindSetting(plan.settings, name))
       terms.push_back({name, *value});
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "models/nn/architecture.h"
 #include "models/shape.h"
 #include "ps/base/fail.h"
 #include "ps/base/hash.h"
@@ -85,8 +86,36 @@ Dataset WithSizes(Dataset data, const JobPlan& plan) {
   return data;
 }
 
-// What the paths name for that trainer, before any partition.
-Dataset LoadData(const JobPlan& plan, uint32_t trainer) {
+// Gives id files or numbers what the first model or the vectors know. Text gets it as it is read.
+Dataset WithOrigin(Dataset data, const JobPlan& plan) {
+  if (plan.origin.vectors && data.names) {
+    TextNames names = *data.names;
+    plan.origin.vectors->AddCommonWords(names.words);
+    PutNamesFirst(names, data);
+  }
+  if (!plan.origin.model) return data;
+  const TextNames* names = plan.origin.model->names();
+  const DataShape first = plan.origin.model->shape();
+  const auto refuse = [&](const std::string& problem) { plan.config->init_from.Refuse(problem); };
+  if (names != nullptr && data.names) {
+    if (names->tokenizer != data.names->tokenizer)
+      refuse(Spell("it has another tokeniser; prepare the data with $tokenizer={}",
+                   TokenizerName(names->tokenizer)));
+    PutNamesFirst(*names, data);
+  } else if (first.input) {
+    if (data.input && data.input->values() > 0 && data.input != first.input)
+      refuse(fmt::format("it takes {}, and an example here is {}; give data like its own",
+                         ShowShape(*first.input), ShowShape(*data.input)));
+    data.tags = std::max(data.tags, first.tags);
+  } else if (data.words < first.words || data.tags < first.tags) {
+    refuse(fmt::format(
+        "it has {} words and {} tags, and these ids are of fewer; number the data as its own were",
+        first.words, first.tags));
+  }
+  return data;
+}
+
+Dataset LoadRows(const JobPlan& plan, uint32_t trainer) {
   DataOptions data = For(plan.data, trainer);
   const bool is_part =
       plan.trainer.split == DataSplit::kOwn && plan.trainer.team.size > 1 && !plan.partition;
@@ -94,14 +123,37 @@ Dataset LoadData(const JobPlan& plan, uint32_t trainer) {
   if (auto* ids = std::get_if<IdOptions>(&data)) {
     ids->is_part = is_part;
     if (plan.federation) ids->test_dir.clear();
-    return LoadIdDataset(*ids);
+    return WithOrigin(LoadIdDataset(*ids), plan);
   }
   if (auto* numbers = std::get_if<NumberOptions>(&data)) {
     numbers->is_part = is_part;
-    return WithSizes(LoadNumbersWithTest(*numbers, plan.federation ? Path() : plan.test_numbers),
-                     plan);
+    return WithSizes(
+        WithOrigin(LoadNumbersWithTest(*numbers, plan.federation ? Path() : plan.test_numbers),
+                   plan),
+        plan);
   }
   return LoadTextDataset(std::get<TextOptions>(data));
+}
+
+// What the paths name for that trainer, before any partition.
+Dataset LoadData(const JobPlan& plan, uint32_t trainer) {
+  Dataset data = LoadRows(plan, trainer);
+  // Under DP nothing but the steps may depend on the rows.
+  if (!data.input && !plan.privacy.enabled())
+    SurveyTags(data, plan.config->class_weights.changed());
+  return data;
+}
+
+// The settings that make the same files load otherwise.
+Settings LoadingTerms(const JobPlan& plan) {
+  Settings terms = plan.config->all.ValuesOf({"class_weights", "init_from", "pretrained_vectors"});
+  // In a federated job the test rows of ids or numbers are the scheduler's, and in any other the
+  // trainers'.
+  const auto* text = std::get_if<TextOptions>(&plan.data);
+  terms.push_back({"rows", fmt::format("{}", text != nullptr ? text->format.keeps_untagged
+                                                             : plan.federation.has_value())});
+  terms.push_back({"private", fmt::format("{}", plan.privacy.enabled())});
+  return terms;
 }
 
 }  // namespace
@@ -150,7 +202,7 @@ std::optional<Dataset> LoadSchedulersData(const JobPlan& plan) {
   if (auto* ids = std::get_if<IdOptions>(&data)) {
     if (ids->test_dir.empty() && !Exists(ids->vocab_text_path)) return std::nullopt;
     ids->test_only = true;
-    return LoadIdDataset(*ids);
+    return WithOrigin(LoadIdDataset(*ids), plan);
   }
   auto* numbers = std::get_if<NumberOptions>(&data);
   if (numbers == nullptr) return LoadData(plan, 0);
@@ -166,12 +218,9 @@ std::optional<Dataset> LoadSchedulersData(const JobPlan& plan) {
 
 void JobData::Load(const JobPlan& plan) {
   const uint32_t trainers = plan.trainer.team.size;
-  if (!std::holds_alternative<TextOptions>(plan.data)) {
-    // In a federated job the test rows are the scheduler's, and in any other the trainers'.
-    const bool federated = plan.federation.has_value();
-    if (std::exchange(federated_, federated) != federated) data_.clear();
-    if (data_.empty() && federated) schedulers_data_ = LoadSchedulersData(plan);
-  }
+  if (std::exchange(terms_, LoadingTerms(plan)) != LoadingTerms(plan)) data_.clear();
+  if (data_.empty() && plan.federation && !std::holds_alternative<TextOptions>(plan.data))
+    schedulers_data_ = LoadSchedulersData(plan);
   while (data_.size() < (NamesTrainers(plan) ? trainers : 1))
     data_.push_back(LoadData(plan, data_.size()));
   parts_.clear();

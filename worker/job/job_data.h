@@ -29,8 +29,8 @@ std::optional<Dataset> LoadSchedulersData(const JobPlan& plan);
 // The data of a whole job, for a reader or a simulation.
 class JobData {
  public:
-  // Later calls must name the same files. They only deal the rows anew, unless the job becomes or
-  // ceases to be federated.
+  // Later calls must name the same files. They only deal the rows anew, unless a setting
+  // makes them load otherwise.
   void Load(const JobPlan& plan);
 
   const Dataset& DataOf(uint32_t trainer) const { return data_[data_.size() == 1 ? 0 : trainer]; }
@@ -45,7 +45,7 @@ class JobData {
   std::vector<Dataset> data_;
   std::vector<RowCache> parts_;
   std::optional<Dataset> schedulers_data_;
-  bool federated_ = false;
+  Settings terms_;
 };
 
 }  // namespace rowhouse

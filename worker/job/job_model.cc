@@ -48,8 +48,11 @@ TestScores TestInPlace(Computation& computation, Tests& tests, std::span<const T
 
 }  // namespace
 
-JobModel::JobModel(const JobPlan& plan, const DataShape& shape, const TextNames* names)
-    : family_(*plan.family), spec_(plan.SpecFor(shape, names)), sizes_(DescribeSizes(plan, shape)) {
+JobModel::JobModel(const JobPlan& plan, const DataShape& shape, const Dataset* data)
+    : family_(*plan.family),
+      origin_(plan.origin),
+      spec_(plan.SpecFor(shape, data)),
+      sizes_(DescribeSizes(plan, shape)) {
   models_.push_back(family_.Build(spec_));
   // Clipping must see each example, which parts of a batch would hide.
   if (plan.threads > 1 && !plan.races() && !plan.privacy.enabled() && !plan.traits.mixes_examples)

@@ -17,11 +17,16 @@ struct TestScores {
 // The model that a run trains, with the ways to save and test it.
 class JobModel {
  public:
-  // `names` may be null, and must outlive it.
-  JobModel(const JobPlan& plan, const DataShape& shape, const TextNames* names);
+  // `data` may be null, and must outlive it.
+  JobModel(const JobPlan& plan, const DataShape& shape, const Dataset* data);
 
   // As the run needs it: on its threads, unless they race, and with dense tables if it hides rows.
   const Model& model() const { return *models_.back(); }
+
+  // The values from which it starts, where they are not its tables' own.
+  std::vector<TableValues> FirstWeights() const {
+    return origin_.has_weights() ? origin_.WeightsFor(spec_) : std::vector<TableValues>();
+  }
 
   // Of a saved model, and what makes it so large.
   uint64_t SavedBytes() const { return family_.SavedBytes(spec_); }
@@ -34,6 +39,7 @@ class JobModel {
 
  private:
   const ModelFamily& family_;
+  const JobOrigin origin_;
   const ModelSpec spec_;
   const std::string sizes_;
   // The family's own, and then each wraps the one before.

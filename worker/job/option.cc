@@ -56,7 +56,12 @@ const char* ParseInto(const std::string& text, Number& value) {
 
 AnyOption::AnyOption(OptionIndex& index, std::string_view name, Value value, uint32_t tags,
                      std::string_view help, const Allowed& allowed)
-    : value_(std::move(value)), name_(name), help_(help), tags_(tags), allowed_(allowed) {
+    : value_(std::move(value)),
+      first_default_(value_),
+      name_(name),
+      help_(help),
+      tags_(tags),
+      allowed_(allowed) {
   index.Add(*this);
 }
 

@@ -43,6 +43,9 @@ class AnyOption {
 
   // Whether the user has set it, if only to its default.
   bool given() const { return given_; }
+  // Whether it differs from the default that it was declared with.
+  bool changed() const { return value_ != first_default_; }
+
   // The value, in the form that Parse takes.
   std::string text() const;
 
@@ -72,6 +75,7 @@ class AnyOption {
   bool given_ = false;
 
  private:
+  Value first_default_;
   bool has_first_default_ = true;
   std::string_view name_;
   std::string_view help_;

@@ -14,6 +14,7 @@
 #include "worker/data/partition.h"
 #include "worker/federated/options.h"
 #include "worker/federated/private_run.h"
+#include "worker/job/origin.h"
 #include "worker/trainer.h"
 
 namespace rowhouse {
@@ -33,6 +34,8 @@ struct Placement {
   std::optional<SessionOptions> servers{};
   // If set, they open the data, and this process does not.
   std::optional<ReadersContact> readers{};
+  // A process that only checks the config leaves it empty.
+  JobOrigin origin{};
 };
 
 struct JobConfig;
@@ -40,6 +43,7 @@ struct JobConfig;
 struct JobPlan {
   // What it was made from, with any defaults that the auto preset has changed.
   std::shared_ptr<const JobConfig> config{};
+  JobOrigin origin{};
   // In its paths, "{id}" stands for a trainer's number.
   std::variant<IdOptions, TextOptions, NumberOptions> data{};
   // For numbers, where the test rows are if not beside the others.
@@ -81,6 +85,8 @@ struct JobPlan {
   bool awaits_preset = false;
   // The values of the settings that it has had a say in.
   Settings chosen{};
+  // What its best trial has fitted on held-out rows.
+  std::optional<Calibration> calibration{};
 
   // Threads race on the tables where nobody else has to come to the same result: no other trainer,
   // no resumed run, no strategy with rounds, and no count of what privacy costs. Otherwise they
@@ -101,8 +107,8 @@ struct JobPlan {
     return privacy.enabled() || (federation && federation->secure_threshold != 0);
   }
 
-  // `names` may be null.
-  ModelSpec SpecFor(const DataShape& shape, const TextNames* names = nullptr) const;
+  // `data` may be null, and must outlive the spec.
+  ModelSpec SpecFor(const DataShape& shape, const Dataset* data) const;
   // The shape of the data's images, if the run augments them.
   std::optional<InputShape> AugmentedShape(const Dataset& data) const;
 };

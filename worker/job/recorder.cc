@@ -52,7 +52,7 @@ Task Recorder::PassDone(uint32_t pass, Score score, Store& store,
 
   const Path folder = EpochFolder(plan_.model_dir, pass + 1);
   co_await model_.Save(store, tables, folder);
-  PublishCurrent(SystemDisk(), plan_.model_dir, pass + 1);
+  PublishCurrent(SystemDisk(), plan_.model_dir, pass + 1, plan_.saves_each_pass ? 1 : 0);
   if (!data_.test) co_return;
   TestScores scores;
   co_await model_.Test(store, tables, folder, *data_.test, scores);

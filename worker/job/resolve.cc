@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "models/export/manifest.h"
 #include "models/families.h"
 #include "ps/base/fail.h"
 #include "ps/table/checks.h"
@@ -12,6 +13,7 @@
 #include "worker/data/augment.h"
 #include "worker/job/auto_preset.h"
 #include "worker/job/job_data.h"
+#include "worker/job/recipe.h"
 
 namespace rowhouse {
 namespace {
@@ -71,6 +73,7 @@ std::optional<PartitionOptions> ResolvePartition(JobConfig& config) {
 Optimizer OptimizerOf(const JobConfig& config) {
   return {.kind = static_cast<OptimizerKind>(config.optimizer.Choice(ValueNames<OptimizerKind>())),
           .rate = static_cast<float>(*config.base_lr),
+          .epsilon = static_cast<float>(*config.epsilon),
           .momentum = static_cast<float>(*config.momentum),
           .clip = static_cast<float>(*config.clip),
           .weight_decay = static_cast<float>(*config.weight_decay)};
@@ -118,6 +121,7 @@ Settings RecordedSettings(const JobConfig& config, const JobPlan& plan) {
   OptionNames names = config.all.Where([&](const AnyOption& option) {
     if (!option.HasTag(Tag::kResult) || (option.HasTag(Tag::kIfGiven) && !option.given()))
       return false;
+    if (option.HasTag(Tag::kIfChanged) && !option.changed()) return false;
     if (option.HasTag(Tag::kAlways)) return true;
     if (option.HasTag(Tag::kModel)) return IsListed(option.name(), plan.family->settings());
     if (option.HasTag(Tag::kStrategy)) return StrategyUses(config, option.name());
@@ -145,7 +149,19 @@ void CheckCombination(const JobConfig& config, const JobPlan& plan) {
     config.all[plan.traits.hashed_by].Refuse(
         "a table of hashes cannot travel whole, and its keys would reveal words; give 1");
   }
+  const bool has_own_data =
+      NamesTrainers(plan) || (plan.trainer.split == DataSplit::kOwn && !plan.partition);
+  if (config.class_weights.changed() && has_own_data && plan.trainer.team.size > 1)
+    config.class_weights.Refuse(
+        "trainers with data of their own would each count other tags; give all the same data");
   if (!plan.privacy.enabled()) return;
+  if (config.class_weights.changed())
+    config.class_weights.Refuse("the counts of the tags are not private; leave the flag out");
+  for (const AnyOption* start : {&config.init_from, &config.pretrained_vectors}) {
+    if (start->changed())
+      start->Refuse(
+          "what those weights have spent is unknown, so no epsilon would hold; leave the flag out");
+  }
   if (plan.gpus > 0)
     config.use_cuda.Refuse("DP-SGD takes one example at a time, on the CPU; leave the flag out");
   if (plan.traits.mixes_examples)
@@ -174,13 +190,20 @@ void WarnUnless(bool used, const JobConfig& config, const OptionNames& names,
 
 JobPlan Resolve(const JobConfig& given, const Placement& placement) {
   JobConfig config = given;
+  placement.origin.Impose(config);
+  const auto imposed = std::make_shared<const JobConfig>(config);
   constexpr uint32_t kCheckedWhereUsed =
       Tag::kRounds | Tag::kPartition | Tag::kPrivacy | Tag::kCounts;
   config.all.Check(
       config.all.Where([](auto& option) { return !option.HasTag(kCheckedWhereUsed); }));
   config.model_dir.CheckNotEmpty();
+  if (!SubwordLengths::Parse(*config.subwords))
+    config.subwords.Refuse(
+        fmt::format("give the shortest and the longest length, from 1 to {}, as in 2,5; or 0",
+                    SubwordLengths::kMost));
   const ModelFamily& family = FamilyOf(config);
-  JobPlan plan{.config = std::make_shared<const JobConfig>(given),
+  JobPlan plan{.config = imposed,
+               .origin = placement.origin,
                .data = DataOf(config, family.input()),
                .test_numbers = family.input() == InputKind::kNumbers ? *config.test_dir : "",
                .classes = static_cast<uint32_t>(*config.classes),
@@ -205,13 +228,21 @@ JobPlan Resolve(const JobConfig& given, const Placement& placement) {
   plan.awaits_preset =
       plan.traits.has_preset && (PresetIsAuto(config) || (plan.readers && !config.preset.given()));
   CheckCombination(config, plan);
+  if (auto* text = std::get_if<TextOptions>(&plan.data)) {
+    text->format.as_first_release = plan.origin.first_release_job.has_value();
+    const bool will_be_bag = plan.awaits_preset && PresetTakesBag(config);
+    text->format.keeps_untagged =
+        (plan.traits.takes_untagged_rows || will_be_bag) && !text->format.as_first_release;
+    text->first_names = plan.origin.model ? plan.origin.model->names() : nullptr;
+    text->vectors = plan.origin.vectors.get();
+  }
   return plan;
 }
 
 JobPlan WithDefaults(const JobPlan& plan, const Settings& defaults) {
   JobConfig config = *plan.config;
   for (const auto& [name, value] : defaults) config.all[name].SetDefault(value);
-  return Resolve(config, {plan.trainer.team, plan.servers, plan.readers});
+  return Resolve(config, {plan.trainer.team, plan.servers, plan.readers, plan.origin});
 }
 
 JobPlan Resolve(const JobPlan& plan, const Dataset& data, TrainCallbacks& callbacks,
@@ -237,14 +268,29 @@ std::optional<InputShape> JobPlan::AugmentedShape(const Dataset& data) const {
   return augment.value_or(data.input == kCifarShape) ? data.input : std::nullopt;
 }
 
-ModelSpec JobPlan::SpecFor(const DataShape& shape, const TextNames* names) const {
+ModelSpec JobPlan::SpecFor(const DataShape& shape, const Dataset* data) const {
   // Rows without a gradient may be passed over only where the tables are at hand, and nothing else
   // would move those rows.
   const bool may_skip_rows = federation && federation->prox_mu == 0 && threads == 1 &&
                              optimizer.kind == OptimizerKind::kSgd && optimizer.weight_decay == 0;
-  return {settings,  shape,        names,
-          optimizer, trainer.seed, traits.mixes_examples ? threads : 1,
-          gpus,      may_skip_rows};
+  ModelSpec spec{settings,  shape,        nullptr,
+                 optimizer, trainer.seed, traits.mixes_examples ? threads : 1,
+                 gpus,      may_skip_rows};
+  if (data != nullptr) {
+    spec.names = data->names ? &*data->names : nullptr;
+    spec.tag_weights = data->tag_weights;
+    spec.independent_tags = data->independent_tags;
+  }
+  spec.calibration = calibration;
+  // The new data may hold rows that the first model has seen, so no trial could hold them out.
+  if (const Calibration kept = origin.model ? origin.model->calibration() : Calibration();
+      kept.fitted && kept.independent == spec.independent_tags)
+    spec.calibration = kept;
+  return spec;
+}
+
+bool HasAxes(const JobConfig& config) {
+  return TagSpaceConfig{.loss = LossNamed(*config.loss).value_or(Loss::kHardest)}.has_axes();
 }
 
 void PartitionByDefault(JobConfig& config) {
@@ -288,9 +334,11 @@ void WarnOfIdleSettings(const JobConfig& given) {
   LOG_IF(WARNING,
          ResolvePrivacy(config).enabled() && config.data_dir.given() && !config.classes.given())
       << Spell("without $classes, the model's size shows the highest label in the data");
-  const bool bag =
-      config.encoder.given() ? *config.encoder == "bag" : PresetIsAuto(config) && !*config.use_cuda;
-  WarnUnless(!bag, config, {"hid_dim", "win_size"}, "without $encoder=conv");
+  const bool bag = PresetIsAuto(config) ? PresetTakesBag(config) : *config.encoder == "bag";
+  WarnUnless(!bag || config.init_from.changed(), config, {"hid_dim", "win_size"},
+             "without $encoder=conv");
+  WarnUnless(!HasAxes(config), config, {"emb_dim", "neg_size", "margin"},
+             "where each tag has an axis");
   WarnUnless(IsListed(*config.optimizer, "momentum adam") || config.server_optimizer.given(),
              config, {"momentum"}, "without $optimizer=momentum or adam");
 }

@@ -19,6 +19,8 @@ JobPlan Resolve(const JobPlan& plan, const Dataset& data, TrainCallbacks& callba
 JobPlan WithDefaults(const JobPlan& plan, const Settings& defaults);
 
 bool IsFederated(const JobConfig& config);
+// Whether its loss gives each tag an axis.
+bool HasAxes(const JobConfig& config);
 // For a job whose trainers all get this config: under fedavg, deals the rows to them unless each
 // has its own.
 void PartitionByDefault(JobConfig& config);

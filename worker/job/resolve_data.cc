@@ -24,13 +24,23 @@ std::vector<std::string> TextColumns(const JobConfig& config) {
 }  // namespace
 
 TextFormat TextFormatOf(const JobConfig& config) {
-  constexpr std::array kFormats = {InputFormat::kAuto, InputFormat::kCsv, InputFormat::kTsv,
-                                   InputFormat::kFastText, InputFormat::kJsonLines};
+  constexpr std::array kFormats = {
+      InputFormat::kAuto,      InputFormat::kCsv,      InputFormat::kTsv,  InputFormat::kFastText,
+      InputFormat::kJsonLines, InputFormat::kTagFirst, InputFormat::kFiles};
   TextFormat format{.input_format = kFormats.at(config.input_format.Choice()),
                     .tag_column = std::string(Strip(*config.tag_column)),
                     .text_columns = TextColumns(config),
-                    .tag_separator = *config.tag_separator};
-  if (format.input_format == InputFormat::kFastText && format.NamesColumns())
+                    .tag_separator = *config.tag_separator,
+                    .label_prefix = *config.label_prefix};
+  const bool has_label_words =
+      IsListed(*config.input_format, "auto fasttext") && !format.NamesColumns();
+  if (config.label_prefix.changed() && !has_label_words)
+    config.label_prefix.Refuse(
+        Spell("that is for lines of words; leave out $input_format and the columns"));
+  if (format.label_prefix.empty() || format.label_prefix.find_first_of(" \t") != std::string::npos)
+    config.label_prefix.Refuse(
+        Spell("give the start of a word; for `TAG text`, give $input_format=tag_first"));
+  if (IsListed(*config.input_format, "fasttext tag_first files") && format.NamesColumns())
     config.input_format.Refuse("that format has no columns; leave out the flags that name them");
   return format;
 }
@@ -40,7 +50,7 @@ TextOptions TextOptionsOf(const JobConfig& config) {
   return {.input = *config.input,
           .test_input = *config.test_input,
           .format = TextFormatOf(config),
-          .tokenizer = TokenizerNamed(*config.tokenizer).value_or(TokenizerKind::kUnicode)};
+          .tokenizer = TokenizerNamed(*config.tokenizer).value_or(TokenizerKind::kPunctuation)};
 }
 
 PartitionOptions PartitionOf(const JobConfig& config) {

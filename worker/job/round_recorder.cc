@@ -10,14 +10,10 @@
 namespace rowhouse {
 namespace {
 
-const TextNames* NamesOf(const Dataset* data) {
-  return data != nullptr && data->names ? &*data->names : nullptr;
-}
-
-Task SaveRound(const JobModel& model, Path model_dir, uint32_t round, Store& store,
+Task SaveRound(const JobModel& model, Path model_dir, uint32_t round, uint32_t every, Store& store,
                std::span<const TableSpec> tables) {
   co_await model.Save(store, tables, EpochFolder(model_dir, round));
-  PublishCurrent(SystemDisk(), model_dir, round);
+  PublishCurrent(SystemDisk(), model_dir, round, every);
 }
 
 }  // namespace
@@ -34,7 +30,7 @@ RoundRecorder::RoundRecorder(const JobPlan& plan, const Dataset* data, TrainCall
 
 const Model& RoundRecorder::ModelFor(const DataShape& shape, uint64_t rows_skipped) {
   summary_.rows_skipped = rows_skipped;
-  model_ = std::make_unique<JobModel>(plan_, shape, NamesOf(data_));
+  model_ = std::make_unique<JobModel>(plan_, shape, data_);
   const FederationOptions& federation = *plan_.federation;
   CheckModelFolder(plan_.model_dir, *model_, federation.rounds, [&](uint32_t round) {
     return round == federation.rounds || federation.SavesAfter(round);
@@ -60,7 +56,7 @@ Task RoundRecorder::RoundDone(EpochRecord& record, Store& store, std::span<const
 }
 
 Task RoundRecorder::Save(uint32_t round, Store& store, std::span<const TableSpec> tables) {
-  return SaveRound(*model_, plan_.model_dir, round, store, tables);
+  return SaveRound(*model_, plan_.model_dir, round, plan_.federation->save_every, store, tables);
 }
 
 void RoundRecorder::RunDone(std::span<const EpochRecord> history) {
@@ -90,7 +86,7 @@ ClientRecorder::ClientRecorder(const JobPlan& plan, const Dataset& data, TrainCa
 }
 
 const Model& ClientRecorder::ModelFor(const DataShape& shape) {
-  if (!model_) model_ = std::make_unique<JobModel>(plan_, shape, NamesOf(&data_));
+  if (!model_) model_ = std::make_unique<JobModel>(plan_, shape, &data_);
   round_start_ = SystemClock().Now();
   return model_->model();
 }
@@ -117,7 +113,8 @@ void ClientRecorder::RoundDone(uint32_t round, const Score& score) {
 
 Task ClientRecorder::Save(uint32_t round, Store& store) {
   const Path folder = plan_.model_dir / fmt::format("trainer_{}", plan_.trainer.team.member);
-  return SaveRound(*model_, folder, round, store, model_->model().Tables());
+  return SaveRound(*model_, folder, round, plan_.federation->save_every, store,
+                   model_->model().Tables());
 }
 
 }  // namespace rowhouse

@@ -19,6 +19,7 @@ class RoundRecorder final : public RoundObserver {
   RoundRecorder(const JobPlan& plan, const Dataset* data, TrainCallbacks& callbacks);
 
   const Model& ModelFor(const DataShape& shape, uint64_t rows_skipped) override;
+  std::vector<TableValues> FirstWeights() override { return model_->FirstWeights(); }
   Task RoundDone(EpochRecord& record, Store& store, std::span<const TableSpec> tables,
                  bool saved) override;
   Task Save(uint32_t round, Store& store, std::span<const TableSpec> tables) override;

@@ -10,7 +10,7 @@
 namespace rowhouse {
 
 PageSource PageSourceOf(const JobData& data, const JobPlan& plan) {
-  PageSource source(data.ForScheduler(plan), plan.chosen);
+  PageSource source(data.ForScheduler(plan), ChoicesOf(plan));
   for (uint32_t id = 0; id < plan.trainer.team.size; ++id)
     source.Add(data.DataOf(id), data.RowsOf(id));
   return source;

@@ -1,8 +1,10 @@
 #include "ps/base/fail.h"
 #include "ps/snapshot/file_system.h"
+#include "ps/wire/job_errors.h"
 #include "worker/driver/socket_driver.h"
 #include "worker/job/data_source.h"
 #include "worker/job/outputs.h"
+#include "worker/job/resolve.h"
 #include "worker/job/roles.h"
 #include "worker/job/team_member.h"
 
@@ -35,7 +37,7 @@ Summary LoadAndTrain(const JobPlan& given, DataSource& source, SocketDriver& dri
   const Dataset& data = source.LoadForTrainer();
   CheckOutputs(given, given.trainer.team.member == 0);
   const JobPlan plan = source.ResolvePlan(callbacks);
-  const JobModel model(plan, ShapeOf(data), data.names ? &*data.names : nullptr);
+  const JobModel model(plan, ShapeOf(data), &data);
   const std::unique_ptr<Feed> feed = source.rows().NewFeed(FeedPlanFor(plan.trainer));
   TeamMember member(plan, data, source.rows(), *feed, model, callbacks);
   plan.servers ? driver.Run(member.TrainOnServers(driver)) : member.TrainLocally();
@@ -50,7 +52,16 @@ Summary RunTrainer(const JobPlan& plan, TrainCallbacks& callbacks) {
   DataSource source(plan);
   Summary summary;
   try {
-    summary = LoadAndTrain(plan, source, driver, callbacks);
+    try {
+      summary = LoadAndTrain(plan, source, driver, callbacks);
+    } catch (const EarlierJobError& earlier) {
+      JobPlan told = plan;
+      told.origin.first_release_job = earlier.job();
+      told = WithDefaults(told, {});
+      if (plan.readers) throw;
+      DataSource again(told);
+      summary = LoadAndTrain(told, again, driver, callbacks);
+    }
   } catch (const std::exception& error) {
     if (plan.servers) LeaveJob(driver, *plan.servers, error.what());
     source.Leave(error.what());

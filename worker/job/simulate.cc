@@ -82,6 +82,7 @@ class AllRows {
       if (readers_) {
         auto remote = std::make_unique<RemoteRows>(readers_->Dial(id));
         remote->set_augmented(augmented.has_value());
+        remote->set_takes_untagged(plan.traits.takes_untagged_rows);
         rows_.push_back(std::move(remote));
       } else {
         rows_.push_back(std::make_unique<LocalRows>(data.RowsOf(id), augmented));
@@ -100,7 +101,7 @@ class AllRows {
 Summary RunTeam(const JobPlan& plan, const JobData& data, const AllRows& rows, Loopback& network,
                 TrainCallbacks& callbacks) {
   const Dataset& first = data.DataOf(0);
-  const JobModel model(plan, ShapeOf(first), first.names ? &*first.names : nullptr);
+  const JobModel model(plan, ShapeOf(first), &first);
   std::vector<std::unique_ptr<Feed>> feeds;
   std::deque<SimulatedTrainer> members;
   Tasks tasks;
@@ -163,7 +164,10 @@ Summary RunFederation(const JobPlan& plan, const JobData& data, const AllRows& r
 JobPlan PlanSimulation(JobConfig config) {
   config.all.Check(config.all.Tagged(JobConfig::kProcess | JobConfig::kCounts));
   PartitionByDefault(config);
-  return Resolve(config, {{.size = static_cast<uint32_t>(*config.trainers)}, SessionOptions()});
+  return Resolve(config, {{.size = static_cast<uint32_t>(*config.trainers)},
+                          SessionOptions(),
+                          {},
+                          ReadOrigin(config)});
 }
 
 Summary Simulator::Run(const JobPlan& given, TrainCallbacks& callbacks) {

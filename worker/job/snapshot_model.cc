@@ -77,12 +77,12 @@ void WriteModelOf(const GatheredSnapshot& snapshot, const std::optional<Path>& v
   std::vector<TableSpec> saved;
   for (const auto& [id, table] : store.tables().all()) saved.push_back(table->spec());
   ModelSpec spec = family->Recover(saved, job);
-  const std::vector<TableSpec> tables = SavedSpecsOf(*family->Build(spec), saved);
   std::optional<TextNames> names;
   if (vocab_file) {
     spec.names = &names.emplace(NamesBeside(*vocab_file, spec.shape));
     CheckVocabulary(*vocab_file, *names, snapshot.label());
   }
+  const std::vector<TableSpec> tables = SavedSpecsOf(*family->Build(spec), saved);
   SaveModel(store, tables, *family->NewSink(spec, out)).ThrowIfFailed();
 }
 

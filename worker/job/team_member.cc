@@ -46,6 +46,7 @@ TeamMember::TeamMember(const JobPlan& plan, const Dataset& data, const TrainingR
       loop_(plan.trainer),
       recorder_(plan, data, rows.count() / FeedPlanFor(loop_).stride, model, callbacks) {
   loop_.recovery.job = JobSettings(plan, data, rows);
+  if (plan.origin.has_weights()) loop_.first_weights = [&model] { return model.FirstWeights(); };
   if (data.names) provenance_.vocabulary = ShapeOf(data).names;
   loop_.recovery.provenance = [this] { return SaveProvenance(); };
   loop_.recovery.check_provenance = std::bind_front(&TeamMember::CheckProvenance, this);

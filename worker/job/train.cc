@@ -21,7 +21,7 @@ std::unique_ptr<Transport> ListenAndSay(const JobConfig& config, const Endpoint&
 }
 
 Placement PlacementOf(const JobConfig& config, Role role) {
-  Placement placement;
+  Placement placement{.origin = ReadOrigin(config)};
   if (role != Role::kLocal) {
     SessionOptions& session = placement.servers.emplace(TrainerSessionOf(config));
     if (role == Role::kScheduler) session.client = 0;
@@ -41,6 +41,9 @@ void TrainAsServer(const JobConfig& config, TrainCallbacks& callbacks) {
   ShardOptions options = ShardOptionsOf(config);
   options.federated = IsFederated(config);
   options.job = config.all.GivenAmong(config.all.Tagged(JobConfig::kTables));
+  // Trainers on other machines cannot see the folder. A scheduler and readers must.
+  if (!options.federated && !config.reader_endpoints.given())
+    options.earlier_job = FirstReleaseJobIn(*config.snapshot_dir).value_or(Settings());
   Serve(
       options, *ListenAndSay(config, EndpointsIn(config.endpoints)[options.shard.index]),
       {.on_ready = [&] { callbacks.Started(Role::kServer); }, .window = callbacks.server_window()});
@@ -48,8 +51,10 @@ void TrainAsServer(const JobConfig& config, TrainCallbacks& callbacks) {
 
 void TrainAsReader(const JobConfig& config, TrainCallbacks& callbacks) {
   // As if with servers, so that the preset's trials do not race, and all readers choose alike.
-  const JobPlan plan =
-      Resolve(config, {{.size = static_cast<uint32_t>(*config.trainers)}, SessionOptions()});
+  const JobPlan plan = Resolve(config, {{.size = static_cast<uint32_t>(*config.trainers)},
+                                        SessionOptions(),
+                                        {},
+                                        ReadOrigin(config)});
   config.reader_endpoints.CheckNotEmpty();
   const Endpoint own = ReadersOf(config).at(OwnIndexIn(config, config.reader_endpoints));
   const std::unique_ptr<Transport> transport = ListenAndSay(config, own);

@@ -1,37 +1,51 @@
 // Trying settings out, in this process, on a sample of the training rows.
+
 #ifndef WORKER_JOB_TRIAL_H_
 #define WORKER_JOB_TRIAL_H_
 
+#include <cstdint>
 #include <functional>
+#include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "models/calibration.h"
 #include "worker/job/callbacks.h"
 #include "worker/job/plan.h"
 
 namespace rowhouse {
 
-// With more tags, a trial ranks a row's own among a sample of this many.
-inline constexpr uint32_t kMostTrialTags = 2000;
-
-// Two random samples of the rows that share no text, in memory and of bounded size. Each fold
-// holds out other rows.
+// Two samples of the rows that share no text, of bounded size. Each fold holds out other rows. They
+// do not depend on the seed, so that the preset's choices do not either.
 struct TrialData {
-  static constexpr uint32_t kFolds = 6;
+  // The budget of a trial, in words of its training rows.
+  static constexpr uint64_t kMostCells = 400'000;
 
-  TrialData(const RowCache& rows, uint64_t seed, uint32_t fold = 0);
+  TrialData(const Dataset& all, uint32_t fold);
 
-  RowCache train;
-  RowCache held_out;
+  // Its words are those of its training rows, in their old order, and its test rows are held out.
+  Dataset data;
+  // Kept from trial to trial.
+  std::shared_ptr<const SubwordIndex> subwords;
 };
 
-// Is shown P@1 on the held-out rows after each pass so far.
-using WantsMorePasses = std::function<bool(std::span<const double> scores)>;
+// How a model did on held-out rows.
+struct TrialScores {
+  // For each row that has tags: what it counts for, and that again if its best tag was right.
+  std::vector<float> weights;
+  std::vector<float> hits;
+  Calibrator calibrator;
 
-// Returns those scores. It has no schedule, as its length is unknown, and ends after
-// plan.trainer.passes, or when no more are wanted.
-std::vector<double> RunTrial(const JobPlan& plan, const Dataset& data, TrainCallbacks& callbacks,
-                             const TrialData& sample, const WantsMorePasses& wants_more);
+  double accuracy() const;
+};
+
+// Is shown the scores after a third of the passes, and says whether the rest are worth running.
+using IsPromising = std::function<bool(const TrialScores& early)>;
+
+// Adds the scores at the end to `scores`, unless it was not promising. Returns whether it was.
+bool RunTrial(const JobPlan& plan, TrialData& sample, TrainCallbacks& callbacks,
+              const IsPromising& is_promising, TrialScores& scores);
 
 }  // namespace rowhouse
 

@@ -113,6 +113,8 @@ pages::DescriptionT PageSource::Describe(const Part& part) const {
   about.tags = data.tags;
   about.column_names = data.column_names;
   about.commonest_tag = part.common->commonest_tag;
+  about.independent_tags = data.independent_tags;
+  about.tag_weights = data.tag_weights;
   if (data.input) {
     about.value = 1 + static_cast<uint8_t>(data.input->value);
     about.channels = data.input->channels;

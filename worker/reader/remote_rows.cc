@@ -197,6 +197,7 @@ RemoteRows::RemoteRows(ReaderConnection& connection) : connection_(connection) {
   constexpr uint64_t kMostCells = uint64_t{1} << 56;
   const bool names_fit = about_.tokenizer.empty() || TokenizerNamed(about_.tokenizer);
   if (about_.value > 1 + static_cast<uint8_t>(InputShape::Value::kCifar) || !names_fit ||
+      (!about_.tag_weights.empty() && about_.tag_weights.size() != about_.tags) ||
       about_.rows > about_.cells || about_.cells > kMostCells ||
       (about_.commonest_tag != 0 && about_.commonest_tag >= about_.tags)) {
     FailAtNonsense(delivery.reader);
@@ -214,7 +215,9 @@ Dataset RemoteRows::FetchDataset(bool with_test_rows) const {
                .rows_skipped = about_.rows_skipped,
                .input = input_,
                .column_names = about_.column_names,
-               .commonest_tag = about_.commonest_tag};
+               .commonest_tag = about_.commonest_tag,
+               .independent_tags = about_.independent_tags,
+               .tag_weights = about_.tag_weights};
   if (const std::optional<TokenizerKind> tokenizer = TokenizerNamed(about_.tokenizer)) {
     data.names = {*tokenizer, FetchNames(Want::WordNames, data.words),
                   FetchNames(Want::TagNames, data.tags)};
@@ -249,7 +252,7 @@ Vocabulary RemoteRows::FetchNames(Want want, std::optional<uint32_t> size) const
 
 uint64_t RemoteRows::CheckRows(const Delivery& delivery, uint64_t tags, bool need_words) const {
   const auto fits = [&](const Example& row) {
-    if (row.tags.empty() || row.tags.back() >= tags ||
+    if ((row.tags.empty() ? !(takes_untagged_ && need_words) : row.tags.back() >= tags) ||
         std::ranges::adjacent_find(row.tags, std::greater_equal()) != row.tags.end())
       return false;
     if (input_) return row.tags.size() == 1 && input_->Fits(row);

@@ -38,6 +38,9 @@ class RemoteRows final : public TrainingRows {
   // By the readers' auto preset, if they have it.
   Settings chosen() const { return InPairs(about_.chosen); }
 
+  // Whether a training row may have no tags.
+  void set_takes_untagged(bool takes) { takes_untagged_ = takes; }
+
   // For later feeds.
   void set_augmented(bool augmented) { augmented_ = augmented; }
 
@@ -57,6 +60,7 @@ class RemoteRows final : public TrainingRows {
   pages::DescriptionT about_;
   std::optional<InputShape> input_;
   bool augmented_ = false;
+  bool takes_untagged_ = false;
 };
 
 }  // namespace rowhouse

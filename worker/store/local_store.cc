@@ -81,7 +81,8 @@ void LocalStore::Start(Exchange exchange, Transfer& transfer) {
   for (const Push& push : exchange.pushes) CheckPushed(*push.table, push.action, push.values);
   for (const Push& push : exchange.pushes) {
     Apply(push);
-    tables_.Find(IdOf(*push.table)).FinishStep();
+    Table& table = tables_.Find(IdOf(*push.table));
+    push.action == Action::kAssign ? table.FinishAssignment() : table.FinishStep();
   }
 
   transfer.payloads.clear();

@@ -100,7 +100,8 @@ void RacingStore::Apply(const Push& push, uint64_t step) {
 }
 
 void RacingStore::Start(Exchange exchange, Transfer& transfer) {
-  const uint64_t step = exchange.pushes.empty() ? 0 : shared_.step_++;
+  const bool is_step = !exchange.pushes.empty() && exchange.pushes[0].action != Action::kAssign;
+  const uint64_t step = is_step ? shared_.step_++ : 0;
   for (const Push& push : exchange.pushes) Apply(push, step);
   std::vector<std::string> payloads;
   if (exchange.rendezvous) payloads = shared_.Arrive(*exchange.rendezvous);

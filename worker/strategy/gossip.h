@@ -21,6 +21,7 @@ class Gossip final : public Strategy {
 
   Pace pace() const override { return {.round_steps = choice_.local_steps}; }
   LocalStore* own_tables() override { return &own_; }
+  Store* own_weights() override { return &own_; }
   Task Declare(std::span<const TableSpec> tables) override;
   Task TurnTo(const Round& next) override;
   // Applies the gradients to the trainer's own model.

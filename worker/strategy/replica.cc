@@ -24,19 +24,14 @@ class Replica::Copy {
   Copy(const TableSpec& table, LocalStore& changed) : table_(table), changed_(changed) {}
 
   void ForgetPlan() {
-    planned_.Reset(room_);
+    planned_.Reset(planned_.size());
     reads_.clear();
   }
 
   Pull plan() const { return {&table_, planned_.keys()}; }
 
   void Plan(std::span<const Key> keys) {
-    if (planned_.size() + keys.size() > room_) {
-      const std::vector<Key> known(planned_.keys().begin(), planned_.keys().end());
-      room_ = 2 * (known.size() + keys.size());
-      planned_.Reset(room_);
-      for (const Key key : known) planned_.Add(key);
-    }
+    planned_.Reserve(keys.size());
     for (const Key key : keys) reads_.push_back(planned_.Add(key));
   }
 
@@ -106,7 +101,6 @@ class Replica::Copy {
   LocalStore& changed_;
   // Numbers the keys, as `loaded_` and `rows_` are ordered.
   KeySet planned_;
-  size_t room_ = 0;
   // The numbers of the keys that the steps pull, in order, which spares them a second look-up.
   std::vector<uint32_t> reads_;
   size_t next_read_ = 0;

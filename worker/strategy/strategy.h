@@ -71,6 +71,9 @@ class Strategy {
   // two rounds, and restored before Declare.
   virtual LocalStore* own_tables() { return nullptr; }
 
+  // Where the trainer keeps weights that the job's tables never replace, if it has such.
+  virtual Store* own_weights() { return nullptr; }
+
   // The specs outlive the strategy.
   virtual Task Declare(std::span<const TableSpec> tables) { return store_.Declare(tables); }
 

@@ -7,9 +7,9 @@
 
 #include "models/tagspace/cuda/gpu.h"
 #include "models/tagspace/cuda/staged_parameters.h"
-#include "models/tagspace/id_lists.h"
 #include "models/tagspace/row_gradients.h"
 #include "models/tagspace/tag_loss.h"
+#include "models/text/id_lists.h"
 
 namespace rowhouse::cuda {
 

@@ -34,10 +34,17 @@ rowhouse_test(
 
 rowhouse_test(
     name = "tagger_test",
-    srcs = ["tagger_test.cc"],
-    data = glob(["version_1_bag/**"]),
+    srcs = [
+        "calibration_test.cc",
+        "tagger_test.cc",
+    ],
+    data = glob([
+        "version_1_bag/**",
+        "version_2*/**",
+    ]),
     deps = [
         ":saving",
+        "//models:family",
         "//models/export",
         "//models/export:tagger",
         "//models/text",

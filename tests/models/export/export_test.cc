@@ -42,7 +42,7 @@ void ExpectSameTables(const InferenceModel& model, const Network& network) {
 std::vector<std::vector<ScoredTag>> Rank(const InferenceModel& model, const IdLists& texts,
                                          size_t k) {
   std::vector<std::vector<ScoredTag>> answers;
-  TagRanker(model).Rank(texts, k, [&](size_t text, std::span<const ScoredTag> best) {
+  TagRanker(model).Rank(ExamplesOf(texts), {k}, [&](size_t text, std::span<const ScoredTag> best) {
     EXPECT_EQ(text, answers.size());
     answers.emplace_back(best.begin(), best.end());
   });
@@ -149,8 +149,8 @@ TEST_F(ExportTest, RefusesEveryTruncationAndEveryChangedByte) {
 
 TEST_F(ExportTest, SaysWhatIsWrongWithAForeignOrNewerManifest) {
   EXPECT_THAT(ErrorAfterEdit("rowhouse-model", "keras"), HasSubstr("not written by Rowhouse"));
-  EXPECT_THAT(ErrorAfterEdit(R"("version": 1)", R"("version": 2)"),
-              HasSubstr("format version 2 is newer than 1"));
+  EXPECT_THAT(ErrorAfterEdit(R"("version": 1)", R"("version": 3)"),
+              HasSubstr("format version 3 is newer than 2"));
   EXPECT_THAT(ErrorAfterEdit("conv", "lstm"), HasSubstr(R"(/network/encoder is "lstm")"));
   EXPECT_THAT(ErrorAfterEdit("unicode", "bpe"), HasSubstr(R"(/tokenizer/kind is "bpe")"));
   EXPECT_THAT(ErrorAfterEdit(R"("tags": 3)", R"("tags": -3)"), HasSubstr("not a whole number"));
@@ -250,7 +250,7 @@ TEST(StoredModelTest, OpensFormatVersion1) {
   const InferenceModel model(ResolveModel("tests/models/export/version_1"));
   ASSERT_NE(model.names(), nullptr);
   IdLists texts;
-  texts.Add(WordFinder(*model.names()).Find("Rain, and CAFÉ prices rise"));
+  texts.Add(WordFinder(*model.names()).Find("Rain, and CAFÉ prices rise").words);
   const std::vector<ScoredTag> best = Rank(model, texts, 3).at(0);
   ASSERT_EQ(best.size(), 3U);
   const auto expect = [&](size_t rank, std::string_view tag, float cosine) {

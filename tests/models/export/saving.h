@@ -46,6 +46,12 @@ struct Colours {
   TextNames names;
 };
 
+inline std::vector<Example> ExamplesOf(const IdLists& texts) {
+  std::vector<Example> examples(texts.size());
+  for (size_t text = 0; text < texts.size(); ++text) examples[text].words = texts[text];
+  return examples;
+}
+
 }  // namespace rowhouse
 
 #endif  // TESTS_MODELS_EXPORT_SAVING_H_

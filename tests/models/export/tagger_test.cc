@@ -28,6 +28,8 @@ using ::testing::FloatNear;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
+constexpr size_t kNgramEmb = 2;
+
 using Rows = std::map<Key, std::vector<float>>;
 
 // A bag with random weights, and texts of which every other n-gram has a row.
@@ -49,7 +51,7 @@ struct Bag {
       for (size_t left = random.Below(9); left > 0; --left) texts.Push(random.Below(config.words));
       texts.EndList();
       ForEachNgram(texts[text], ngrams, [&](Key key) {
-        if (random.Below(2) == 0) add(tables[TagSpace::kNgramEmb], key);
+        if (random.Below(2) == 0) add(tables[kNgramEmb], key);
       });
     }
   }
@@ -57,7 +59,7 @@ struct Bag {
   void Save(const Path& folder) const {
     ModelWriter writer(SystemDisk(), folder, config, nullptr);
     std::vector<Key> keys;
-    for (const auto& [key, row] : tables[TagSpace::kNgramEmb]) keys.push_back(key);
+    for (const auto& [key, row] : tables[kNgramEmb]) keys.push_back(key);
     if (config.ngrams > 1) writer.SetHashedKeys(keys);
     for (size_t table = 0; table < tables.size(); ++table) {
       std::vector<const float*> rows;
@@ -73,7 +75,7 @@ struct Bag {
       if (rows.contains(key)) std::ranges::transform(sum, rows.at(key), sum.begin(), std::plus());
     };
     for (const uint32_t word : text) add(tables[TagSpace::kTextEmb], word);
-    ForEachNgram(text, config.ngrams, [&](Key key) { add(tables[TagSpace::kNgramEmb], key); });
+    ForEachNgram(text, config.ngrams, [&](Key key) { add(tables[kNgramEmb], key); });
     const auto dot = [](const auto& a, const auto& b) {
       return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
     };
@@ -90,15 +92,16 @@ void ExpectPlainCosines(const Bag& bag) {
   const TempFolder folder;
   bag.Save(folder / "m");
   const InferenceModel model(folder / "m");
-  EXPECT_EQ(model.ngram_keys().size(), bag.tables[TagSpace::kNgramEmb].size());
+  EXPECT_EQ(model.ngram_keys().size(), bag.tables[kNgramEmb].size());
   size_t visited = 0;
-  TagRanker(model).Rank(bag.texts, SIZE_MAX, [&](size_t text, std::span<const ScoredTag> all) {
-    EXPECT_EQ(text, visited++);
-    EXPECT_EQ(all.size(), bag.texts[text].empty() ? 0 : bag.config.tags);
-    for (const auto& [tag, cosine] : all) {
-      ASSERT_NEAR(cosine, bag.PlainCosine(bag.texts[text], tag), 2e-6);
-    }
-  });
+  TagRanker(model).Rank(ExamplesOf(bag.texts), {SIZE_MAX},
+                        [&](size_t text, std::span<const ScoredTag> all) {
+                          EXPECT_EQ(text, visited++);
+                          EXPECT_EQ(all.size(), bag.texts[text].empty() ? 0 : bag.config.tags);
+                          for (const auto& [tag, cosine] : all) {
+                            ASSERT_NEAR(cosine, bag.PlainCosine(bag.texts[text], tag), 2e-6);
+                          }
+                        });
   EXPECT_EQ(visited, bag.texts.size());
 }
 
@@ -110,7 +113,7 @@ TEST(SavedBag, GivesThePlainCosinesOfWordsAndKnownNgrams) {
 
 TEST(SavedBag, MayHaveAdmittedNoNgram) {
   Bag bag(3, 4, 2);
-  bag.tables[TagSpace::kNgramEmb].clear();
+  bag.tables[kNgramEmb].clear();
   ExpectPlainCosines(bag);
 }
 
@@ -123,13 +126,13 @@ TEST(SavedBag, TheBestTagsAreTheStartOfTheWholeRankingEvenAmongEquals) {
   const InferenceModel model(folder / "m");
   TagRanker ranker(model);
   std::vector<std::vector<uint32_t>> rankings;
-  ranker.Score(bag.texts, [&](size_t /*text*/, std::span<const float> cosines) {
+  ranker.ScoreTags(ExamplesOf(bag.texts), [&](size_t /*text*/, std::span<const float> cosines) {
     std::vector<uint32_t>& ranking = rankings.emplace_back(cosines.size());
     std::iota(ranking.begin(), ranking.end(), 0);
     std::ranges::stable_sort(ranking, std::greater(), [&](uint32_t tag) { return cosines[tag]; });
   });
   for (const size_t k : {0, 1, 2, 7, 151, 300}) {
-    ranker.Rank(bag.texts, k, [&](size_t text, std::span<const ScoredTag> best) {
+    ranker.Rank(ExamplesOf(bag.texts), {k}, [&](size_t text, std::span<const ScoredTag> best) {
       const auto expected = std::span(rankings[text]).first(std::min(k, rankings[text].size()));
       EXPECT_TRUE(std::ranges::equal(best, expected, {}, &ScoredTag::tag)) << k;
     });

@@ -19,7 +19,8 @@ using Words = std::vector<uint32_t>;
 
 // A bag whose rows are made at random when they are first asked for.
 struct Bag {
-  explicit Bag(const TagSpaceConfig& config) : model(config, {}, 1) {}
+  explicit Bag(const TagSpaceConfig& config, TagSpace::FromData data = {})
+      : model(config, {}, 1, std::move(data)) {}
 
   std::vector<float>& Row(size_t table, Key key) {
     std::vector<float>& row = rows[{table, key}];
@@ -45,6 +46,68 @@ struct Bag {
   Random random{1};
 };
 
+void ExpectFiniteDifferences(Bag& bag, const std::vector<Example>& batch) {
+  const size_t width = bag.model.config().emb_dim;
+  bag.Run(batch);
+  const std::vector<Gradient> gradients = bag.gradients;
+  for (size_t table = 0; table < gradients.size(); ++table) {
+    ASSERT_FALSE(gradients[table].keys.empty());
+    for (size_t i = 0; i < gradients[table].values.size(); i += 5) {
+      constexpr float kNudge = 2e-3F;
+      float& weight = bag.Row(table, gradients[table].keys[i / width])[i % width];
+      weight += kNudge;
+      const double above = bag.Run(batch).loss;
+      weight -= 2 * kNudge;
+      const double below = bag.Run(batch).loss;
+      weight += kNudge;
+      ASSERT_NEAR(gradients[table].values[i], (above - below) / (2 * kNudge) / batch.size(), 1e-3)
+          << "loss " << static_cast<int>(bag.model.config().loss) << ", table " << table;
+    }
+  }
+}
+
+TEST(WeightedBag, GradientsMatchFiniteDifferencesWithSubwordsClassWeightsAndUntaggedRows) {
+  const auto subwords = std::make_shared<SubwordIndex>(
+      Vocabulary::Parse("pay\npaying\nrepay\n!\nloss\nlost\n", ""), SubwordLengths{2, 4});
+  const Words words = {3, 1, 4, 1, 5, 0, 2};
+  const Words tags = {1, 7, 20};
+  const std::vector<Example> batch = {
+      {{tags.data(), 1}, words, 1}, {tags, {words.data(), 4}, 2}, {{}, {&words[4], 3}, 3}};
+  std::vector<float> tag_weights(21, 0.5F);
+  tag_weights[7] = 2;
+  for (const Loss loss :
+       {Loss::kHardest, Loss::kSoftmax, Loss::kSquaredHinge, Loss::kLogistic, Loss::kMultinomial}) {
+    Bag bag({.words = 6,
+             .tags = 21,
+             .emb_dim = 21,
+             .neg_size = 20,
+             .margin = 1.5F,
+             .word_dropout = 0.2F,
+             .encoder = Encoder::kBag,
+             .loss = loss,
+             .ngrams = 3,
+             .idf = true,
+             .subword_rows = subwords->rows()},
+            {subwords, tag_weights});
+    ExpectFiniteDifferences(bag, batch);
+  }
+}
+
+TEST(AxisLoss, HasTheValuesOfItsDefinitions) {
+  const auto loss_of = [](Loss loss, const Words& own) {
+    Bag bag({.words = 1, .tags = 3, .emb_dim = 3, .encoder = Encoder::kBag, .loss = loss});
+    bag.Row(TagSpace::kTextEmb, 0) = {1, 0.5, -2};
+    bag.Row(TagSpace::kTagEmb, 0) = {0.5, 0, 1};
+    return bag.Run(std::vector<Example>{{own, Words{0}}}).loss;
+  };
+  EXPECT_NEAR(loss_of(Loss::kSquaredHinge, {0}), (0.25 + 0.25) / 2, 1e-6);
+  EXPECT_NEAR(loss_of(Loss::kSquaredHinge, {}), (2.25 + 0.25) / 2, 1e-6);
+  EXPECT_NEAR(loss_of(Loss::kLogistic, {0}),
+              std::log((1 + 2 * std::exp(-1.5)) * (1 + std::exp(0.5) / 2) * (1 + std::exp(-1) / 2)),
+              1e-5);
+  EXPECT_NEAR(loss_of(Loss::kMultinomial, {0}), std::log(1 + std::exp(-1) + std::exp(-2.5)), 1e-5);
+}
+
 TEST(Bag, GradientsMatchFiniteDifferencesUnderEachLoss) {
   const Words words = {3, 1, 4, 1, 5, 9, 2};
   const Words tags = {7, 20, 33};
@@ -61,22 +124,7 @@ TEST(Bag, GradientsMatchFiniteDifferencesUnderEachLoss) {
              .encoder = Encoder::kBag,
              .loss = loss,
              .ngrams = 3});
-    bag.Run(batch);
-    const std::vector<Gradient> gradients = bag.gradients;
-    for (size_t table = 0; table < gradients.size(); ++table) {
-      ASSERT_FALSE(gradients[table].keys.empty());
-      for (size_t i = 0; i < gradients[table].values.size(); i += 5) {
-        constexpr float kNudge = 2e-3F;
-        float& weight = bag.Row(table, gradients[table].keys[i / 19])[i % 19];
-        weight += kNudge;
-        const double above = bag.Run(batch).loss;
-        weight -= 2 * kNudge;
-        const double below = bag.Run(batch).loss;
-        weight += kNudge;
-        ASSERT_NEAR(gradients[table].values[i], (above - below) / (2 * kNudge) / 3, 1e-3)
-            << "loss " << static_cast<int>(loss) << ", table " << table;
-      }
-    }
+    ExpectFiniteDifferences(bag, batch);
   }
 }
 

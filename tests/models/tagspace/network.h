@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "models/model.h"
-#include "models/tagspace/id_lists.h"
 #include "models/tagspace/tagspace.h"
+#include "models/text/id_lists.h"
 
 namespace rowhouse {
 

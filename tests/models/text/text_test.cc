@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "models/text/subwords.h"
 #include "models/text/text_names.h"
 #include "models/text/tokenizer.h"
 #include "models/text/vocabulary.h"
@@ -135,13 +136,59 @@ TEST(Vocabulary, RefusesADamagedFileByLine) {
   }
 }
 
+std::vector<std::string> WithSigns(std::string_view text) {
+  Tokenizer tokenizer(TokenizerKind::kPunctuation);
+  const auto tokens = tokenizer.Split(text);
+  return {tokens.begin(), tokens.end()};
+}
+
+TEST(PunctuationTokenizer, MakesATokenOfEachSign) {
+  EXPECT_THAT(WithSigns("C++, C# :) a_b"),
+              testing::ElementsAre("c", "+", "+", ",", "c", "#", ":", ")", "a_b"));
+  EXPECT_THAT(WithSigns("¿Qué？ 5€。"), testing::ElementsAre("¿", "qué", "?", "5", "€", "。"));
+}
+
+TEST(PunctuationTokenizer, SplitsAsciiAsItDoesAnyOtherText) {
+  Random random(1);
+  for (int round = 0; round < 2000; ++round) {
+    std::string text(random.Below(200), 'a');
+    for (char& c : text) c = random.Below(2) == 0 ? c : static_cast<char>(random.Below(128));
+    std::vector<std::string> expected = WithSigns(text);
+    expected.emplace_back("é");
+    ASSERT_EQ(WithSigns(text + " é"), expected) << text;
+  }
+}
+
+TEST(SubwordIndex, GivesOneRowToTheNgramsOfTheSameWords) {
+  const SubwordIndex index(Vocabulary::Parse("abc\nabé\nx\n", ""), {2, 3});
+  // <a <ab ab; then those of abc alone, of abé alone, and of x.
+  EXPECT_EQ(index.rows(), 4);
+  EXPECT_THAT(index.RowsOf(0), testing::ElementsAre(0, 1));
+  EXPECT_THAT(index.RowsOf(1), testing::ElementsAre(0, 2));
+  std::vector<uint32_t> rows;
+  EXPECT_TRUE(index.Find("abéx", rows));
+  EXPECT_THAT(rows, testing::ElementsAre(0, 2, 3));
+  EXPECT_FALSE(index.Find("azzzzz", rows));
+  EXPECT_THAT(rows, testing::ElementsAre(0));
+  EXPECT_FALSE(index.Find("ab" + std::string(SubwordIndex::kLongestWord - 1, 'c'), rows));
+  EXPECT_TRUE(rows.empty());
+}
+
+TEST(SubwordLengths, AreTwoNumbersInOrderOrZero) {
+  EXPECT_EQ(SubwordLengths::Parse("2,5"), (SubwordLengths{2, 5}));
+  EXPECT_EQ(SubwordLengths::Parse("0"), SubwordLengths());
+  for (const char* text : {"", "3", "5,2", "0,3", "2,9", "2,", ",5", "2,5,", "2-5"})
+    EXPECT_FALSE(SubwordLengths::Parse(text)) << text;
+}
+
 TEST(WordFinder, DropsUnknownWordsAndNeverRestsOnTheEmptyToken) {
   const TextNames names{.tokenizer = TokenizerKind::kBenchmark,
                         .words = Vocabulary::Parse("\nred\nshoes\n", "words")};
   WordFinder finder(names);
-  EXPECT_THAT(finder.Find("shoes not red."), testing::ElementsAre(2, 1, 0));
-  EXPECT_TRUE(finder.Find("blue hats.").empty());
-  EXPECT_TRUE(finder.Find("").empty());
+  EXPECT_THAT(finder.Find("shoes not red.").words, testing::ElementsAre(2, 1, 0));
+  EXPECT_EQ(finder.Find("shoes not red, no.").unknown_words, "not no ");
+  EXPECT_TRUE(finder.Find("blue hats.").words.empty());
+  EXPECT_TRUE(finder.Find("").words.empty());
 }
 
 }  // namespace

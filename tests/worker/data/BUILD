@@ -22,11 +22,15 @@ rowhouse_test(
 
 rowhouse_test(
     name = "readers_test",
-    srcs = ["readers_test.cc"],
+    srcs = [
+        "layouts_test.cc",
+        "readers_test.cc",
+    ],
     deps = [
         ":gzip",
         "//ps/base",
         "//tests/support",
+        "//third_party:json",
         "//worker/data",
     ],
 )

@@ -201,8 +201,10 @@ TEST_F(LabelledText, IsPreparedInMemoryThatDoesNotGrowWithIt) {
     std::ofstream file(folder_ / "large.csv");
     for (int row = 0; row < rows; ++row) file << row % 2 << "," << text << "\n";
     file.close();
-    const ProcessResult result =
-        RunProcess({"prepare", "--input=large.csv", "--out=out"}, {.folder = folder_.path()});
+    const ProcessResult result = RunProcess(
+        {"prepare", "--input=large.csv", "--out=out"},
+        // AddressSanitizer would hold on to what is freed.
+        {.folder = folder_.path(), .environment = {{"ASAN_OPTIONS", "quarantine_size_mb=0"}}});
     EXPECT_EQ(result.status, 0) << result;
     return result.peak_bytes;
   };
@@ -293,7 +295,7 @@ TEST_F(LabelledText, HasWordsInScriptsWithoutSpacesAndAroundNulBytes) {
            std::string("__label__zh 今天\n__label__ja すしや\n__label__th ไทย\n__label__nul x") +
                '\0' + "feature:infant nan")});
   EXPECT_EQ(dataset.names->words.Serialize(),
-            "feature\ninfant\nnan\nx\nทย\nไท\nしや\nすし\n今\n天\n");
+            ":\nfeature\ninfant\nnan\nx\nทย\nไท\nしや\nすし\n今\n天\n");
 }
 
 TEST_F(LabelledText, IsRefusedWhenThereIsNothingToLearnOrScore) {
@@ -307,7 +309,7 @@ TEST_F(LabelledText, IsRefusedWhenThereIsNothingToLearnOrScore) {
   EXPECT_THAT(refusal("", good), HasSubstr("train: empty"));
   EXPECT_THAT(refusal(good, "label,text\n"), HasSubstr("test: empty"));
   EXPECT_THAT(refusal("label,text\n,one\n,two\n", good), HasSubstr("train: no labels"));
-  EXPECT_THAT(refusal("label,text\na,\nb,?\n", good), HasSubstr("train: no words"));
+  EXPECT_THAT(refusal("label,text\na,\nb,\t\n", good), HasSubstr("train: no words"));
   EXPECT_THAT(refusal("label,text\na,one\na,two\n", good), HasSubstr("train: one tag only"));
 }
 

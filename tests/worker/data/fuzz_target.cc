@@ -56,7 +56,7 @@ size_t ReadTagged(const Path& file, const TextFormat& format) {
   size_t rows = 0;
   uint64_t line = 0;
   Tokenizer tokenizer(TokenizerKind::kUnicode);
-  TextReader(format, TokenizerKind::kUnicode).Read(file, [&](const TextRow& row) {
+  TextReader(format, TokenizerKind::kUnicode).Read({file}, [&](const TextRow& row) {
     Require(!row.tags.empty() && std::ranges::none_of(row.tags, &std::string::empty),
             "rows have tags");
     Require(std::exchange(line, row.place.line) < row.place.line, "lines ascend");

@@ -135,7 +135,7 @@ Strings Rows(std::string_view bytes, const TextFormat& format = {}) {
   const TempFolder folder;
   Strings rows;
   TextReader(format, TokenizerKind::kUnicode)
-      .Read(folder.Write("in", bytes), [&](const TextRow& row) {
+      .Read({folder.Write("in", bytes)}, [&](const TextRow& row) {
         rows.push_back(fmt::format("{}={}", fmt::join(row.tags, "+"), row.text));
       });
   return rows;
@@ -260,7 +260,7 @@ TEST(TextReader, CountsManyUntaggedRowsAtTheTopAsRows) {
   std::string table;
   for (int row = 0; row < 30; ++row) table += fmt::format(",no tag for row {}\n", row);
   TextReader reader({}, TokenizerKind::kUnicode);
-  reader.Read(folder.Write("in", table + Table("{0},{1}\n")), [](const TextRow& /*row*/) {});
+  reader.Read({folder.Write("in", table + Table("{0},{1}\n"))}, [](const TextRow& /*row*/) {});
   EXPECT_EQ(reader.untagged_rows(), 30);
 }
 

@@ -1,5 +1,5 @@
-#ifndef MODELS_TAGSPACE_ID_LISTS_H_
-#define MODELS_TAGSPACE_ID_LISTS_H_
+#ifndef MODELS_TEXT_ID_LISTS_H_
+#define MODELS_TEXT_ID_LISTS_H_
 
 #include <cstddef>
 #include <cstdint>
@@ -41,4 +41,4 @@ class IdLists {
 
 }  // namespace rowhouse
 
-#endif  // MODELS_TAGSPACE_ID_LISTS_H_
+#endif  // MODELS_TEXT_ID_LISTS_H_
