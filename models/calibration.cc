@@ -1,9 +1,10 @@
 #include "models/calibration.h"
 
 #include <fmt/core.h>
+#include <eigen3/Eigen/Cholesky>
+
 #include <algorithm>
 #include <cmath>
-#include <eigen3/Eigen/Cholesky>
 #include <functional>
 #include <sstream>
 #include <utility>

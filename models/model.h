@@ -8,9 +8,9 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string_view>
 #include <vector>
 
-#include <string_view>
 #include "ps/base/floats.h"
 #include "ps/table/spec.h"
 #include "ps/table/view.h"

@@ -1,6 +1,7 @@
 #include "worker/first_weights.h"
 
 #include <glog/logging.h>
+
 #include <algorithm>
 
 #include "ps/base/interrupt.h"

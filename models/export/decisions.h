@@ -4,6 +4,7 @@
 #define MODELS_EXPORT_DECISIONS_H_
 
 #include <vector>
+
 #include "models/export/evaluation.h"
 #include "models/family.h"
 

@@ -3,9 +3,9 @@
 #define MODELS_EXPORT_EVALUATION_REPORT_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
-#include <optional>
 #include "models/export/evaluation.h"
 #include "models/text/text_names.h"
 

@@ -51,8 +51,8 @@ std::vector<std::vector<WeighedWord>> Explain(SavedModel& model, Example text,
   std::vector<std::vector<WeighedWord>> words(tags.size());
   model.ScoreTags(batch.examples(), [&](size_t row, std::span<const float> scores) {
     for (size_t i = 0; i < tags.size(); ++i) {
-      // A text that has lost its only word has no answer, and counts as the lowest cosine.
-      const float score = scores.empty() ? -1 : scores[tags[i].tag];
+      // A text that has lost its only word has no answer, which speaks for no tag.
+      const float score = scores.empty() ? 0 : scores[tags[i].tag];
       if (row == 0) whole[i] = score;
       if (score >= whole[i] || left_out[row - 1].empty()) continue;
       const WeighedWord word{left_out[row - 1], whole[i] - score};

@@ -3,12 +3,12 @@
 #define MODELS_EXPORT_INFERENCE_MODEL_H_
 
 #include <array>
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <vector>
 
-#include <memory>
-#include <mutex>
 #include "models/export/manifest.h"
 #include "models/export/ngram_index.h"
 #include "models/export/tag_directions.h"

@@ -1,11 +1,11 @@
 #include "models/export/manifest.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <utility>
 #include <vector>
 
-#include <array>
 #include "models/export/json_file.h"
 #include "models/nn/architecture.h"
 #include "ps/base/fail.h"

@@ -3,6 +3,7 @@
 #include <glog/logging.h>
 
 #include <utility>
+
 #include "ps/base/bytes.h"
 
 namespace rowhouse {

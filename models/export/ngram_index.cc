@@ -1,6 +1,7 @@
 #include "models/export/ngram_index.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "ps/base/hash.h"
@@ -29,14 +30,22 @@ NgramIndex::NgramIndex(std::span<const Key> keys) {
 void NgramIndex::Find(std::span<const Key> keys, std::vector<uint32_t>& rows,
                       float* weights) const {
   const KeyIndex& index = buckets_->index;
-  for (const Key key : keys) __builtin_prefetch(index.Home(Mix(key)));
   rows.resize(keys.size());
   size_t found = 0;
-  // Without a branch, as no processor can guess which n-grams are known.
-  for (size_t i = 0; i < keys.size(); ++i) {
-    rows[found] = index.Find(keys[i], index.Home(Mix(keys[i])));
-    weights[found] = weights[i];
-    found += rows[found] != kNoRow ? 1 : 0;
+  std::array<const KeyIndex::Bucket*, 64> homes;
+  for (size_t first = 0; first < keys.size(); first += homes.size()) {
+    const size_t count = std::min(homes.size(), keys.size() - first);
+    for (size_t i = 0; i < count; ++i)
+      __builtin_prefetch(homes[i] = index.Home(Mix(keys[first + i])));
+    // No processor can guess which n-grams are known, so only the rare overflow has a branch.
+    for (size_t i = 0; i < count; ++i) {
+      const Key key = keys[first + i];
+      RowId row = homes[i]->Find(key);
+      if (homes[i]->passed != 0) row = index.Find(key, homes[i]);
+      rows[found] = row;
+      weights[found] = weights[first + i];
+      found += row != kNoRow ? 1 : 0;
+    }
   }
   rows.resize(found);
 }

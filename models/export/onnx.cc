@@ -2,8 +2,8 @@
 
 #include <array>
 #include <limits>
-
 #include <optional>
+
 #include "models/export/onnx_graph.h"
 #include "models/export/onnx_words.h"
 #include "models/tagspace/bag_features.h"

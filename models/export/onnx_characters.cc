@@ -1,15 +1,16 @@
 #include "models/export/onnx_characters.h"
 
 #include <utf8proc.h>
+
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <set>
+#include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include <iterator>
-#include <span>
-#include <utility>
 #include "models/text/unicode.h"
 
 namespace rowhouse {

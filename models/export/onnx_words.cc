@@ -1,11 +1,11 @@
 #include "models/export/onnx_words.h"
 
 #include <algorithm>
+#include <numeric>
 #include <string_view>
+#include <utility>
 #include <vector>
 
-#include <numeric>
-#include <utility>
 #include "models/export/onnx_characters.h"
 #include "models/text/unicode.h"
 #include "ps/base/hash.h"

@@ -1,13 +1,14 @@
 #include "models/export/quantized.h"
 
 #include <zlib.h>
+
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
+#include <new>
 #include <string>
 #include <vector>
 
-#include <cfloat>
-#include <new>
 #include "models/export/safetensors.h"
 #include "models/export/staged_model.h"
 #include "models/tagspace/dense_math.h"

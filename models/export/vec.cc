@@ -5,8 +5,8 @@
 
 #include <algorithm>
 #include <string>
-
 #include <vector>
+
 #include "models/export/tag_name.h"
 #include "ps/base/interrupt.h"
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+
 #include "models/export/ranking_math.h"
 #include "models/export/safetensors.h"
 #include "ps/table/vector_math.h"

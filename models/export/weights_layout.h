@@ -4,13 +4,13 @@
 #ifndef MODELS_EXPORT_WEIGHTS_LAYOUT_H_
 #define MODELS_EXPORT_WEIGHTS_LAYOUT_H_
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string>
 #include <vector>
 
-#include <array>
 #include "models/family.h"
 #include "models/tagspace/config.h"
 #include "models/tagspace/tagspace.h"

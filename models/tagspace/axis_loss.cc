@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <utility>
+
 #include "models/logit_math.h"
 #include "models/tagspace/bag_math.h"
 #include "models/tagspace/dense_math.h"

@@ -1,11 +1,11 @@
 // Losses that fix each tag on an axis, so that a text's vector plus a bias is its score s for every
 // tag. They see its length, and need no negatives drawn.
 //
-//   squared_hinge  half the sum of max(0, 2 - s)^2 over own tags, and of max(0, s)^2 over the
-//   others logistic       the sum of the cross-entropies of sigmoid(s - ln(tags - 1)) with 1 or 0
-//   multinomial    the cross-entropy of softmax(s) with the own tags, or with all if there are none
+//   squared_hinge  the sum of max(0, 2 - s)^2 / 2 over own tags, and max(0, s)^2 / 2 over others
+//   logistic       the sum of the cross-entropies of sigmoid(s - ln(tags - 1)) with 1 or 0
+//   multinomial    the cross-entropy of softmax(s) with the own tags, or with all if it has none
 //
-// The first two are one against all. Their offsets make zero, where weights start, mean "not this".
+// The first two are one against all. Under their offsets, weights of zero mean "not this tag".
 
 #ifndef MODELS_TAGSPACE_AXIS_LOSS_H_
 #define MODELS_TAGSPACE_AXIS_LOSS_H_

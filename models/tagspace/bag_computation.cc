@@ -1,6 +1,6 @@
 #include <algorithm>
-
 #include <utility>
+
 #include "models/tagspace/bag_math.h"
 #include "models/tagspace/computations.h"
 #include "models/tagspace/row_gradients.h"

@@ -1,8 +1,8 @@
 #include "models/tagspace/bag_features.h"
 
+#include <array>
 #include <utility>
 
-#include <array>
 #include "models/text/ngram.h"
 
 namespace rowhouse {
@@ -19,6 +19,7 @@ const std::array<float, 16> kDampedCounts = [] {
 }  // namespace
 
 void BagFeatures::Take(Ids text) {
+  for (const uint32_t word : text) __builtin_prefetch(&known_[word]);
   words_.resize(text.size());
   idfs_.assign(text.size() + 2, 1);
   size_t distinct = 0;
@@ -43,7 +44,7 @@ void BagFeatures::Take(Ids text) {
   ForEachNgramAt(text, config_.ngrams, [&](Key key, size_t first, size_t length) {
     float weight = idfs_[first] + idfs_[first + 1];
     for (size_t i = 2; i < length; ++i) weight += idfs_[first + i];
-    weight /= static_cast<float>(length);
+    weight *= length == 2 ? 0.5F : 1 / static_cast<float>(length);
     ngrams_[ngrams++] = {key, weight};
     squares += weight * weight;
   });

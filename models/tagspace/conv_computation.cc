@@ -1,6 +1,6 @@
 #include <algorithm>
-
 #include <utility>
+
 #include "models/tagspace/computations.h"
 #include "models/tagspace/conv_encoder.h"
 #include "models/tagspace/row_gradients.h"

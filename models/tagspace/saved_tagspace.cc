@@ -44,7 +44,8 @@ const std::shared_ptr<const SubwordIndex>& SubwordsOf(const ModelSpec& spec) {
   if (spec.names == nullptr) {
     Fail<InputError>(
         "$subwords={}: that takes the words themselves, and only their ids are known; give the "
-        "$vocab_text_path that `rowhouse prepare` wrote for these data",
+        "$vocab_text_path that `rowhouse prepare` wrote for these data, or a saved model's "
+        "words.txt",
         lengths.ToString());
   }
   if (!spec.subwords || spec.subwords->lengths() != lengths)

@@ -2,9 +2,9 @@
 #define MODELS_TAGSPACE_SAVED_TAGSPACE_H_
 
 #include <memory>
+#include <utility>
 #include <vector>
 
-#include <utility>
 #include "models/export/inference_model.h"
 #include "models/export/tag_ranker.h"
 #include "models/family.h"

@@ -1,8 +1,8 @@
 #include "models/tagspace/tagspace.h"
 
 #include <cmath>
-
 #include <utility>
+
 #include "models/tagspace/computations.h"
 
 namespace rowhouse {
@@ -36,9 +36,8 @@ TagSpace::TagSpace(const TagSpaceConfig& config, const Optimizer& optimizer, uin
          matrix("fc_w", TableKind::kDense, config.emb_dim, config.hid_dim),
          bias("fc_b", config.emb_dim)});
   } else if (config.ngrams > 1) {
-    // Most n-grams come once, and a row for each would only learn its text by heart.
-    // On axes rows are wide and passes few, so such an n-gram should not get one by coming each
-    // pass.
+    // Most n-grams come once, and a row for each would only learn its text by heart. With axes,
+    // rows are wide and passes few, so it pays to wait until such an n-gram cannot qualify.
     const uint32_t sightings = config.has_axes() ? 4 : 2;
     tables_.push_back({.name = "ngram_emb",
                        .width = config.emb_dim,

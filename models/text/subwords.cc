@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-
 #include <utility>
+
 #include "models/text/unicode.h"
 #include "ps/base/hash.h"
 #include "ps/base/interrupt.h"

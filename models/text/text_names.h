@@ -4,10 +4,10 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
-#include <string>
 #include "models/model.h"
 #include "models/text/tokenizer.h"
 #include "models/text/vocabulary.h"

@@ -1,9 +1,9 @@
 #include "models/text/vocabulary.h"
 
-#include <cstring>
-
 #include <algorithm>
 #include <array>
+#include <cstring>
+
 #include "ps/base/fail.h"
 #include "ps/base/hash.h"
 

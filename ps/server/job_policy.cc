@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
 #include <set>
+
 #include "ps/base/fail.h"
 #include "ps/server/round_policy.h"
 #include "ps/server/shard.h"

@@ -66,7 +66,10 @@ TEST_F(GoingOn, ResumesFromAnySnapshotWithEqualBytes) {
     Do(durable);
     EXPECT_TRUE(Saved("m") == Saved("whole")) << last;
   }
-  ExpectRefusal(durable + Flags{"--model_dir=old"}, "a resumed job would find it overwritten");
+  for (const char* start : {"--init_from=m", "--init_from=m/epoch_2/"}) {
+    ExpectRefusal(durable + Flags{start}, "a resumed job would find it overwritten");
+    ExpectRefusal(Flags{"job", "--format=slurm", "--out=job"} + job + Flags{start}, "overwritten");
+  }
 }
 
 TEST_F(GoingOn, ANetworkKeepsItsWeightsUnderEveryStrategy) {

@@ -17,6 +17,10 @@ TEST_F(Tagging, RecognisesMisspeltWordsButNotNonsense) {
        {std::pair("invoices", "invoice"), {"invoise", "invoice"}, {"pasword", "password"}})
     EXPECT_EQ(Predict(typed)[0]["tag"], tag);
   EXPECT_TRUE(Predict("xylophonic").empty());
+  const std::string array =
+      nlohmann::json{{{"text", "invoise"}}, {{"text", ""}}, {{"text", "parcels"}}}.dump(2);
+  EXPECT_THAT(Do({"predict", "--model_dir=m", "--input_format=jsonl"}, array),
+              MatchesRegex("invoice\t[.0-9]+\n\nparcel\t[.0-9]+\n"));
 }
 
 TEST_F(Tagging, TellsSignsApart) {
@@ -139,6 +143,7 @@ TEST_F(Tagging, AQuantisedModelIsSmallAndEveryCommandOpensIt) {
   EXPECT_THAT(Do({"inspect", "small"}), HasSubstr("quantized: int8"));
   Do({"export", "--model_dir=small", "--out=small.onnx"});
   Do(train_ + Flags{"--init_from=small"});
+  EXPECT_THAT(Try(train_ + Flags{"--model_dir=small"}).err, HasSubstr("itself a model"));
   ExpectRefusal({"export", "--model_dir=small", "--format=quantized", "--out=m"}, "it exists");
   std::string damaged = folder_.Read("small/weights.safetensors");
   damaged.back() ^= 1;
@@ -156,14 +161,19 @@ TEST_F(Tagging, HasEqualBytesOnServersThroughReadersAndFromASnapshot) {
   for (const char* other : {"servers", "readers"})
     EXPECT_EQ(Saved(other, "model.json"), Saved("local", "model.json")) << other;
 
-  ExpectRefusal({"export", "--snapshot_dir=snapshots", "--out=exported"}, "--vocab_text_path");
-  Do({"prepare", "--input=train.txt", "--out=ids"});
   Do({"redeal", "--snapshot_dir=snapshots", "--pservers=2", "--out=redealt"});
-  Do({"export", "--snapshot_dir=redealt", "--vocab_text_path=ids/vocab_text.txt",
-      "--out=exported"});
-  EXPECT_TRUE(folder_.Read("exported/weights.safetensors") == Saved("local"));
+  Do({"export", "--snapshot_dir=redealt", "--out=exported"});
+  EXPECT_EQ(folder_.Read("exported/model.json"), Saved("local", "model.json"));
   EXPECT_THAT(Try(job + Flags{"--subwords=2,5", "--snapshot_dir=snapshots"}).err,
               HasSubstr("subwords is 2,5, not 2,4"));
+}
+
+TEST_F(Tagging, AFederatedSnapshotTakesTheNamesForItsSubwordsFromASavedModel) {
+  folder_.Write("train.txt", Tickets(60, 1));
+  Do(train_ + Flags{"--strategy=fedavg", "--rounds=2", "--snapshot_dir=s"});
+  ExpectRefusal({"export", "--snapshot_dir=s", "--out=e"}, "--vocab_text_path");
+  Do({"export", "--snapshot_dir=s", "--out=e", "--vocab_text_path=m/epoch_2/words.txt"});
+  EXPECT_TRUE(folder_.Read("e/weights.safetensors") == Saved("m"));
 }
 
 TEST_F(Tagging, LearnsUnderEveryStrategyForText) {

@@ -1,6 +1,7 @@
 #include "tools/cli/answer_printer.h"
 
 #include <fmt/core.h>
+
 #include <array>
 #include <charconv>
 #include <cstdio>

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+
 #include "models/export/manifest.h"
 #include "models/export/model_dir.h"
 #include "models/families.h"
@@ -65,9 +66,9 @@ void ExportSnapshot(const CommandFlags& flags) {
   const GatheredSnapshot snapshot = GatheredSnapshotOf(flags);
   std::optional<Path> vocab_file;
   if (flags.vocab_text_path.given()) vocab_file = *flags.vocab_text_path;
-  WriteModelOf(snapshot, vocab_file, out);
+  const bool has_names = WriteModelOf(snapshot, vocab_file, out);
   fmt::print("{}: the model of step {}, {}\n", out.native(), snapshot.label().step,
-             vocab_file ? "with its words and tags" : "without names");
+             has_names ? "with its words and tags" : "without names");
 }
 
 void Export(CommandFlags& flags, const Operands& /*operands*/) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <glog/logging.h>
+
 #include "ps/base/current_job.h"
 
 namespace rowhouse {
@@ -35,7 +36,7 @@ Ranking CommandFlags::RankingFor(const SavedModel& model, bool takes_all) const 
   LOG_IF(WARNING,
          (is_auto || *probabilities) && !calibration.fitted && !model.shape().input && FirstInJob())
       << "this model's probabilities are not calibrated, as no rows were held out for that; "
-         "--preset=auto does so, given 200 rows or more";
+         "--preset=auto does so, given 200 rows or more and no --init_from";
   return {.k = !k.given() && (is_auto || takes_all) ? SIZE_MAX : MostTags(),
           .probabilities = is_auto || *probabilities,
           .threshold = is_auto ? calibration.threshold : NumberIn(threshold)};

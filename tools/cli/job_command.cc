@@ -127,6 +127,12 @@ void MakeJob(CommandFlags& flags, const Operands& /*operands*/) {
   CheckOutputFile(flags.summary);
   const JobFormat format = JobFormatOf(flags);
   const JobPlan options = Resolve(flags, {{.size = static_cast<uint32_t>(*flags.trainers)}});
+  // The paths may be those of another machine, so only their spelling can tell.
+  const auto as_folder = [](const Path& path) { return (path / "").lexically_normal().native(); };
+  const bool keeps_snapshots = format != JobFormat::kFolders || flags.snapshot_dir.given();
+  if (keeps_snapshots && flags.init_from.changed() &&
+      as_folder(*flags.init_from).starts_with(as_folder(*flags.model_dir)))
+    flags.init_from.Refuse("a resumed job would find it overwritten; give another --model_dir");
   const JobSpec job = JobOf(flags, options);
   if (format == JobFormat::kFolders) WriteFolders(flags, job);
   if (format == JobFormat::kSlurm) WriteForSlurm(flags, job);

@@ -31,7 +31,9 @@ bool IsWithin(const Path& path, const Path& folder) {
 }
 
 OptionNames PathFlags() {
-  return AllOf({IdFlags(), {"input", "test_input", "data_dir", "model_dir", "summary"}});
+  return AllOf({IdFlags(),
+                {"input", "test_input", "data_dir", "init_from", "pretrained_vectors", "model_dir",
+                 "summary"}});
 }
 
 Path PlaceOfFlag(const CommandFlags& flags, std::string_view flag) {

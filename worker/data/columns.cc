@@ -7,8 +7,8 @@
 #include <charconv>
 #include <numeric>
 #include <optional>
-
 #include <sstream>
+
 #include "models/text/tokenizer.h"
 #include "models/text/unicode.h"
 #include "models/text/vocabulary.h"
@@ -196,6 +196,25 @@ class Chooser {
     return text.empty() ? TextByValues(std::nullopt) : text;
   }
 
+  // For a tag column that was found by its name.
+  std::string HintBeside(size_t tag) const {
+    if (const std::optional<size_t> names = NamesOf(tag)) {
+      return Spell(
+          "; the tags are numbers, and {} seems to have their names: to get those, give it as "
+          "$tag_column",
+          Quote(table_.header[*names]));
+    }
+    return profiles_[tag].IsFlag() ? HintAtFlags() : "";
+  }
+
+  std::string HintAtFlags() const {
+    const Indices flags = Where([&](size_t column) { return profiles_[column].IsFlag(); });
+    if (flags.size() < 2) return "";
+    return Spell(
+        "; if each tag has a column of zeros and ones, give all those, as in $tag_column={},{}",
+        flags[0] + 1, flags[1] + 1);
+  }
+
   // A column of words that goes one to one with the numbers in the tags' column.
   std::optional<size_t> NamesOf(size_t tag) const {
     const Profile& numbers = profiles_[tag];
@@ -293,8 +312,9 @@ class Chooser {
 
   [[noreturn]] void Refuse(std::string_view cause, std::string_view flag,
                            const Indices& choices) const {
-    Fail<InputError>("{}: {}; set ${} to one of {}", table_.file, cause, flag,
-                     DescribeColumns(choices, table_.header));
+    Fail<InputError>("{}: {}; set ${} to one of {}{}", table_.file, cause, flag,
+                     DescribeColumns(choices, table_.header),
+                     flag == "tag_column" && format_.tag_column.empty() ? HintAtFlags() : "");
   }
 
  private:
@@ -428,18 +448,10 @@ Columns ChooseColumns(const TableSample& table, const TextFormat& format) {
   if (tag)
     return {.tag = tag,
             .text = text,
-            .tag_names = format.tag_column.empty() ? chooser.NamesOf(*tag) : std::nullopt};
+            .hint = format.tag_column.empty() ? chooser.HintBeside(*tag) : ""};
   const size_t likely_tag = chooser.TagByValues(text);
   if (format.text_columns.empty()) chooser.CheckNotSwapped(likely_tag, text);
   return {likely_tag, text};
-}
-
-std::string Columns::HintAtNames(std::span<const std::string> header) const {
-  if (!tag_names) return "";
-  return Spell(
-      "; the tags are numbers, and {} seems to have their names: to get those, give it as "
-      "$tag_column",
-      Quote(header[*tag_names]));
 }
 
 std::string DescribeColumns(std::span<const size_t> columns, std::span<const std::string> header) {

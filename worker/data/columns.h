@@ -28,11 +28,8 @@ struct Columns {
   std::vector<size_t> flags{};
   // The first rows have only ones and blanks there, so a blank is a 0 and not a slip.
   bool blank_means_no = false;
-  // If the tags are numbers, a column that seems to have their names.
-  std::optional<size_t> tag_names{};
-
-  // What the note of the layout is to say of that column, if there is one.
-  std::string HintAtNames(std::span<const std::string> header) const;
+  // For the note of the layout: what else may have been meant, if anything.
+  std::string hint{};
 };
 
 // The start of a table. The header, if there is one, and each row have `width` fields.

@@ -97,6 +97,20 @@ void WarnOfJoinedTags(const Path& input, const Vocabulary& tags) {
   }
 }
 
+// As {a,b}, <a><b> or a dictionary. The first is shown.
+void WarnOfUnreadLists(const Path& input, const Vocabulary& tags) {
+  for (uint32_t id = 0; id < tags.size(); ++id) {
+    const std::string_view tag = tags.Name(id);
+    const bool has_items =
+        (tag.starts_with('{') || tag.starts_with('[')) && tag.find(',') != std::string_view::npos;
+    if (!has_items && tag.find("><") == std::string_view::npos) continue;
+    LOG(WARNING) << fmt::format(
+        "{}: {} counts as one tag; if it is several, write them as [\"a\", \"b\"]", input.string(),
+        Quote(tag));
+    return;
+  }
+}
+
 class CorpusReader {
  public:
   explicit CorpusReader(const TextOptions& options)
@@ -130,6 +144,7 @@ class CorpusReader {
     WarnOfTestFiles(options_.input, train_files);
     WarnOfLookalikeTags(options_.input, dataset.names->tags);
     WarnOfJoinedTags(options_.input, dataset.names->tags);
+    WarnOfUnreadLists(options_.input, dataset.names->tags);
     wordless_.Warn("no words; left out");
     return std::move(corpus_);
   }

@@ -37,8 +37,7 @@ class TestRowCoder {
  public:
   explicit TestRowCoder(const TextNames& names) : tags_(names.tags), words_(names) {}
 
-  // Valid until the next call. Unknown tags are numbered on from the
-  // known ones.
+  // Valid until the next call. Unknown tags are numbered on from the known ones.
   Example Code(const TextRow& row);
 
   // Warns of the rows with unknown tags, and returns those tags.

@@ -3,9 +3,9 @@
 #include <glog/logging.h>
 
 #include <algorithm>
+#include <numeric>
 #include <vector>
 
-#include <numeric>
 #include "ps/base/fail.h"
 #include "worker/data/corpus.h"
 #include "worker/data/id_files.h"

@@ -102,9 +102,9 @@ struct Numbering {
 // every other id is in range.
 Vocabulary ScanIdFiles(const Path& path, const Numbering& numbering, const ExampleVisitor& visit);
 
-// Visits the rows of labelled text as test data for a model with these names. There is at least
-// one. A row has no tags only if it says that none
-// applies. Returns the tags that the model lacks, as Dataset::unknown_tags.
+// Visits the rows of labelled text as test data for a model with these names. At least one has a
+// tag; a row has none only if it says that none applies. Returns the tags that the model lacks, as
+// Dataset::unknown_tags.
 Vocabulary ScanTextFiles(const Path& path, const TextFormat& format, const TextNames& names,
                          const ExampleVisitor& visit);
 

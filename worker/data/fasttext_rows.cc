@@ -1,10 +1,10 @@
 #include "worker/data/fasttext_rows.h"
 
 #include <algorithm>
-#include <string>
-
 #include <set>
+#include <string>
 #include <utility>
+
 #include "models/text/unicode.h"
 #include "ps/base/fail.h"
 
@@ -45,8 +45,8 @@ size_t FindLabel(std::string_view line, std::string_view prefix = kLabelPrefix) 
 
 // The bytes of a name in quotes that starts the text, with those; or 0.
 size_t QuotedSize(std::string_view text) {
-  if (!text.starts_with('"') && !text.starts_with('\'')) return 0;
-  const size_t close = text.find(text[0], 1);
+  if (!text.starts_with('"')) return 0;
+  const size_t close = text.find('"', 1);
   return close != kNowhere && FirstWord(text.substr(close + 1)).empty() ? close + 1 : 0;
 }
 
@@ -156,17 +156,20 @@ bool LabelsAreCells(LineQueue& lines) {
          4 * std::ranges::count_if(followers, is_a_tag) < std::ssize(followers);
 }
 
+bool HasHashtags(LineQueue& lines) {
+  ptrdiff_t balance = 0;
+  for (LineSample sample(lines); const std::optional<std::string_view> line = sample.Next();)
+    balance += FindLabel(*line, "#") != kNowhere ? 1 : -1;
+  return balance > 0;
+}
+
 std::string HintAtLayout(LineQueue& lines) {
-  size_t rows = 0;
-  size_t with_hashtags = 0;
-  std::set<std::string_view> first_words;
-  for (LineSample sample(lines); const std::optional<std::string_view> line = sample.Next();
-       ++rows) {
-    with_hashtags += FindLabel(*line, "#") != kNowhere ? 1 : 0;
-    first_words.insert(FirstWord(*line));
-  }
-  if (2 * with_hashtags > rows)
+  if (HasHashtags(lines))
     return Spell("; if the words with # are the tags, give $label_prefix='#'");
+  size_t rows = 0;
+  std::set<std::string_view> first_words;
+  for (LineSample sample(lines); const std::optional<std::string_view> line = sample.Next(); ++rows)
+    first_words.insert(FirstWord(*line));
   if (first_words.size() < 2 || 3 * first_words.size() > 2 * rows) return "";
   return Spell("; if the first word is the tag, give $input_format=tag_first");
 }

@@ -3,9 +3,9 @@
 #define WORKER_DATA_FASTTEXT_ROWS_H_
 
 #include <memory>
+#include <string>
 #include <string_view>
 
-#include <string>
 #include "worker/data/line_queue.h"
 #include "worker/data/row_source.h"
 #include "worker/data/text_format.h"
@@ -20,6 +20,9 @@ bool LooksLikeFastText(LineQueue& lines);
 
 // Whether each line's one label runs into its text through a comma, as the cells of a table do.
 bool LabelsAreCells(LineQueue& lines);
+
+// Whether most lines have a word that starts with #.
+bool HasHashtags(LineQueue& lines);
 
 // For lines that could not be read: the flag that would, if they look like `text #tag` or like
 // `TAG text`. Otherwise it is empty.

@@ -3,6 +3,7 @@
 #include "ps/base/fail.h"
 #include "worker/data/fasttext_rows.h"
 #include "worker/data/json_rows.h"
+#include "worker/data/table_layout.h"
 #include "worker/data/table_rows.h"
 
 namespace rowhouse {
@@ -20,7 +21,14 @@ InputFormat RecognizeFormat(LineQueue& lines, const TextFormat& format) {
   const bool has_separator =
       LineSample(lines).Next().value_or("").find_first_of("\t,;|") != std::string_view::npos;
   if (format.NamesColumns() && (has_separator || !format.has_tags)) return InputFormat::kAuto;
-  if (format.label_prefix != kLabelPrefix) return InputFormat::kFastText;
+  if (format.label_prefix != kLabelPrefix) {
+    const bool has_header =
+        LineSample(lines).Next().value_or("").find(format.label_prefix) == std::string_view::npos;
+    if (has_header && LooksLikeATable(lines))
+      Fail<InputError>("{}: this is a table, and $label_prefix is for lines of words; leave it out",
+                       lines.name());
+    return InputFormat::kFastText;
+  }
   if (format.tag_separator.empty() && !format.as_first_release && LabelsAreCells(lines))
     return InputFormat::kAuto;
   return LooksLikeFastText(lines) ? InputFormat::kFastText : InputFormat::kAuto;

@@ -34,7 +34,10 @@ std::vector<Path> FilesOf(const Path& path) {
   if (files.empty()) {
     Fail<InputError>(
         "{}: the folder has no files{}; name a file of data, or a folder of such files",
-        path.string(), folders.empty() ? "" : ", only folders");
+        path.string(),
+        folders.empty()
+            ? ""
+            : fmt::format(", only folders such as {}", std::ranges::max(folders).string()));
   }
   for (const Path& folder : folders) LOG(WARNING) << folder.string() << ": a folder; not read";
   std::ranges::sort(files);
@@ -43,7 +46,11 @@ std::vector<Path> FilesOf(const Path& path) {
 
 }  // namespace
 
-bool IsHidden(const Path& path) { return path.filename().string().starts_with('.'); }
+bool IsHidden(const Path& path) {
+  const std::string name = path.filename();
+  return name.starts_with('.') || name == "Thumbs.db" || name == "desktop.ini" ||
+         name == "__MACOSX";
+}
 
 Path UnpackedName(const Path& file) {
   return file.extension() == ".gz" ? file.stem() : file.filename();

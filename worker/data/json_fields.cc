@@ -116,9 +116,10 @@ class FieldFinder final : public nlohmann::json::json_sax_t {
 void VisitJsonFields(std::string_view line, const Place& place, const JsonFieldVisitor& visit,
                      const JsonArrayVisitor& visit_array) {
   if (!line.starts_with('{')) {
-    Fail<InputError>("{}:{}: expected a JSON object, found {}; write one object on each line{}",
-                     place.file, place.line, Quote(line),
-                     line.starts_with('[') ? ", as `jq -c '.[]'` does with an array" : "");
+    Fail<InputError>(
+        "{}:{}: expected a JSON object, found {}; write one object on each line, or one array of "
+        "objects",
+        place.file, place.line, Quote(line));
   }
   std::string mended;
   if (line.find(kNan) != std::string_view::npos) line = mended = WithNullForNan(line);

@@ -66,7 +66,7 @@ class JsonSource : public RowSource {
   JsonSource(LineQueue& lines, std::span<const std::string> names, const Columns& columns)
       : lines_(lines),
         texts_(columns.text.size()),
-        hint_(columns.HintAtNames(names)),
+        hint_(columns.hint),
         blank_means_no_(columns.blank_means_no) {
     for (const size_t column : columns.flags) flag_names_.Add(names[column]);
     if (!columns.flags.empty()) {
@@ -86,7 +86,9 @@ class JsonSource : public RowSource {
   }
 
   bool Next(RawRow& row) override {
-    const std::optional<std::string_view> line = lines_.Next();
+    std::optional<std::string_view> line = lines_.Next();
+    // In an array, a blank line is no row.
+    while (line && lines_.is_json_array() && Strip(*line).empty()) line = lines_.Next();
     if (!line) return false;
     row.Reset(lines_.line_number());
     const std::string_view object = Strip(*line);
@@ -118,7 +120,8 @@ class JsonSource : public RowSource {
     std::string tags = tag_name_ ? fmt::format("the tag is {}, ", Quote(*tag_name_)) : "";
     if (flag_names_.size() > 0)
       tags = fmt::format("the tags have a field each, such as {}; ", Quote(flag_names_.Name(0)));
-    return fmt::format("JSON Lines; {}the text is {}{}", tags, text, hint_);
+    return fmt::format("{}; {}the text is {}{}",
+                       lines_.is_json_array() ? "a JSON array" : "JSON Lines", tags, text, hint_);
   }
 
  private:

@@ -30,6 +30,7 @@ class LineQueue {
   // Whether Next has a line at hand.
   bool LineWaiting() const { return !ahead_.empty() || lines_.LineWaiting(); }
 
+  bool is_json_array() const { return lines_.is_json_array(); }
   const std::string& name() const { return lines_.name(); }
   // Of the line last taken, from 1.
   uint64_t line_number() const { return lines_.line_number() - ahead_.size(); }

@@ -35,6 +35,7 @@ class LineReader {
   // Whether Next has a line at hand. If not it may block, so first flush the answers so far.
   bool LineWaiting() const { return next_ < whole_lines_end_; }
 
+  bool is_json_array() const { return json_array_.has_value(); }
   const std::string& name() const { return bytes_.name(); }
   // Of the line last returned, from 1.
   uint64_t line_number() const { return line_number_; }

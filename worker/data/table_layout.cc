@@ -166,7 +166,7 @@ std::string TableLayout::Describe() const {
   return fmt::format("{} columns separated by {}, {}{}; {} {}{}", dialect.width,
                      SeparatorName(dialect.separator), header.empty() ? "no header" : "a header",
                      titles == 0 ? "" : fmt::format(", {} title row(s) left out", titles), tag,
-                     DescribeColumns(columns.text, header), columns.HintAtNames(header));
+                     DescribeColumns(columns.text, header), columns.hint);
 }
 
 }  // namespace rowhouse

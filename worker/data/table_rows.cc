@@ -53,7 +53,7 @@ std::string_view TextOf(const Record& record, const Columns& columns, std::strin
   if (columns.text.size() == 1) return record.fields[columns.text[0]];
   joined.clear();
   for (const size_t column : columns.text) {
-    if (!joined.empty()) joined += ' ';
+    if (!joined.empty() && !record.fields[column].empty()) joined += ' ';
     joined += record.fields[column];
   }
   return joined;

@@ -1,11 +1,12 @@
 #include "worker/data/tag_cells.h"
 
 #include <strings.h>
+
 #include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
-
 #include <utility>
+
 #include "models/text/unicode.h"
 #include "ps/base/fail.h"
 
@@ -30,16 +31,28 @@ std::optional<std::string> TakeQuotedItem(std::string_view& text) {
   return std::nullopt;
 }
 
-std::optional<std::string> TakeItem(std::string_view& text) {
+std::optional<std::string> TakePlainItem(std::string_view& text) {
   if (text[0] == '"' || text[0] == '\'') return TakeQuotedItem(text);
   const std::string_view number = text.substr(0, text.find_first_not_of("0123456789"));
   text.remove_prefix(number.size());
   return number.empty() ? std::nullopt : std::optional(std::string(number));
 }
 
+// NumPy 2 prints an item as np.str_('a').
+std::optional<std::string> TakeItem(std::string_view& text) {
+  const size_t open = text.find('(');
+  if (!text.starts_with("np.") || open >= text.size() - 1) return TakePlainItem(text);
+  text.remove_prefix(open + 1);
+  std::optional<std::string> item = TakePlainItem(text);
+  if (!text.starts_with(')')) return std::nullopt;
+  text.remove_prefix(1);
+  return item;
+}
+
 }  // namespace
 
 std::optional<std::vector<std::string>> ParseTagList(std::string_view cell) {
+  if (cell == "set()") cell = "[]";
   const auto is_inside = [&](char open, char close) {
     return cell.starts_with(open) && cell.ends_with(close);
   };
@@ -62,8 +75,8 @@ std::optional<bool> ParseFlag(std::string_view cell) {
   const auto is = [&](std::string_view word) {
     return cell.size() == word.size() && strncasecmp(cell.data(), word.data(), word.size()) == 0;
   };
-  if (std::ranges::any_of(std::array{"1", "1.0", "true", "yes"}, is)) return true;
-  if (std::ranges::any_of(std::array{"0", "0.0", "false", "no"}, is)) return false;
+  if (std::ranges::any_of(std::array{"1", "1.0", "true", "yes", "y", "x"}, is)) return true;
+  if (std::ranges::any_of(std::array{"0", "0.0", "false", "no", "n"}, is)) return false;
   return std::nullopt;
 }
 

@@ -16,7 +16,7 @@ namespace rowhouse {
 // tuple or set will do too. Nothing for any other text, such as [bug].
 std::optional<std::vector<std::string>> ParseTagList(std::string_view cell);
 
-// Whether a tag applies, by a cell of its own column: 1, true, yes, or 0, false, no.
+// Whether a tag applies, by a cell of its own column: 1, true, yes, y, x; or 0, false, no, n.
 std::optional<bool> ParseFlag(std::string_view cell);
 
 // The same, where any other value is an InputError.

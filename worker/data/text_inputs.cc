@@ -2,11 +2,12 @@
 
 #include <fmt/ranges.h>
 #include <glog/logging.h>
-#include <algorithm>
-#include <set>
 
+#include <algorithm>
 #include <cctype>
+#include <set>
 #include <sstream>
+
 #include "ps/base/fail.h"
 #include "ps/base/settings.h"
 #include "worker/data/fasttext_rows.h"
@@ -34,7 +35,9 @@ bool IsForTesting(const Path& path) {
   return NameHas(path, "test testing dev val valid validation eval");
 }
 bool IsASplit(const Path& path) { return IsForTesting(path) || NameHas(path, "train training"); }
-bool IsAboutTheData(const Path& path) { return NameHas(path, "readme license licence"); }
+bool IsAboutTheData(const Path& path) {
+  return IsListed(path.stem().native(), "README Readme readme LICENSE LICENCE");
+}
 
 // By its name or by its first lines, beyond doubt.
 bool HasLabels(const Path& file) {
@@ -45,9 +48,34 @@ bool HasLabels(const Path& file) {
   return LooksLikeJson(lines) || LooksLikeFastText(lines);
 }
 
+// Whether most of several lines start with a cell that could be a tag: before a tab, or else before
+// another separator and not much unlike the others.
+bool StartWithTags(LineQueue& lines) {
+  size_t rows = 0;
+  size_t with_tabs = 0;
+  size_t with_cells = 0;
+  std::set<std::string_view> first_cells;
+  for (LineSample sample(lines); const std::optional<std::string_view> line = sample.Next();
+       ++rows) {
+    with_tabs += line->find('\t') != std::string_view::npos ? 1 : 0;
+    const size_t end = line->find_first_of(",;|");
+    if (end == std::string_view::npos) continue;
+    ++with_cells;
+    first_cells.insert(line->substr(0, end));
+  }
+  return rows > 2 && (2 * with_tabs > rows ||
+                      (10 * with_cells > 9 * rows && 3 * first_cells.size() <= 2 * rows));
+}
+
+bool IsADocument(const Path& file) {
+  if (HasLabels(file)) return false;
+  LineQueue lines{LineReader(file)};
+  return !StartWithTags(lines);
+}
+
 bool IsProse(const Path& file) {
   LineQueue lines{LineReader(file)};
-  return !LooksLikeATable(lines) && HintAtLayout(lines).find('#') == std::string::npos;
+  return !LooksLikeATable(lines) && !StartWithTags(lines) && !HasHashtags(lines);
 }
 
 // None unless the path is a folder of folders.
@@ -55,7 +83,7 @@ std::vector<Path> FoldersIn(const Path& path) {
   std::error_code left_to_the_reader;
   std::vector<Path> folders;
   for (const auto& entry : std::filesystem::directory_iterator(path, left_to_the_reader)) {
-    if (IsHidden(entry) || entry.path().filename() == "__MACOSX") continue;
+    if (IsHidden(entry)) continue;
     if (entry.is_directory(left_to_the_reader)) {
       folders.push_back(entry);
     } else if (!IsAboutTheData(entry)) {
@@ -67,8 +95,12 @@ std::vector<Path> FoldersIn(const Path& path) {
 }
 
 bool AreFoldersOfTags(const std::vector<Path>& folders) {
+  // One document may happen to be a table.
+  const auto starts_with_a_document = [](const Path& folder) {
+    return IsADocument(InputFiles(folder)[0]);
+  };
   return folders.size() > 1 && !std::ranges::all_of(folders, IsASplit) &&
-         !HasLabels(InputFiles(folders[0])[0]);
+         2 * std::ranges::count_if(folders, starts_with_a_document) > std::ssize(folders);
 }
 
 bool AreFilesOfTags(const std::vector<Path>& files) {

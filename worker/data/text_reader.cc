@@ -15,6 +15,11 @@
 namespace rowhouse {
 namespace {
 
+bool IsMultiHot(std::span<const std::string> tags) {
+  return tags.size() > 2 &&
+         std::ranges::all_of(tags, [](const std::string& tag) { return tag == "0" || tag == "1"; });
+}
+
 // What is known of one file.
 TextFormat FormatOf(LineQueue& lines, TextFormat format, TokenizerKind tokenizer) {
   format.input_format = RecognizeFormat(lines, format);
@@ -37,6 +42,12 @@ void TextReader::Read(const TextInput& input, const Visitor& visit) {
   const TextFormat format = FormatOf(lines, format_, tokenizer_);
   const bool is_a_guess = format.input_format == InputFormat::kAuto && !format.NamesColumns() &&
                           !LooksLikeATable(lines);
+  LOG_IF(WARNING, format.input_format == InputFormat::kAuto && !format.NamesColumns() &&
+                      LabelsAreCells(lines))
+      << lines.name()
+      << Spell(
+             ": each label runs into a separator, so what follows that is read as text; if it is "
+             "another tag, give $tag_separator");
   const std::string hint = is_a_guess ? HintAtLayout(lines) : "";
   try {
     ReadLabelled(lines, format, visit);
@@ -54,6 +65,12 @@ void TextReader::ReadLabelled(LineQueue& lines, const TextFormat& format, const 
     if (row.blank) continue;
     const Place place{.file = lines.name(), .line = row.line};
     const bool lists_tags = TakeTags(row, !has_label_words && !format.as_first_release);
+    if (lists_tags && IsMultiHot(tags_) && !format.as_first_release) {
+      Fail<InputError>(
+          "{}:{}: the tags are a list of zeros and ones, which has no names; list those that "
+          "apply, or give each a column of its own",
+          place.file, place.line);
+    }
     if (has_label_words && std::ranges::any_of(tags_, HasTableSeparator))
       badly_separated_.Add(place);
     if (!tags_.empty() || (lists_tags && format.keeps_untagged)) {

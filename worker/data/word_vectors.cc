@@ -1,9 +1,12 @@
 #include "worker/data/word_vectors.h"
 
+#include <glog/logging.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "ps/base/fail.h"
@@ -36,8 +39,9 @@ std::optional<uint32_t> ParseCount(std::string_view text) {
 void ParseVector(std::span<const std::string_view> fields, uint32_t width, const Place& place,
                  Floats& vector) {
   // Some files have a few names with spaces in them.
+  const auto is_number = [](std::string_view field) { return ParseNumber(field).has_value(); };
   if (fields.size() <= width ||
-      (fields.size() > width + 1 && ParseNumber(fields[fields.size() - width - 1]))) {
+      std::ranges::any_of(fields.subspan(1, fields.size() - width - 1), is_number)) {
     Fail<InputError>(
         "{}:{}: {} numbers after the word, where a vector has {}; give a whole .vec file, as text",
         place.file, place.line, fields.size() - 1, width);
@@ -87,12 +91,18 @@ WordVectors::WordVectors(const Path& file, TokenizerKind tokenizer) {
   }
   if (count == 0 || count != (announced ? *announced : count)) {
     Fail<InputError>("{}:{}: the file ends after {} vectors{}; copy it again", lines.name(),
-                     lines.line_number(), count,
+                     std::max<uint64_t>(lines.line_number(), 1), count,
                      announced ? fmt::format(", and its first line says {}", *announced) : "");
   }
 }
 
 void WordVectors::AddCommonWords(Vocabulary& words) const {
+  uint32_t found = 0;
+  for (uint32_t id = 0; id < words.size(); ++id) found += words_.names.Find(words.Name(id)) ? 1 : 0;
+  const std::string note =
+      Spell("$pretrained_vectors has {} of the data's {} words", found, words.size());
+  LOG_IF(INFO, found > 0) << note;
+  LOG_IF(WARNING, found == 0) << note << "; is it of another language?";
   for (uint32_t id = 0; id < std::min(words_.names.size(), kMostAddedWords); ++id)
     words.Add(words_.names.Name(id));
 }

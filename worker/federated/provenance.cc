@@ -9,7 +9,8 @@ namespace rowhouse {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Spending, rate, sigma, steps)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainerRecord, rows, checksum, key, spent)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Provenance, vocabulary, test_rows, recruited,
-                                                epsilon_unknown, of_first_release, trainers)
+                                                epsilon_unknown, of_first_release, independent_tags,
+                                                calibration, tokenizer, words, tags, trainers)
 
 namespace {
 
@@ -27,7 +28,28 @@ Value Parse(std::string_view text) {
 std::string TrainerRecord::ToJson() const { return nlohmann::json(*this).dump(); }
 TrainerRecord TrainerRecord::FromJson(std::string_view text) { return Parse<TrainerRecord>(text); }
 
-std::string Provenance::ToJson() const { return nlohmann::json(*this).dump(); }
+void Provenance::KeepModel(const ModelSpec& spec) {
+  constexpr size_t kMostNameBytes = 1 << 20;
+  independent_tags = spec.independent_tags;
+  if (spec.calibration) calibration = spec.calibration->ToString();
+  if (spec.names == nullptr || FindSetting(spec.settings, "subwords") == nullptr) return;
+  words = spec.names->words.Serialize();
+  tags = spec.names->tags.Serialize();
+  tokenizer = TokenizerName(spec.names->tokenizer);
+  if (words.size() + tags.size() > kMostNameBytes) words = tags = tokenizer = "";
+}
+
+std::optional<TextNames> Provenance::KeptNames() const {
+  const std::optional<TokenizerKind> kind = TokenizerNamed(tokenizer);
+  if (!kind) return std::nullopt;
+  TextNames names{*kind, Vocabulary::Parse(words, "the snapshot's words"),
+                  Vocabulary::Parse(tags, "the snapshot's tags")};
+  return ChecksumOf(names) == vocabulary ? std::optional(std::move(names)) : std::nullopt;
+}
+
+std::string Provenance::ToJson() const {
+  return nlohmann::json(*this).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
 
 Provenance Provenance::FromJson(std::string_view text) {
   return text.empty() ? Provenance{.of_first_release = true} : Parse<Provenance>(text);

@@ -4,10 +4,12 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "models/family.h"
 #include "worker/federated/privacy/accountant.h"
 
 namespace rowhouse {
@@ -36,8 +38,19 @@ struct Provenance {
   bool epsilon_unknown = false;
   // The job began in the first release, whose snapshots have format 1.
   bool of_first_release = false;
+  // What a model needs besides its weights, so that one can be made of the snapshot alone. Only a
+  // job with subwords keeps the names, as a Vocabulary serialises them, and only if they are few.
+  bool independent_tags = false;
+  std::string calibration{};
+  std::string tokenizer{};
+  std::string words{};
+  std::string tags{};
   // Only under fedavg or DP. Other jobs have their data's checksums in the snapshot's state.
   std::map<uint32_t, TrainerRecord> trainers{};
+
+  // Into those fields, and back. The names are left out unless they have the `vocabulary` checksum.
+  void KeepModel(const ModelSpec& spec);
+  std::optional<TextNames> KeptNames() const;
 
   std::string ToJson() const;
   // The empty text, which snapshots of format 1 have, says only that.

@@ -1,6 +1,7 @@
 #include "worker/job/auto_preset.h"
 
 #include <glog/logging.h>
+
 #include <algorithm>
 #include <cmath>
 #include <optional>

@@ -28,6 +28,8 @@ class JobModel {
     return origin_.has_weights() ? origin_.WeightsFor(spec_) : std::vector<TableValues>();
   }
 
+  const ModelSpec& spec() const { return spec_; }
+
   // Of a saved model, and what makes it so large.
   uint64_t SavedBytes() const { return family_.SavedBytes(spec_); }
   const std::string& sizes() const { return sizes_; }

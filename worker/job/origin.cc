@@ -22,7 +22,7 @@ std::shared_ptr<const SavedModel> OpenFirstModel(const JobConfig& config) {
   if (!is_directory(Path(*config.init_from), error))
     config.init_from.Refuse("no such folder; give one that `rowhouse train` saved");
   const Path folder = ResolveModel(*config.init_from);
-  const bool is_overwritten = equivalent(folder.parent_path(), *config.model_dir, error);
+  const bool is_overwritten = equivalent(folder / "..", *config.model_dir, error);
   if (is_overwritten && !config.snapshot_dir->empty())
     config.init_from.Refuse(Spell(
         "a resumed job would find it overwritten; with $snapshot_dir, give another $model_dir"));
@@ -68,6 +68,9 @@ void JobOrigin::Impose(JobConfig& config) const {
   if (FindSetting(needed, "emb_dim") != nullptr && HasAxes(config))
     config.loss.Refuse(Spell(
         "it gives each tag an axis, which the vectors of ${} lack; leave the flag out", source));
+  if (*config.secure_aggregation && NumberOf<int>(needed, "ngrams") > 1)
+    config.init_from.Refuse(Spell(
+        "its n-grams cannot be masked; for $secure_aggregation, start from a model of $ngrams=1"));
   for (const Setting& setting : needed) {
     if (setting.name != "tokenizer" || config.input.given()) Require(config, setting, source);
   }

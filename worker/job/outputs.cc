@@ -34,6 +34,9 @@ void CheckRoom(const Path& folder, const JobModel& model, uint64_t wanted) {
 
 void CheckOutputs(const JobPlan& plan, bool saves) {
   if (saves) {
+    if (IsModel(plan.model_dir))
+      plan.config->model_dir.Refuse(
+          "that is itself a model, which would hide the new epochs; give another folder");
     SystemDisk().MakeFolder(plan.model_dir);
     CheckWritable(SystemDisk(), EpochFolder(plan.model_dir, 1));
   }

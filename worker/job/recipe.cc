@@ -1,6 +1,7 @@
 #include "worker/job/recipe.h"
 
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <string>

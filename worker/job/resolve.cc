@@ -143,6 +143,9 @@ void CheckCombination(const JobConfig& config, const JobPlan& plan) {
         Spell("only TagSpace's convolution runs on a GPU, not ${}={}; leave the flag out", name,
               config.all[name].text()));
   }
+  if ((config.subwords.changed() || *config.idf || HasAxes(config)) && !PresetTakesBag(config))
+    Fail<InputError>(
+        "$subwords, $idf and the losses with an axis for each tag are for $encoder=bag");
   if (plan.partition && NamesTrainers(plan))
     config.partition.Refuse("it deals one data set, and {id} names one for each trainer");
   if (plan.hides_rows() && !plan.traits.hashed_by.empty()) {
@@ -281,6 +284,9 @@ ModelSpec JobPlan::SpecFor(const DataShape& shape, const Dataset* data) const {
     spec.tag_weights = data->tag_weights;
     spec.independent_tags = data->independent_tags;
   }
+  // Nobody who saves the model may have looked at the rows, so the loss must tell.
+  if (privacy.enabled() || (federation && !std::holds_alternative<TextOptions>(this->data)))
+    spec.independent_tags = IsListed(*config->loss, "logistic");
   spec.calibration = calibration;
   // The new data may hold rows that the first model has seen, so no trial could hold them out.
   if (const Calibration kept = origin.model ? origin.model->calibration() : Calibration();

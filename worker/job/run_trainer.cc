@@ -55,10 +55,10 @@ Summary RunTrainer(const JobPlan& plan, TrainCallbacks& callbacks) {
     try {
       summary = LoadAndTrain(plan, source, driver, callbacks);
     } catch (const EarlierJobError& earlier) {
+      if (plan.readers) throw;
       JobPlan told = plan;
       told.origin.first_release_job = earlier.job();
       told = WithDefaults(told, {});
-      if (plan.readers) throw;
       DataSource again(told);
       summary = LoadAndTrain(told, again, driver, callbacks);
     }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "models/export/model_dir.h"
 #include "models/families.h"
 #include "ps/base/fail.h"
 #include "worker/data/vocab_files.h"
@@ -31,7 +32,11 @@ std::vector<TableSpec> SavedSpecsOf(const Model& model, std::span<const TableSpe
 }
 
 TextNames NamesBeside(const Path& vocab_file, const DataShape& shape) {
-  std::optional<TextNames> names = ReadPreparedNames(vocab_file.parent_path());
+  const Path folder = vocab_file.parent_path();
+  std::optional<TextNames> names = ReadPreparedNames(folder);
+  if (const auto model = !names && IsModel(folder) ? OpenModel(folder) : nullptr;
+      model && model->names() != nullptr)
+    names = *model->names();
   if (!names) {
     Fail<InputError>("{} has no {} beside it, so no names; leave $vocab_text_path out",
                      vocab_file.native(), kPreparedFile);
@@ -63,7 +68,7 @@ void CheckVocabulary(const Path& vocab_file, const TextNames& names, const Snaps
 
 }  // namespace
 
-void WriteModelOf(const GatheredSnapshot& snapshot, const std::optional<Path>& vocab_file,
+bool WriteModelOf(const GatheredSnapshot& snapshot, const std::optional<Path>& vocab_file,
                   const Path& out) {
   const Settings& job = snapshot.label().job;
   const std::string* network = FindSetting(job, "network");
@@ -77,13 +82,18 @@ void WriteModelOf(const GatheredSnapshot& snapshot, const std::optional<Path>& v
   std::vector<TableSpec> saved;
   for (const auto& [id, table] : store.tables().all()) saved.push_back(table->spec());
   ModelSpec spec = family->Recover(saved, job);
-  std::optional<TextNames> names;
+  const Provenance kept = Provenance::FromJson(job.empty() ? "" : snapshot.label().appendix);
+  spec.independent_tags = kept.independent_tags;
+  spec.calibration = Calibration::Parse(kept.calibration);
+  std::optional<TextNames> names = kept.KeptNames();
+  if (names) spec.names = &*names;
   if (vocab_file) {
     spec.names = &names.emplace(NamesBeside(*vocab_file, spec.shape));
     CheckVocabulary(*vocab_file, *names, snapshot.label());
   }
   const std::vector<TableSpec> tables = SavedSpecsOf(*family->Build(spec), saved);
   SaveModel(store, tables, *family->NewSink(spec, out)).ThrowIfFailed();
+  return names.has_value();
 }
 
 }  // namespace rowhouse

@@ -48,6 +48,7 @@ TeamMember::TeamMember(const JobPlan& plan, const Dataset& data, const TrainingR
   loop_.recovery.job = JobSettings(plan, data, rows);
   if (plan.origin.has_weights()) loop_.first_weights = [&model] { return model.FirstWeights(); };
   if (data.names) provenance_.vocabulary = ShapeOf(data).names;
+  provenance_.KeepModel(model.spec());
   loop_.recovery.provenance = [this] { return SaveProvenance(); };
   loop_.recovery.check_provenance = std::bind_front(&TeamMember::CheckProvenance, this);
 }

@@ -206,5 +206,14 @@ TEST(Tagger, ManyThreadsShareAStoredBagOfFormatVersion1) {
   }
 }
 
+// The same holds for these. The text has a word twice, and one that is known by its subwords alone.
+TEST(Tagger, OpensStoredModelsOfFormatVersion2) {
+  constexpr std::string_view kText = "A ripe pear, ripe hamers!";
+  EXPECT_THAT(Tagger("tests/models/export/version_2_axes").Tag(kText, 3),
+              ElementsAre(Is("fruit", 0.979342), Is("tool", 0.202210), Is("pet", -0.000154)));
+  EXPECT_THAT(Tagger("tests/models/export/version_2_quantized").Tag(kText, 3),
+              ElementsAre(Is("fruit", 0.976447), Is("tool", 0.214069), Is("pet", 0.026950)));
+}
+
 }  // namespace
 }  // namespace rowhouse

@@ -53,6 +53,15 @@ seven,
       ElementsAre("a|b c:one", "a|b:two", "it's|x'y:three", "1|20:four", ":five", "[bug]:six"));
 }
 
+TEST(Layouts, NumPysItemsAreReadAndAListOfFlagsIsRefused) {
+  EXPECT_THAT(RowsIn("text,labels\none,\"[np.str_('a'), np.int64(2)]\"\ntwo,set()\n"),
+              ElementsAre("a|2:one", ":two"));
+  EXPECT_THAT(RefusalOf(R"({"text": "one", "labels": [1.0, 0.0, 0.0]})"),
+              HasSubstr("file:1: the tags are a list of zeros and ones"));
+  EXPECT_THAT(RefusalOf("text,source,a,b\nit is one,web,1,0\nit is two,web,0,1\n"),
+              HasSubstr("--tag_column=3,4"));
+}
+
 TEST(Layouts, AnEmptyArraySaysThatNoTagAppliesAndNullSaysNothing) {
   EXPECT_THAT(RowsIn(R"({"text": "one", "labels": ["a"]}
 {"text": "two", "labels": []}
@@ -147,6 +156,18 @@ TEST(Layouts, AFolderOrAFileMayBeNamedForEachTag) {
     EXPECT_THAT(ErrorOf([&] { RowsAt(folder / name); }), HasSubstr("no labels"));
 }
 
+TEST(Layouts, RaggedTablesAreNoFilesOfTagsAndATagMayBeAboutLicences) {
+  const TempFolder folder;
+  for (const char* name :
+       {"shops/north.txt", "shops/south.txt", "years/2020/d.txt", "years/2021/d.txt"})
+    folder.Write(name, "label\ttext\tnote\na\tone\nb\ttwo\tx\nb\tthree\n");
+  EXPECT_EQ(RowsAt(folder / "shops")[0], "a:one");
+  EXPECT_THAT(ErrorOf([&] { RowsAt(folder / "years"); }), HasSubstr("only folders"));
+  for (const char* name : {"lines/billing.txt", "lines/driving_license.txt"})
+    folder.Write(name, "one\n");
+  EXPECT_THAT(RowsAt(folder / "lines"), ElementsAre("billing:one", "driving_license:one"));
+}
+
 TEST(Layouts, WhatOverflowedIntoUnnamedColumnsFollowsItsText) {
   EXPECT_THAT(RowsIn("a,this is row one,,\nb,this is row two,and its rest,\na,this is row "
                      "three,,\nb,this is row four,,\n")[1],
@@ -171,6 +192,7 @@ TEST(WordVectors, AreRefusedAtTheLineOfAnyDamage) {
   const TempFolder folder;
   for (const auto& [text, cause] : {std::pair("2 2\na 1 2\nb 1\n", "v:3: 1 numbers"),
                                     {"a 1 2\nb 1 2 3\n", "v:2: 3 numbers"},
+                                    {"a 1 2\nb 1 2 c 1 2\n", "v:2: 5 numbers"},
                                     {"1 2\na 1 nan\n", "v:2: \"nan\" is no finite number"},
                                     {"3 2\na 1 2\n", "v:2: the file ends after 1"},
                                     {"", "ends after 0"}}) {

@@ -299,7 +299,7 @@ TEST(TextReader, RefusesJsonByLineOrNamesTheFlagThatIsNeeded) {
   EXPECT_THAT(Refusal(rows + "{\"tag\": oops}"), HasSubstr("in:5: not valid JSON at byte 9"));
   EXPECT_THAT(Refusal("# News\n" + rows), HasSubstr("in:1: expected a JSON object"));
   EXPECT_THAT(Refusal(rows + "{}{}"), HasSubstr("in:5: not valid JSON"));
-  EXPECT_THAT(Refusal("[\n" + rows + "]"), HasSubstr("jq -c '.[]'"));
+  EXPECT_THAT(Refusal(rows + "[1]"), HasSubstr("in:5: expected a JSON object"));
   EXPECT_THAT(Refusal(R"({"topic": "a", "label": 1, "text": "one"})"), HasSubstr("--tag_column"));
   EXPECT_THAT(Refusal(rows, {.text_columns = {"body"}}), HasSubstr("--text_column"));
 }
