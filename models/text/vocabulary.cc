@@ -101,7 +101,7 @@ uint32_t Vocabulary::Add(std::string_view name) {
 }
 
 void Vocabulary::Grow() {
-  std::vector<Slot> larger(2 * slots_.size());
+  Slots larger(2 * slots_.size());
   const size_t mask = larger.size() - 1;
   for (const Slot& slot : slots_) {
     if (slot.id == kFree) continue;

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include "ps/base/pages.h"
 
 namespace rowhouse {
 
@@ -60,6 +61,8 @@ class Vocabulary {
     uint32_t id = kFree;
   };
 
+  using Slots = std::vector<Slot, HugePageAllocator<Slot>>;
+
   static uint64_t KeyOf(std::string_view name);
   // The slot that holds the name, or the free one where it belongs.
   size_t SlotOf(std::string_view name, uint64_t key) const;
@@ -67,7 +70,7 @@ class Vocabulary {
 
   std::string names_;
   std::vector<size_t> starts_ = {0};
-  std::vector<Slot> slots_ = std::vector<Slot>(16);
+  Slots slots_ = Slots(16);
 };
 
 // Appends the name with each tab, newline, carriage return and backslash as \t, \n, \r and \\.

@@ -72,6 +72,16 @@ void Pages::Release(size_t used, size_t used_before) {
   madvise(as<char>() + round_up(used), round_up(used_before) - round_up(used), MADV_DONTNEED);
 }
 
+void* AllocateInHugePages(size_t bytes) {
+  const bool is_large = bytes >= kHugePageBytes;
+  void* memory = nullptr;
+  if (posix_memalign(&memory, is_large ? kHugePageBytes : static_cast<size_t>(kCacheLine), bytes) !=
+      0)
+    throw std::bad_alloc();
+  if (is_large) madvise(memory, bytes, MADV_HUGEPAGE);
+  return memory;
+}
+
 void KeepFreedMemory() {
   mallopt(M_MMAP_THRESHOLD, 8 << 20);
   mallopt(M_TRIM_THRESHOLD, 16 << 20);

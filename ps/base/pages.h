@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <new>
 #include <utility>
 
@@ -46,6 +47,20 @@ class Pages {
  private:
   void* data_ = nullptr;
   size_t bytes_ = 0;
+};
+
+// Throws std::bad_alloc. Free it with std::free.
+void* AllocateInHugePages(size_t bytes);
+
+// For a std::vector that is read at random: a large one lies in huge pages, so that a look-up
+// rarely waits for the page table.
+template <typename T>
+struct HugePageAllocator {
+  using value_type = T;
+
+  T* allocate(size_t count) { return static_cast<T*>(AllocateInHugePages(count * sizeof(T))); }
+  void deallocate(T* items, size_t /*count*/) { std::free(items); }
+  bool operator==(const HugePageAllocator&) const = default;
 };
 
 // Has malloc keep some freed memory. Otherwise it returns each large message to the kernel, and

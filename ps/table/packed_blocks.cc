@@ -7,7 +7,10 @@ namespace rowhouse {
 void PackedBlocks::Replace(void*& block, size_t old_bytes, size_t new_bytes,
                            const std::function<void(void*)>& fill) {
   Run& run = runs_[new_bytes];
-  if (run.owners.empty()) run.pages = Pages((owners_ + 1) * new_bytes);
+  if (run.owners.empty()) {
+    run.pages =
+        Pages((owners_ + 1) * new_bytes, owners_ == 1 ? Pages::Use::kWholly : Pages::Use::kPartly);
+  }
   void* fresh = std::memset(run.pages.as<char>() + run.owners.size() * new_bytes, 0, new_bytes);
   run.owners.push_back(&block);
   bytes_ += new_bytes;

@@ -47,9 +47,7 @@ void Predict(CommandFlags& flags, const Operands& operands) {
   const auto input = ExampleLines::Open(file, model->shape(), model->names(), TextFormatOf(flags));
   AnswerPrinter printer(*model, *flags.json);
   Batch batch;
-  while (const std::optional<Example> example = input->Next()) {
-    batch.Add(*example);
-    if (batch.examples().size() < input->batch_size() && input->RowWaiting()) continue;
+  const auto answer = [&] {
     if (*flags.embed) {
       model->Embed(batch.examples(),
                    [&](size_t /*row*/, auto vector) { printer.PrintVector(vector); });
@@ -62,9 +60,16 @@ void Predict(CommandFlags& flags, const Operands& operands) {
       });
     }
     batch.Clear();
+  };
+  while (const std::optional<Example> example = input->Next()) {
+    batch.Add(*example);
+    if (batch.examples().size() < input->batch_size() && input->RowWaiting()) continue;
+    answer();
     // `main` reports a failed write.
     if (!input->RowWaiting() && std::fflush(stdout) != 0) return;
   }
+  // What was waiting may have been no row, as the end of a JSON array is not.
+  if (!batch.examples().empty()) answer();
 }
 
 }  // namespace

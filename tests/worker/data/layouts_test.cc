@@ -58,8 +58,9 @@ TEST(Layouts, NumPysItemsAreReadAndAListOfFlagsIsRefused) {
               ElementsAre("a|2:one", ":two"));
   EXPECT_THAT(RefusalOf(R"({"text": "one", "labels": [1.0, 0.0, 0.0]})"),
               HasSubstr("file:1: the tags are a list of zeros and ones"));
-  EXPECT_THAT(RefusalOf("text,source,a,b\nit is one,web,1,0\nit is two,web,0,1\n"),
-              HasSubstr("--tag_column=3,4"));
+  EXPECT_THAT(
+      RefusalOf("text,source,a,b\nit is one,web,1,0\nit is two,web,0,1\nit is three,app,0,1\n"),
+      HasSubstr("--tag_column=3,4"));
 }
 
 TEST(Layouts, AnEmptyArraySaysThatNoTagAppliesAndNullSaysNothing) {
