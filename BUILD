@@ -15,6 +15,7 @@ debian_package(
         "//models:model",
         "//models/export:tagger",
         "//ps/client",
+        "//ps/embedded",
     ],
     manual = glob(["*.md"]) + glob(["docs/**"], allow_empty = False) + ["//examples:sources"],
     visibility = ["//tests/package:__pkg__"],

@@ -66,13 +66,14 @@ void Train(const char* endpoints) {
   size_t right = 0;
   for (Batch batch; !(batch = ReadBatch(std::cin)).labels.empty(); seen += batch.labels.size()) {
     std::vector<float> rows(batch.keys.size() * kWidth);
-    client.Pull(table, batch.keys, rows).Wait();
+    client.PushPull({.pulls = {{table, {batch.keys}, rows}}}).Wait();
     for (size_t i = 0; i < batch.labels.size(); ++i) {
       const std::span own(rows.data() + batch.starts[i] * kWidth,
                           rows.data() + batch.starts[i + 1] * kWidth);
       right += ReplaceByGradient(own, batch.labels[i]);
     }
-    client.Push(table, batch.keys, rows).Wait();
+    // A feature that several examples have is sent once, with the sum of their gradients.
+    client.PushPull({.pushes = {{table, {batch.keys}, rows}}}).Wait();
   }
   std::cout << right << " of " << seen << " predicted correctly\n";
 }

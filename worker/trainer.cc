@@ -142,12 +142,13 @@ class Trainer {
   // A slot's exchange pushes the gradient of one batch, and pulls for the slot's next.
   Task RunSteps(const Round& round) {
     const bool saves_between_steps = checkpoints_ && strategy_.own_tables() == nullptr;
+    const Precision precision = options_.strategy.wire_precision;
     const auto slot_of = [&](uint64_t step) -> Slot& { return ring_[step % ring_.size()]; };
     const auto pulls_of = [&](uint64_t step) {
       return step < round.end ? TakeUp(step, slot_of(step)) : std::vector<Pull>();
     };
     for (uint64_t step = round.first; step < round.first + ring_.size(); ++step) {
-      strategy_.Start({.pulls = pulls_of(step)}, slot_of(step).transfer);
+      strategy_.Start({.pulls = pulls_of(step), .precision = precision}, slot_of(step).transfer);
     }
     for (uint64_t step = round.first; step < round.end; ++step) {
       ThrowIfInterrupted();
@@ -160,7 +161,8 @@ class Trainer {
       const bool had_batch = slot.has_batch();
       if (had_batch) at_.score += Compute(step, slot);
       ++at_.step;
-      Exchange exchange{.pushes = Pushes(slot), .pulls = pulls_of(step + ring_.size())};
+      Exchange exchange{
+          .pushes = Pushes(slot), .pulls = pulls_of(step + ring_.size()), .precision = precision};
       strategy_.Arrange(exchange, had_batch);
       if (exchange.rendezvous && (checkpoints_ || options_.strategy.rejoins())) {
         exchange.rendezvous = Placed(*exchange.rendezvous, at_.step);

@@ -20,6 +20,18 @@ class InputError : public Error {
   using Error::Error;
 };
 
+// No table or checkpoint has that name.
+class NotFoundError : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+// The caller asked for a wait to end.
+class CancelledError : public Error {
+ public:
+  using Error::Error;
+};
+
 // A peer did not answer, or did not arrive, before its deadline.
 class TimeoutError : public Error {
  public:

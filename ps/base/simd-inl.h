@@ -11,6 +11,7 @@
 
 #include <cstddef>
 #include <span>
+#include <type_traits>
 
 HWY_BEFORE_NAMESPACE();
 namespace rowhouse::HWY_NAMESPACE {
@@ -32,6 +33,15 @@ HWY_INLINE void ForEachVector(size_t size, const Body& body) {
   if constexpr (HWY_MAX_BYTES > 16) cover(hn::CappedTag<float, 4>());
   if constexpr (HWY_MAX_BYTES > 8) cover(hn::CappedTag<float, 2>());
   cover(hn::CappedTag<float, 1>());
+}
+
+// Calls body(width). For the commonest widths of a row that is a constant, so that short loops
+// unroll.
+template <typename Body>
+HWY_INLINE void WithCommonWidths(size_t width, const Body& body) {
+  if (width == 16) return body(std::integral_constant<size_t, 16>());
+  if (width == 32) return body(std::integral_constant<size_t, 32>());
+  body(width);
 }
 
 // The sum of a[i] * b[i].

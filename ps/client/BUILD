@@ -10,6 +10,7 @@ rowhouse_library(
     name = "client",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
+    kernels = ["pooling.cc"],
     visibility = ["//visibility:public"],
     deps = [
         "//ps/base",
@@ -18,5 +19,6 @@ rowhouse_library(
         "//ps/table",
         "//ps/table:spec",
         "//ps/wire",
+        "//third_party:highway",
     ],
 )

@@ -24,6 +24,9 @@ class Call {
     size_t reply_bytes = 0;
   };
 
+  // What one of its requests does to the tables.
+  enum class Changing : uint8_t { kNothing, kPart, kLastPart };
+
   virtual ~Call() = default;
 
   // Once it is done, the call touches nothing that it borrowed.
@@ -39,10 +42,16 @@ class Call {
   uint64_t bytes_sent = 0;
   uint64_t bytes_received = 0;
 
+  // Its place among the session's calls, from 1. By it the servers find a point for a checkpoint.
+  uint64_t number = 0;
+
   // The rest is for the Link, which encodes a request only when the window has room for it.
   virtual size_t Requests(uint32_t /*shard*/) const { return 1; }
   // Whether a server that forgets the call has lost something.
   virtual bool Changes() const { return false; }
+  virtual Changing ChangingOf(uint32_t /*shard*/, size_t /*request*/) const {
+    return Changing::kNothing;
+  }
   virtual Request Encode(uint32_t shard, size_t request, const RequestId& id) const = 0;
   virtual void Deliver(uint32_t /*shard*/, size_t /*request*/, const wire::Answer& /*answer*/) {}
 

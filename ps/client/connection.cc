@@ -5,22 +5,33 @@
 #include <mutex>
 
 #include "ps/base/interrupt.h"
+#include "ps/wire/sharing_transport.h"
 #include "ps/wire/zmq_transport.h"
 
 namespace rowhouse {
+namespace {
+
+std::unique_ptr<Transport> DialFor(const SessionOptions& options) {
+  std::unique_ptr<Transport> sockets = Dial(options.servers, options.keys, options.timeout);
+  if (!options.shared_memory) return sockets;
+  return OfferSharedMemory(std::move(sockets), options.servers.size());
+}
+
+}  // namespace
 
 Connection::Connection(const SessionOptions& options)
     : servers_(options.servers),
       keys_(options.keys),
-      transport_(Dial(servers_, keys_, options.timeout)),
+      transport_(DialFor(options)),
       session_(options, *transport_),
       pump_(*transport_, SystemClock()) {}
 
 void Connection::Wait(const Call& call, Time until) {
-  while (!call.done() && pump_.last_tick() < until) {
+  for (bool may_have_more = true; !call.done() && may_have_more;) {
     if (PendingInterrupt() != 0) return session_.End(std::make_exception_ptr(Interrupted()));
     try {
-      pump_.Turn(session_);
+      const Duration left = std::max(until - SystemClock().Now(), Duration::zero());
+      may_have_more = pump_.Turn(session_, left) || left > Duration::zero();
     } catch (const InputError&) {
       return session_.End(std::current_exception());
     }

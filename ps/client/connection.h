@@ -19,8 +19,8 @@ class Connection {
 
   Session& session() { return session_; }
 
-  // Returns when the call is done, or soon after `until`. An interrupt, or a server that refuses
-  // the keys, ends the session, and so fails the call.
+  // Returns when the call is done, or once `until` has passed and no reply is at hand. An
+  // interrupt, or a server that refuses the keys, ends the session, and so fails the call.
   void Wait(const Call& call, Time until = Time::max());
 
   // Says goodbye, and gives that a moment to arrive.

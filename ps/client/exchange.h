@@ -24,6 +24,10 @@ struct Push {
   // For a dense table, in a rendezvous with a weight: the ascending elements that the values are
   // for. The others count as zero.
   std::span<const uint32_t> indices{};
+  // With kAssign, and in 32 bits: the optimiser's state of each row.
+  std::span<const float> states{};
+  // The keys' rows are erased, so there are no values.
+  bool erases = false;
 };
 
 // The row of each key, or the whole of a dense table.
@@ -31,6 +35,10 @@ struct Pull {
   const TableSpec* table = nullptr;
   std::span<const Key> keys{};
   std::span<float> values{};
+  // Absent rows are zeros, and all travels in 32 bits. Then these two are filled, unless empty.
+  bool gets = false;
+  std::span<uint8_t> found{};
+  std::span<float> states{};
 };
 
 struct Rendezvous {
@@ -59,7 +67,12 @@ struct Exchange {
   // If set, only the server of that home hears of the pushes and the rendezvous. See AtHome.
   std::optional<uint32_t> home{};
   Level level = Level::kCluster;
+  // Of pushed and pulled values, as they travel.
+  Precision precision = Precision::kFloat32;
 };
+
+// Throws InputError if an array does not fit its table, and NotFiniteError if a push is not finite.
+void CheckExchange(const Exchange& exchange);
 
 // The rows that a pull or a push with values covers.
 inline uint64_t RowsOf(const TableSpec& table, std::span<const Key> keys) {

@@ -4,20 +4,31 @@
 
 #include "ps/base/fail.h"
 #include "ps/plan/plan.h"
-#include "ps/table/checks.h"
 #include "ps/table/table_set.h"
+#include "ps/table/update.h"
 #include "ps/wire/limits.h"
 #include "ps/wire/values.h"
 
 namespace rowhouse {
 namespace {
 
-void CheckShape(const TableSpec& table, std::span<const Key> keys, size_t values) {
-  if (keys.size() > UINT32_MAX) {
-    Fail<InputError>("table {}: one call may have {} keys at most", Quote(table.name), UINT32_MAX);
-  }
-  CheckKeys(table, keys);
-  CheckValueCount(table, RowsOf(table, keys), values);
+// Copies a slice's rows of `width` from the caller's array to consecutive ones, or back.
+template <typename Slice, typename T>
+void GatherSlice(const Slice& slice, const T* from, size_t width, T* to) {
+  if (slice.positions == nullptr)
+    return static_cast<void>(std::copy_n(from + slice.first * width, slice.count * width, to));
+  for (size_t i = 0; i < slice.count; ++i)
+    std::copy_n(from + slice[i] * width, width, to + i * width);
+}
+
+template <typename Slice, typename T>
+void ScatterSlice(const Slice& slice, std::span<const T> from, size_t width, std::span<T> to) {
+  if (to.empty()) return;
+  if (from.size() != slice.count * width) Fail("malformed reply: it does not match the pulls");
+  if (slice.positions == nullptr)
+    return static_cast<void>(std::ranges::copy(from, to.data() + slice.first * width));
+  for (size_t i = 0; i < slice.count; ++i)
+    std::copy_n(from.data() + i * width, width, to.data() + slice[i] * width);
 }
 
 }  // namespace
@@ -25,8 +36,8 @@ void CheckShape(const TableSpec& table, std::span<const Key> keys, size_t values
 ExchangeCall::ExchangeCall(Exchange exchange, const SessionOptions& options)
     : exchange_(std::move(exchange)),
       patience_(options.startup_timeout),
-      precision_(options.precision),
       parts_(options.servers.size()) {
+  CheckExchange(exchange_);
   const size_t shards = parts_.size();
   for (size_t i = 0; i < exchange_.pushes.size(); ++i) AddPush(i);
   for (uint32_t shard = 0; shard < shards && exchange_.rendezvous; ++shard) {
@@ -35,11 +46,10 @@ ExchangeCall::ExchangeCall(Exchange exchange, const SessionOptions& options)
   }
   for (size_t i = 0; i < exchange_.pulls.size(); ++i) {
     const Pull& pull = exchange_.pulls[i];
-    CheckShape(*pull.table, pull.keys, pull.values.size());
     const std::vector<Slice> slices = Route(i, *pull.table, pull.keys, true);
     for (uint32_t shard = 0; shard < shards; ++shard) {
       if (slices[shard].count > 0)
-        Cut(slices[shard], BytesOfARow(*pull.table), false, parts_[shard]);
+        Cut(slices[shard], BytesOfARow(*pull.table, !pull.states.empty()), false, parts_[shard]);
     }
   }
 }
@@ -50,17 +60,12 @@ void ExchangeCall::AddPush(size_t index) {
   const Push& push = exchange_.pushes[index];
   const bool has_rows = !push.keys.empty() || !push.values.empty();
   const bool scattered = !push.indices.empty();
-  if (scattered) {
-    CheckIndices(*push.table, push.indices, push.values.size());
-  } else if (has_rows) {
-    CheckShape(*push.table, push.keys, push.values.size());
-  }
-  if (exchange_.staging != Staging::kMasked) CheckPushed(*push.table, push.action, push.values);
   // A shard hears even of a push that has nothing for it, so that a table's step is the same on
   // all.
   const std::vector<Slice> slices =
       scattered ? RouteIndices(index, push) : Route(index, *push.table, push.keys, has_rows);
-  const RowBytes row = scattered ? kPlaceBytes : BytesOfARow(*push.table);
+  RowBytes row = scattered ? kPlaceBytes : BytesOfARow(*push.table, !push.states.empty());
+  if (push.erases) row.values = 0;
   for (uint32_t shard = 0; shard < parts_.size(); ++shard) {
     if (Hears(shard)) Cut(slices[shard], row, true, parts_[shard]);
   }
@@ -109,8 +114,16 @@ std::vector<ExchangeCall::Slice> ExchangeCall::RouteIndices(size_t index, const 
   return slices;
 }
 
-ExchangeCall::RowBytes ExchangeCall::BytesOfARow(const TableSpec& table) {
-  return {table.kind == TableKind::kSparse ? sizeof(Key) : 0, table.width * sizeof(float)};
+ExchangeCall::RowBytes ExchangeCall::BytesOfARow(const TableSpec& table, bool with_states) {
+  const size_t floats = table.width + (with_states ? StateFloats(table) : 0);
+  return {table.kind == TableKind::kSparse ? sizeof(Key) : 0, floats * sizeof(float)};
+}
+
+Call::Changing ExchangeCall::ChangingOf(uint32_t shard, size_t request) const {
+  const std::vector<Part>& parts = parts_[shard];
+  if (parts[request].pushes.empty()) return Changing::kNothing;
+  const bool goes_on = request + 1 < parts.size() && !parts[request + 1].pushes.empty();
+  return goes_on ? Changing::kPart : Changing::kLastPart;
 }
 
 void ExchangeCall::Cut(Slice slice, RowBytes row, bool is_push, std::vector<Part>& parts) {
@@ -138,41 +151,38 @@ void ExchangeCall::Cut(Slice slice, RowBytes row, bool is_push, std::vector<Part
   } while (slice.count > 0);
 }
 
-Offset<wire::Rows> ExchangeCall::EncodeRows(Builder& builder, const TableSpec& table,
-                                            std::span<const Key> keys, const Slice& slice) const {
-  const auto precision = static_cast<uint8_t>(precision_);
-  if (table.kind == TableKind::kDense) {
-    return wire::CreateRows(builder, IdOf(table), {}, slice.first, slice.count, precision);
-  }
+Offset<wire::Rows> ExchangeCall::EncodeRows(Builder& builder, const Pull& rows, bool with_states,
+                                            const Slice& slice) const {
+  const TableSpec& table = *rows.table;
+  const bool dense = table.kind == TableKind::kDense;
   Key* to = nullptr;
-  const auto sent = builder.CreateUninitializedVector(slice.count, &to);
-  if (slice.positions == nullptr) {
-    std::copy_n(keys.data() + slice.first, slice.count, to);
-  } else {
-    for (size_t i = 0; i < slice.count; ++i) to[i] = keys[slice[i]];
-  }
-  return wire::CreateRows(builder, IdOf(table), sent, 0, 0, precision);
+  const auto keys = dense ? 0 : builder.CreateUninitializedVector(slice.count, &to);
+  if (!dense) GatherSlice(slice, rows.keys.data(), 1, to);
+  return wire::CreateRows(builder, IdOf(table), keys, dense ? slice.first : 0,
+                          dense ? slice.count : 0, static_cast<uint8_t>(exchange_.precision),
+                          RowShapeOf(table, with_states), rows.gets, with_states);
 }
 
 Offset<wire::Push> ExchangeCall::EncodePush(Builder& builder, const Slice& slice) const {
   const Push& push = exchange_.pushes[slice.index];
-  const size_t width = push.indices.empty() ? push.table->width : 1;
-  const auto values = EncodeValues(builder, precision_, slice.count * width, [&](float* to) {
-    if (slice.positions == nullptr) {
-      std::copy_n(push.values.data() + slice.first * width, slice.count * width, to);
-      return;
-    }
-    for (size_t i = 0; i < slice.count; ++i) {
-      std::copy_n(push.values.data() + slice[i] * width, width, to + i * width);
-    }
-  });
+  Offset<flatbuffers::Vector<float>> states;
+  if (!push.states.empty()) {
+    float* to = nullptr;
+    states = builder.CreateUninitializedVector(slice.count * StateFloats(*push.table), &to);
+    GatherSlice(slice, push.states.data(), StateFloats(*push.table), to);
+  }
+  size_t width = push.indices.empty() ? push.table->width : 1;
+  if (push.erases) width = 0;
+  const auto gather = [&](float* to) { GatherSlice(slice, push.values.data(), width, to); };
+  const auto values =
+      EncodeValues(builder, exchange_.precision, slice.count * width, gather, states);
   const bool scattered = !push.indices.empty() && slice.count > 0;
   const auto indices =
       scattered ? builder.CreateVector(&push.indices[slice.first], slice.count) : 0;
-  const auto rows =
-      EncodeRows(builder, *push.table, push.keys, push.indices.empty() ? slice : Slice());
+  const auto rows = EncodeRows(builder, {push.table, push.keys}, !push.states.empty(),
+                               push.indices.empty() ? slice : Slice());
   return wire::CreatePush(builder, rows, values, static_cast<uint8_t>(push.action), slice.last,
-                          indices);
+                          indices, push.erases);
 }
 
 uint32_t ExchangeCall::NoteShard() const {
@@ -198,9 +208,10 @@ Call::Request ExchangeCall::Encode(uint32_t shard, size_t request, const Request
   pushes.reserve(part.pushes.size());
   for (const Slice& slice : part.pushes) pushes.push_back(EncodePush(builder, slice));
   std::vector<Offset<wire::Rows>> pulls;
+  pulls.reserve(part.pulls.size());
   for (const Slice& slice : part.pulls) {
     const Pull& pull = exchange_.pulls[slice.index];
-    pulls.push_back(EncodeRows(builder, *pull.table, pull.keys, slice));
+    pulls.push_back(EncodeRows(builder, pull, !pull.states.empty(), slice));
   }
   const bool combine = exchange_.rendezvous && exchange_.rendezvous->weight && !pushes.empty();
   const auto body = wire::CreateExchangeDirect(builder, &pushes, combine, rendezvous, &pulls,
@@ -216,17 +227,12 @@ void ExchangeCall::Deliver(uint32_t shard, size_t request, const wire::Answer& a
   for (size_t p = 0; p < part.pulls.size(); ++p) {
     const Slice& slice = part.pulls[p];
     const Pull& pull = exchange_.pulls[slice.index];
-    const size_t width = pull.table->width;
+    const wire::Values& sent = *answer.pulled()->Get(p);
     Floats widened;
-    const auto from = DecodeValues(*answer.pulled()->Get(p), precision_, widened);
-    CheckValueCount(*pull.table, slice.count, from.size());
-    if (slice.positions == nullptr) {
-      std::copy(from.begin(), from.end(), pull.values.data() + slice.first * width);
-      continue;
-    }
-    for (size_t i = 0; i < slice.count; ++i) {
-      std::copy_n(from.data() + i * width, width, pull.values.data() + slice[i] * width);
-    }
+    ScatterSlice(slice, DecodeValues(sent, exchange_.precision, widened), pull.table->width,
+                 pull.values);
+    ScatterSlice(slice, Elements(sent.found()), 1, pull.found);
+    ScatterSlice(slice, Elements(sent.states()), StateFloats(*pull.table), pull.states);
   }
   if (shard == NoteShard() && answer.payloads() != nullptr) {
     for (const flatbuffers::String* payload : *answer.payloads())

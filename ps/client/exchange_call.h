@@ -20,6 +20,7 @@ class ExchangeCall final : public Call {
 
   size_t Requests(uint32_t shard) const override { return parts_[shard].size(); }
   bool Changes() const override { return !exchange_.pushes.empty() || exchange_.rendezvous; }
+  Changing ChangingOf(uint32_t shard, size_t request) const override;
   Request Encode(uint32_t shard, size_t request, const RequestId& id) const override;
   void Deliver(uint32_t shard, size_t request, const wire::Answer& answer) override;
 
@@ -59,9 +60,9 @@ class ExchangeCall final : public Call {
                            bool has_rows);
   // As if each element were a row.
   std::vector<Slice> RouteIndices(size_t index, const Push& push) const;
-  static RowBytes BytesOfARow(const TableSpec& table);
+  static RowBytes BytesOfARow(const TableSpec& table, bool with_states);
   static void Cut(Slice slice, RowBytes row, bool is_push, std::vector<Part>& parts);
-  Offset<wire::Rows> EncodeRows(Builder& builder, const TableSpec& table, std::span<const Key> keys,
+  Offset<wire::Rows> EncodeRows(Builder& builder, const Pull& rows, bool with_states,
                                 const Slice& slice) const;
   Offset<wire::Push> EncodePush(Builder& builder, const Slice& slice) const;
   uint32_t NoteShard() const;
@@ -69,7 +70,6 @@ class ExchangeCall final : public Call {
 
   Exchange exchange_;
   Duration patience_;
-  Precision precision_;
   std::vector<std::vector<Part>> parts_;
   std::vector<std::vector<uint32_t>> positions_;
 };

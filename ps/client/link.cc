@@ -45,7 +45,11 @@ void Link::FillWindow() {
   const size_t window = joined() ? kWindowRequests : 1;
   while (!queue_.empty() && in_flight_.size() < window && bytes_in_flight_ < kWindowBytes) {
     auto& [call, next] = queue_.front();
-    Call::Request request = call->Encode(shard_, next, Id(first_in_flight_ + in_flight_.size()));
+    RequestId id = Id(first_in_flight_ + in_flight_.size());
+    const Call::Changing changing = call->ChangingOf(shard_, next);
+    id.change = changing == Call::Changing::kNothing ? 0 : call->number;
+    id.ends_change = changing == Call::Changing::kLastPart;
+    Call::Request request = call->Encode(shard_, next, id);
     outbox_.Send(shard_, request.message);
     call->bytes_sent += request.message.bytes.size();
     const size_t bytes = request.message.bytes.size() + request.reply_bytes;
@@ -66,8 +70,8 @@ void Link::Handle(const wire::Reply& reply, size_t bytes) {
   if (const wire::Ticket* ticket = reply.body_as_Ticket()) {
     if (incarnation_ != 0 || awaits_farewell_) return;
     incarnation_ = ticket->incarnation();
-    ticket_ = {ticket->durable(), ticket->generation(), ticket->under_way(),
-               ticket->holds_tables()};
+    ticket_ = {ticket->durable(), ticket->generation(), ticket->under_way(), ticket->holds_tables(),
+               ticket->read_only()};
     server_.SetPeersTimeout(ticket->timeout_ms());
   } else if (const wire::Pong* pong = reply.body_as_Pong()) {
     if (std::exchange(awaits_pong_, false)) Resend(reply.sequence(), *pong);

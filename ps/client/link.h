@@ -23,6 +23,7 @@ class Link {
     uint64_t generation;
     bool under_way;
     bool holds_tables;
+    bool read_only;
   };
 
   // Connects at once. The first call submitted must be the Hello, which waits for Open.

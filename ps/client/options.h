@@ -30,9 +30,11 @@ struct SessionOptions {
   Duration timeout = std::chrono::seconds(60);
   // How long a server may take to answer at all, and a group's member to come.
   Duration startup_timeout = std::chrono::seconds(600);
-  // Of pushed and pulled values, as they travel.
-  Precision precision = Precision::kFloat32;
   std::optional<ClientKeys> keys{};
+  // The servers are to refuse every change from this client.
+  bool read_only = false;
+  // For large messages, with servers of this user on this host.
+  bool shared_memory = true;
 };
 
 }  // namespace rowhouse

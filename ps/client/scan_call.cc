@@ -14,7 +14,8 @@ size_t ScanCall::Requests(uint32_t shard) const {
 
 Call::Request ScanCall::Encode(uint32_t /*shard*/, size_t /*request*/, const RequestId& id) const {
   Builder builder;
-  const auto scan = wire::CreateScan(builder, IdOf(table_), from_.partition, from_.rank);
+  const auto scan = wire::CreateScan(builder, IdOf(table_), from_.partition, from_.rank,
+                                     RowShapeOf(table_, with_states_), with_states_);
   return {EncodeRequest(builder, id, scan)};
 }
 
@@ -23,6 +24,9 @@ void ScanCall::Deliver(uint32_t shard, size_t /*request*/, const wire::Answer& a
   const std::span<const Key> keys = Elements(answer.keys());
   const std::span<const float> values = Elements(answer.pulled()->Get(0)->floats());
   CheckValueCount(table_, keys.size(), values.size());
+  const std::span<const float> states = Elements(answer.pulled()->Get(0)->states());
+  CheckStateCount(table_, with_states_ ? keys.size() : 0, states.size());
+  states_.assign(states.begin(), states.end());
   keys_.assign(keys.begin(), keys.end());
   values_.assign(values.begin(), values.end());
   if (const wire::Scan* rest = answer.rest()) {

@@ -13,12 +13,13 @@ namespace rowhouse {
 // partition.
 class ScanCall final : public Call {
  public:
-  ScanCall(const TableSpec& table, ScanCursor from, uint32_t shards)
-      : table_(table), from_(from), shards_(shards) {}
+  ScanCall(const TableSpec& table, ScanCursor from, uint32_t shards, bool with_states)
+      : table_(table), from_(from), shards_(shards), with_states_(with_states) {}
 
   // Once the call is done. There may be no keys and yet be more.
   const std::vector<Key>& keys() const { return keys_; }
   const std::vector<float>& values() const { return values_; }
+  const std::vector<float>& states() const { return states_; }
   std::optional<ScanCursor> rest() const { return rest_; }
 
   size_t Requests(uint32_t shard) const override;
@@ -29,8 +30,10 @@ class ScanCall final : public Call {
   const TableSpec& table_;
   ScanCursor from_;
   uint32_t shards_;
+  bool with_states_;
   std::vector<Key> keys_;
   std::vector<float> values_;
+  std::vector<float> states_;
   std::optional<ScanCursor> rest_;
 };
 

@@ -20,10 +20,11 @@ class HelloCall final : public Call {
 
   Request Encode(uint32_t shard, size_t /*request*/, const RequestId& id) const override {
     Builder builder;
-    const auto hello = wire::CreateHello(builder, shard, options_.servers.size(), options_.trainers,
-                                         rowhouse::Encode(builder, options_.job), state_.generation,
-                                         state_.rejoined, options_.is_scheduler,
-                                         options_.round_token, state_.found_tables, state_.durable);
+    const auto hello =
+        wire::CreateHello(builder, shard, options_.servers.size(), options_.trainers,
+                          rowhouse::Encode(builder, options_.job), state_.generation,
+                          state_.rejoined, options_.is_scheduler, options_.round_token,
+                          state_.found_tables, state_.durable, state_.read_only);
     return {EncodeRequest(builder, id, hello)};
   }
 
@@ -42,6 +43,9 @@ class DeclareCall final : public Call {
   }
 
   bool Changes() const override { return !tables_.empty(); }
+  Changing ChangingOf(uint32_t /*shard*/, size_t /*request*/) const override {
+    return Changes() ? Changing::kLastPart : Changing::kNothing;
+  }
 
   Request Encode(uint32_t /*shard*/, size_t /*request*/, const RequestId& id) const override {
     Builder builder;
@@ -100,6 +104,7 @@ Session::~Session() = default;
 
 std::shared_ptr<const Call> Session::Start(std::shared_ptr<Call> call) {
   if (ended_by_) std::rethrow_exception(ended_by_);
+  call->number = ++calls_;
   for (Link& link : links_) link.Submit(call);
   return call;
 }
@@ -117,8 +122,9 @@ std::shared_ptr<const Call> Session::Submit(Exchange exchange) {
   }
 }
 
-std::shared_ptr<const ScanCall> Session::Scan(const TableSpec& table, ScanCursor from) {
-  const auto call = std::make_shared<ScanCall>(table, from, links_.size());
+std::shared_ptr<const ScanCall> Session::Scan(const TableSpec& table, ScanCursor from,
+                                              bool with_states) {
+  const auto call = std::make_shared<ScanCall>(table, from, links_.size(), with_states);
   Start(call);
   return call;
 }
@@ -150,6 +156,7 @@ void Session::OpenIfAllAnswered() {
     state.rejoined &= ticket.under_way && ticket.generation == first.generation;
     state.durable |= ticket.durable;
     state.found_tables |= ticket.holds_tables;
+    state.read_only |= ticket.read_only || options_.read_only;
     const bool starts_next = ticket.under_way && ticket.durable;
     state.generation = std::max(state.generation, ticket.generation + (starts_next ? 1 : 0));
   }

@@ -30,9 +30,12 @@ class Session {
   // These throw, and send nothing, if their argument is wrong or the session has ended.
   std::shared_ptr<const Call> Declare(std::span<const TableSpec> tables);
   std::shared_ptr<const Call> Submit(Exchange exchange);
-  std::shared_ptr<const ScanCall> Scan(const TableSpec& table, ScanCursor from);
+  std::shared_ptr<const ScanCall> Scan(const TableSpec& table, ScanCursor from,
+                                       bool with_states = false);
   std::shared_ptr<const SnapshotCall> RunSnapshotCommand(SnapshotCommand command);
   std::shared_ptr<const Call> CommitRound(RoundCommit commit);
+  // For a call of any other kind.
+  std::shared_ptr<const Call> Start(std::shared_ptr<Call> call);
 
   // These never throw. A lost or refusing server ends the session, and fails every call.
   void Handle(const Envelope& envelope);
@@ -47,6 +50,7 @@ class Session {
   void Leave(const std::optional<std::string>& failure);
   bool awaits_farewell() const;
 
+  uint32_t shards() const { return options_.servers.size(); }
   const SessionState& state() const { return state_; }
   // A server was asked to end, and waits for a snapshot.
   bool stopping() const;
@@ -59,13 +63,12 @@ class Session {
   Duration timeout() const;
 
  private:
-  std::shared_ptr<const Call> Start(std::shared_ptr<Call> call);
-
   void OpenIfAllAnswered();
 
   const SessionOptions options_;
   SessionState state_;
   bool open_ = false;
+  uint64_t calls_ = 0;
   std::vector<Link> links_;
   std::exception_ptr ended_by_;
 };

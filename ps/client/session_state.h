@@ -14,6 +14,8 @@ struct SessionState {
   bool rejoined = false;
   // Whether any server had tables when the session began.
   bool found_tables = false;
+  // By its own choice, or because its key allows no more.
+  bool read_only = false;
 };
 
 }  // namespace rowhouse

@@ -1,6 +1,7 @@
 load("//:rules.bzl", "flatbuffers_header", "rowhouse_library")
 
 package(default_visibility = [
+    "//ps/embedded:__pkg__",
     "//tests:__subpackages__",
     "//tools:__subpackages__",
     "//worker:__subpackages__",

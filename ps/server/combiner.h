@@ -21,6 +21,9 @@ struct Piece {
   Floats widened{};
   // If there are any, the values are for these elements of the table, all within `rows`.
   std::span<const uint32_t> indices{};
+  // If there are any, they go with assigned values.
+  std::span<const float> states{};
+  bool erases = false;
 };
 
 // What one member of a group sent for a step.

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include "ps/base/fail.h"
 #include "ps/table/checks.h"
+#include "ps/wire/checkpoint_codec.h"
 #include "ps/wire/snapshot_codec.h"
 
 namespace rowhouse {
@@ -24,22 +26,28 @@ bool Listens(const wire::Request& request) {
          exchange->rendezvous()->listens();
 }
 
-bool ReadsRows(const wire::Request& request) {
+// Whether its answer could not be made again later.
+bool ReadsState(const wire::Request& request) {
+  if (const wire::Exchange* exchange = request.body_as_Exchange())
+    return exchange->pulls()->size() > 0;
+  return request.body_as_Scan() != nullptr || request.body_as_Search() != nullptr ||
+         request.body_as_Describe() != nullptr || request.body_as_Checkpoint() != nullptr;
+}
+
+// The pushes for a group change nothing until the last of them is answered.
+void NoteChange(KnownClient& client, const wire::Request& request) {
   const wire::Exchange* exchange = request.body_as_Exchange();
-  return exchange != nullptr ? exchange->pulls()->size() > 0 : request.body_as_Scan() != nullptr;
+  if (request.change() == 0 ||
+      (exchange != nullptr && exchange->combine() && !request.ends_change()))
+    return;
+  client.change_begun = request.change();
+  if (request.ends_change()) client.change_finished = request.change();
 }
 
 }  // namespace
 
-Message EncodeRefusal(const RequestId& id, const Refusal& refusal, bool fatal) {
-  Builder builder;
-  const auto body = wire::CreateRefusalDirect(builder, refusal.fault, refusal.text.c_str(), fatal);
-  return EncodeReply(builder, id, body);
-}
-
-Executor::Executor(const ShardOptions& options, KnownClients& clients, Outbox& outbox,
-                   Authorizer authorize)
-    : authorize_(std::move(authorize)), clients_(clients), outbox_(outbox), tables_(options) {
+Executor::Executor(const ShardOptions& options, KnownClients& clients, Outbox& outbox)
+    : clients_(clients), outbox_(outbox), tables_(options) {
   if (!options.snapshots.enabled()) return;
   snapshots_ = std::make_unique<SnapshotManager>(options.snapshots, options.shard, tables_.set());
 }
@@ -64,30 +72,59 @@ void Executor::RunReadyClients() {
   }
 }
 
+void Executor::Resume() {
+  // One client's request may be what another waits for.
+  for (uint64_t before = UINT64_MAX; !deferred_.empty() && before != finished_requests_;) {
+    before = finished_requests_;
+    for (const uint64_t id : std::exchange(deferred_, {})) {
+      clients_.at(id).waiting = false;
+      ready_.push_back(id);
+    }
+    RunReadyClients();
+  }
+}
+
+bool Executor::MustWait(const KnownClient& client, const wire::Request& request) const {
+  const wire::Alter* alter = request.body_as_Alter();
+  const bool drops =
+      alter != nullptr && static_cast<TableChange::Kind>(alter->kind()) == TableChange::Kind::kDrop;
+  const bool needs_idle_disk = drops || request.body_as_SnapshotCommand() != nullptr;
+  return restoring() || (needs_idle_disk && snapshots_ && snapshots_->busy()) ||
+         rules_->Defers(client, request);
+}
+
+void Executor::Defer(KnownClient& client) {
+  client.waiting = true;
+  deferred_.push_back(client.id);
+}
+
 void Executor::Run(KnownClient& client) {
   const wire::Request& request = CurrentRequest(client);
-  const wire::SnapshotCommand* command = request.body_as_SnapshotCommand();
-  if (restoring() || (command != nullptr && snapshots_ && snapshots_->busy())) {
-    client.waiting = true;
-    awaiting_snapshot_.push_back(client.id);
-    return;
-  }
+  if (MustWait(client, request)) return Defer(client);
   try {
-    authorize_(client, request);
-    if (command != nullptr) return RunSnapshotCommand(client, *command);
-    if (const wire::Exchange* exchange = request.body_as_Exchange()) {
+    rules_->Authorize(client, request);
+    if (const wire::Exchange* exchange = request.body_as_Exchange())
       return Exchange(client, *exchange);
+    if (const wire::SnapshotCommand* command = request.body_as_SnapshotCommand())
+      return RunSnapshotCommand(client, *command);
+    if (const wire::Checkpoint* command = request.body_as_Checkpoint()) {
+      std::optional<CheckpointReply> reply =
+          rules_->RunCheckpointCommand(client, DecodeCheckpointCommand(*command));
+      if (!reply) return Defer(client);
+      return Finish(client, {.checkpoint = std::make_shared<CheckpointReply>(std::move(*reply))});
     }
     if (const wire::Declare* declare = request.body_as_Declare()) {
       changes_ += declare->tables()->size() > 0 ? 1 : 0;
       tables_.Declare(*declare);
+    } else if (const wire::Alter* alter = request.body_as_Alter()) {
+      Alter(*alter);
     } else if (const wire::CommitRound* commit = request.body_as_CommitRound()) {
       staged_.CommitRound(*commit, combiner_);
     } else if (request.body_as_NotFinite() != nullptr) {
       ++not_finite_pushes_;
     } else if (request.body_as_Hello() != nullptr) {
       staged_.Forget(client.id);
-    } else if (request.body_as_Scan() == nullptr) {
+    } else if (!ReadsState(request)) {
       Fail<InputError>("unknown kind of request {}", static_cast<int>(request.body_type()));
     }
     Finish(client, {});
@@ -97,6 +134,29 @@ void Executor::Run(KnownClient& client) {
     client.held = {};
     Finish(client, {refusal});
   }
+}
+
+void Executor::Alter(const wire::Alter& request) {
+  const TableChange change{static_cast<TableChange::Kind>(request.kind()), request.rate(),
+                           request.step()};
+  const std::unique_ptr<Table> dropped = tables_.Alter(request.table_id(), request.shape(), change);
+  if (dropped != nullptr) return TablesReplaced();
+  ++changes_;
+}
+
+// The pushes that wait for a group go to the new table of their name, if they fit it.
+void Executor::TablesReplaced() {
+  ++changes_;
+  BarRepliesFromSnapshots();
+  for (auto& [id, client] : clients_) {
+    for (Piece& piece : client.held.pieces)
+      piece.table = tables().TryFind(IdOf(piece.table->spec()), RowShapeOf(piece.table->spec()));
+    std::erase_if(client.held.pieces, [](const Piece& piece) { return piece.table == nullptr; });
+  }
+}
+
+void Executor::BarRepliesFromSnapshots() {
+  for (auto& [id, client] : clients_) client.replies.BarFromSnapshots();
 }
 
 void Executor::Exchange(KnownClient& client, const wire::Exchange& exchange) {
@@ -110,8 +170,10 @@ void Executor::Exchange(KnownClient& client, const wire::Exchange& exchange) {
   } else if (exchange.combine()) {
     Hold(client, std::move(pieces), client.held);
   } else if (!client.pushed) {
+    if (std::ranges::any_of(pieces, &Piece::erases)) BarRepliesFromSnapshots();
     tables_.Apply(pieces);
     client.pushed = true;
+    NoteChange(client, CurrentRequest(client));
   }
   if (exchange.rendezvous() != nullptr) {
     JoinRendezvous(client, *exchange.rendezvous());
@@ -132,11 +194,7 @@ void Executor::RunSnapshotCommand(KnownClient& client, const wire::SnapshotComma
 bool Executor::Work() {
   const bool progressed = snapshots_->busy() && snapshots_->Work();
   if (snapshots_->busy()) return progressed;
-  for (const uint64_t id : std::exchange(awaiting_snapshot_, {})) {
-    clients_.at(id).waiting = false;
-    ready_.push_back(id);
-  }
-  RunReadyClients();
+  Resume();
   return true;
 }
 
@@ -248,7 +306,10 @@ void Executor::Finish(KnownClient& client, Outcome outcome) {
   const wire::Request& request = CurrentRequest(client);
   const Message reply = ReplyTo(request, outcome);
   outbox_.Send(client.peer, reply);
-  if (ReadsRows(request)) client.replies.Keep(request.sequence(), reply);
+  if (ReadsState(request)) client.replies.Keep(request.sequence(), reply);
+  NoteChange(client, request);
+  ++finished_requests_;
+  outcome.checkpoint = nullptr;  // The kept reply has it.
   client.sequence.Finish(std::move(outcome));
   client.waiting = client.pushed = false;
 }
@@ -271,6 +332,10 @@ Message Executor::EncodeAnswer(const wire::Request& request, const Outcome& outc
   }
   const wire::Exchange* exchange = request.body_as_Exchange();
   Builder builder(kFrameBytes + (exchange != nullptr ? tables_.CheckPulls(*exchange) : 0));
+  if (const wire::Search* search = request.body_as_Search())
+    return EncodeReply(builder, IdOf(request), tables_.Search(*search, builder));
+  if (const wire::Describe* describe = request.body_as_Describe())
+    return EncodeReply(builder, IdOf(request), tables_.Describe(*describe, builder));
   Offset<flatbuffers::Vector<Offset<wire::Values>>> pulled;
   Offset<flatbuffers::Vector<Offset<flatbuffers::String>>> payloads;
   if (outcome.payloads && !outcome.payloads->empty() && Listens(request)) {
@@ -278,8 +343,14 @@ Message Executor::EncodeAnswer(const wire::Request& request, const Outcome& outc
   }
   if (exchange != nullptr) pulled = builder.CreateVector(tables_.Pull(*exchange, builder));
   const auto list = outcome.list ? Encode(builder, *outcome.list) : 0;
-  return EncodeReply(builder, IdOf(request),
-                     wire::CreateAnswer(builder, pulled, payloads, 0, 0, list, stopping_));
+  const auto checkpoint = outcome.checkpoint ? Encode(builder, *outcome.checkpoint) : 0;
+  wire::AnswerBuilder answer(builder);
+  answer.add_pulled(pulled);
+  answer.add_payloads(payloads);
+  answer.add_list(list);
+  answer.add_checkpoint(checkpoint);
+  answer.add_stopping(stopping_);
+  return EncodeReply(builder, IdOf(request), answer.Finish());
 }
 
 std::optional<uint64_t> Executor::HolderOf(const wire::Rendezvous& slot) const {
@@ -289,7 +360,7 @@ std::optional<uint64_t> Executor::HolderOf(const wire::Rendezvous& slot) const {
 
 void Executor::Forget(const KnownClient& client) {
   for (auto& [name, group] : groups_) group.Leave(client.id);
-  std::erase(awaiting_snapshot_, client.id);
+  std::erase(deferred_, client.id);
 }
 
 void Executor::DropDesertedGroups() {

@@ -2,13 +2,13 @@
 #define PS_SERVER_EXECUTOR_H_
 
 #include <deque>
-#include <functional>
 #include <map>
 #include <string>
 
 #include "ps/server/group.h"
 #include "ps/server/known_client.h"
 #include "ps/server/options.h"
+#include "ps/server/request_rules.h"
 #include "ps/server/shard_tables.h"
 #include "ps/server/staged_updates.h"
 #include "ps/snapshot/manager.h"
@@ -19,13 +19,15 @@ namespace rowhouse {
 // Carries out the requests of admitted clients, each client's in order, and answers them.
 class Executor {
  public:
-  // Asked when a request's turn comes. It refuses by throwing.
-  using Authorizer = std::function<void(const KnownClient&, const wire::Request&)>;
+  Executor(const ShardOptions& options, KnownClients& clients, Outbox& outbox);
 
-  Executor(const ShardOptions& options, KnownClients& clients, Outbox& outbox,
-           Authorizer authorize);
+  // Before the first request.
+  void set_rules(RequestRules& rules) { rules_ = &rules; }
 
   void Accept(KnownClient& client, const wire::Request& request, const Message& message);
+
+  // Tries again the requests that wait for a snapshot or a checkpoint.
+  void Resume();
 
   // The client that is that member of that group, if any is.
   std::optional<uint64_t> HolderOf(const wire::Rendezvous& slot) const;
@@ -47,6 +49,9 @@ class Executor {
   // A slice of a save or restore. Returns false if it only waits for the disk. If it throws, the
   // server must not go on.
   bool Work();
+  TableSet& tables() { return tables_.set(); }
+  // Call it when tables have left the set, while they still exist.
+  void TablesReplaced();
   // Asks the job, in every answer from now on, to take a snapshot and end.
   void AnnounceStop() { stopping_ = true; }
 
@@ -63,6 +68,10 @@ class Executor {
  private:
   void RunReadyClients();
   void Run(KnownClient& client);
+  bool MustWait(const KnownClient& client, const wire::Request& request) const;
+  void Defer(KnownClient& client);
+  void Alter(const wire::Alter& request);
+  void BarRepliesFromSnapshots();
   void Exchange(KnownClient& client, const wire::Exchange& exchange);
   void RunSnapshotCommand(KnownClient& client, const wire::SnapshotCommand& request);
   bool restoring() const { return snapshots_ && snapshots_->restoring(); }
@@ -75,7 +84,7 @@ class Executor {
   Message ReplyTo(const wire::Request& request, const Outcome& outcome);
   Message EncodeAnswer(const wire::Request& request, const Outcome& outcome);
 
-  const Authorizer authorize_;
+  RequestRules* rules_ = nullptr;
   KnownClients& clients_;
   Outbox& outbox_;
   ShardTables tables_;
@@ -84,15 +93,13 @@ class Executor {
   StagedUpdates staged_;
   std::map<std::string, Group, std::less<>> groups_;
   std::deque<uint64_t> ready_;
-  std::vector<uint64_t> awaiting_snapshot_;
+  std::vector<uint64_t> deferred_;
+  uint64_t finished_requests_ = 0;
   bool had_rendezvous_ = false;
   bool stopping_ = false;
   uint64_t changes_ = 0;
   uint64_t not_finite_pushes_ = 0;
 };
-
-// A refusal of a request or, if it is `fatal`, of the whole session.
-Message EncodeRefusal(const RequestId& id, const Refusal& refusal, bool fatal);
 
 }  // namespace rowhouse
 

@@ -57,6 +57,8 @@ class JobPolicy final : public MembershipPolicy {
 
   void Authorize(const KnownClient& client, const wire::Request& request) const override {
     if (client.round_token != 0) AuthorizeParticipant(client, request, executor_.round_token());
+    if (request.body_as_Alter() != nullptr)
+      Fail<InputError>("the tables of a job cannot be altered");
     const wire::SnapshotCommand* command = request.body_as_SnapshotCommand();
     if (command == nullptr) return;
     if (!shard_.durable() || (client.id != 0 && !Decode(*command).only_lists()))

@@ -23,6 +23,12 @@ class KeptReplies {
     while (!replies_.empty() && replies_.begin()->first <= number) DropFirst();
   }
 
+  // Rows have been erased, and a snapshot must not keep them by way of the replies so far.
+  void BarFromSnapshots() {
+    if (!replies_.empty()) last_barred_ = replies_.rbegin()->first;
+  }
+  bool IsBarred(uint64_t number) const { return number <= last_barred_; }
+
   const std::map<uint64_t, Message>& all() const { return replies_; }
 
  private:
@@ -30,6 +36,7 @@ class KeptReplies {
 
   std::map<uint64_t, Message> replies_;
   size_t bytes_ = 0;
+  uint64_t last_barred_ = 0;
 };
 
 }  // namespace rowhouse

@@ -10,6 +10,7 @@
 
 #include "ps/server/combiner.h"
 #include "ps/server/kept_replies.h"
+#include "ps/snapshot/checkpoint_command.h"
 #include "ps/snapshot/command.h"
 #include "ps/wire/codec.h"
 #include "ps/wire/limits.h"
@@ -22,6 +23,7 @@ struct Outcome {
   std::optional<Refusal> refusal{};
   std::shared_ptr<const std::vector<std::string>> payloads{};
   std::shared_ptr<const SnapshotList> list{};
+  std::shared_ptr<const CheckpointReply> checkpoint{};
 };
 
 // The order of one client's requests. Each is carried out once and in turn: a repeat is answered
@@ -92,12 +94,16 @@ struct KnownClient {
   KeptReplies replies{};
   // Its heartbeats come over a connection of their own.
   std::optional<Peer> heartbeat_peer{};
-  // The current request waits: in a group, or for a snapshot to end.
+  // The current request waits: in a group, or for a snapshot or checkpoint.
   bool waiting = false;
   // Its pushes are in the tables. A snapshot taken during its rendezvous has them, so a server that
   // is restored from it must not apply them again.
   bool pushed = false;
   HeldPushes held{};
+  bool read_only = false;
+  // The numbers of its latest calls that have begun, and finished, to change this shard's tables.
+  uint64_t change_begun = 0;
+  uint64_t change_finished = 0;
 };
 
 using KnownClients = std::map<uint64_t, KnownClient>;

@@ -33,6 +33,8 @@ struct ShardOptions {
   SnapshotPlan snapshots{};
   // A standalone server without a snapshot serves even if the others show that it has lost rows.
   bool accepts_loss = false;
+  // For large messages, with clients of this user on this host.
+  bool shared_memory = true;
 };
 
 }  // namespace rowhouse

@@ -10,22 +10,20 @@
 
 #include "ps/server/known_client.h"
 #include "ps/server/options.h"
+#include "ps/server/request_rules.h"
 
 namespace rowhouse {
 
 class Shard;
 
-class MembershipPolicy {
+class MembershipPolicy : public RequestRules {
  public:
-  virtual ~MembershipPolicy() = default;
-
   // For a client that connects: the job's generation, and whether training has begun in it.
   virtual uint64_t generation() const { return 0; }
   virtual bool under_way() const { return false; }
 
-  // These two refuse by throwing: a session, and a request whose turn has come.
+  // Refuses a session by throwing.
   virtual void Admit(uint64_t client, const wire::Hello& hello) = 0;
-  virtual void Authorize(const KnownClient& client, const wire::Request& request) const = 0;
   // Told of each request as it arrives.
   virtual void Arrived(const KnownClient& /*client*/, const wire::Request& /*request*/) {}
   // Throws, if the policy knows why the shard has ended a client's session.

@@ -28,8 +28,17 @@ saved::SessionsT FromVersion1(std::string_view state) {
 std::string SaveSessions(const KnownClients& clients) {
   saved::SessionsT all;
   for (const auto& [id, client] : clients) {
+    // No snapshot has the pushes that wait for a group. If some were acknowledged, the client must
+    // hear after a restart that it has lost them.
+    const Message* current = client.sequence.Current();
+    if (!client.held.messages.empty() &&
+        (current == nullptr || client.held.messages[0].owner != current->owner))
+      continue;
     saved::SessionT& session = *all.sessions.emplace_back(std::make_unique<saved::SessionT>());
     session.client = id;
+    session.read_only = client.read_only;
+    session.change_begun = client.change_begun;
+    session.change_finished = client.change_finished;
     session.incarnation = client.incarnation;
     session.answered = client.sequence.answered();
     session.pushed = client.pushed;
@@ -42,7 +51,8 @@ std::string SaveSessions(const KnownClients& clients) {
     for (const auto& [request, message] : client.replies.all()) {
       saved::ReplyT& reply = *session.replies.emplace_back(std::make_unique<saved::ReplyT>());
       reply.request = request;
-      reply.bytes.assign(message.bytes.begin(), message.bytes.end());
+      if (!client.replies.IsBarred(request))
+        reply.bytes.assign(message.bytes.begin(), message.bytes.end());
     }
   }
   return PackToString(all);
@@ -56,6 +66,9 @@ KnownClients RestoreSessions(const SnapshotLabel& label, Duration timeout) {
   for (const auto& session : all.sessions) {
     KnownClient client{Liveness(timeout), session->client, session->incarnation};
     client.pushed = session->pushed;
+    client.read_only = session->read_only;
+    client.change_begun = session->change_begun;
+    client.change_finished = session->change_finished;
     const wire::Fault fault = session->timed_out ? wire::Fault::Timeout : wire::Fault::Other;
     for (uint64_t back = std::min<uint64_t>(session->answered, kWindowRequests); back-- > 0;) {
       Outcome outcome;
@@ -64,8 +77,13 @@ KnownClients RestoreSessions(const SnapshotLabel& label, Duration timeout) {
       client.sequence.SkipTo(session->answered - back, outcome);
     }
     for (const auto& reply : session->replies) {
+      const Refusal lost{wire::Fault::RolledBack,
+                         "the server was restarted, and has lost a reply; connect again"};
       const auto bytes = std::make_shared<std::vector<uint8_t>>(std::move(reply->bytes));
-      client.replies.Keep(reply->request, {bytes, *bytes});
+      client.replies.Keep(reply->request,
+                          bytes->empty()
+                              ? EncodeRefusal({client.id, client.incarnation}, lost, /*fatal=*/true)
+                              : Message{bytes, *bytes});
     }
     clients.emplace(session->client, std::move(client));
   }

@@ -8,6 +8,7 @@
 #include "ps/server/shard.h"
 #include "ps/server/window.h"
 #include "ps/wire/counting_transport.h"
+#include "ps/wire/sharing_transport.h"
 #include "ps/wire/ticks.h"
 
 namespace rowhouse {
@@ -18,7 +19,8 @@ class Server {
   Server(const ShardOptions& options, Transport& transport, const ServeHooks& hooks)
       : options_(options),
         hooks_(hooks),
-        transport_(transport, bytes_),
+        sharing_(AnswerSharedMemory(transport, options.shared_memory)),
+        transport_(*sharing_, bytes_),
         // Incarnations are never 0, and need room to count up.
         shard_(options, UniqueNumber() / 2 + 1, transport_,
                [this](ServerReport& report) { Complete(report); }),
@@ -104,6 +106,7 @@ class Server {
   const Time start_ = clock_.Now();
   ByteCounts bytes_;
   Histogram requests_;
+  const std::unique_ptr<Transport> sharing_;
   CountingTransport transport_;
   Shard shard_;
   Pump pump_;

@@ -32,9 +32,10 @@ Shard::Shard(const ShardOptions& options, uint64_t first_incarnation, Outbox& ou
       complete_report_(std::move(complete_report)),
       first_incarnation_(first_incarnation),
       next_incarnation_(first_incarnation),
-      executor_(options, clients_, outbox,
-                [this](auto& client, auto& request) { policy_->Authorize(client, request); }),
-      policy_((options.trainers > 0 ? NewJobPolicy : NewStandalonePolicy)(*this, options_)) {}
+      executor_(options, clients_, outbox),
+      policy_((options.trainers > 0 ? NewJobPolicy : NewStandalonePolicy)(*this, options_)) {
+  executor_.set_rules(*policy_);
+}
 
 bool Shard::Work() {
   bool progressed = true;
@@ -54,14 +55,16 @@ void Shard::Handle(const Envelope& envelope) {
   try {
     const wire::Request& request = DecodeRequest(envelope.message);
     id = IdOf(request);
-    Dispatch(envelope.peer, request, envelope.message);
+    Dispatch(envelope, request);
   } catch (const Error& error) {
     outbox_.Send(envelope.peer, EncodeRefusal(id, ToRefusal(error), /*fatal=*/true));
   }
 }
 
-void Shard::Dispatch(Peer peer, const wire::Request& request, const Message& message) {
+void Shard::Dispatch(const Envelope& envelope, const wire::Request& request) {
+  const Peer peer = envelope.peer;
   const RequestId id = IdOf(request);
+  if (envelope.read_only) CheckReadOnly(request);
   if (request.body_as_Inspect() != nullptr) {
     Builder builder;
     return outbox_.Send(peer, EncodeReply(builder, id, Encode(builder, Report())));
@@ -74,7 +77,7 @@ void Shard::Dispatch(Peer peer, const wire::Request& request, const Message& mes
     return policy_->Left(id, had_session, *goodbye);
   }
   if (failure_) std::rethrow_exception(ToException(*failure_));
-  if (request.body_as_Connect() != nullptr) return GiveTicket(peer, id);
+  if (request.body_as_Connect() != nullptr) return GiveTicket(envelope, id);
   const wire::Hello* hello = request.body_as_Hello();
   if (hello != nullptr && unused_tickets_.contains(id.incarnation)) Admit(peer, id, *hello);
 
@@ -90,8 +93,20 @@ void Shard::Dispatch(Peer peer, const wire::Request& request, const Message& mes
   if (ping != nullptr) return Pong(*client, id, *ping);
   ++requests_;
   policy_->Arrived(*client, request);
-  executor_.Accept(*client, request, message);
+  executor_.Accept(*client, request, envelope.message);
   policy_->Poll();
+}
+
+// Such a key opens only read-only sessions, and speaks for no other. It has no part in a job.
+void Shard::CheckReadOnly(const wire::Request& request) const {
+  if (request.body_as_Inspect() != nullptr) return;
+  const wire::Hello* hello = request.body_as_Hello();
+  const auto client = clients_.find(request.client());
+  if (options_.trainers > 0 || (hello != nullptr && !hello->read_only()) ||
+      (client != clients_.end() && !client->second.read_only))
+    Fail<InputError>(
+        "this client's key allows only reading; give it one that `rowhouse keygen` made without "
+        "$read_only");
 }
 
 bool Shard::IsConnected(uint64_t client) {
@@ -114,14 +129,14 @@ void Shard::Pong(KnownClient& client, const RequestId& id, const wire::Ping& pin
   outbox_.Send(client.peer, EncodePong(client, id));
 }
 
-void Shard::GiveTicket(Peer peer, const RequestId& id) {
+void Shard::GiveTicket(const Envelope& envelope, const RequestId& id) {
   if (unused_tickets_.size() == kMostUnusedTickets) unused_tickets_.erase(unused_tickets_.begin());
   unused_tickets_.insert(next_incarnation_);
   Builder builder;
-  const auto ticket =
-      wire::CreateTicket(builder, next_incarnation_++, ToMilliseconds(options_.timeout), durable(),
-                         policy_->generation(), policy_->under_way(), executor_.holds_tables());
-  outbox_.Send(peer, EncodeReply(builder, id, ticket));
+  const auto ticket = wire::CreateTicket(
+      builder, next_incarnation_++, ToMilliseconds(options_.timeout), durable(),
+      policy_->generation(), policy_->under_way(), executor_.holds_tables(), envelope.read_only);
+  outbox_.Send(envelope.peer, EncodeReply(builder, id, ticket));
 }
 
 ServerReport Shard::Report() const {
@@ -145,6 +160,7 @@ void Shard::Admit(Peer peer, const RequestId& id, const wire::Hello& hello) {
   unused_tickets_.erase(id.incarnation);
   clients_.emplace(id.client, KnownClient{Liveness(options_.timeout), id.client, id.incarnation,
                                           peer, hello.round_token()});
+  clients_.at(id.client).read_only = hello.read_only();
 }
 
 std::vector<uint64_t> Shard::ClientIds() const {

@@ -72,8 +72,9 @@ class Shard {
   void Abort(const Refusal& cause);
 
  private:
-  void Dispatch(Peer peer, const wire::Request& request, const Message& message);
-  void GiveTicket(Peer peer, const RequestId& id);
+  void Dispatch(const Envelope& envelope, const wire::Request& request);
+  void CheckReadOnly(const wire::Request& request) const;
+  void GiveTicket(const Envelope& envelope, const RequestId& id);
   void Admit(Peer peer, const RequestId& id, const wire::Hello& hello);
   void Pong(KnownClient& client, const RequestId& id, const wire::Ping& ping);
   KnownClient* Find(const RequestId& id);

@@ -4,9 +4,11 @@
 
 #include "ps/base/fail.h"
 #include "ps/table/checks.h"
+#include "ps/table/search.h"
 #include "ps/table/sparse_table.h"
 #include "ps/table/spec_text.h"
 #include "ps/wire/limits.h"
+#include "ps/wire/report_codec.h"
 #include "ps/wire/staging.h"
 #include "ps/wire/values.h"
 
@@ -29,6 +31,22 @@ Offset<wire::Values> ReadInto(Builder& builder, const Table& table, const Select
                       [&](float* values) { table.Read(rows, values); });
 }
 
+// All in 32 bits.
+Offset<wire::Values> GetInto(Builder& builder, const Table& table, const Selection& rows,
+                             bool with_states) {
+  Floats values(rows.size() * table.spec().width);
+  Floats states(with_states ? rows.size() * StateFloats(table.spec()) : 0);
+  std::vector<uint8_t> found(rows.size());
+  table.Get(rows, {values.data(), found.data(), with_states ? states.data() : nullptr});
+  const auto sent_values = builder.CreateVector(values.data(), values.size());
+  const auto sent_states = builder.CreateVector(states.data(), states.size());
+  return wire::CreateValues(builder, sent_values, {}, sent_states, builder.CreateVector(found));
+}
+
+Offset<wire::Scan> EncodeCursor(Builder& builder, const std::optional<ScanCursor>& cursor) {
+  return cursor ? wire::CreateScan(builder, 0, cursor->partition, cursor->rank) : 0;
+}
+
 // Pieces may share one vector, so a short message could ask for a great deal of work.
 void CountPiece(uint64_t bytes, uint64_t& total) {
   total += bytes + kPieceOverheadBytes;
@@ -44,6 +62,21 @@ void ShardTables::Declare(const wire::Declare& request) {
     CheckSpec(spec);
     tables_.Declare(spec, BlockOf(spec, shard_));
   }
+}
+
+std::unique_ptr<Table> ShardTables::Alter(TableId id, uint32_t shape, const TableChange& change) {
+  if (change.kind == TableChange::Kind::kDrop) {
+    counts_.erase(id);
+    return tables_.Drop(id);
+  }
+  Table& table = tables_.Find(id, shape);
+  CheckChange(table.spec(), table.rows(), change);
+  if (change.kind == TableChange::Kind::kSetRate) {
+    table.set_rate(change.rate);
+  } else {
+    table.set_clock({change.step, table.clock().pushes});
+  }
+  return nullptr;
 }
 
 void ShardTables::CheckRows(const TableSpec& spec, const Selection& rows) const {
@@ -64,7 +97,7 @@ void ShardTables::CheckRows(const TableSpec& spec, const Selection& rows) const 
 }
 
 Piece ShardTables::Check(const wire::Push& push, bool masked) const {
-  Table& table = tables_.Find(push.rows()->table_id());
+  Table& table = tables_.Find(push.rows()->table_id(), push.rows()->shape());
   Piece piece{.table = &table,
               .rows = SelectionOf(*push.rows()),
               .values = {},
@@ -79,7 +112,14 @@ Piece ShardTables::Check(const wire::Push& push, bool masked) const {
     piece.rows = {.range = {first, piece.indices.back() / table.spec().width + 1 - first}};
   }
   CheckRows(table.spec(), piece.rows);
-  if (piece.indices.empty()) CheckValueCount(table.spec(), piece.rows.size(), piece.values.size());
+  piece.erases = push.erases();
+  if (piece.erases) CheckSparse(table.spec(), "erased");
+  if (piece.indices.empty())
+    CheckValueCount(table.spec(), piece.erases ? 0 : piece.rows.size(), piece.values.size());
+  piece.states = Elements(push.values()->states());
+  if (!piece.states.empty())
+    CheckStates(table.spec(), piece.action == Action::kAssign ? piece.rows.size() : 0,
+                piece.states);
   if (!masked) {
     CheckPushed(table.spec(), piece.action, piece.values);
   } else if (table.spec().kind != TableKind::kDense) {
@@ -91,10 +131,13 @@ Piece ShardTables::Check(const wire::Push& push, bool masked) const {
 size_t ShardTables::CheckPulls(const wire::Exchange& request) const {
   uint64_t bytes = 0;
   for (const wire::Rows* pull : *request.pulls()) {
-    const TableSpec& spec = tables_.Find(pull->table_id()).spec();
+    const TableSpec& spec = tables_.Find(pull->table_id(), pull->shape()).spec();
     const Selection rows = SelectionOf(*pull);
     CheckRows(spec, rows);
-    CountPiece(rows.size() * spec.width * BytesOfAValue(PrecisionOf(*pull)), bytes);
+    const size_t floats = spec.width + (pull->with_states() ? StateFloats(spec) : 0);
+    const size_t row_bytes =
+        pull->gets() ? floats * sizeof(float) + 1 : spec.width * BytesOfAValue(PrecisionOf(*pull));
+    CountPiece(rows.size() * row_bytes, bytes);
   }
   return bytes;
 }
@@ -105,10 +148,15 @@ std::vector<Piece> ShardTables::CheckPushes(const wire::Exchange& request) const
   pieces.reserve(request.pushes()->size());
   const bool masked = static_cast<Staging>(request.staging()) == Staging::kMasked;
   for (const wire::Push* push : *request.pushes()) {
-    CountPiece(pieces.emplace_back(Check(*push, masked)).values.size_bytes(), bytes);
-    if (!pieces.back().indices.empty() && (!request.combine() || request.staging() != 0)) {
+    const Piece& piece = pieces.emplace_back(Check(*push, masked));
+    CountPiece(piece.erases ? piece.rows.keys.size_bytes()
+                            : piece.values.size_bytes() + piece.states.size_bytes(),
+               bytes);
+    if (!piece.indices.empty() && (!request.combine() || request.staging() != 0)) {
       Fail<InputError>("only a push that a rendezvous combines may have indices");
     }
+    if ((piece.erases || !piece.states.empty()) && (request.combine() || request.staging() != 0))
+      Fail<InputError>("a push that erases rows or sets their state cannot be combined");
   }
   return pieces;
 }
@@ -120,9 +168,14 @@ void ShardTables::CountPushed(std::span<const Piece> pieces) {
 void ShardTables::Apply(std::span<const Piece> pieces) {
   std::exception_ptr full;
   for (const Piece& piece : pieces) {
+    if (piece.erases) {
+      dynamic_cast<SparseTable&>(*piece.table).Erase(piece.rows.keys);
+      continue;
+    }
     try {
       tables_.CheckRoom(*piece.table, piece.rows);
       piece.table->Apply(piece.rows, piece.values.data(), piece.action);
+      if (!piece.states.empty()) piece.table->SetStates(piece.rows, piece.states.data());
     } catch (const Error&) {
       // The step ends all the same, as it does on the shards that had room.
       full = std::current_exception();
@@ -145,35 +198,88 @@ std::vector<Offset<wire::Values>> ShardTables::Pull(const wire::Exchange& reques
   for (const wire::Rows* pull : *request.pulls()) {
     const Table& table = tables_.Find(pull->table_id());
     const Selection rows = SelectionOf(*pull);
-    pulled.push_back(ReadInto(builder, table, rows, PrecisionOf(*pull)));
+    pulled.push_back(pull->gets() ? GetInto(builder, table, rows, pull->with_states())
+                                  : ReadInto(builder, table, rows, PrecisionOf(*pull)));
     counts_[pull->table_id()].pulled += rows.size();
   }
   return pulled;
 }
 
 Offset<wire::Answer> ShardTables::Scan(const wire::Scan& request, Builder& builder) const {
-  const Table& table = tables_.Find(request.table_id());
-  const auto* sparse = dynamic_cast<const SparseTable*>(&table);
-  if (sparse == nullptr) {
-    Fail<InputError>("table {} is dense; pull it instead", Quote(table.spec().name));
-  }
-  const size_t most = 1 + kChunkBytes / (sizeof(Key) + table.spec().width * sizeof(float));
+  const Table& table = tables_.Find(request.table_id(), request.shape());
+  CheckSparse(table.spec(), "scanned");
   std::vector<Key> keys;
-  const auto cursor = sparse->Scan({request.partition(), request.rank()}, most, keys);
-  const std::vector pulled = {ReadInto(builder, table, {keys}, Precision::kFloat32)};
-  const auto rest = cursor ? wire::CreateScan(builder, 0, cursor->partition, cursor->rank) : 0;
-  return wire::CreateAnswerDirect(builder, &pulled, nullptr, &keys, rest);
+  const auto cursor = dynamic_cast<const SparseTable&>(table).Scan(
+      {request.partition(), request.rank()}, RowsInAScan(table.spec(), request.with_states()),
+      keys);
+  const std::vector pulled = {request.with_states()
+                                  ? GetInto(builder, table, {keys}, /*with_states=*/true)
+                                  : ReadInto(builder, table, {keys}, Precision::kFloat32)};
+  return wire::CreateAnswerDirect(builder, &pulled, nullptr, &keys, EncodeCursor(builder, cursor));
+}
+
+Offset<wire::Answer> ShardTables::Search(const wire::Search& request, Builder& builder) const {
+  const wire::Scan& from = *request.from();
+  const SearchHits hits = rowhouse::Search(tables_.Find(from.table_id(), from.shape()),
+                                           {Elements(request.queries()),
+                                            request.cosine(),
+                                            Elements(request.bar_scores()),
+                                            Elements(request.bar_keys()),
+                                            {from.partition(), from.rank()}});
+  const auto keys = builder.CreateVector(hits.keys);
+  const auto queries = builder.CreateVector(hits.queries);
+  const auto scores = builder.CreateVector(hits.scores);
+  const auto rest = EncodeCursor(builder, hits.rest);
+  wire::AnswerBuilder answer(builder);
+  answer.add_keys(keys);
+  answer.add_queries(queries);
+  answer.add_scores(scores);
+  answer.add_rest(rest);
+  return answer.Finish();
+}
+
+Offset<wire::Answer> ShardTables::Describe(const wire::Describe& request, Builder& builder) const {
+  const bool lists = request.name() == nullptr;
+  const std::optional<ServerReport::Table> table =
+      lists ? std::nullopt : Report(request.name()->string_view());
+  const auto report = table ? Encode(builder, *table) : 0;
+  const auto names = lists ? builder.CreateVectorOfStrings(Names()) : 0;
+  wire::AnswerBuilder answer(builder);
+  answer.add_report(report);
+  answer.add_names(names);
+  return answer.Finish();
 }
 
 std::vector<ServerReport::Table> ShardTables::Report() const {
   std::vector<ServerReport::Table> reports;
-  for (const auto& [id, table] : tables_.all()) {
-    const RowCounts counts = counts_.contains(id) ? counts_.at(id) : RowCounts();
-    reports.push_back({ToSettings(table->spec()), table->rows(), table->bytes(), table->step(),
-                       counts.pulled, counts.pushed});
-  }
-  std::ranges::sort(reports, {}, &ServerReport::Table::name);
+  for (const std::string& name : Names()) reports.push_back(Report(name).value());
   return reports;
+}
+
+std::optional<ServerReport::Table> ShardTables::Report(std::string_view name) const {
+  const TableId id = IdOf({.name = std::string(name)});
+  const Table* table = tables_.TryFind(id);
+  if (table == nullptr) return std::nullopt;
+  const RowCounts counts = counts_.contains(id) ? counts_.at(id) : RowCounts();
+  return ServerReport::Table{ToSettings(table->spec()),
+                             table->rows(),
+                             table->bytes(),
+                             table->step(),
+                             counts.pulled,
+                             counts.pushed,
+                             table->rate()};
+}
+
+std::vector<std::string> ShardTables::Names() const {
+  std::vector<std::string> names;
+  for (const auto& [id, table] : tables_.all()) names.push_back(table->spec().name);
+  std::ranges::sort(names);
+  return names;
+}
+
+size_t RowsInAScan(const TableSpec& spec, bool with_states) {
+  return 1 + kChunkBytes / (sizeof(Key) +
+                            (spec.width + (with_states ? StateFloats(spec) : 0)) * sizeof(float));
 }
 
 }  // namespace rowhouse

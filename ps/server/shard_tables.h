@@ -4,9 +4,14 @@
 #include <map>
 #include <vector>
 
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
 #include "ps/plan/plan.h"
 #include "ps/server/combiner.h"
 #include "ps/server/options.h"
+#include "ps/table/table_change.h"
 #include "ps/table/table_set.h"
 #include "ps/wire/codec.h"
 #include "ps/wire/server_report.h"
@@ -22,6 +27,9 @@ class ShardTables {
 
   void Declare(const wire::Declare& request);
 
+  // Returns the table if it was dropped, which must not happen during a save.
+  std::unique_ptr<Table> Alter(TableId id, uint32_t shape, const TableChange& change);
+
   // Returns the room that the pulled rows need in a reply.
   size_t CheckPulls(const wire::Exchange& request) const;
   std::vector<Piece> CheckPushes(const wire::Exchange& request) const;
@@ -35,7 +43,12 @@ class ShardTables {
   std::vector<Offset<wire::Values>> Pull(const wire::Exchange& request, Builder& builder);
 
   Offset<wire::Answer> Scan(const wire::Scan& request, Builder& builder) const;
+  Offset<wire::Answer> Search(const wire::Search& request, Builder& builder) const;
+  Offset<wire::Answer> Describe(const wire::Describe& request, Builder& builder) const;
+
   std::vector<ServerReport::Table> Report() const;
+  std::optional<ServerReport::Table> Report(std::string_view name) const;
+  std::vector<std::string> Names() const;
 
   TableSet& set() { return tables_; }
   bool empty() const { return tables_.all().empty(); }
@@ -55,6 +68,9 @@ class ShardTables {
   // Apart from the tables, which a rollback replaces.
   std::map<TableId, RowCounts> counts_;
 };
+
+// How many rows a scan gives at a time.
+size_t RowsInAScan(const TableSpec& spec, bool with_states);
 
 }  // namespace rowhouse
 

@@ -1,23 +1,33 @@
 #include <glog/logging.h>
 
 #include "ps/base/fail.h"
-#include "ps/base/interrupt.h"
+#include "ps/server/checkpoint_service.h"
 #include "ps/server/saved_sessions.h"
 #include "ps/server/shard.h"
-#include "ps/snapshot/coordinator.h"
 
 namespace rowhouse {
 namespace {
 
-// The steps of its snapshots count the requests that changed a table.
+bool IsCheckpointCommand(const wire::Request& request, CheckpointCommand::Kind kind) {
+  const wire::Checkpoint* command = request.body_as_Checkpoint();
+  return command != nullptr && command->kind() == static_cast<uint8_t>(kind);
+}
+
+bool OnlyReads(const wire::Request& request) {
+  if (const wire::Exchange* exchange = request.body_as_Exchange())
+    return exchange->pushes()->size() == 0 && exchange->rendezvous() == nullptr;
+  if (const wire::Declare* declare = request.body_as_Declare())
+    return declare->tables()->size() == 0;
+  return request.body_as_Hello() != nullptr || request.body_as_Describe() != nullptr ||
+         request.body_as_Scan() != nullptr || request.body_as_Search() != nullptr ||
+         IsCheckpointCommand(request, CheckpointCommand::Kind::kList);
+}
+
 class StandalonePolicy final : public MembershipPolicy {
  public:
   StandalonePolicy(Shard& shard, const ShardOptions& options)
-      : shard_(shard),
-        executor_(shard.executor()),
-        snapshots_(executor_.snapshots()),
-        options_(options) {
-    const bool restored = snapshots_ != nullptr && Restore();
+      : shard_(shard), executor_(shard.executor()), options_(options) {
+    const bool restored = shard.durable() && Restore();
     blank_ = !restored && options.shard.count > 1;
   }
 
@@ -31,11 +41,22 @@ class StandalonePolicy final : public MembershipPolicy {
     blank_ = false;
     if (snapshots_ == nullptr) return;
     // From now on this server is blank only if it has lost its folder.
-    Save(0);
-    snapshots_->Finish();
+    snapshots_->StartSave(0);
+    snapshots_->EndSave();
   }
 
-  void Authorize(const KnownClient& /*client*/, const wire::Request& request) const override {
+  bool Defers(const KnownClient& client, const wire::Request& request) const override {
+    return checkpoints_ != nullptr && checkpoints_->Defers(client, request);
+  }
+
+  std::optional<CheckpointReply> RunCheckpointCommand(const KnownClient& client,
+                                                      const CheckpointCommand& command) override {
+    if (checkpoints_ == nullptr) FailWithoutSnapshots();
+    return checkpoints_->Run(client, command);
+  }
+
+  void Authorize(const KnownClient& client, const wire::Request& request) const override {
+    if (client.read_only && !OnlyReads(request)) Fail<InputError>("this client may only read");
     const wire::Exchange* exchange = request.body_as_Exchange();
     if (request.body_as_SnapshotCommand() != nullptr ||
         (exchange != nullptr && exchange->staging() != 0)) {
@@ -44,75 +65,65 @@ class StandalonePolicy final : public MembershipPolicy {
   }
 
   // The connections of a process that was killed close at once, so its restart need not wait for
-  // the timeout to take its place in a group.
+  // the timeout to take its place in a group, or to take a checkpoint.
   void Arrived(const KnownClient& client, const wire::Request& request) override {
+    std::optional<uint64_t> holder;
     const wire::Exchange* exchange = request.body_as_Exchange();
-    if (exchange == nullptr || exchange->rendezvous() == nullptr) return;
-    const std::optional<uint64_t> holder = executor_.HolderOf(*exchange->rendezvous());
-    if (holder && holder != client.id && !shard_.IsConnected(*holder)) shard_.EndSession(*holder);
+    if (exchange != nullptr && exchange->rendezvous() != nullptr)
+      holder = executor_.HolderOf(*exchange->rendezvous());
+    if (checkpoints_ != nullptr && IsCheckpointCommand(request, CheckpointCommand::Kind::kReserve))
+      holder = checkpoints_->holder();
+    if (holder && holder != client.id) EndIfDisconnected(*holder);
   }
 
-  void SessionEnded() override { executor_.DropDesertedGroups(); }
+  void SessionEnded() override {
+    executor_.DropDesertedGroups();
+    const std::optional<uint64_t> holder =
+        checkpoints_ != nullptr ? checkpoints_->holder() : std::nullopt;
+    if (holder && !shard_.clients().contains(*holder)) checkpoints_->Release();
+  }
 
   void Poll() override {
-    if (snapshots_ == nullptr || snapshots_->busy()) return;
-    EndSave();
-    if (coordinator_->Due(step(), shard_.age())) Save(step());
+    if (checkpoints_ == nullptr) return;
+    for (const uint64_t client : checkpoints_->Poll(shard_.age())) EndIfDisconnected(client);
+    executor_.Resume();
   }
 
   void Stop() override {
     if (snapshots_ == nullptr) return shard_.Abort({wire::Fault::Other, "the server was stopped"});
     if (blank_) return;  // A snapshot would hide a loss from the next start.
-    EndSave();
     // Even without a change there may be new clients, who should be able to go on.
-    Save(std::max(step(), coordinator_->last_step() + 1));
-    EndSave();
-    if (const std::string& failure = coordinator_->last_failure(); !failure.empty()) {
-      Fail<UncleanStop>("the last snapshot failed, so the pushes since the one before are lost: {}",
-                        failure);
-    }
-    LOG(INFO) << "saved the snapshot of step " << coordinator_->last_step();
+    const uint64_t step = snapshots_->SaveLast();
+    LOG(INFO) << "saved the snapshot of step " << step;
   }
 
   bool finished() const override { return shard_.failure().has_value(); }
 
  private:
-  uint64_t step() const { return restored_step_ + executor_.changes(); }
-
-  // Waits for the last command, and gives its failure or nothing.
-  std::string AwaitEnd() {
-    snapshots_->Finish();
-    return snapshots_->Execute({}).failure.value_or("");
+  void EndIfDisconnected(uint64_t client) {
+    if (!shard_.IsConnected(client)) shard_.EndSession(client);
   }
 
   bool Restore() {
-    snapshots_->Adopt({});
-    coordinator_ = std::make_unique<SnapshotCoordinator>(std::vector{snapshots_->Execute({})}, 1,
-                                                         SnapshotPace(), shard_.age());
-    while (const std::optional<uint64_t> newest = coordinator_->newest()) {
-      // That of step 0 is empty, so to fall back on it would be to lose all rows.
-      if (newest == 0 && !coordinator_->damage().empty()) break;
-      snapshots_->Execute({SnapshotCommand::Kind::kRestore, {.step = *newest}});
-      if (const std::string damage = AwaitEnd(); !damage.empty()) {
-        coordinator_->PassOver(damage);
-        continue;
-      }
-      for (const std::string& damage : coordinator_->damage()) LOG(WARNING) << damage;
-      LOG(INFO) << "resuming from the snapshot of step " << *newest;
-      const SnapshotList list = snapshots_->Execute(SnapshotCommand::ReadLabel(*newest));
-      shard_.clients() = RestoreSessions(list.read.value(), options_.timeout);
-      restored_step_ = *newest;
-      return true;
-    }
-    coordinator_->CheckFreshStart(/*has_trained=*/false);
-    return false;
+    snapshots_ = std::make_unique<StandaloneSnapshots>(
+        *executor_.snapshots(),
+        StandaloneSnapshots::Owner{.changes = [this] { return executor_.changes(); },
+                                   .age = [this] { return shard_.age(); },
+                                   .state = [this] { return SaveSessions(shard_.clients()); }});
+    checkpoints_ = std::make_unique<CheckpointService>(*snapshots_, options_.shard, executor_,
+                                                       shard_.clients());
+    const std::optional<SnapshotLabel> label = snapshots_->Restore();
+    if (!label) return false;
+    LOG(INFO) << "resuming from the snapshot of step " << label->step;
+    shard_.clients() = RestoreSessions(*label, options_.timeout);
+    return true;
   }
 
   void ReportLoss(bool any_is_durable) const {
     const std::string loss = fmt::format(
         "shard {} of {} has no snapshot{}, but the other servers hold tables, so its rows are lost",
         options_.shard.index, options_.shard.count,
-        snapshots_ != nullptr ? " in " + snapshots_->folder().native() : "");
+        snapshots_ != nullptr ? " in " + snapshots_->manager().folder().native() : "");
     LOG(WARNING) << loss;
     // Where no server keeps snapshots, there is nothing to put back.
     if (options_.accepts_loss || !any_is_durable) return;
@@ -122,24 +133,12 @@ class StandalonePolicy final : public MembershipPolicy {
         loss);
   }
 
-  void Save(uint64_t step) {
-    const SnapshotLabel label{.step = step, .state = SaveSessions(shard_.clients())};
-    snapshots_->Execute(coordinator_->StartSave(label, shard_.age()));
-  }
-
-  void EndSave() {
-    if (!coordinator_->saving()) return;
-    coordinator_->SaveEnded(AwaitEnd());
-    snapshots_->Execute(coordinator_->Prune());
-  }
-
   Shard& shard_;
   Executor& executor_;
-  // These two are null without snapshots.
-  SnapshotManager* snapshots_;
-  std::unique_ptr<SnapshotCoordinator> coordinator_;
   const ShardOptions& options_;
-  uint64_t restored_step_ = 0;
+  // These two are null without snapshots.
+  std::unique_ptr<StandaloneSnapshots> snapshots_;
+  std::unique_ptr<CheckpointService> checkpoints_;
   // One of several servers that has neither a snapshot nor a client yet.
   bool blank_ = false;
 };

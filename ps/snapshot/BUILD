@@ -13,6 +13,7 @@ rowhouse_library(
     hdrs = glob(
         ["*.h"],
         exclude = [
+            "checkpoint_command.h",
             "command.h",
             "label.h",
             "newest.h",
@@ -34,6 +35,7 @@ rowhouse_library(
 rowhouse_library(
     name = "command",
     hdrs = [
+        "checkpoint_command.h",
         "command.h",
         "label.h",
         "newest.h",

@@ -37,19 +37,25 @@ void Chain::Add(const TableChunk& chunk) {
 }
 
 void Chain::Publish(Contents contents, size_t lane) {
+  const Path staged = MakeFolder("snapshot");
+  const uint64_t step = contents.label.step;
+  Export(std::move(contents), lane, staged);
+  folder_.Publish(staged, step);
+}
+
+void Chain::Export(Contents contents, size_t lane, const Path& folder) {
   for (auto& [layers, next] : lanes_) {
     if (next) layers.push_back(next->Finish());
     next.reset();
   }
   const FileSystem files = folder_.files();
-  const Path staged = MakeFolder("snapshot");
+  files.MakeLastingFolder(folder);
   contents.layers = lanes_[lane].layers;
   for (size_t i = 0; i < contents.layers.size(); ++i) {
-    files.Link(folder_.staging_folder() / LaneName(lane) / LayerFile(i), staged / LayerFile(i));
+    files.Link(folder_.staging_folder() / LaneName(lane) / LayerFile(i), folder / LayerFile(i));
   }
-  WriteContents(files, staged, contents);
-  files.SyncFolder(staged);
-  folder_.Publish(staged, contents.label.step);
+  WriteContents(files, folder, contents);
+  files.SyncFolder(folder);
 }
 
 }  // namespace rowhouse

@@ -32,6 +32,8 @@ class Chain {
   void Add(const TableChunk& chunk);
   // Ends that layer, and publishes a snapshot of all. `contents` lacks only the layers.
   void Publish(Contents contents, size_t lane);
+  // The same into a new folder of the caller's, which a failure may leave half made.
+  void Export(Contents contents, size_t lane, const Path& folder);
 
  private:
   struct Lane {

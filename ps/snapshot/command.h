@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <string_view>
 #include "ps/base/clock.h"
 #include "ps/snapshot/label.h"
 #include "ps/snapshot/options.h"
@@ -35,10 +36,14 @@ struct SnapshotPace {
 
 inline constexpr SnapshotPace kDefaultSnapshotPace{.interval = std::chrono::seconds(60), .keep = 3};
 
+inline constexpr std::string_view kCheckpointFolder = "checkpoints";
+
 // What a process was told about snapshots. It takes none if the folder is empty.
 struct SnapshotPlan {
   SnapshotOptions storage{};
   SnapshotPace pace{};
+  // For a standalone server; if it is empty, kCheckpointFolder beside the process's own folder.
+  Path checkpoint_dir{};
 
   bool enabled() const { return !storage.folder.empty(); }
 };

@@ -31,6 +31,7 @@ void ForEachEntry(SomeContents& contents, Visitor& visit) {
     visit.Number(at + "step", table.clock.steps);
     visit.Number(at + (contents.format >= 2 ? "pushes" : "step"), table.clock.pushes);
     visit.Number(at + "rows", table.rows);
+    visit.OptionalFloat(at + "rate", table.rate);
   });
   visit.List("layers", contents.layers, [&](const std::string& at, auto& layer) {
     visit.Number(at + "bytes", layer.bytes);
@@ -44,6 +45,9 @@ std::string ItemKey(const std::string& list, size_t i) { return fmt::format("{}/
 struct EntryWriter {
   void Text(const std::string& key, const std::string& text) { entries[key] = text; }
   void Number(const std::string& key, uint64_t number) { Text(key, std::to_string(number)); }
+  void OptionalFloat(const std::string& key, std::optional<float> value) {
+    if (value) Text(key, fmt::format("{}", *value));
+  }
   void Spec(const std::string& at, const TableSpec& spec) {
     for (const auto& [name, value] : ToSettings(spec)) Text(at + name, value);
   }
@@ -66,6 +70,12 @@ struct EntryReader {
     const std::optional<uint64_t> read = NumberIn(text, "");
     if (!read) Fail("{} is no snapshot's label: its {} is no number", file.native(), key);
     number = *read;
+  }
+  void OptionalFloat(const std::string& key, std::optional<float>& value) const {
+    if (!entries.contains(key)) return;
+    const std::string_view text = entries.at(key);
+    if (std::from_chars(text.begin(), text.end(), value.emplace()).ec != std::errc())
+      Fail("{} is no snapshot's label: its {} is no number", file.native(), key);
   }
   void Spec(const std::string& at, TableSpec& spec) const {
     Settings settings;

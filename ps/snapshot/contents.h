@@ -23,6 +23,8 @@ struct SavedTable {
   TableSpec spec;
   TableClock clock{};
   uint64_t rows = 0;
+  // If the learning rate is no longer that of the spec.
+  std::optional<float> rate{};
 };
 
 // A file of chunks.

@@ -27,6 +27,10 @@ FoundSnapshot ExamineSnapshot(FileSystem files, const Path& path) {
   return found;
 }
 
+Path ServerFolder(const Path& snapshot_dir, size_t server) {
+  return snapshot_dir / fmt::format("{}{}", kServerPrefix, server);
+}
+
 Path SnapshotPath(const Path& folder, uint64_t step) {
   return folder / fmt::format("{}{}", kStepPrefix, step);
 }

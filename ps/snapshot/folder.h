@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <string_view>
 #include "ps/snapshot/contents.h"
 
 namespace rowhouse {
@@ -19,6 +20,9 @@ struct FoundSnapshot {
   std::string damage{};
 };
 
+inline constexpr std::string_view kServerPrefix = "server_";
+
+Path ServerFolder(const Path& snapshot_dir, size_t server);
 Path SnapshotPath(const Path& folder, uint64_t step);
 
 // Whether the folder has any of a snapshot's files.

@@ -1,23 +1,18 @@
 #include "ps/snapshot/gathered.h"
 
 #include <algorithm>
-#include <map>
 
 #include "ps/base/fail.h"
 #include "ps/base/interrupt.h"
+#include "ps/snapshot/command.h"
 #include "ps/snapshot/damage.h"
-#include "ps/snapshot/layers.h"
+#include "ps/snapshot/parts.h"
 #include "ps/snapshot/snapshots.h"
 
 namespace rowhouse {
 namespace {
 
-constexpr std::string_view kServerPrefix = "server_";
 constexpr std::string_view kTrainerPrefix = "trainer_";
-
-Path ServerFolder(const Path& snapshot_dir, size_t server) {
-  return snapshot_dir / fmt::format("{}{}", kServerPrefix, server);
-}
 
 // The snapshots in the folders that have the prefix and a number.
 std::vector<FoundSnapshot> FindSnapshotsOf(std::string_view prefix, const Path& snapshot_dir) {
@@ -30,52 +25,25 @@ std::vector<FoundSnapshot> FindSnapshotsOf(std::string_view prefix, const Path& 
   return all;
 }
 
-void ForEachChunk(const FoundSnapshot& snapshot, const auto& visit) {
-  ChunkReader reader(FileSystem(), snapshot.path, snapshot.contents->layers);
-  while (const std::optional<TableChunk> chunk = reader.Next()) {
-    ThrowIfInterrupted();
-    visit(*chunk);
-  }
-}
-
 // Standalone servers save on their own, so any snapshot of one goes with any of another.
 bool GoTogether(const SnapshotLabel& a, const SnapshotLabel& b) {
   return a.job.empty() ? b.job.empty() : a.step == b.step && a.id == b.id;
-}
-
-RowRange PartitionsOf(ShardId shard) {
-  const uint32_t first = FirstPartitionOf(shard);
-  return {first, FirstPartitionOf({shard.index + 1, shard.count}) - first};
-}
-
-bool Overlap(RowRange a, RowRange b) {
-  return std::max(a.first, b.first) < std::min(a.first + a.count, b.first + b.count);
-}
-
-bool HasRowsFor(const Contents& contents, ShardId shard) {
-  return Overlap(PartitionsOf(contents.shard), PartitionsOf(shard)) ||
-         std::ranges::any_of(contents.tables, [&](const SavedTable& table) {
-           return Overlap(BlockOf(table.spec, contents.shard), BlockOf(table.spec, shard));
-         });
-}
-
-void LoadPart(const FoundSnapshot& source, ShardId shard, TableSet& tables) {
-  const RowRange partitions = PartitionsOf(shard);
-  std::map<TableId, Intake> intakes;
-  for (const SavedTable& saved : source.contents->tables) {
-    Intake& intake = intakes[IdOf(saved.spec)];
-    intake = source.contents->IntakeFor(saved, tables.Find(IdOf(saved.spec)).clock());
-    intake.first_partition = partitions.first;
-    intake.end_partition = partitions.first + partitions.count;
-  }
-  ForEachChunk(source,
-               [&](const TableChunk& chunk) { LoadChunk(chunk, intakes[chunk.table], tables); });
 }
 
 void CopySnapshot(const Path& from, const Path& to) {
   const FileSystem files;
   files.MakeLastingFolder(to);
   for (const std::string& name : files.List(from)) files.Copy(from / name, to / name);
+  files.SyncFolder(to);
+}
+
+// No file of a checkpoint ever changes, so the copy may share them.
+void LinkFolder(const Path& from, const Path& to) {
+  const FileSystem files;
+  files.MakeLastingFolder(to);
+  for (const std::string& name : files.List(from))
+    files.IsFolder(from / name) ? LinkFolder(from / name, to / name)
+                                : files.Link(from / name, to / name);
   files.SyncFolder(to);
 }
 
@@ -91,7 +59,9 @@ std::vector<FoundSnapshot> FindSnapshotsAt(const Path& path) {
 
 void Verify(FoundSnapshot& snapshot) {
   if (!snapshot.damage.empty()) return;
-  const auto read = [&] { ForEachChunk(snapshot, [](const TableChunk& /*chunk*/) {}); };
+  const auto read = [&] {
+    ForEachChunk(FileSystem(), snapshot, [](const TableChunk& /*chunk*/) {});
+  };
   snapshot.damage = DamageMetBy(read).value_or("");
 }
 
@@ -163,18 +133,8 @@ void GatheredSnapshot::MakeLabel() {
   }
 }
 
-// A table takes the highest of its steps on the old servers, and each row keeps its age.
 void GatheredSnapshot::Load(ShardId shard, TableSet& tables) const {
-  for (const FoundSnapshot& source : shards_) {
-    for (const SavedTable& saved : source.contents->tables) {
-      Table& table = tables.Declare(saved.spec, BlockOf(saved.spec, shard));
-      table.set_clock({std::max(table.step(), saved.clock.steps),
-                       std::max(table.clock().pushes, saved.clock.pushes)});
-    }
-  }
-  for (const FoundSnapshot& source : shards_) {
-    if (HasRowsFor(*source.contents, shard)) LoadPart(source, shard, tables);
-  }
+  LoadParts(FileSystem(), shards_, shard, tables);
 }
 
 void GatheredSnapshot::Redeal(uint32_t servers, const Path& out,
@@ -194,6 +154,8 @@ void GatheredSnapshot::Redeal(uint32_t servers, const Path& out,
   for (const FoundSnapshot& found : FindSnapshotsOf(kTrainerPrefix, folder_)) {
     CopySnapshot(found.path, staged.path() / found.path.lexically_relative(folder_));
   }
+  if (FileSystem().IsFolder(folder_ / kCheckpointFolder))
+    LinkFolder(folder_ / kCheckpointFolder, staged.path() / kCheckpointFolder);
   for (const Path& file : companions) {
     const Path copy = staged.path() / file.filename();
     FileSystem().Copy(file, copy);

@@ -35,7 +35,7 @@ class GatheredSnapshot {
   void Load(ShardId shard, TableSet& tables) const;
 
   // Makes `out` a snapshot_dir for that many servers, or else leaves it as it was. Holds one
-  // server's tables at a time. The companions are files to copy into it.
+  // server's tables at a time. The checkpoints come along, as do copies of the companions.
   void Redeal(uint32_t servers, const Path& out, std::span<const Path> companions = {}) const;
 
  private:

@@ -22,6 +22,9 @@ class SnapshotManager {
   bool busy() const { return snapshots_.busy(); }
   // The tables must not be used meanwhile.
   bool restoring() const { return last_kind_ == SnapshotCommand::Kind::kRestore && busy(); }
+  const SnapshotPlan& plan() const { return plan_; }
+  // For checkpoints, which share its disk and its layers.
+  Snapshots& snapshots() { return snapshots_; }
   const Path& folder() const { return plan_.storage.folder; }
   // These two throw as those of Snapshots do.
   bool Work() { return snapshots_.Work(); }

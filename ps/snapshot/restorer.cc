@@ -1,6 +1,6 @@
 #include "ps/snapshot/restorer.h"
 
-#include "ps/base/fail.h"
+#include "ps/snapshot/parts.h"
 
 namespace rowhouse {
 
@@ -29,12 +29,12 @@ void Restorer::TakeBatch() {
   if (!std::exchange(declared_, true)) {
     format_ = contents_.format;
     for (const SavedTable& saved : contents_.tables) {
-      tables_.Declare(saved.spec, BlockOf(saved.spec, contents_.shard)).set_clock(saved.clock);
+      DeclareSaved(saved, contents_.shard, tables_);
     }
   }
   loading_.swap(read_);
   if (!loading_.empty()) return disk_.Post([this] { ReadBatch(); });
-  CheckRows();
+  CheckRowCounts(contents_, tables_);
   done_ = true;
 }
 
@@ -44,14 +44,6 @@ void Restorer::ReadBatch() {
     std::optional<TableChunk> chunk = reader_->Next();
     if (!chunk) return;
     read_.push_back(std::move(*chunk));
-  }
-}
-
-void Restorer::CheckRows() const {
-  for (const SavedTable& saved : contents_.tables) {
-    if (const uint64_t rows = tables_.Find(IdOf(saved.spec)).rows(); rows != saved.rows) {
-      Fail("table {} has {} rows, not {}", Quote(saved.spec.name), rows, saved.rows);
-    }
   }
 }
 

@@ -22,7 +22,6 @@ class Restorer {
  private:
   void TakeBatch();
   void ReadBatch();
-  void CheckRows() const;
 
   DiskQueue& disk_;
   TableSet& tables_;

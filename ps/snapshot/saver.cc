@@ -33,18 +33,31 @@ bool Saver::CanSaveChanges() const {
 }
 
 void Saver::Start(ShardId shard, SnapshotLabel label, std::optional<uint64_t> previous) {
+  const uint64_t step = label.step;
+  StartCopies(shard, std::move(label));
+  const auto taken = previous ? lane_of_step_.find(*previous) : lane_of_step_.end();
+  lane_of_step_[step] = lane_ = taken == lane_of_step_.end() ? 0 : 1 - taken->second;
+  export_to_.clear();
+}
+
+void Saver::StartExport(ShardId shard, SnapshotLabel label, Path folder) {
+  StartCopies(shard, std::move(label));
+  lane_ = 1 - lane_;
+  export_to_ = std::move(folder);
+}
+
+void Saver::StartCopies(ShardId shard, SnapshotLabel label) {
   const bool full = !CanSaveChanges();
   if (full) {
     lane_of_step_.clear();
     disk_.Post([this] { chain_.Clear(); });
   }
-  const auto taken = previous ? lane_of_step_.find(*previous) : lane_of_step_.end();
-  lane_of_step_[label.step] = taken == lane_of_step_.end() ? 0 : 1 - taken->second;
-
   most_queued_bytes_ = std::max<size_t>(kLeastQueueBytes, tables_.bytes() / 8);
   contents_ = {shard, std::move(label)};
   for (const auto& [id, table] : tables_.all()) {
     contents_->tables.push_back({table->spec(), table->clock(), table->rows()});
+    if (table->rate() != table->spec().optimizer.rate)
+      contents_->tables.back().rate = table->rate();
     uint8_t place = 0;
     for (Journal* journal : table->journals()) {
       journal->StartCopy(full, [this, table = id, place](Chunk chunk) {
@@ -69,9 +82,10 @@ bool Saver::Work() {
   if (disk_.failed()) {
     Reset();
   } else if (copying_.empty()) {
-    const size_t lane = lane_of_step_.at(contents_->label.step);
-    disk_.Post([this, lane, contents = *std::exchange(contents_, std::nullopt)]() mutable {
-      chain_.Publish(std::move(contents), lane);
+    disk_.Post([this, lane = lane_, folder = export_to_,
+                contents = *std::exchange(contents_, std::nullopt)]() mutable {
+      folder.empty() ? chain_.Publish(std::move(contents), lane)
+                     : chain_.Export(std::move(contents), lane, folder);
       chain_is_long_ = chain_.IsLong();
     });
   } else if (disk_.bytes() >= kWalkAheadBytes) {

@@ -20,6 +20,8 @@ class Saver {
 
   // `previous` is the step of the snapshot with which this one must share no file.
   void Start(ShardId shard, SnapshotLabel label, std::optional<uint64_t> previous);
+  // Saves into that new folder instead of among the snapshots.
+  void StartExport(ShardId shard, SnapshotLabel label, Path folder);
   // Returns false if it can only wait for the disk.
   bool Work();
   // Whether all is posted, or the save has failed. It is over when the disk is idle too.
@@ -30,6 +32,7 @@ class Saver {
 
  private:
   bool CanSaveChanges() const;
+  void StartCopies(ShardId shard, SnapshotLabel label);
   void Post(TableChunk chunk);
 
   DiskQueue& disk_;
@@ -44,6 +47,9 @@ class Saver {
 
   // Of the save in progress.
   std::optional<Contents> contents_;
+  size_t lane_ = 0;
+  // Empty for a snapshot.
+  Path export_to_;
   std::vector<Journal*> copying_;
   size_t most_queued_bytes_ = 0;
 };

@@ -50,7 +50,7 @@ class Snapshots::Impl {
 
   const std::vector<SnapshotLabel>& labels() const { return labels_; }
   const std::vector<std::string>& damage() const { return damage_; }
-  bool busy() const { return current_.has_value(); }
+  bool busy() const { return current_.has_value() || runs_task_; }
   std::optional<std::string> TakeFailure() { return std::exchange(failure_, std::nullopt); }
 
   SnapshotLabel ReadLabel(uint64_t step) const {
@@ -69,6 +69,29 @@ class Snapshots::Impl {
     saver_.Reset();
     tables_.Clear();
     restorer_.emplace(folder_.files(), SnapshotPath(folder_.path(), step), disk_, tables_);
+  }
+
+  void StartExport(SnapshotLabel label, const Path& folder) {
+    StartTask([] {});
+    exports_ = true;
+    saver_.StartExport(shard_, std::move(label), folder);
+  }
+
+  void StartTask(std::function<void()> task) {
+    CHECK(!busy());
+    runs_task_ = true;
+    exports_ = false;
+    disk_.Post(std::move(task));
+  }
+
+  void ThrowIfTaskFailed() const {
+    try {
+      if (task_failure_) std::rethrow_exception(task_failure_);
+    } catch (const Error&) {
+      throw;
+    } catch (const std::exception&) {
+      throw Error(TextOf(task_failure_));
+    }
   }
 
   bool Work() { return busy() && ((restorer_ ? Restore() : Save()) || disk_.Help()); }
@@ -109,6 +132,11 @@ class Snapshots::Impl {
   bool Save() {
     if (!saver_.done()) return saver_.Work();
     if (!disk_.idle()) return false;
+    if (std::exchange(runs_task_, false)) {
+      task_failure_ = disk_.TakeFailure();
+      if (task_failure_ && exports_) saver_.Reset();
+      return true;
+    }
     const uint64_t step = current_->step;
     if (const auto cause = disk_.TakeFailure()) {
       failure_ = fmt::format("the snapshot of step {} was not saved: {}", step, TextOf(cause));
@@ -193,6 +221,10 @@ class Snapshots::Impl {
   // What is being saved or restored.
   std::optional<SnapshotLabel> current_;
   std::optional<std::string> failure_;
+  // An export is a task too.
+  bool runs_task_ = false;
+  bool exports_ = false;
+  std::exception_ptr task_failure_;
 };
 
 Snapshots::Snapshots(const SnapshotOptions& options, ShardId shard, TableSet& tables)
@@ -204,6 +236,11 @@ const std::vector<std::string>& Snapshots::damage() const { return impl_->damage
 SnapshotLabel Snapshots::ReadLabel(uint64_t step) const { return impl_->ReadLabel(step); }
 void Snapshots::StartSave(SnapshotLabel label) { impl_->StartSave(std::move(label)); }
 void Snapshots::StartRestore(uint64_t step) { impl_->StartRestore(step); }
+void Snapshots::StartExport(SnapshotLabel label, const Path& folder) {
+  impl_->StartExport(std::move(label), folder);
+}
+void Snapshots::StartTask(std::function<void()> task) { impl_->StartTask(std::move(task)); }
+void Snapshots::ThrowIfTaskFailed() { impl_->ThrowIfTaskFailed(); }
 bool Snapshots::busy() const { return impl_->busy(); }
 bool Snapshots::Work() { return impl_->Work(); }
 void Snapshots::Finish() { impl_->Finish(); }

@@ -13,6 +13,7 @@
 #include <string>
 #include <vector>
 
+#include <functional>
 #include "ps/plan/plan.h"
 #include "ps/snapshot/label.h"
 #include "ps/snapshot/options.h"
@@ -41,6 +42,13 @@ class Snapshots {
   // Replaces all tables by the snapshot's, so references to tables end here. Only when not busy.
   // The tables must not be used until it ends.
   void StartRestore(uint64_t step);
+
+  // For checkpoints, and only when not busy. The first saves into a new folder of the caller's, and
+  // shares the snapshots' layers. The second runs a task on the thread that waits for the disk.
+  void StartExport(SnapshotLabel label, const Path& folder);
+  void StartTask(std::function<void()> task);
+  // Once either has ended, throws what it failed with.
+  void ThrowIfTaskFailed();
 
   bool busy() const;
   // Does a few milliseconds of the save or restore. Returns false if there was nothing to do but

@@ -13,6 +13,7 @@ rowhouse_library(
         ],
     ),
     kernels = [
+        "search_math.cc",
         "update.cc",
         "vector_math.cc",
     ],

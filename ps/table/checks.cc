@@ -5,6 +5,7 @@
 
 #include "ps/base/fail.h"
 #include "ps/table/spec_text.h"
+#include "ps/table/update.h"
 #include "ps/table/vector_math.h"
 
 namespace rowhouse {
@@ -49,6 +50,9 @@ void CheckOptimizer(const Rules& rules, const Optimizer& optimizer) {
   rules.Fraction("optimizer.beta2", optimizer.beta2);
   rules.NotNegative("optimizer.clip", optimizer.clip);
   rules.NotNegative("optimizer.weight_decay", optimizer.weight_decay);
+  rules.NotNegative("optimizer.l1", optimizer.l1);
+  rules.NotNegative("optimizer.l2", optimizer.l2);
+  rules.NotNegative("optimizer.beta", optimizer.beta);
   rules.Within("the number of drop_steps", optimizer.schedule.drop_steps.size(), 0, kMostDrops);
 }
 
@@ -76,6 +80,48 @@ void CheckSpec(const TableSpec& spec) {
   rules.NotNegative("initializer.spread", first.spread);
   CheckOptimizer(rules, spec.optimizer);
   CheckRetention(rules, spec.retention, sparse);
+}
+
+void CheckChange(const TableSpec& spec, uint64_t rows, const TableChange& change) {
+  const Rules rules(spec.name);
+  rules.Within("the kind of change", static_cast<uint64_t>(change.kind), 0,
+               static_cast<uint64_t>(TableChange::Kind::kSetStep));
+  rules.NotNegative("the learning rate", change.rate);
+  rules.Within("the step", change.step, 0, INT64_MAX);
+  if (change.kind != TableChange::Kind::kSetStep || spec.retention.max_age == 0 || rows == 0)
+    return;
+  Fail<InputError>("table {}: the ages of its rows count steps, so set the step while it is empty",
+                   Quote(spec.name));
+}
+
+void CheckSparse(const TableSpec& spec, std::string_view verb) {
+  if (spec.kind == TableKind::kSparse) return;
+  Fail<InputError>("table {} is dense, so its rows cannot be {}; pull or push it whole",
+                   Quote(spec.name), verb);
+}
+
+void CheckStateCount(const TableSpec& spec, uint64_t rows, uint64_t floats) {
+  if (floats == rows * StateFloats(spec)) return;
+  Fail<InputError>(
+      "table {}: {} floats do not make the optimiser's state of {} rows, which has {} each",
+      Quote(spec.name), floats, rows, StateFloats(spec));
+}
+
+void CheckStates(const TableSpec& spec, uint64_t rows, std::span<const float> states) {
+  CheckStateCount(spec, rows, states.size());
+  CheckFinite(spec, states);
+  const size_t width = StateFloats(spec);
+  for (size_t end = width; end <= states.size() && width > 0; end += width) {
+    const std::span<const float> squares = states.first(end).last(SquareFloats(spec));
+    if (std::ranges::none_of(squares, [](float square) { return square < 0; })) continue;
+    Fail<InputError>("table {}: the state of row {} has a negative sum of squares",
+                     Quote(spec.name), end / width - 1);
+  }
+}
+
+void CheckKeyCount(const TableSpec& spec, uint64_t keys) {
+  if (keys < UINT32_MAX) return;
+  Fail<InputError>("table {}: one call must have fewer than {} keys", Quote(spec.name), UINT32_MAX);
 }
 
 void CheckKeys(const TableSpec& spec, std::span<const Key> keys) {
@@ -112,7 +158,7 @@ void CheckFinite(const TableSpec& spec, std::span<const float> values) {
 void CheckPushed(const TableSpec& spec, Action action, std::span<const float> values) {
   constexpr float kLargestRoot = 1.8e19F;
   const Optimizer& optimizer = spec.optimizer;
-  const bool squares = action == Action::kOptimize && optimizer.kind >= OptimizerKind::kAdagrad &&
+  const bool squares = action == Action::kOptimize && SquareFloats(spec) > 0 &&
                        (optimizer.clip == 0 || optimizer.clip > kLargestRoot);
   if (AllWithin(values, squares ? kLargestRoot : FLT_MAX)) return;
   CheckFinite(spec, values);

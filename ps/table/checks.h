@@ -7,8 +7,10 @@
 #include <cstdint>
 #include <span>
 
+#include <string_view>
 #include "ps/base/error.h"
 #include "ps/table/spec.h"
+#include "ps/table/table_change.h"
 
 namespace rowhouse {
 
@@ -25,6 +27,14 @@ class NotFiniteError : public Error {
 
 // These throw InputError.
 void CheckSpec(const TableSpec& spec);
+// For a table that holds so many rows.
+void CheckChange(const TableSpec& spec, uint64_t rows, const TableChange& change);
+// `verb` is what is to be done with its rows, such as "erased".
+void CheckSparse(const TableSpec& spec, std::string_view verb);
+void CheckStateCount(const TableSpec& spec, uint64_t rows, uint64_t floats);
+// That, and that the optimiser could have come to those states.
+void CheckStates(const TableSpec& spec, uint64_t rows, std::span<const float> states);
+void CheckKeyCount(const TableSpec& spec, uint64_t keys);
 void CheckKeys(const TableSpec& spec, std::span<const Key> keys);
 void CheckValueCount(const TableSpec& spec, uint64_t rows, uint64_t values);
 // Elements of a dense table, ascending, with a value for each.

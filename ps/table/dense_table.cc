@@ -25,6 +25,12 @@ std::span<float> DenseTable::Weights(RowRange range) const {
           range.count * spec().width};
 }
 
+std::span<float> DenseTable::States(RowRange range) const {
+  if (range.count == 0) return {};
+  const size_t width = StateFloats(spec());
+  return {states_.as<float>() + (range.first - block_.first) * width, range.count * width};
+}
+
 template <typename Visitor>
 void DenseTable::ShareOut(RowRange range, const Visitor& visit) const {
   workers_.Run(range.count * spec().width, [&](Share share) {
@@ -44,13 +50,22 @@ TableView DenseTable::View(const Selection& rows, ViewScratch& /*scratch*/) cons
   return {.dense = Weights(rows.range)};
 }
 
+void DenseTable::Get(const Selection& rows, const RowOutput& output) const {
+  Read(rows, output.values);
+  if (output.found != nullptr) std::fill_n(output.found, rows.size(), 1);
+  if (output.states != nullptr) std::ranges::copy(States(rows.range), output.states);
+}
+
 void DenseTable::Apply(const Selection& rows, const float* values, Action action) {
   journal_.WillChange(rows.range);
-  const Update update(spec(), action, step());
+  const Update update(spec(), action, step(), rate());
   ShareOut(rows.range, [&](RowRange part, size_t offset) {
-    float* states = states_.as<float>() + (part.first - block_.first) * update.state_floats;
-    UpdateBlock(update, part.count, Weights(part).data(), states, values + offset);
+    UpdateBlock(update, part.count, Weights(part).data(), States(part).data(), values + offset);
   });
+}
+
+void DenseTable::SetStates(const Selection& rows, const float* states) {
+  std::copy_n(states, States(rows.range).size(), States(rows.range).data());
 }
 
 }  // namespace rowhouse

@@ -14,7 +14,9 @@ class DenseTable final : public Table {
 
   void Read(const Selection& rows, float* values) const override;
   TableView View(const Selection& rows, ViewScratch& scratch) const override;
+  void Get(const Selection& rows, const RowOutput& output) const override;
   void Apply(const Selection& rows, const float* values, Action action) override;
+  void SetStates(const Selection& rows, const float* states) override;
   // All the weights, for the caller to change at once.
   std::span<float> Edit() {
     journal_.WillChange(block_);
@@ -26,6 +28,7 @@ class DenseTable final : public Table {
 
  private:
   std::span<float> Weights(RowRange range) const;
+  std::span<float> States(RowRange range) const;
   // Calls visit(part, offset) for parts of the range, with where each starts in the range's values.
   template <typename Visitor>
   void ShareOut(RowRange range, const Visitor& visit) const;

@@ -50,8 +50,12 @@ class Journal {
   Journal& operator=(const Journal&) = delete;
   virtual ~Journal() = default;
 
-  // False before the first copy, after Stop, and once too many keys were erased to list them.
+  // False before the first copy, after Stop or ForgetChanges, and once too many keys were evicted
+  // to list them.
   bool knows_changes() const { return knows_changes_; }
+
+  // Makes the next copy a whole one.
+  void ForgetChanges() { knows_changes_ = false; }
 
   // Copies the changes since the last copy started or, if they are unknown or `whole` is set, all
   // records. The sink is called from here, from CopySome, and from calls that change the table.
@@ -69,7 +73,6 @@ class Journal {
   static constexpr size_t kChunkBytes = 1 << 20;
 
   bool watching() const { return knows_changes_ || sink_ != nullptr; }
-  void ForgetChanges() { knows_changes_ = false; }
 
   bool IsPending(size_t slot) const { return slot < pending_.size() && pending_[slot]; }
   // If the record is pending, the caller must now copy it.

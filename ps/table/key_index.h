@@ -84,6 +84,20 @@ class KeyIndex {
     }
   }
 
+  // The same for the keys whose ranks have their upper halves in [first, end), in no order.
+  template <typename Visitor>
+  void ForEachIn(uint64_t first, uint64_t end, const Visitor& visit) const {
+    const Bucket* bucket = Home(first);
+    const ptrdiff_t homes = Home(end - 1) - bucket + 1;
+    for (uint32_t seen = 1; seen <= bucket_count_; ++seen, bucket = After(bucket)) {
+      for (unsigned slot = 0; slot < bucket->used; ++slot) {
+        if ((RankOf(bucket->keys[slot]) >> 32) - first < end - first)
+          visit(bucket->keys[slot], bucket->rows[slot]);
+      }
+      if (seen >= homes && bucket->passed == 0) return;
+    }
+  }
+
   // A key's place in the order of a scan. No two keys share one, and keys of lower rank have
   // earlier homes whatever the number of buckets, so a scan reads each bucket about once.
   static uint64_t RankOf(Key key) { return std::rotl(Mix(key), 32); }

@@ -102,6 +102,44 @@ TableView SparseTable::View(const Selection& rows, ViewScratch& scratch) const {
   return {.rows = scratch.rows};
 }
 
+void SparseTable::Get(const Selection& rows, const RowOutput& output) const {
+  const size_t width = spec().width;
+  const size_t state_floats = StateFloats(spec());
+  std::fill_n(output.values, rows.size() * width, 0.0F);
+  if (output.states != nullptr) std::fill_n(output.states, rows.size() * state_floats, 0.0F);
+  ForEachRun(0, rows.size(), [&](size_t first, size_t count) {
+    std::array<RowId, kRun> found;
+    std::array<const float*, kRun> addresses;
+    Locate(rows_, rows.keys.subspan(first, count), found.data(), addresses.data());
+    GatherRows(spec().precision, {addresses.data(), count}, width, output.values + first * width);
+    for (size_t i = 0; i < count; ++i) {
+      if (output.found != nullptr) output.found[first + i] = found[i] != kNoRow ? 1 : 0;
+      if (output.states == nullptr || found[i] == kNoRow) continue;
+      std::copy_n(addresses[i] + WeightFloats(spec()), state_floats,
+                  output.states + (first + i) * state_floats);
+    }
+  });
+}
+
+// The assignment has told the journal, and has left its targets.
+void SparseTable::SetStates(const Selection& /*rows*/, const float* states) {
+  const size_t state_floats = StateFloats(spec());
+  for (const RowTarget& target : targets_)
+    std::copy_n(states + target.values_row * state_floats, state_floats,
+                target.row + WeightFloats(spec()));
+}
+
+void SparseTable::Erase(std::span<const Key> keys) {
+  if (keys.empty()) return;
+  for (const Key key : keys) {
+    if (rows_.Find(key) != kNoRow) rows_.Erase(key);
+    if (sightings_.Find(key) != kNoRow) sightings_.Erase(key);
+  }
+  recent_.Clear();
+  // Even if no key had a row: one that was evicted may still lie in an earlier layer.
+  rows_.journal().ForgetChanges();
+}
+
 void SparseTable::FindPushed(std::span<const Key> keys) {
   if (const RowId* pulled = recent_.Recall(keys))
     return found_.assign(pulled, pulled + keys.size());
@@ -150,7 +188,7 @@ void SparseTable::Apply(const Selection& rows, const float* values, Action actio
   CheckBudget(rows.keys);
   rows_.journal().WillChange(rows.keys, found_.data());
   ResolveRows(rows.keys, found_, action, targets_);
-  const Update update(spec(), action, step());
+  const Update update(spec(), action, step(), rate());
   workers_.Run(rows.keys.size() * spec().width,
                [&](Share share) { UpdateShare(update, values, share); });
 }

@@ -26,7 +26,12 @@ class SparseTable final : public Table {
   void Read(const Selection& rows, float* values) const override;
   // Unlike Read, it is safe for any number of threads at once.
   TableView View(const Selection& rows, ViewScratch& scratch) const override;
+  void Get(const Selection& rows, const RowOutput& output) const override;
   void Apply(const Selection& rows, const float* values, Action action) override;
+  void SetStates(const Selection& rows, const float* states) override;
+  // Removes the keys' rows and admission counts. The next snapshot is then a full one, so that none
+  // of its files has them.
+  void Erase(std::span<const Key> keys);
   void Trim() override;
   uint64_t NewRows(const Selection& rows) const override;
   uint64_t rows() const override { return rows_.size(); }
@@ -42,6 +47,9 @@ class SparseTable final : public Table {
   // Appends up to `most` keys that have rows, from the cursor on. Returns where to go on, if there
   // is more.
   std::optional<ScanCursor> Scan(ScanCursor from, size_t most, std::vector<Key>& keys) const;
+
+  // For a search. Each record starts with the row's weights.
+  const KeyedRows& records() const { return rows_; }
 
  private:
   void BeforeStepEnds() override;

@@ -22,13 +22,14 @@ struct Initializer {
   uint64_t seed = 0;
 };
 
-// For weights w and gradient g. The states u, m and s start at zero.
+// For weights w and gradient g. The states u, m, s and z start at zero.
 enum class OptimizerKind : uint8_t {
   kSgd,             // w -= rate g
   kMomentum,        // u = momentum u + g; w -= rate u
   kAdagrad,         // s += g^2; w -= rate g / (sqrt(s) + epsilon)
   kRowwiseAdagrad,  // the same with one s for a row, which grows by the mean of g^2
   kAdam,            // with betas `momentum` and `beta2`, corrected for bias by the table's step
+  kFtrl,            // FTRL-Proximal (McMahan et al., 2013), with `l1`, `l2` and `beta`
 };
 
 // Factors of the rate at step t.
@@ -53,6 +54,10 @@ struct Optimizer {
   // Then g += weight_decay w.
   float weight_decay = 0;
   Schedule schedule{};
+  // For FTRL: its two penalties, and what is added to sqrt(s) in the divisor of the rate.
+  float l1 = 0;
+  float l2 = 0;
+  float beta = 1;
 };
 
 // What a push does with its values.

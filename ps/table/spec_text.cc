@@ -38,6 +38,9 @@ void ForEachField(Spec& spec, const Visitor& visit) {
   visit("optimizer.beta2", spec.optimizer.beta2);
   visit("optimizer.clip", spec.optimizer.clip);
   visit("optimizer.weight_decay", spec.optimizer.weight_decay);
+  visit("optimizer.l1", spec.optimizer.l1);
+  visit("optimizer.l2", spec.optimizer.l2);
+  visit("optimizer.beta", spec.optimizer.beta);
   visit("optimizer.schedule.warmup_steps", spec.optimizer.schedule.warmup_steps);
   visit("optimizer.schedule.drop_steps", spec.optimizer.schedule.drop_steps);
   visit("optimizer.schedule.decay_steps", spec.optimizer.schedule.decay_steps);

@@ -16,7 +16,9 @@ TableView ViewScratch::HoldRows(size_t count, size_t width) {
 }
 
 Table::Table(TableSpec spec)
-    : spec_(std::move(spec)), seed_(Mix(spec_.initializer.seed, HashBytes(spec_.name))) {}
+    : spec_(std::move(spec)),
+      seed_(Mix(spec_.initializer.seed, HashBytes(spec_.name))),
+      rate_(spec_.optimizer.rate) {}
 
 void Table::WriteFirstValue(Key key, float* row) const {
   const Initializer first = spec_.initializer;

@@ -31,6 +31,13 @@ struct Selection {
   uint64_t size() const { return keys.size() + range.count; }
 };
 
+// Where Get writes. The last two may be null.
+struct RowOutput {
+  float* values = nullptr;
+  uint8_t* found = nullptr;
+  float* states = nullptr;
+};
+
 // What a view needs besides the table. The view lasts while this does, until the table changes.
 struct ViewScratch {
   std::vector<const float*> rows;
@@ -78,12 +85,20 @@ class Table {
   // For a table that is being restored.
   void set_clock(TableClock clock) { clock_ = clock; }
 
+  // The learning rate before its schedule. The spec keeps the one that was declared.
+  float rate() const { return rate_; }
+  void set_rate(float rate) { rate_ = rate; }
+
   // Reading changes nothing: an absent row reads as its first value.
   virtual void Read(const Selection& rows, float* values) const = 0;
   virtual TableView View(const Selection& rows, ViewScratch& scratch) const = 0;
+  // An absent row, and its state, are zeros.
+  virtual void Get(const Selection& rows, const RowOutput& output) const = 0;
 
   // A key that comes twice is updated twice. Throws, and changes nothing, at a memory budget.
   virtual void Apply(const Selection& rows, const float* values, Action action) = 0;
+  // Overwrites the optimiser's state of rows that have just been assigned.
+  virtual void SetStates(const Selection& rows, const float* states) = 0;
 
   // Evicts down to the memory budget, as the end of a step does.
   virtual void Trim() {}
@@ -97,6 +112,7 @@ class Table {
   // From now on `total` includes this table's bytes, as of the last Recount.
   void CountIn(uint64_t& total) {
     total_bytes_ = &total;
+    counted_bytes_ = 0;
     Recount();
   }
   // Apply does this itself. Call it after a journal has loaded records.
@@ -113,6 +129,7 @@ class Table {
 
   TableSpec spec_;
   uint64_t seed_;
+  float rate_;
   TableClock clock_;
   uint64_t* total_bytes_ = nullptr;
   uint64_t counted_bytes_ = 0;

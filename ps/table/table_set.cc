@@ -5,10 +5,34 @@
 #include "ps/table/dense_table.h"
 #include "ps/table/sparse_table.h"
 #include "ps/table/spec_text.h"
+#include "ps/table/update.h"
 
 namespace rowhouse {
 
 uint64_t TableMemoryLimit(MemorySharers sharers) { return MachineMemoryBytes(sharers) / 8 * 7; }
+
+uint32_t RowShapeOf(const TableSpec& spec, bool with_states) {
+  const uint64_t row =
+      Mix(spec.width, with_states ? 1 + static_cast<uint64_t>(spec.optimizer.kind) : 0);
+  return static_cast<uint32_t>(Mix(Mix(row, spec.rows), static_cast<uint64_t>(spec.kind))) | 1;
+}
+
+std::unique_ptr<TableSet> TableSet::NewReplacement() const {
+  auto replacement = std::make_unique<TableSet>(memory_limit_ - std::min(bytes_, memory_limit_));
+  replacement->workers_ = workers_;
+  if (bytes_ > 0)
+    replacement->memory_remedy_ = "the tables in use take the rest, so drop them first";
+  return replacement;
+}
+
+void TableSet::Swap(TableSet& replacement) {
+  for (const auto& [id, table] : tables_) RememberName(table->spec());
+  tables_.swap(replacement.tables_);
+  for (TableSet* set : {this, &replacement}) {
+    set->bytes_ = 0;
+    for (const auto& [id, table] : set->tables_) table->CountIn(set->bytes_);
+  }
+}
 
 Table& TableSet::Declare(const TableSpec& spec, RowRange block) {
   CheckSpec(spec);
@@ -28,9 +52,9 @@ Table& TableSet::Declare(const TableSpec& spec, RowRange block) {
     CheckAddressSpace();
     if (spec.kind == TableKind::kDense) {
       CheckRoom(spec, block.count);
-      table = std::make_unique<DenseTable>(spec, block, workers_);
+      table = std::make_unique<DenseTable>(spec, block, *workers_);
     } else {
-      table = std::make_unique<SparseTable>(spec, workers_);
+      table = std::make_unique<SparseTable>(spec, *workers_);
     }
   } catch (const AddressSpaceFull&) {
     FailForAddressSpace(spec);
@@ -39,10 +63,38 @@ Table& TableSet::Declare(const TableSpec& spec, RowRange block) {
   return *(tables_[IdOf(spec)] = std::move(table));
 }
 
-Table& TableSet::Find(TableId id) const {
+Table* TableSet::TryFind(TableId id, uint32_t shape) const {
   const auto found = tables_.find(id);
-  if (found == tables_.end()) Fail<InputError>("unknown table {:016x}; create it first", id);
-  return *found->second;
+  if (found == tables_.end()) return nullptr;
+  const TableSpec& spec = found->second->spec();
+  const bool fits =
+      shape == 0 || shape == RowShapeOf(spec) || shape == RowShapeOf(spec, /*with_states=*/true);
+  return fits ? found->second.get() : nullptr;
+}
+
+Table& TableSet::Find(TableId id, uint32_t shape) const {
+  if (Table* table = TryFind(id, shape)) return *table;
+  if (const Table* other = TryFind(id)) {
+    Fail<NotFoundError>("table {} was replaced by one of another shape; open it again",
+                        Quote(other->spec().name));
+  }
+  if (former_names_.contains(id))
+    Fail<NotFoundError>("table {} was dropped; create it again", Quote(former_names_.at(id)));
+  Fail<NotFoundError>("unknown table {:016x}; create it first", id);
+}
+
+std::unique_ptr<Table> TableSet::Drop(TableId id) {
+  if (!tables_.contains(id)) return nullptr;
+  std::unique_ptr<Table> table = std::move(tables_.extract(id).mapped());
+  table->Recount();
+  bytes_ -= table->bytes();
+  RememberName(table->spec());
+  return table;
+}
+
+void TableSet::RememberName(const TableSpec& spec) {
+  if (former_names_.size() == kMostTables) former_names_.erase(former_names_.begin());
+  former_names_[IdOf(spec)] = spec.name;
 }
 
 void TableSet::CheckRoom(const Table& table, const Selection& rows) const {
@@ -62,8 +114,8 @@ void TableSet::CheckRoom(const TableSpec& spec, uint64_t new_rows) const {
   if (new_rows <= Room(spec)) return;
   Fail(
       "table {}: {} more rows of {} bytes would pass the {} MB that tables may take in this "
-      "process; use more servers or smaller tables",
-      Quote(spec.name), new_rows, RowBytes(spec), memory_limit_ >> 20);
+      "process; {}",
+      Quote(spec.name), new_rows, RowBytes(spec), memory_limit_ >> 20, memory_remedy_);
 }
 
 }  // namespace rowhouse

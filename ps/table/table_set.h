@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 
+#include <string>
 #include "ps/base/hash.h"
 #include "ps/base/pages.h"
 #include "ps/table/table.h"
@@ -14,6 +15,9 @@ namespace rowhouse {
 // Messages name a table by the hash of its name, so clients need not agree on an order.
 using TableId = uint64_t;
 inline TableId IdOf(const TableSpec& spec) { return HashBytes(spec.name); }
+
+// Tells apart tables of one name whose rows do not fit each other. Never 0.
+uint32_t RowShapeOf(const TableSpec& spec, bool with_states = false);
 
 // What tables may take of this machine's memory, leaving some for everything else.
 uint64_t TableMemoryLimit(MemorySharers sharers = {});
@@ -25,14 +29,27 @@ class TableSet {
   static constexpr size_t kMostTables = 4096;
 
   explicit TableSet(uint64_t memory_limit, size_t threads = 1)
-      : memory_limit_(memory_limit), workers_(threads) {}
+      : memory_limit_(memory_limit), workers_(std::make_shared<Workers>(threads)) {}
+  TableSet(const TableSet&) = delete;
+  TableSet& operator=(const TableSet&) = delete;
+
+  // An empty set that may take the memory which this one leaves. Another thread may restore into
+  // it.
+  std::unique_ptr<TableSet> NewReplacement() const;
+  // Exchanges all tables with those of such a set. Not during a save.
+  void Swap(TableSet& replacement);
 
   // Makes the table, of which this process holds `block` if it is dense. An equal declaration
   // changes nothing; a differing one is an InputError that names the field.
   Table& Declare(const TableSpec& spec, RowRange block);
 
-  // Throws InputError for a table that was never declared.
-  Table& Find(TableId id) const;
+  // Throws NotFoundError if there is none, or if a `shape` is given and it has another.
+  Table& Find(TableId id, uint32_t shape = 0) const;
+  // Null instead.
+  Table* TryFind(TableId id, uint32_t shape = 0) const;
+
+  // Takes the table out of the set, if it is there. Not during a save.
+  std::unique_ptr<Table> Drop(TableId id);
 
   // Throws if a push of these rows could pass the memory limit.
   void CheckRoom(const Table& table, const Selection& rows) const;
@@ -50,11 +67,15 @@ class TableSet {
  private:
   // In rows.
   uint64_t Room(const TableSpec& spec) const;
+  void RememberName(const TableSpec& spec);
 
   uint64_t memory_limit_;
   uint64_t bytes_ = 0;
-  Workers workers_;
+  std::shared_ptr<Workers> workers_;
   std::map<TableId, std::unique_ptr<Table>> tables_;
+  // Of tables that are gone, for the errors of clients that still use them.
+  std::map<TableId, std::string> former_names_;
+  const char* memory_remedy_ = "use more servers or smaller tables";
 };
 
 }  // namespace rowhouse

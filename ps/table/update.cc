@@ -19,7 +19,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace rowhouse::HWY_NAMESPACE {
 
-// The arrays of one update, all of one size. Adam's second state follows its first.
+// The arrays of one update, all of one size. Where there are two states, the second follows the
+// first.
 struct Arrays {
   const float* gradient;
   float* weights;
@@ -102,6 +103,29 @@ HWY_INLINE void Adam(const Update& update, Arrays a) {
   });
 }
 
+// The states are z, and then the sums of squares.
+HWY_INLINE void Ftrl(const Update& update, Arrays a) {
+  if (update.rate == 0) return;  // The formula would set every weight to zero.
+  ForEachVector(a.size, [&](auto d, size_t i) HWY_ATTR {
+    const auto rate = hn::Set(d, update.rate);
+    const auto g = hn::LoadU(d, a.gradient + i);
+    const auto s_before = hn::LoadU(d, a.state + a.size + i);
+    const auto s = Saturated(d, hn::MulAdd(g, g, s_before));
+    const auto sigma = Saturated(d, hn::Div(hn::Sub(hn::Sqrt(s), hn::Sqrt(s_before)), rate));
+    const auto z_before = Saturated(d, hn::Add(hn::LoadU(d, a.state + i), g));
+    const auto z = Saturated(d, hn::NegMulAdd(sigma, hn::LoadU(d, a.weights + i), z_before));
+    const auto shrunk = hn::Sub(hn::Abs(z), hn::Set(d, update.l1));
+    const auto divisor = hn::Add(hn::Div(hn::Add(hn::Set(d, update.beta), hn::Sqrt(s)), rate),
+                                 hn::Set(d, update.l2));
+    const auto size = hn::Div(shrunk, hn::Max(divisor, hn::Set(d, FLT_MIN)));
+    const auto weight =
+        hn::IfThenElseZero(hn::Gt(shrunk, hn::Zero(d)), hn::CopySign(size, hn::Neg(z)));
+    hn::StoreU(z, d, a.state + i);
+    hn::StoreU(s, d, a.state + a.size + i);
+    hn::StoreU(Saturated(d, weight), d, a.weights + i);
+  });
+}
+
 // The factor that brings a gradient within the clipping length.
 HWY_INLINE float ClipFactor(const Update& update, Arrays a) {
   if (update.clip == 0) return 1;
@@ -144,6 +168,8 @@ class Updater {
         return RowwiseAdagrad(update_, a);
       case OptimizerKind::kAdam:
         return Adam(update_, a);
+      case OptimizerKind::kFtrl:
+        return Ftrl(update_, a);
     }
   }
 
@@ -227,7 +253,7 @@ HWY_EXPORT(UpdateRowsKernel);
 HWY_EXPORT(UpdateBlockKernel);
 
 std::vector<const char*> OptimizerNames() {
-  return {"sgd", "momentum", "adagrad", "rowwise_adagrad", "adam"};
+  return {"sgd", "momentum", "adagrad", "rowwise_adagrad", "adam", "ftrl"};
 }
 
 size_t WeightFloats(const TableSpec& spec) {
@@ -241,13 +267,20 @@ size_t StateFloats(const TableSpec& spec) {
     case OptimizerKind::kRowwiseAdagrad:
       return 1;
     case OptimizerKind::kAdam:
+    case OptimizerKind::kFtrl:
       return size_t{2} * spec.width;
     default:
       return spec.width;
   }
 }
 
-Update::Update(const TableSpec& spec, Action action, uint64_t step)
+size_t SquareFloats(const TableSpec& spec) {
+  return spec.optimizer.kind == OptimizerKind::kMomentum
+             ? 0
+             : std::min<size_t>(StateFloats(spec), spec.width);
+}
+
+Update::Update(const TableSpec& spec, Action action, uint64_t step, std::optional<float> base_rate)
     : action(action),
       kind(spec.optimizer.kind),
       precision(spec.precision),
@@ -255,12 +288,16 @@ Update::Update(const TableSpec& spec, Action action, uint64_t step)
       width(spec.width),
       weight_floats(WeightFloats(spec)),
       state_floats(StateFloats(spec)),
-      rate(static_cast<float>(spec.optimizer.rate * RateFactor(spec.optimizer.schedule, step))),
+      rate(static_cast<float>(base_rate.value_or(spec.optimizer.rate) *
+                              RateFactor(spec.optimizer.schedule, step))),
       epsilon(spec.optimizer.epsilon),
       momentum(spec.optimizer.momentum),
       beta2(spec.optimizer.beta2),
       clip(spec.optimizer.clip),
-      weight_decay(spec.optimizer.weight_decay) {
+      weight_decay(spec.optimizer.weight_decay),
+      l1(spec.optimizer.l1),
+      l2(spec.optimizer.l2),
+      beta(spec.optimizer.beta) {
   if (kind != OptimizerKind::kAdam) return;
   // Dividing m by c1 and s by c2 is the same as scaling the rate and epsilon.
   const auto t = static_cast<double>(step + 1);

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include <optional>
 #include "ps/table/spec.h"
 
 namespace rowhouse {
@@ -17,10 +18,13 @@ std::vector<const char*> OptimizerNames();
 // The room for a row's weights, and for its optimiser state, counted in floats.
 size_t WeightFloats(const TableSpec& spec);
 size_t StateFloats(const TableSpec& spec);
+// So many floats at the end of a row's state are sums of squared gradients.
+size_t SquareFloats(const TableSpec& spec);
 
 // What to do with the values that are pushed in one step.
 struct Update {
-  Update(const TableSpec& spec, Action action, uint64_t step);
+  // `base_rate` takes the place of the spec's.
+  Update(const TableSpec& spec, Action action, uint64_t step, std::optional<float> base_rate = {});
 
   Action action;
   OptimizerKind kind;
@@ -36,6 +40,9 @@ struct Update {
   float beta2;
   float clip;
   float weight_decay;
+  float l1;
+  float l2;
+  float beta;
 };
 
 // A row of a sparse table, which its state follows, and the row of values that is meant for it.

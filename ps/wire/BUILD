@@ -12,10 +12,19 @@ flatbuffers_header(
     schema = "messages.fbs",
 )
 
+flatbuffers_header(
+    name = "generate_shared_memory",
+    object_api = True,
+    schema = "shared_memory.fbs",
+)
+
 rowhouse_library(
     name = "wire",
     srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]) + ["messages_generated.h"],
+    hdrs = glob(["*.h"]) + [
+        "messages_generated.h",
+        "shared_memory_generated.h",
+    ],
     deps = [
         "//ps/base",
         "//ps/snapshot:command",

@@ -48,7 +48,8 @@ constexpr FaultKind KindOf(wire::Fault fault) {
           [](const std::string& text) { return std::make_exception_ptr(Kind(text)); }};
 }
 
-constexpr std::array kFaultKinds = {KindOf<InputError>(wire::Fault::Input),
+constexpr std::array kFaultKinds = {KindOf<NotFoundError>(wire::Fault::NotFound),
+                                    KindOf<InputError>(wire::Fault::Input),
                                     KindOf<TimeoutError>(wire::Fault::Timeout),
                                     KindOf<NotFiniteError>(wire::Fault::NotFinite),
                                     KindOf<RolledBackError>(wire::Fault::RolledBack),
@@ -103,6 +104,12 @@ std::exception_ptr ToException(const Refusal& refusal) {
     if (kind.fault == refusal.fault) return kind.make(refusal.text);
   }
   return std::make_exception_ptr(Error(refusal.text));
+}
+
+Message EncodeRefusal(const RequestId& id, const Refusal& refusal, bool fatal) {
+  Builder builder;
+  const auto body = wire::CreateRefusalDirect(builder, refusal.fault, refusal.text.c_str(), fatal);
+  return EncodeReply(builder, id, body);
 }
 
 void CheckAligned(const void* data, size_t alignment) {

@@ -21,6 +21,8 @@ struct RequestId {
   uint64_t incarnation = 0;
   uint64_t sequence = 0;
   uint64_t acknowledged = 0;
+  uint64_t change = 0;
+  bool ends_change = false;
 };
 
 // Verified views into the message. They throw Error if it is malformed or of another version.
@@ -36,9 +38,9 @@ Message Release(Builder& builder, Offset<void> root);
 
 template <typename Body>
 Message EncodeRequest(Builder& builder, const RequestId& id, Offset<Body> body) {
-  const auto root =
-      wire::CreateRequest(builder, id.client, id.incarnation, id.sequence,
-                          wire::RequestBodyTraits<Body>::enum_value, body.Union(), id.acknowledged);
+  const auto root = wire::CreateRequest(builder, id.client, id.incarnation, id.sequence,
+                                        wire::RequestBodyTraits<Body>::enum_value, body.Union(),
+                                        id.acknowledged, id.change, id.ends_change);
   return Release(builder, root.Union());
 }
 
@@ -60,6 +62,8 @@ struct Refusal {
 
 Refusal ToRefusal(const std::exception& error);
 std::exception_ptr ToException(const Refusal& refusal);
+// A refusal of a request or, if it is `fatal`, of the whole session.
+Message EncodeRefusal(const RequestId& id, const Refusal& refusal, bool fatal);
 
 // A vector's elements; none if it is absent. Throws Error if they are misaligned, which the
 // verifier lets pass.

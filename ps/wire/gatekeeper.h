@@ -7,6 +7,7 @@
 #include <zmq.hpp>
 
 #include "ps/wire/context_thread.h"
+#include "ps/wire/keys.h"
 
 namespace rowhouse {
 
@@ -14,12 +15,16 @@ namespace rowhouse {
 // RFC 27). Without one ZeroMQ admits every key, so make it before listening.
 class Gatekeeper {
  public:
-  Gatekeeper(zmq::context_t& context, std::set<std::string> allowed);
+  Gatekeeper(zmq::context_t& context, const ServerKeys& keys);
+
+  // Whether the frame came from a client whose key allows only reading.
+  static bool IsReadOnly(const zmq::message_t& frame);
 
  private:
   void AnswerOne();
 
   const std::set<std::string> allowed_;
+  const std::set<std::string> read_only_;
   zmq::socket_t socket_;
   std::optional<ContextThread> thread_;
 };

@@ -30,6 +30,7 @@ constexpr std::string_view kClientPublic = "client.public";
 
 constexpr std::string_view kServerFolder = "server";
 constexpr std::string_view kAllowedFolder = "allowed";
+constexpr std::string_view kReadOnlyFolder = "read_only";
 constexpr std::string_view kAllowedExtension = ".public";
 // Only in a KeyRing's folder.
 constexpr std::string_view kKnownServersFolder = "servers";
@@ -88,8 +89,19 @@ Path OwnFolder(const Path& key_dir, std::string_view usual, std::string_view sec
       key_dir.string(), secret_file, usual);
 }
 
-Path AllowedFile(const Path& folder, const std::string& client) {
-  return folder / kAllowedFolder / fmt::format("{}{}", client, kAllowedExtension);
+Path AllowedFile(const Path& folder, const std::string& client, bool read_only = false) {
+  return folder / (read_only ? kReadOnlyFolder : kAllowedFolder) /
+         fmt::format("{}{}", client, kAllowedExtension);
+}
+
+std::set<std::string> ReadClientList(const Path& folder) {
+  std::set<std::string> keys;
+  std::error_code as_if_empty;
+  for (const Path& file : fs::directory_iterator(folder, as_if_empty)) {
+    if (file.extension() == kAllowedExtension && !file.filename().native().starts_with('.'))
+      keys.insert(ReadKey(file, kClientPublic));
+  }
+  return keys;
 }
 
 Path ServerFile(const Path& folder, size_t index) {
@@ -121,7 +133,8 @@ void CheckNewClient(const Path& key_dir, const std::string& name) {
     Fail<InputError>("{} cannot name a client; use 1 to {} letters, digits, _ or -, and not \"{}\"",
                      Quote(name), kLongestName, kServerFolder);
   }
-  for (const Path& path : {key_dir / name, AllowedFile(key_dir / kServerFolder, name)}) {
+  for (const Path& path : {key_dir / name, AllowedFile(key_dir / kServerFolder, name),
+                           AllowedFile(key_dir / kServerFolder, name, /*read_only=*/true)}) {
     if (!Exists(path)) continue;
     Fail<InputError>("{} exists, and keys are never overwritten; name a new client with $clients",
                      path.string());
@@ -155,14 +168,9 @@ void PublishOwnFolder(const Path& folder, std::string_view secret_kind,
 
 ServerKeys ReadServerKeys(const Path& key_dir) {
   const Path folder = OwnFolder(key_dir, kServerFolder, kServerSecret);
-  ServerKeys keys{ReadServerSecret(folder), {}};
-  std::error_code as_if_empty;
-  for (const Path& file : fs::directory_iterator(folder / kAllowedFolder, as_if_empty)) {
-    if (file.extension() != kAllowedExtension || file.filename().native().starts_with('.'))
-      continue;
-    keys.allowed.insert(ReadKey(file, kClientPublic));
-  }
-  if (keys.allowed.empty()) {
+  ServerKeys keys{ReadServerSecret(folder), ReadClientList(folder / kAllowedFolder),
+                  ReadClientList(folder / kReadOnlyFolder)};
+  if (keys.allowed.empty() && keys.read_only.empty()) {
     Fail<InputError>("{}: found no client's key, so none could connect; `rowhouse keygen` adds one",
                      (folder / kAllowedFolder).string());
   }
@@ -202,7 +210,8 @@ ClientKeys ReadKeysForReaders(const Path& key_dir) {
   return keys;
 }
 
-std::vector<Path> MakeKeys(const Path& key_dir, std::span<const std::string> clients) {
+std::vector<Path> MakeKeys(const Path& key_dir, std::span<const std::string> clients,
+                           bool read_only) {
   if (Exists(key_dir / kServerPublic) || KnowsEachServer(key_dir)) {
     Fail<InputError>("{} is one process's folder; give the folder above it", key_dir.string());
   }
@@ -219,11 +228,11 @@ std::vector<Path> MakeKeys(const Path& key_dir, std::span<const std::string> cli
     made.push_back(servers);
   }
   const std::string server_key = ReadKey(servers / kServerPublic, kServerPublic);
-  SystemDisk().MakeFolder(servers / kAllowedFolder);
+  SystemDisk().MakeFolder(servers / (read_only ? kReadOnlyFolder : kAllowedFolder));
   for (const std::string& name : clients) {
     const std::string secret_key = NewSecretKey();
     PublishOwnFolder(made.emplace_back(key_dir / name), kClientSecret, secret_key, server_key);
-    PublishFile(SystemDisk(), AllowedFile(servers, name),
+    PublishFile(SystemDisk(), AllowedFile(servers, name, read_only),
                 KeyLine(kClientPublic, PublicKeyOf(secret_key)));
   }
   return made;

@@ -19,6 +19,8 @@ struct ServerKeys {
   std::string secret_key;
   // The public keys of the clients that may connect.
   std::set<std::string> allowed;
+  // Those of further clients, which may only read.
+  std::set<std::string> read_only{};
 };
 
 // The public key by which a client knows a server.
@@ -59,7 +61,8 @@ ClientKeys ReadKeysForReaders(const Path& key_dir);
 // Makes a folder for the servers, unless `key_dir` has one, and one for each client, whom it adds
 // to their list. Returns the new folders. It overwrites nothing: a name that is taken is an
 // InputError, and then nothing is written.
-std::vector<Path> MakeKeys(const Path& key_dir, std::span<const std::string> clients);
+std::vector<Path> MakeKeys(const Path& key_dir, std::span<const std::string> clients,
+                           bool read_only = false);
 
 // What one process holds where each has a key of its own. A scheduler both listens and calls.
 struct KeyRing {

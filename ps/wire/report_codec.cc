@@ -6,14 +6,22 @@
 
 namespace rowhouse {
 
+Offset<wire::TableReport> Encode(Builder& builder, const ServerReport::Table& table) {
+  return wire::CreateTableReport(builder, Encode(builder, table.spec), table.rows, table.bytes,
+                                 table.step, table.pulled_rows, table.pushed_rows, table.rate);
+}
+
+ServerReport::Table Decode(const wire::TableReport& sent) {
+  ServerReport::Table table{Decode(*sent.spec()), sent.rows(),        sent.bytes(), sent.step(),
+                            sent.pulled_rows(),   sent.pushed_rows(), sent.rate()};
+  if (FindSetting(table.spec, "name") == nullptr) Fail("a table has no name");
+  return table;
+}
+
 Offset<wire::Report> Encode(Builder& builder, const ServerReport& report) {
   std::vector<Offset<wire::TableReport>> tables;
   tables.reserve(report.tables.size());
-  for (const ServerReport::Table& table : report.tables) {
-    tables.push_back(wire::CreateTableReport(builder, Encode(builder, table.spec), table.rows,
-                                             table.bytes, table.step, table.pulled_rows,
-                                             table.pushed_rows));
-  }
+  for (const ServerReport::Table& table : report.tables) tables.push_back(Encode(builder, table));
   std::vector<Offset<wire::TrainerReport>> trainers;
   trainers.reserve(report.trainers.size());
   for (const auto& [id, steps, staleness, silence] : report.trainers) {
@@ -39,11 +47,7 @@ ServerReport Decode(const wire::Report& sent) {
                       .received_bytes = sent.received_bytes(),
                       .sent_bytes = sent.sent_bytes(),
                       .requests = {.seconds = sent.request_seconds()}};
-  for (const wire::TableReport* table : *sent.tables()) {
-    report.tables.push_back({Decode(*table->spec()), table->rows(), table->bytes(), table->step(),
-                             table->pulled_rows(), table->pushed_rows()});
-    if (FindSetting(report.tables.back().spec, "name") == nullptr) Fail("a table has no name");
-  }
+  for (const wire::TableReport* table : *sent.tables()) report.tables.push_back(Decode(*table));
   for (const wire::TrainerReport* trainer : *sent.trainers()) {
     report.trainers.push_back(
         {trainer->id(), trainer->steps(), trainer->staleness(), Duration(trainer->silence_ns())});

@@ -6,6 +6,9 @@
 
 namespace rowhouse {
 
+Offset<wire::TableReport> Encode(Builder& builder, const ServerReport::Table& table);
+ServerReport::Table Decode(const wire::TableReport& sent);
+
 Offset<wire::Report> Encode(Builder& builder, const ServerReport& report);
 // Throws Error if it is malformed.
 ServerReport Decode(const wire::Report& sent);

@@ -24,6 +24,7 @@ struct ServerReport {
     uint64_t step = 0;
     uint64_t pulled_rows = 0;
     uint64_t pushed_rows = 0;
+    float rate = 0;
   };
 
   struct Trainer {

@@ -25,6 +25,8 @@ using Peer = uint64_t;
 struct Envelope {
   Peer peer = 0;
   Message message;
+  // The key of the connection allows only reading.
+  bool read_only = false;
 };
 
 class Outbox {

@@ -15,15 +15,17 @@ inline size_t BytesOfAValue(Precision precision) {
   return precision == Precision::kFloat32 ? sizeof(float) : sizeof(uint16_t);
 }
 
-// fill(floats) writes `size` floats; in 32 bits, straight into the message.
+// fill(floats) writes `size` floats; in 32 bits, straight into the message. Only those can have
+// states.
 template <typename Filler>
 Offset<wire::Values> EncodeValues(Builder& builder, Precision precision, size_t size,
-                                  const Filler& fill) {
+                                  const Filler& fill,
+                                  Offset<flatbuffers::Vector<float>> states = {}) {
   if (precision == Precision::kFloat32) {
     float* floats = nullptr;
     const auto vector = builder.CreateUninitializedVector(size, &floats);
     fill(floats);
-    return wire::CreateValues(builder, vector);
+    return wire::CreateValues(builder, vector, {}, states);
   }
   Floats floats(size);
   fill(floats.data());

@@ -73,7 +73,7 @@ class Listener : public Transport {
     socket_.set(zmq::sockopt::linger, 1000);  // for a server's last words
     socket_.set(zmq::sockopt::backlog, 4096);
     if (keys) {
-      gatekeeper_.emplace(context_, keys->allowed);
+      gatekeeper_.emplace(context_, *keys);
       socket_.set(zmq::sockopt::curve_server, true);
       socket_.set(zmq::sockopt::curve_secretkey, keys->secret_key);
     }
@@ -114,7 +114,8 @@ class Listener : public Transport {
     if (name.size() != kPeerBytes) return std::nullopt;
     Peer peer = 0;
     std::memcpy(&peer, name.data(), kPeerBytes);
-    return Envelope{peer, FromFrame(std::move(frame))};
+    const bool read_only = gatekeeper_ && Gatekeeper::IsReadOnly(frame);
+    return Envelope{peer, FromFrame(std::move(frame)), read_only};
   }
 
  private:

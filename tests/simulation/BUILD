@@ -42,12 +42,28 @@ rowhouse_library(
     ],
 )
 
+rowhouse_library(
+    name = "tables",
+    srcs = [
+        "checkpoints.cc",
+        "simulated_client.h",
+        "verbs.cc",
+    ],
+    hdrs = ["tables.h"],
+    cold = True,
+    deps = [
+        ":world",
+        "//ps/client",
+    ],
+)
+
 rowhouse_test(
     name = "simulation_test",
     srcs = ["simulation_test.cc"],
     deps = [
         ":job",
         ":standalone",
+        ":tables",
         "//third_party:glog",
     ],
 )

@@ -9,6 +9,7 @@
 
 #include "tests/simulation/job.h"
 #include "tests/simulation/standalone.h"
+#include "tests/simulation/tables.h"
 
 namespace rowhouse {
 namespace {
@@ -41,8 +42,7 @@ void RunSeeds(Simulation simulate, std::vector<std::string> expected) {
   expected.insert(expected.end(),
                   {"messages dropped", "messages repeated", "messages delayed", "server killed",
                    "server lost power", "server crashed while saving or restoring",
-                   "power cut between two writes", "crash soon after another", "disk filled",
-                   "server refused a hampered start"});
+                   "power cut between two writes", "crash soon after another", "disk filled"});
   for (const std::string& event : expected) EXPECT_GE(events[event], 5) << event;
 }
 
@@ -50,12 +50,23 @@ TEST(Simulation, JobsKeepTheirStrategysPromise) {
   RunSeeds(SimulateJob,
            {"trainer killed", "trainer lost power", "trainer crashed while recovering",
             "trainer rolled back", "trainer rejoined", "job stopped by a hampered server",
-            "jobs that replayed steps to the same bits"});
+            "jobs that replayed steps to the same bits", "server refused a hampered start"});
 }
 
 TEST(Simulation, StandaloneServersApplyEachPushOnceOrSayThatItIsLost) {
-  RunSeeds(SimulateStandalone, {"server stopped", "server stopped without a snapshot",
-                                "client told of a rollback", "client went on across a restart"});
+  RunSeeds(SimulateStandalone,
+           {"server stopped", "server stopped without a snapshot", "client told of a rollback",
+            "client went on across a restart", "server refused a hampered start"});
+}
+
+TEST(Simulation, EveryVerbAgreesWithATrivialModel) {
+  RunSeeds(SimulateVerbs, {"checkpoint restored", "call failed in a crash",
+                           "call failed on a full disk", "client went on across a restart"});
+}
+
+TEST(Simulation, ACheckpointIsWholeOrAbsentAndHoldsNoHalfOfACall) {
+  RunSeeds(SimulateCheckpoints, {"checkpoint amid pushes", "interrupted checkpoint absent",
+                                 "call failed on a full disk"});
 }
 
 TEST(Simulation, ASeedAlwaysTakesTheSameCourse) {

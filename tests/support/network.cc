@@ -11,6 +11,11 @@ struct Network::Node : Outbox {
     if (alive && (!power || power())) network.Post(address, to, message);
   }
 
+  // A session that a shard has from a snapshot has no connection until its client speaks.
+  bool Probe(Peer to, const Message& message) override {
+    return network.nodes_[to]->session != nullptr && Outbox::Probe(to, message);
+  }
+
   Network& network;
   Peer address;
   bool alive = true;

@@ -15,10 +15,14 @@ namespace rowhouse {
 // `options.shard.count` servers on free loopback ports, each on a thread of this process.
 class ServerThreads {
  public:
-  explicit ServerThreads(ShardOptions options = {}, const std::optional<ServerKeys>& keys = {})
+  explicit ServerThreads(ShardOptions options = {}, const std::optional<ServerKeys>& keys = {},
+                         const Path& snapshot_dir = {})
       : ports_(options.shard.count) {
     for (const ReservedPort& port : ports_) {
       options.shard.index = endpoints_.size();
+      if (!snapshot_dir.empty())
+        options.snapshots.storage.folder =
+            snapshot_dir / ("server_" + std::to_string(options.shard.index));
       const Endpoint& endpoint = endpoints_.emplace_back(ParseEndpoint(port.endpoint()));
       threads_.emplace_back([this, options, transport = Listen(endpoint, keys)] {
         Serve(options, *transport, {.stop = &stop_});

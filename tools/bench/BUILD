@@ -136,3 +136,15 @@ rowhouse_binary(
         "//tools/launch",
     ],
 )
+
+rowhouse_binary(
+    name = "embedding_bench",
+    srcs = ["embedding_bench.cc"],
+    deps = [
+        ":figures",
+        ":meter",
+        "//ps/base",
+        "//ps/embedded",
+        "//ps/table",
+    ],
+)

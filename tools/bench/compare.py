@@ -23,6 +23,7 @@ HERE = Path(__file__).resolve().parent
 LOCAL = ["train"]
 CLUSTER = ["launch", "--pservers=2", "--trainers=2"]
 GEO = [*CLUSTER, "--strategy=geo"]
+TCP = [*CLUSTER, "--shared_memory=0"]
 ADAGRAD = ["--optimizer=adagrad"]
 
 
@@ -89,6 +90,7 @@ class Bench:
             "PyTorch, batch 5": self.pytorch,
             "local, batch 5": lambda: self.rowhouse(LOCAL, 5, self.once, passes),
             "2 + 2, batch 5": lambda: self.rowhouse(CLUSTER, 5, self.once, passes),
+            "2 + 2, TCP, batch 5": lambda: self.rowhouse(TCP, 5, self.once, passes),
             "2 + 2, geo, batch 5": lambda: self.rowhouse(GEO, 5, self.once, passes),
             "local, Adagrad": lambda: self.rowhouse(LOCAL + ADAGRAD, 5, self.once, passes),
             "2 + 2, geo, Adagrad": lambda: self.rowhouse(GEO + ADAGRAD, 5, self.once, passes),
@@ -117,6 +119,7 @@ def print_ratios(runs: dict[str, list[Run]]) -> None:
     for figure, first, second in [
         ("rate", "local, batch 5", "PyTorch, batch 5"),
         ("rate", "2 + 2, batch 5", "PyTorch, batch 5"),
+        ("rate", "2 + 2, TCP, batch 5", "PyTorch, batch 5"),
         ("rate", "2 + 2, geo, batch 5", "local, batch 5"),
         ("rate", "2 + 2, geo, Adagrad", "local, Adagrad"),
         ("rate", "2 + 2, batch 500", "local, batch 500"),

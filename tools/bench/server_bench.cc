@@ -42,7 +42,9 @@ struct Rig {
   explicit Rig(const BenchSetup& setup)
       : server({.name = "the server", .arguments = ServerArguments(setup, port)}),
         pid(AwaitListening(server)),
-        client(port.endpoint(), {.wire_precision = setup.wire_precision, .key_dir = setup.key_dir}),
+        client(port.endpoint(), {.wire_precision = setup.wire_precision,
+                                 .key_dir = setup.key_dir,
+                                 .shared_memory = setup.shared_memory}),
         rounds(setup.precision != Precision::kFloat32 ||
                setup.wire_precision != Precision::kFloat32) {}
 

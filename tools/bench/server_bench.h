@@ -1,5 +1,6 @@
 // `rowhouse bench`. Each benchmark starts a `rowhouse serve` process, uses it through the public
-// client over loopback TCP with one call in flight, and ends it, however it ends itself.
+// client over loopback TCP, or shared memory, with one call in flight, and ends it, however it ends
+// itself.
 #ifndef TOOLS_BENCH_SERVER_BENCH_H_
 #define TOOLS_BENCH_SERVER_BENCH_H_
 
@@ -16,6 +17,7 @@ struct BenchSetup {
   Precision wire_precision = Precision::kFloat32;
   // With both sides' keys, or empty.
   std::string key_dir{};
+  bool shared_memory = false;
 };
 
 Figures BenchSparse(const BenchSetup& setup, const SparseWork& work);

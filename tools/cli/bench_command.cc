@@ -53,8 +53,9 @@ Figures RunBenchmark(CommandFlags& flags, std::string_view benchmark, const Benc
     return BenchDense(setup, bytes, *flags.seconds);
   }
   if (benchmark == "snapshot") {
-    flags.every.RefuseIfGiven({"megabytes", "wire_precision", "threads", "key_dir", "seconds"},
-                              no_such_flag);
+    flags.every.RefuseIfGiven(
+        {"megabytes", "wire_precision", "threads", "key_dir", "shared_memory", "seconds"},
+        no_such_flag);
     return BenchSnapshot(SparseWorkOf(flags, *flags.batch, setup.precision), setup.precision);
   }
   if (benchmark != "sparse" && benchmark != "latency") {
@@ -72,7 +73,8 @@ void Bench(CommandFlags& flags, const Operands& operands) {
   const BenchSetup setup{.threads = *flags.threads,
                          .precision = PrecisionIn(flags, "precision"),
                          .wire_precision = PrecisionIn(flags, "wire_precision"),
-                         .key_dir = KeyDirOf(flags)};
+                         .key_dir = KeyDirOf(flags),
+                         .shared_memory = flags.shared_memory.given() && *flags.shared_memory};
   const Figures figures = RunBenchmark(flags, operands.empty() ? "sparse" : operands[0], setup);
   fmt::print("{}", *flags.json ? ToJson(figures) : ToText(figures));
 }
@@ -80,15 +82,15 @@ void Bench(CommandFlags& flags, const Operands& operands) {
 }  // namespace
 
 Command BenchCommand() {
-  return {
-      .name = "bench",
-      .summary = "Measure pulls and pushes, or snapshots, on this machine",
-      .usage = "[sparse|dense|latency|snapshot] [FLAGS]",
-      .example = "sparse --dim=16 --keys=1000000 --batch=4096 --seconds=2 --json",
-      .flags = AllOf({SparseFlags(),
-                      {"megabytes", "wire_precision", "threads", "key_dir", "seconds", "json"}}),
-      .most_operands = 1,
-      .run = Bench};
+  return {.name = "bench",
+          .summary = "Measure pulls and pushes, or snapshots, on this machine",
+          .usage = "[sparse|dense|latency|snapshot] [FLAGS]",
+          .example = "sparse --dim=16 --keys=1000000 --batch=4096 --seconds=2 --json",
+          .flags = AllOf({SparseFlags(),
+                          {"megabytes", "wire_precision", "threads", "key_dir", "shared_memory",
+                           "seconds", "json"}}),
+          .most_operands = 1,
+          .run = Bench};
 }
 
 }  // namespace rowhouse

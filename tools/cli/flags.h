@@ -61,6 +61,10 @@ struct CommandFlags : JobConfig {
       "a run for each combination of values, as in 'cohort=10,30;base_lr=0.1,0.01'"};
   Option<bool> accept_loss{every, "accept_loss", false, 0,
       "serve without a snapshot, even though the other servers show that rows are lost"};
+  Option<std::string> checkpoint_dir{every, "checkpoint_dir", "", 0,
+      "the folder of named checkpoints, if not `checkpoints` in $snapshot_dir"};
+  Option<bool> read_only{every, "read_only", false, 0,
+      "the new clients may only read the tables of `serve`"};
   Option<std::string> clients{every, "clients", kUsualClient.data(), 0,
       "the names of the new clients, with commas"};
   Option<bool> watch{every, "watch", false, 0,
@@ -80,8 +84,6 @@ struct CommandFlags : JobConfig {
       "how keys are drawn: uniform, or zipf with exponent 1", OneOf("uniform zipf")};
   Option<std::string> precision{every, "precision", "fp32", 0,
       "how the sparse table holds its rows: fp32, fp16 or bf16"};
-  Option<std::string> wire_precision{every, "wire_precision", "fp32", 0,
-      "how values travel: fp32, fp16 or bf16"};
   Option<int32_t> megabytes{every, "megabytes", 4, 0,
       "for dense: the size of the table, in units of 2^20 bytes", Between(1, 1 << 20)};
   Option<double> seconds{every, "seconds", 2, 0, "how long to measure", Above(0, 600)};

@@ -17,7 +17,8 @@ void Keygen(CommandFlags& flags, const Operands& /*operands*/) {
   std::istringstream names(*flags.clients);
   for (std::string name; std::getline(names >> std::ws, name, ',');) clients.push_back(name);
   if (clients.empty()) flags.clients.Refuse("name at least one");
-  for (const Path& folder : MakeKeys(key_dir, clients)) fmt::print("{}\n", folder.string());
+  for (const Path& folder : MakeKeys(key_dir, clients, *flags.read_only))
+    fmt::print("{}\n", folder.string());
 }
 
 }  // namespace
@@ -25,9 +26,9 @@ void Keygen(CommandFlags& flags, const Operands& /*operands*/) {
 Command KeygenCommand() {
   return {.name = "keygen",
           .summary = "Make keys for servers and their clients, or add clients",
-          .usage = "--key_dir=DIR [--clients=NAME,...]",
+          .usage = "--key_dir=DIR [--clients=NAME,...] [--read_only]",
           .example = "--key_dir=keys",
-          .flags = {"key_dir", "clients"},
+          .flags = {"key_dir", "clients", "read_only"},
           .run = Keygen};
 }
 

@@ -75,7 +75,7 @@ void SocketDriver::AwaitServers() {
   Session& session = connection_->session();
   const Call& call = store_->awaited();
   for (;;) {
-    connection_->Wait(call, SystemClock().Now());
+    connection_->Wait(call, SystemClock().Now() + session.tick_interval());
     if (call.done()) return;
     if (Cancelled()) return session.End(std::make_exception_ptr(Error("the round is over")));
     if (SystemClock().Now() < remark_at_) continue;

@@ -115,7 +115,8 @@ SessionOptions TrainerSessionOf(const JobConfig& config) {
           .trainers = static_cast<uint32_t>(*config.trainers),
           .timeout = FromSeconds(*config.timeout_secs),
           .startup_timeout = FromSeconds(*config.startup_timeout_secs),
-          .keys = ClientKeysOf(config)};
+          .keys = ClientKeysOf(config),
+          .shared_memory = *config.shared_memory};
 }
 
 ShardOptions ShardOptionsOf(const JobConfig& config) {
@@ -127,7 +128,8 @@ ShardOptions ShardOptionsOf(const JobConfig& config) {
           .startup_timeout = FromSeconds(*config.startup_timeout_secs),
           .memory_limit = TableMemoryLimit(SharersAmong(servers)),
           .threads = static_cast<uint32_t>(*config.threads),
-          .snapshots = SnapshotPlanOf(config, "server", index)};
+          .snapshots = SnapshotPlanOf(config, "server", index),
+          .shared_memory = *config.shared_memory};
 }
 
 void CheckMayListen(const JobConfig& config, const Endpoint& address, std::string_view harm) {
@@ -143,13 +145,14 @@ void CheckMayListen(const JobConfig& config, const Endpoint& address, std::strin
       address.ToString(), harm);
 }
 
-OpenPort ListenFor(const JobConfig& config, const Endpoint& wanted) {
+OpenPort ListenFor(const JobConfig& config, const Endpoint& wanted, ReadOnlyKeys read_only) {
   const Endpoint address = AddressFor(config, wanted);
   CheckMayListen(config, address,
                  *config.role == "reader" ? "read the data" : "read and change the tables");
-  const Path key_dir = KeyDirOf(config);
-  return {address,
-          Listen(address, key_dir.empty() ? std::nullopt : std::optional(ReadServerKeys(key_dir)))};
+  std::optional<ServerKeys> keys;
+  if (!KeyDirOf(config).empty()) keys = ReadServerKeys(*config.key_dir);
+  if (keys && read_only == ReadOnlyKeys::kRefused) keys->read_only.clear();
+  return {address, Listen(address, keys)};
 }
 
 void NoteUnknownHosts(const JobConfig& config, const std::vector<Endpoint>& peers) {

@@ -40,13 +40,17 @@ ShardOptions ShardOptionsOf(const JobConfig& config);
 // the user has allowed it.
 void CheckMayListen(const JobConfig& config, const Endpoint& address, std::string_view harm);
 
+// Only a standalone server can hold a client to reading.
+enum class ReadOnlyKeys : uint8_t { kRefused, kAdmitted };
+
 struct OpenPort {
   Endpoint address;
   std::unique_ptr<Transport> transport;
 };
 
 // Listens for those who call `wanted`: there, or where "bind" says. Calls CheckMayListen.
-OpenPort ListenFor(const JobConfig& config, const Endpoint& wanted);
+OpenPort ListenFor(const JobConfig& config, const Endpoint& wanted,
+                   ReadOnlyKeys read_only = ReadOnlyKeys::kRefused);
 
 // Says at once which of these names have no address. They are still waited for, since the name of a
 // pod may come late.

@@ -47,7 +47,7 @@ struct JobConfig {
     kOther = 1U << 14,
 
     // These are about processes, and not about what is trained: who and where this one is, how many
-    // there are, and their threads, timeouts and keys.
+    // there are, and their threads, timeouts, keys and transport.
     kPlacement = 1U << 15,
     kCounts = 1U << 16,
     kProcess = 1U << 17,
@@ -175,6 +175,8 @@ struct JobConfig {
   Option<int32_t> local_steps{all, "local_steps", 100, kResult | kStrategy | kAlways,
       "for geo, fedavg, local_sgd and gossip: the steps between exchanges; if not given, 4 for "
       "the last two, and $local_epochs for fedavg", Between(1, INT32_MAX)};
+  Option<std::string> wire_precision{all, "wire_precision", "fp32", kResult | kIfChanged,
+      "how pulled and pushed values travel: fp32, or in half the bytes as fp16 or bf16"};
   Option<bool> augment{all, "augment", false, kNumbers | kSwept,
       "for $data_dir: crop and mirror the training images at random; for CIFAR, 1 if not given"};
   Option<double> push_fraction{all, "push_fraction", 0, kResult | kStrategy,
@@ -305,6 +307,9 @@ struct JobConfig {
       "how long to wait for the other processes to start", Between(0.1, 1e6)};
   Option<std::string> key_dir{all, "key_dir", "", kProcess,
       "a folder of keys, which encrypt all traffic and admit listed clients"};
+  Option<bool> shared_memory{all, "shared_memory", true, kProcess,
+      "pass large messages through shared memory, between one user's processes on one host; for "
+      "bench, 0 if not given"};
   // clang-format on
 };
 

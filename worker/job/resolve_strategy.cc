@@ -73,6 +73,13 @@ StrategyChoice ResolveStrategy(JobConfig& config, uint32_t trainers, bool dense_
   const auto mix = static_cast<GossipMix>(config.gossip_mix.Choice());
   if (gossip && mix != GossipMix::kSender)
     config.gossip_alpha.RefuseIfGiven(Spell("it goes with $gossip_mix=sender"));
+  const auto wire_precision =
+      static_cast<Precision>(config.wire_precision.Choice(ValueNames<Precision>()));
+  const StrategyChoice kind{.name = name, .push_fraction = *config.push_fraction};
+  // The others send differences of weights, which rounding would swamp.
+  if (wire_precision != Precision::kFloat32 && (kind.keeps_tables() || kind.info().federated))
+    config.wire_precision.Refuse(
+        Spell("it is for $strategy=sync, async and ssp, without $push_fraction"));
   return {.name = name,
           .staleness = static_cast<uint32_t>(*config.staleness),
           .local_steps = static_cast<uint32_t>(*config.local_steps),
@@ -82,7 +89,8 @@ StrategyChoice ResolveStrategy(JobConfig& config, uint32_t trainers, bool dense_
           .gossip_mix = mix,
           .mix_momentum = *config.mix_momentum,
           .gossip_alpha = config.gossip_alpha.given() ? std::optional<float>(*config.gossip_alpha)
-                                                      : std::nullopt};
+                                                      : std::nullopt,
+          .wire_precision = wire_precision};
 }
 
 std::optional<FederationOptions> ResolveFederation(JobConfig& config) {

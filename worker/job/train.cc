@@ -26,6 +26,9 @@ Placement PlacementOf(const JobConfig& config, Role role) {
     SessionOptions& session = placement.servers.emplace(TrainerSessionOf(config));
     if (role == Role::kScheduler) session.client = 0;
     placement.team = {session.trainers, static_cast<uint32_t>(session.client)};
+  } else if (config.wire_precision.changed()) {
+    config.wire_precision.Refuse(
+        Spell("nothing travels in a local run; leave it out, or give $role"));
   }
   if (config.reader_endpoints.given()) {
     placement.readers = {ReadersOf(config), ClientKeysOf(config, ReadKeysForReaders),

@@ -52,6 +52,8 @@ struct StrategyChoice {
   bool mix_momentum = false;
   // For the sender mix, a corrected momentum instead.
   std::optional<float> gossip_alpha{};
+  // Of each step's values, where those go straight to servers.
+  Precision wire_precision = Precision::kFloat32;
 
   const StrategyInfo& info() const;
   // Otherwise each whole gradient goes straight to the job's tables.

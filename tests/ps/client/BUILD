@@ -1,4 +1,37 @@
-load("//:rules.bzl", "rowhouse_test")
+load("//:rules.bzl", "rowhouse_library", "rowhouse_test")
+
+rowhouse_library(
+    name = "support",
+    testonly = True,
+    hdrs = [
+        "any_client.h",
+        "client_support.h",
+    ],
+    deps = [
+        "//ps/embedded",
+        "//tests/support",
+        "//tests/support:server_thread",
+    ],
+)
+
+rowhouse_test(
+    name = "tables_test",
+    srcs = [
+        "checkpoint_test.cc",
+        "managing_test.cc",
+        "step_test.cc",
+    ],
+    deps = [":support"],
+)
+
+rowhouse_test(
+    name = "process_test",
+    srcs = ["process_test.cc"],
+    deps = [
+        ":support",
+        "//tests/tools/cli:serve_process",
+    ],
+)
 
 rowhouse_test(
     name = "connection_test",
@@ -13,6 +46,7 @@ rowhouse_test(
     name = "client_test",
     srcs = ["client_test.cc"],
     deps = [
+        ":support",
         "//ps/base",
         "//ps/client",
         "//tests/support",

@@ -11,6 +11,7 @@
 #include <set>
 
 #include "ps/base/hash.h"
+#include "tests/ps/client/client_support.h"
 #include "tests/support/errors.h"
 #include "tests/support/server_thread.h"
 
@@ -21,34 +22,6 @@ using namespace std::chrono_literals;
 using testing::Each;
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-using Keys = std::vector<Key>;
-using Values = std::vector<float>;
-
-std::string ListOf(const std::vector<Endpoint>& endpoints) {
-  std::string list;
-  for (const Endpoint& endpoint : endpoints)
-    list += (list.empty() ? "" : ",") + endpoint.ToString();
-  return list;
-}
-
-Keys SpreadKeys(size_t count) {
-  Keys keys(count);
-  for (size_t i = 0; i < count; ++i) keys[i] = Mix(i);
-  return keys;
-}
-
-Values Counting(size_t count) {
-  Values values(count);
-  for (size_t i = 0; i < count; ++i) values[i] = static_cast<float>(i);
-  return values;
-}
-
-Values Pulled(Client& client, const TableHandle& table, const Keys& keys) {
-  Values values(keys.size() * table.spec().width);
-  client.Pull(table, keys, values).Wait();
-  return values;
-}
 
 class ClientTest : public testing::Test {
  protected:

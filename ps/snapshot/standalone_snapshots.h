@@ -1,0 +1,56 @@
+#ifndef PS_SNAPSHOT_STANDALONE_SNAPSHOTS_H_
+#define PS_SNAPSHOT_STANDALONE_SNAPSHOTS_H_
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "ps/snapshot/coordinator.h"
+#include "ps/snapshot/manager.h"
+
+namespace rowhouse {
+
+// The snapshots of tables that belong to no job: a standalone server's, or an embedded client's.
+// Their steps count the requests that changed a table.
+class StandaloneSnapshots {
+ public:
+  // What it asks of the owner of the tables.
+  struct Owner {
+    // The changes, and the time, since the owner started.
+    std::function<uint64_t()> changes;
+    std::function<Duration()> age;
+    // What a snapshot is to hold besides the tables.
+    std::function<std::string()> state = [] { return std::string(); };
+  };
+
+  StandaloneSnapshots(SnapshotManager& manager, Owner owner)
+      : manager_(manager), owner_(std::move(owner)) {}
+
+  // Call it first. Restores the newest usable snapshot, if there is any, and returns its label.
+  // Throws InputError if all are damaged, and Error if one cannot be restored for another cause.
+  std::optional<SnapshotLabel> Restore();
+
+  // These three only when the manager is not busy. The last takes note of how a save went.
+  void SaveIfDue();
+  void StartSave(uint64_t step);
+  void EndSave();
+
+  // Saves, and waits for that. Throws UncleanStop if it fails. Returns its step.
+  uint64_t SaveLast();
+
+  uint64_t step() const { return restored_step_ + owner_.changes(); }
+  SnapshotManager& manager() const { return manager_; }
+
+ private:
+  std::string AwaitEnd();
+
+  SnapshotManager& manager_;
+  const Owner owner_;
+  std::unique_ptr<SnapshotCoordinator> coordinator_;
+  uint64_t restored_step_ = 0;
+};
+
+}  // namespace rowhouse
+
+#endif  // PS_SNAPSHOT_STANDALONE_SNAPSHOTS_H_

@@ -1,0 +1,44 @@
+#ifndef TESTS_PS_CLIENT_CLIENT_SUPPORT_H_
+#define TESTS_PS_CLIENT_CLIENT_SUPPORT_H_
+
+#include <string>
+#include <vector>
+
+#include "ps/base/hash.h"
+#include "ps/client/client.h"
+#include "ps/wire/endpoint.h"
+
+namespace rowhouse {
+
+using Keys = std::vector<Key>;
+using Values = std::vector<float>;
+
+inline std::string ListOf(const std::vector<Endpoint>& endpoints) {
+  std::string list;
+  for (const Endpoint& endpoint : endpoints)
+    list += (list.empty() ? "" : ",") + endpoint.ToString();
+  return list;
+}
+
+inline Keys SpreadKeys(size_t count) {
+  Keys keys(count);
+  for (size_t i = 0; i < count; ++i) keys[i] = Mix(i);
+  return keys;
+}
+
+inline Values Counting(size_t count) {
+  Values values(count);
+  for (size_t i = 0; i < count; ++i) values[i] = static_cast<float>(i);
+  return values;
+}
+
+inline Values Pulled(Client& client, const TableHandle& table, const Keys& keys) {
+  Values values((table.spec().kind == TableKind::kDense ? table.spec().rows : keys.size()) *
+                table.spec().width);
+  client.Pull(table, keys, values).Wait();
+  return values;
+}
+
+}  // namespace rowhouse
+
+#endif  // TESTS_PS_CLIENT_CLIENT_SUPPORT_H_

@@ -1,0 +1,224 @@
+// Pooled steps and searches, against plain computations.
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <thread>
+
+#include "ps/base/random.h"
+#include "tests/ps/client/any_client.h"
+#include "tests/support/errors.h"
+
+namespace rowhouse {
+namespace {
+
+using testing::Each;
+using testing::ElementsAre;
+using testing::FloatNear;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Pointwise;
+using Offsets = std::vector<uint64_t>;
+
+Values SmallIntegers(size_t count, Random& random) {
+  Values values(count);
+  std::ranges::generate(values, [&] { return static_cast<float>(random.Below(7)) - 3; });
+  return values;
+}
+
+struct RandomBags {
+  explicit RandomBags(Random& random)
+      : keys(random.Below(60)), pooling(static_cast<Pooling>(random.Below(2))) {
+    std::ranges::generate(keys, [&] { return Mix(random.Below(20)); });
+    if (random.Below(2) == 0) weights = SmallIntegers(keys.size(), random);
+    offsets.resize(random.Below(4) == 0 ? 0 : 1 + random.Below(20));
+    for (size_t i = 1; i < offsets.size(); ++i) offsets[i] = random.Below(keys.size() + 1);
+    std::ranges::sort(offsets);
+  }
+
+  Bags view() const { return {keys, offsets, weights, pooling}; }
+  size_t size() const { return offsets.empty() ? keys.size() : offsets.size(); }
+
+  // Calls visit(bag, key, factor) for each key.
+  template <typename Visitor>
+  void ForEach(const Visitor& visit) const {
+    const auto start = [&](size_t bag) {
+      return bag == size() ? keys.size() : offsets.empty() ? bag : offsets[bag];
+    };
+    for (size_t bag = 0; bag < size(); ++bag) {
+      const auto divisor =
+          static_cast<float>(pooling == Pooling::kMean ? start(bag + 1) - start(bag) : 1);
+      for (size_t i = start(bag); i < start(bag + 1); ++i)
+        visit(bag, keys[i], (weights.empty() ? 1 : weights[i]) / divisor);
+    }
+  }
+
+  Keys keys;
+  Offsets offsets;
+  Values weights;
+  Pooling pooling;
+};
+
+using Steps = AnyClient;
+INSTANTIATE_TEST_SUITE_P(, Steps, EmbeddedAndOnThreeServers());
+
+TEST_P(Steps, PoolingAndItsGradientEqualPlainLoops) {
+  Random random(1);
+  for (const uint32_t width : {1, 7, 16, 32, 67}) {
+    const TableHandle table = client().CreateTable(
+        {.name = std::to_string(width), .width = width, .optimizer = {.rate = 1}});
+    std::map<std::pair<Key, size_t>, float> weights;
+    RandomBags last(random);
+    for (int step = 0; step < 40; ++step) {
+      const RandomBags other(random);
+      const RandomBags next(random);
+      const Values first = SmallIntegers(last.size() * width, random);
+      const Values second = SmallIntegers(other.size() * width, random);
+      Values pooled(next.size() * width, NAN);
+      // Now and then a batch is pushed alone, as it was pulled.
+      Step call{.pushes = {{table, last.view(), first}}, .pulls = {{table, next.view(), pooled}}};
+      if (step % 2 == 0) call.pushes.push_back({table, other.view(), second});
+      client().PushPull(call).Wait();
+      Values expected(pooled.size());
+      for (size_t c = 0; c < width; ++c) {
+        last.ForEach([&](size_t bag, Key key, float factor) {
+          weights[{key, c}] -= factor * first[bag * width + c];
+        });
+        if (step % 2 == 0)
+          other.ForEach([&](size_t bag, Key key, float factor) {
+            weights[{key, c}] -= factor * second[bag * width + c];
+          });
+        next.ForEach([&](size_t bag, Key key, float factor) {
+          expected[bag * width + c] += factor * weights[{key, c}];
+        });
+      }
+      ASSERT_THAT(pooled, Pointwise(FloatNear(0.01), expected)) << width << " " << step;
+      last = next;
+    }
+  }
+}
+
+TEST_P(Steps, ARepeatedKeyIsUpdatedOnceWhilePushUpdatesItTwice) {
+  const Optimizer adagrad{.kind = OptimizerKind::kAdagrad, .rate = 1};
+  const TableHandle summed = client().CreateTable({.name = "summed", .optimizer = adagrad});
+  const TableHandle twice = client().CreateTable({.name = "twice", .optimizer = adagrad});
+  const TableHandle dense = client().CreateTable(
+      {.name = "dense", .kind = TableKind::kDense, .rows = 2, .optimizer = {.rate = 1}});
+  const Keys keys = {5, 5};
+  const Values gradients = {3, 4};
+  Values whole(2);
+  client()
+      .PushPull({.pushes = {{summed, {keys}, gradients},
+                            {dense, {}, gradients},
+                            {summed, {keys}, gradients},
+                            {dense, {}, gradients}},
+                 .pulls = {{dense, {}, whole}}})
+      .Wait();
+  client().Push(twice, keys, gradients).Wait();
+  EXPECT_THAT(Pulled(client(), summed, {5}), Each(FloatNear(-1, 1e-5)));
+  EXPECT_THAT(Pulled(client(), twice, {5}), Each(FloatNear(-1.8, 1e-5)));
+  EXPECT_THAT(whole, ElementsAre(-6, -8));
+  EXPECT_EQ(client().Stats(summed).step, 1);
+}
+
+TEST_P(Steps, WrongBagsChangeNothing) {
+  const TableHandle table = client().CreateTable({.name = "t"});
+  const Keys keys = {1, 2, 3};
+  const Values three = {1, 1, 1};
+  Values out(3);
+  const auto error_of = [&](const Bags& bags) {
+    return ErrorOf([&] {
+      client().PushPull({.pushes = {{table, {keys}, three}}, .pulls = {{table, bags, out}}}).Wait();
+    });
+  };
+  EXPECT_THAT(error_of({keys, Offsets{0, 2, 1}}), HasSubstr("offset 2 is 1"));
+  EXPECT_THAT(error_of({keys, Offsets{1, 2, 3}}), HasSubstr("offset 0 is 1"));
+  EXPECT_THAT(error_of({keys, Offsets{0, 2, 4}}), HasSubstr("offset 2 is 4"));
+  EXPECT_THAT(error_of({keys, Offsets{0, UINT64_MAX, 2}}), HasSubstr("offset 1 is -1"));
+  EXPECT_THAT(error_of({keys, Offsets{0, 1}}), HasSubstr("2 rows"));
+  EXPECT_THAT(error_of({keys, {}, Values{1, 1}}), HasSubstr("weight"));
+  EXPECT_THAT(error_of({keys, {}, Values{1, 1, NAN}}), HasSubstr("weight"));
+  EXPECT_THROW(client().PushPull({.pushes = {{table, {keys}, Values{1, NAN, 1}}}}).Wait(), Error);
+  EXPECT_EQ(client().Stats(table).step, 0);
+}
+
+TEST(SharedStep, IsAppliedOnceAsTheMean) {
+  const Servers servers(2);
+  const auto member = [&](uint32_t number) {
+    Client client = servers.Connect();
+    const TableHandle table = client.CreateTable({.name = "t", .optimizer = {.rate = 1}});
+    const Keys all = {0, 1, 9};
+    const Keys own = {number, 9, 9};
+    const Values gradients = {4, 1, static_cast<float>(1 + 2 * number)};
+    Values pulled(3);
+    client
+        .PushPull({{{table, {own}, gradients}},
+                   {{table, {all}, pulled}},
+                   Step::Group{"ranks", 2, number}})
+        .Wait();
+    EXPECT_THAT(pulled, ElementsAre(-2, -2, -3));
+    EXPECT_EQ(client.Stats(table).step, 1);
+  };
+  const std::jthread other(member, 1);
+  member(0);
+}
+
+using Searches = AnyClient;
+INSTANTIATE_TEST_SUITE_P(, Searches, EmbeddedAndOnThreeServers());
+
+TEST_P(Searches, TheBestRowsAreThoseOfAPlainComputation) {
+  Random random(2);
+  for (const auto [width, rows, queries, k] :
+       {std::array<uint32_t, 4>{3, 30'000, 5, 40}, {33, 500, 230, 3}, {1, 4, 2, 9}}) {
+    const TableHandle table =
+        client().CreateTable({.name = std::to_string(width),
+                              .width = width,
+                              .precision = static_cast<Precision>(width % 3)});
+    const Keys keys = SpreadKeys(rows);
+    const Values values = SmallIntegers(size_t{rows} * width, random);
+    const Values vectors = SmallIntegers(size_t{queries} * width, random);
+    client().Put(table, keys, values).Wait();
+    std::vector<std::vector<ScoredKey>> expected(queries);
+    Keys exclude;
+    Offsets exclude_offsets;
+    for (size_t q = 0; q < queries; ++q) {
+      std::vector<ScoredKey>& best = expected[q];
+      for (size_t r = 0; r < rows; ++r)
+        best.push_back({keys[r], std::inner_product(&values[r * width], &values[r * width] + width,
+                                                    &vectors[q * width], 0.0F)});
+      std::ranges::sort(best, [](auto a, auto b) {
+        return std::pair(-a.score, a.key) < std::pair(-b.score, b.key);
+      });
+      // Each query has already seen its second best.
+      exclude_offsets.push_back(exclude.size());
+      exclude.push_back(best[1].key);
+      best.erase(best.begin() + 1);
+      best.resize(std::min<size_t>(best.size(), k));
+    }
+    EXPECT_EQ(client().TopK(table, {vectors, k, Metric::kDot, exclude, exclude_offsets}), expected)
+        << width;
+  }
+}
+
+TEST_P(Searches, TheCosineIgnoresLengths) {
+  const TableHandle table = client().CreateTable({.name = "t", .width = 2});
+  const Values query = {30, 0};
+  EXPECT_THAT(client().TopK(table, {query}), ElementsAre(IsEmpty()));
+  client().Put(table, Keys{1, 2, 3, 4, 5}, Values{300, 400, 1e-3, 0, 0, 0, -2, 0, 1, 0}).Wait();
+  const auto scored = [](Key key, float score) {
+    return testing::FieldsAre(key, FloatNear(score, 1e-6));
+  };
+  EXPECT_THAT(
+      client().TopK(table, {.vectors = query, .metric = Metric::kCosine, .exclude = Keys{5}})[0],
+      ElementsAre(scored(2, 1), scored(1, 0.6), scored(3, 0), scored(4, -1)));
+  EXPECT_THROW(client().TopK(table, {Values{1, 2, 3}}), InputError);
+  EXPECT_THROW(client().TopK(table, {Values{1, NAN}}), InputError);
+  EXPECT_THROW(client().TopK(table, {query, 0}), InputError);
+  EXPECT_THROW(client().TopK(table, {.vectors = query, .exclude_offsets = Offsets{0, 0}}),
+               InputError);
+}
+
+}  // namespace
+}  // namespace rowhouse
