@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "ps/table/key_set.h"
+#include "ps/table/spec.h"
 
 namespace rowhouse {
 
@@ -15,17 +15,25 @@ class DistinctKeys {
  public:
   using Lists = std::span<const std::span<const Key>>;
 
-  // `set` is only room to work in.
-  void Number(Lists lists, KeySet& set);
+  // Room to work in, which any number of these may share.
+  struct Scratch {
+    std::vector<Key> joined;
+    std::vector<uint32_t> slots;
+    std::vector<uint32_t> places;
+  };
+
+  void Number(Lists lists, Scratch& scratch);
   // Whether Number would change nothing. It is far quicker.
   bool AreOf(Lists lists) const;
 
-  std::span<const Key> keys() const { return keys_; }
+  std::span<const Key> keys() const { return {keys_.data(), count_}; }
   // Of the lists, end to end.
   std::span<const uint32_t> indices() const { return indices_; }
 
  private:
+  // With room for all.
   std::vector<Key> keys_;
+  size_t count_ = 0;
   std::vector<uint32_t> indices_;
 };
 

@@ -38,7 +38,7 @@ std::shared_ptr<const DistinctKeys> StepMemory::Number(const TableSpec& table,
     recent.erase(recent.begin());
   }
   if (keys.use_count() != 1) keys = std::make_shared<DistinctKeys>();
-  keys->Number(lists, set_);
+  keys->Number(lists, scratch_);
   return recent.emplace_back(std::move(keys));
 }
 

@@ -25,7 +25,7 @@ class StepMemory {
   void GiveBack(Floats floats);
 
  private:
-  KeySet set_;
+  DistinctKeys::Scratch scratch_;
   // Oldest first.
   std::map<const TableSpec*, std::vector<std::shared_ptr<DistinctKeys>>> recent_;
   std::vector<Floats> spares_;

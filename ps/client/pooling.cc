@@ -32,6 +32,16 @@ HWY_INLINE void ForEachBag(const Bags& bags, const Visitor& visit) {
   }
 }
 
+bool NeverDescendKernel(const uint64_t* offsets, size_t count) {
+  const hn::ScalableTag<uint64_t> d;
+  size_t i = 1;
+  for (; i + hn::Lanes(d) <= count; i += hn::Lanes(d)) {
+    if (!hn::AllFalse(d, hn::Lt(hn::LoadU(d, offsets + i), hn::LoadU(d, offsets + i - 1))))
+      return false;
+  }
+  return std::is_sorted(offsets + i - 1, offsets + count);
+}
+
 void PoolRowsKernel(const Bags& bags, const uint32_t* indices, size_t width, const float* rows,
                     float* pooled) {
   WithCommonWidths(width, [&](auto size) HWY_ATTR {
@@ -63,16 +73,17 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace rowhouse {
 
+HWY_EXPORT(NeverDescendKernel);
 HWY_EXPORT(PoolRowsKernel);
 HWY_EXPORT(SumGradientsKernel);
 
 void CheckOffsets(const TableSpec& table, std::span<const uint64_t> offsets, size_t keys) {
   if (offsets.empty()) return;
-  size_t wrong = offsets[0] != 0 ? 0 : std::ranges::is_sorted_until(offsets) - offsets.begin();
-  if (wrong == offsets.size() && offsets.back() <= keys) return;
-  wrong = std::min<size_t>(wrong, std::ranges::find_if(offsets, [=](uint64_t offset) {
-                                    return offset > keys;
-                                  }) - offsets.begin());
+  if (offsets[0] == 0 && offsets.back() <= keys &&
+      HWY_DYNAMIC_DISPATCH(NeverDescendKernel)(offsets.data(), offsets.size()))
+    return;
+  size_t wrong = offsets[0] == 0 ? 1 : 0;
+  while (wrong > 0 && offsets[wrong] >= offsets[wrong - 1] && offsets[wrong] <= keys) ++wrong;
   Fail<InputError>(
       "table {}: offset {} is {}; offsets must start at 0, never descend, and not pass the {} keys",
       Quote(table.name), wrong, static_cast<int64_t>(offsets[wrong]), keys);

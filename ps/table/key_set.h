@@ -35,11 +35,6 @@ class KeySet {
     return slots_[slot];
   }
 
-  // Sets numbers[i] to Add(keys[i]).
-  void AddAll(std::span<const Key> keys, uint32_t* numbers) {
-    for (const Key key : keys) *numbers++ = Add(key);
-  }
-
   // The key's number, if it has been added.
   std::optional<uint32_t> Find(Key key) const {
     for (size_t slot = (key * kGoldenGamma) >> shift_; slots_[slot] != kFree;

@@ -30,6 +30,9 @@ class RowPrefetcher {
         bytes_(std::min(bytes, kMostLinesOfARow * kLineBytes)),
         ahead_(kLinesAhead / std::bit_ceil((bytes_ + kLineBytes - 1) / kLineBytes)),
         row_at_(row_at) {
+    // The first rows show whether rows start on a line: those with one float of state do not.
+    for (size_t i = 0; i < std::min(kBurstRows, count); ++i)
+      straddles_ |= reinterpret_cast<uintptr_t>(row_at(i)) % kLineBytes != 0;
     for (size_t first = 0; first < ahead_; first += kBurstRows) FetchBurst(first);
   }
 
@@ -50,7 +53,7 @@ class RowPrefetcher {
         PrefetchLine(row_at_(i), offset);
     };
     for (size_t offset = 0; offset < bytes_; offset += kLineBytes) fetch(offset);
-    if (bytes_ % kLineBytes != 0) fetch(bytes_ - 1);  // such a row may reach into one line more
+    if (straddles_) fetch(bytes_ - 1);
   }
 
   size_t count_;
@@ -58,6 +61,8 @@ class RowPrefetcher {
   // In rows, and a whole number of bursts.
   size_t ahead_;
   RowAt row_at_;
+  // A row may reach into one line more than its size needs.
+  bool straddles_ = bytes_ % kLineBytes != 0;
 };
 
 }  // namespace rowhouse

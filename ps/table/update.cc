@@ -201,8 +201,37 @@ class Updater {
   Floats widened_;
 };
 
+// For 32-bit rows under an optimiser alone: a loop that decides nothing from row to row.
+template <typename Rule>
+HWY_INLINE void UpdatePlainRows(const Update& update, std::span<const RowTarget> targets,
+                                const float* values, const Rule& rule) {
+  const RowPrefetcher prefetcher(targets.size(),
+                                 (update.width + update.state_floats) * sizeof(float),
+                                 [=](size_t i) { return targets[i].row; });
+  WithCommonWidths(update.width, [&, update](auto width) HWY_ATTR HWY_FLATTEN {
+    for (size_t i = 0; i < targets.size(); ++i) {
+      prefetcher.Reached(i);
+      float* const row = targets[i].row;
+      rule(update, {values + targets[i].values_row * width, row, row + width, width});
+    }
+  });
+}
+
 void UpdateRowsKernel(const Update& update, const RowTarget* targets, size_t count,
                       const float* values) {
+  if (update.action == Action::kOptimize && update.precision == Precision::kFloat32 &&
+      update.clip == 0 && update.weight_decay == 0) {
+    const auto run = [&](const auto& rule) HWY_ATTR {
+      UpdatePlainRows(update, {targets, count}, values, rule);
+    };
+    if (update.kind == OptimizerKind::kSgd)
+      return run([](const Update& u, Arrays a)
+                     HWY_ATTR { Step(-u.rate, a.gradient, a.size, a.weights); });
+    if (update.kind == OptimizerKind::kAdagrad)
+      return run([](const Update& u, Arrays a) HWY_ATTR { Adagrad(u, a); });
+    if (update.kind == OptimizerKind::kRowwiseAdagrad)
+      return run([](const Update& u, Arrays a) HWY_ATTR { RowwiseAdagrad(u, a); });
+  }
   Updater updater(update);
   const size_t width = update.width;
   const size_t weight_floats = update.weight_floats;
