@@ -12,23 +12,27 @@
 namespace rowhouse {
 namespace {
 
-// Copies a slice's rows of `width` from the caller's array to consecutive ones, or back.
+// Calls copy(in the caller's array, in the message, count) for each run of a slice's elements.
+template <typename Slice, typename Copier>
+void ForEachRunOf(const Slice& slice, size_t width, const Copier& copy) {
+  if (slice.positions == nullptr) return copy(slice.first * width, 0, slice.count * width);
+  for (size_t i = 0; i < slice.count; ++i) copy(slice[i] * width, i * width, width);
+}
+
 template <typename Slice, typename T>
 void GatherSlice(const Slice& slice, const T* from, size_t width, T* to) {
-  if (slice.positions == nullptr)
-    return static_cast<void>(std::copy_n(from + slice.first * width, slice.count * width, to));
-  for (size_t i = 0; i < slice.count; ++i)
-    std::copy_n(from + slice[i] * width, width, to + i * width);
+  ForEachRunOf(slice, width, [=](size_t own, size_t sent, size_t count) {
+    std::copy_n(from + own, count, to + sent);
+  });
 }
 
 template <typename Slice, typename T>
 void ScatterSlice(const Slice& slice, std::span<const T> from, size_t width, std::span<T> to) {
   if (to.empty()) return;
   if (from.size() != slice.count * width) Fail("malformed reply: it does not match the pulls");
-  if (slice.positions == nullptr)
-    return static_cast<void>(std::ranges::copy(from, to.data() + slice.first * width));
-  for (size_t i = 0; i < slice.count; ++i)
-    std::copy_n(from.data() + i * width, width, to.data() + slice[i] * width);
+  ForEachRunOf(slice, width, [=](size_t own, size_t sent, size_t count) {
+    std::copy_n(from.data() + sent, count, to.data() + own);
+  });
 }
 
 }  // namespace
