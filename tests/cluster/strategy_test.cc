@@ -67,7 +67,7 @@ TEST(Geo, GivesTheSameBytesFromRunToRunAndOnAnyServers) {
 }
 
 TEST(Optimizers, EachGivesTheSameBytesUnderAScheduleLocallyAndOnAnyServers) {
-  for (const std::string kind : {"sgd", "momentum", "adagrad", "rowwise_adagrad", "adam"}) {
+  for (const std::string kind : {"sgd", "momentum", "adagrad", "rowwise_adagrad", "adam", "ftrl"}) {
     // With 500 filters, the convolution is cut into three blocks.
     const Flags flags = kSchedule + Flags{"--optimizer=" + kind, "--clip=0.05",
                                           "--weight_decay=0.01", "--hid_dim=500"};
@@ -83,6 +83,36 @@ TEST(Optimizers, EachFlagChangesTheResult) {
         "--weight_decay=0.01", "--clip=0.01", "--warmup=0.1", "--lr_drops=0.3",
         "--lr_drops=0.3,0.4", "--lr_decay"}) {
     EXPECT_TRUE(results.insert(LocalWeights({"--optimizer=adam", flag})).second) << flag;
+  }
+}
+
+TEST(Wire, SharedMemoryGivesTheBytesOfTcp) {
+  const Flags large = {"--hid_dim=1000"};
+  EXPECT_TRUE(WeightsOn(2, 2, large) == WeightsOn(2, 2, large + Flags{"--shared_memory=0"}));
+}
+
+TEST(Wire, SixteenBitsHalveTheTrafficAndGiveTheSameBytesOnAnyServers) {
+  const auto run = [](int servers, const std::string& precision) {
+    const Cluster cluster(servers, 2);
+    cluster.Run({"--wire_precision=" + precision, "--summary=summary.json"});
+    const auto summary = nlohmann::json::parse(cluster.folder().Read("summary.json"));
+    return std::pair(cluster.Weights(), summary.at("bytes_worker_to_cluster").get<double>());
+  };
+  const auto [exact, full_bytes] = run(1, "fp32");
+  const auto [rounded, half_bytes] = run(1, "bf16");
+  EXPECT_TRUE(rounded != exact);
+  EXPECT_TRUE(rounded == run(3, "bf16").first);
+  EXPECT_NEAR(half_bytes / full_bytes, 0.5, 0.02);
+}
+
+TEST(Wire, SixteenBitsAreRefusedWhereTheyDoNotApply) {
+  const Cluster cluster;
+  for (const Flags& job :
+       {Flags{"train"}, {"launch", "--strategy=geo"}, {"launch", "--strategy=fedavg"}}) {
+    const ProcessResult result =
+        RunProcess(job + Flags{"--wire_precision=fp16"}, {.folder = cluster.folder().path()});
+    EXPECT_EQ(result.status, 2) << result;
+    EXPECT_THAT(result.err, HasSubstr("--wire_precision"));
   }
 }
 

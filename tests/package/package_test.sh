@@ -13,6 +13,7 @@ readonly PUBLIC_HEADERS=(
   ps/base/error.h
   ps/base/floats.h
   ps/client/client.h
+  ps/client/lookups.h
   ps/table/spec.h
   ps/table/view.h
 )

@@ -21,6 +21,7 @@ rowhouse_test(
         "managing_test.cc",
         "step_test.cc",
     ],
+    data = glob(["format_1/**"]),
     deps = [":support"],
 )
 

@@ -143,6 +143,22 @@ TEST_P(Checkpoint, SharesUnchangedRowsButNoErasedOne) {
   EXPECT_EQ(client().Stats(client().OpenTable("t")).rows, 30'001);
 }
 
+// Two servers wrote the sample. Never write it anew.
+TEST_P(Checkpoint, TheFirstFormatStillOpens) {
+  fs::copy("tests/ps/client/format_1", folder_ / "checkpoints", fs::copy_options::recursive);
+  EXPECT_EQ(client().Restore("sample"), "dense weights");
+  const TableHandle table = client().OpenTable("sparse");
+  EXPECT_EQ(table.spec().optimizer.kind, OptimizerKind::kFtrl);
+  EXPECT_EQ(table.spec().optimizer.l1, 0.25);
+  EXPECT_EQ(client().Stats(table).learning_rate, 0.5);
+  Values values(8);
+  Values states(16);
+  client().Get(table, SpreadKeys(8), values, {}, states).Wait();
+  EXPECT_EQ(values, Counting(8));
+  EXPECT_EQ(states, Counting(16));
+  EXPECT_EQ(Pulled(client(), client().OpenTable("dense"), {}), Counting(3));
+}
+
 TEST(CheckpointOnServers, HoldsNoHalfOfAPushThatTravelsInPieces) {
   const TempFolder folder;
   const Servers servers(3, folder.path());

@@ -57,6 +57,21 @@ bool Succeeded(const std::shared_ptr<const Call>& call) {
   return call->done();
 }
 
+// A request of a kind that only a client's backend makes. body(builder) gives it.
+template <typename BodyMaker>
+class BareCall final : public Call {
+ public:
+  explicit BareCall(BodyMaker body) : body_(body) {}
+
+  Request Encode(uint32_t /*shard*/, size_t /*request*/, const RequestId& id) const override {
+    Builder builder;
+    return {EncodeRequest(builder, id, body_(builder))};
+  }
+
+ private:
+  BodyMaker body_;
+};
+
 class Conversation {
  public:
   Conversation() {
@@ -64,6 +79,9 @@ class Conversation {
     const TableSpec* narrow = &tables_[1];
     const TableSpec* dense = &tables_[2];
     Session& session = line_.session();
+    const auto ask = [&](auto body) {
+      return session.Start(std::make_shared<BareCall<decltype(body)>>(body));
+    };
     calls_ = {
         session.Declare(tables_),
         session.Submit(
@@ -75,6 +93,26 @@ class Conversation {
         session.Submit({.pushes = {{dense, {}, std::span(values_).first(2), Action::kAdd, places_}},
                         .rendezvous = Rendezvous{.group = "all", .weight = 1}}),
         session.Scan(*sparse, {}),
+        session.Submit({.pushes = {{.table = sparse,
+                                    .keys = keys_,
+                                    .values = values_,
+                                    .action = Action::kAssign,
+                                    .states = states_},
+                                   {.table = narrow, .keys = keys_, .erases = true}},
+                        .pulls = {{.table = sparse,
+                                   .keys = keys_,
+                                   .values = pulled_,
+                                   .gets = true,
+                                   .states = pulled_states_}}}),
+        ask([this, sparse](Builder& builder) {
+          const std::vector<float> bars(keys_.size(), -1);
+          return wire::CreateSearchDirect(builder, wire::CreateScan(builder, IdOf(*sparse), 1, 1),
+                                          &values_, /*cosine=*/true, &bars, &keys_);
+        }),
+        ask([](Builder& builder) { return wire::CreateDescribeDirect(builder, "dense"); }),
+        ask([dense](Builder& builder) {
+          return wire::CreateAlter(builder, IdOf(*dense), 0, 1, 0.5F);
+        }),
         session.CommitRound({.round_token = 7})};
   }
 
@@ -118,7 +156,9 @@ class Conversation {
   const std::vector<Key> keys_ = {1, UINT64_MAX, 1};
   const std::vector<float> values_ = {1, 2, 3, 4, 5, 6};
   const std::vector<uint32_t> places_ = {1, 4};
+  const std::vector<float> states_ = std::vector<float>(12, 1);
   std::vector<float> pulled_ = values_;
+  std::vector<float> pulled_states_ = states_;
   Queue replies_;
   Shard shard_{{.memory_limit = 16 << 20}, 1, replies_};
   Line line_{1, shard_, replies_};
