@@ -1,4 +1,4 @@
-"""Counts the test cases of one `bazel test`, from its --build_event_json_file.
+"""Counts the cases of one `bazel test`, from its --build_event_json_file, and of pytest's report.
 
 The events name the reports of that run alone, whereas bazel-testlogs also keeps older ones.
 """
@@ -39,6 +39,10 @@ def main() -> None:
             counts += count_program(event["testResult"])
         elif "targetCompleted" in event["id"] and not event.get("completed", {}).get("success"):
             counts["failed"] += 1
+    if Path(sys.argv[2]).exists():
+        counts.update(map(verdict, ElementTree.parse(sys.argv[2]).iter("testcase")))
+    else:
+        counts["failed"] += 1
     print(f"{counts['passed']} tests passed, {counts['failed']} failed")
 
 

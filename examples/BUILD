@@ -3,7 +3,7 @@ load("//:rules.bzl", "rowhouse_binary")
 # For the package's copy of the manual, which links to them.
 filegroup(
     name = "sources",
-    srcs = glob(["*.cc", "*.yaml"]) + ["//examples/linear_tagger:sources"],
+    srcs = glob(["*.cc", "*.py", "*.yaml"]) + ["//examples/linear_tagger:sources"],
     visibility = ["//:__pkg__"],
 )
 

@@ -47,6 +47,20 @@ check() {
   fi
 }
 
+mypy() { "$VENV/bin/mypy" --strict --python-executable="$CACHE/$1/bin/python" "${@:2}"; }
+
+# The package is checked whole, with its examples, when the turn of its __init__.py comes.
+check_types() {
+  case $1 in
+    tools/python/rowhouse/__init__.py)
+      check mypy python --config-file=tools/python/mypy.ini --cache-dir="$CACHE/mypy/package" \
+        tools/python/rowhouse examples/*.py
+      ;;
+    tools/python/rowhouse/* | examples/* | tests/python/*) ;;
+    *) check mypy interop --cache-dir="$CACHE/mypy/$1" "$1" ;;
+  esac
+}
+
 check_file() {
   case $1 in
     *.h | *.cu | *.cuh) check clang-format --dry-run --Werror "$1" ;;
@@ -58,8 +72,7 @@ check_file() {
     *.py)
       check "$VENV/bin/ruff" format --no-cache --diff "$1"
       check "$VENV/bin/ruff" check --no-cache "$1"
-      check "$VENV/bin/mypy" --strict --cache-dir="$CACHE/mypy/$1" \
-        --python-executable="$CACHE/interop/bin/python" "$1"
+      check_types "$1"
       ;;
   esac
 }
@@ -68,6 +81,7 @@ set_up
 provide clang-format=clang-format clang-tidy-22=clang-tidy-22 git=git shellcheck=shellcheck
 provide_venv linters tools/lint_requirements.txt
 provide_venv interop tests/interop/requirements.txt
+provide_python
 generate_headers
 mkdir -p "$CACHE/tidy"
 TIDY_VERSION=$(clang-tidy-22 --version | grep version)

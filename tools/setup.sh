@@ -5,25 +5,19 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
 readonly CACHE=$HOME/.cache/rowhouse
 
-# All that building, running and testing need, as DEBIAN_PACKAGE=SIGN. The sign that it is there is a
+# What building the command needs, as DEBIAN_PACKAGE=SIGN. The sign that it is there is a
 # header, a file or a program, so that a copy installed in any other way counts too.
 readonly BUILD_NEEDS=(
   'g++=g++'
   'bazel-bootstrap=find_bazel'
   'cppzmq-dev=<zmq.hpp>'
-  'dataset-fashion-mnist=/usr/share/datasets/fashion-mnist/train-images-idx3-ubyte.gz'
-  'dpkg-dev=dpkg-shlibdeps'
   'flatbuffers-compiler=flatc'
   'libcpp-httplib-dev=<httplib.h>'
   'libdnnl-dev=<oneapi/dnnl/dnnl.hpp>'
   'libeigen3-dev=<eigen3/Eigen/Core>'
   'libflatbuffers-dev=<flatbuffers/flatbuffers.h>'
   'libfmt-dev=<fmt/core.h>'
-  'libgmock-dev=<gmock/gmock.h>'
   'libgoogle-glog-dev=<glog/logging.h>'
-  'libgtest-dev=<gtest/gtest.h>'
-  'libbenchmark-dev=<benchmark/benchmark.h>'
-  'libhiredis-dev=<hiredis/hiredis.h>'
   'libhwy-dev=<hwy/highway.h>'
   'libonnx-dev=<onnx/onnx_pb.h>'
   'libpmix-dev=find_pmix'
@@ -35,12 +29,21 @@ readonly BUILD_NEEDS=(
   'libyaml-cpp-dev=<yaml-cpp/yaml.h>'
   'libzmq3-dev=<zmq.h>'
   'nlohmann-json3-dev=<nlohmann/json.hpp>'
-  'openmpi-bin=mpirun'
   'pkgconf=pkg-config'
   'prometheus-cpp-dev=<prometheus/text_serializer.h>'
   'python3=/usr/bin/python3'
-  "wordnet-base=${WNSEARCHDIR:-/usr/share/wordnet}/data.noun"
   'zlib1g-dev=<zlib.h>'
+)
+# What the demo, the package and the tests need besides.
+readonly OTHER_NEEDS=(
+  'dataset-fashion-mnist=/usr/share/datasets/fashion-mnist/train-images-idx3-ubyte.gz'
+  'dpkg-dev=dpkg-shlibdeps'
+  'libgmock-dev=<gmock/gmock.h>'
+  'libgtest-dev=<gtest/gtest.h>'
+  'libbenchmark-dev=<benchmark/benchmark.h>'
+  'libhiredis-dev=<hiredis/hiredis.h>'
+  'openmpi-bin=mpirun'
+  "wordnet-base=${WNSEARCHDIR:-/usr/share/wordnet}/data.noun"
 )
 
 die() {
@@ -91,12 +94,16 @@ install_packages() {
     install --no-install-recommends "$@" >&2 </dev/null || die "Could not install $*"
 }
 
-# Installs what is missing of the needs given.
+# Prints the package of each of the needs given that is missing.
+missing_among() {
+  local need
+  for need; do is_present "${need#*=}" || echo "${need%%=*}"; done
+}
+
+# Installs those.
 provide() {
-  local need missing=()
-  for need; do
-    is_present "${need#*=}" || missing+=("${need%%=*}")
-  done
+  local missing
+  mapfile -t missing < <(missing_among "$@")
   ((${#missing[@]} == 0)) || install_packages "${missing[@]}"
 }
 
@@ -110,4 +117,19 @@ provide_venv() {
   cp "$2" "$venv/installed.txt"
 }
 
-set_up() { provide "${BUILD_NEEDS[@]}"; }
+# Makes $CACHE/python a Python with PyTorch and all else that the package's tests need. It has
+# conda-forge's CPU build; or without a conda, PyPI's far larger one.
+provide_python() {
+  local home=$CACHE/python needs=tests/python/requirements.txt conda
+  cmp -s "$needs" "$home/installed.txt" && return
+  if conda=$(type -P micromamba || type -P mamba || type -P conda); then
+    "$conda" create --yes --quiet --prefix "$home" --override-channels --channel conda-forge \
+      python=3.11 pip pytorch-cpu=2.13.0 >&2 || die "$conda could not install PyTorch"
+    "$home/bin/pip" install --quiet --requirement "$needs"
+    cp "$needs" "$home/installed.txt"
+  else
+    provide_venv python "$needs"
+  fi
+}
+
+set_up() { provide "${BUILD_NEEDS[@]}" "${OTHER_NEEDS[@]}"; }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing and runs the tests: all of them, or the targets given.
+# Installs what is missing and runs the tests: all of them, Python's too, or the targets given.
 #
 # Usage: tools/test.sh [BAZEL_TEST_OPTION...] [//TARGET...]
 set -euo pipefail
@@ -13,4 +13,7 @@ if [[ " $*" != *" //"* ]]; then
   listing=$(bazel query --noshow_progress 'kind("_binary|_test", //...) except attr(tags, manual, //...)')
   mapfile -t programs <<<"$listing"
 fi
-bazel test --keep_going "$@" "${programs[@]}"
+status=0
+bazel test --keep_going "$@" "${programs[@]}" || status=$?
+[[ " $*" == *" //"* ]] || tools/test_python.sh || status=$?
+exit "$status"

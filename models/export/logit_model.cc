@@ -33,6 +33,7 @@ std::vector<ScoredTag> BestTags(std::span<const float> logits, size_t k) {
 std::vector<TableValues> LogitModel::CopiesOf(std::span<const TableSpec> tables,
                                               std::span<const TableView> views) {
   std::vector<TableValues> copies;
+  copies.reserve(tables.size());
   for (size_t t = 0; t < tables.size(); ++t)
     copies.push_back(
         {tables[t].name, tables[t].width, Floats(views[t].dense.begin(), views[t].dense.end())});

@@ -36,8 +36,7 @@ WeightsLayout::WeightsLayout(const TagSpaceConfig& config, uint64_t ngram_rows) 
   if (const Tensor& last = tensors.back(); last.hashed) {
     listing.Add(last.name + ".keys", "U64", std::to_string(last.rows), last.rows * sizeof(Key));
   }
-  for (size_t table = 0; table < tensors.size(); ++table) {
-    const Tensor& tensor = tensors[table];
+  for (const Tensor& tensor : tensors) {
     listing.Add(tensor.name, "F32", Shape(tensor), tensor.values() * sizeof(float));
   }
   header = listing.Serialize();

@@ -59,7 +59,7 @@ SavedModel::Description SavedTagSpace::Describe() const {
   const TagSpaceConfig& config = model_.config();
   const Manifest& manifest = model_.manifest();
   // Empty, and not absent, as the epochs of a model_dir share their columns.
-  const auto only = [&](Encoder encoder, Value value) {
+  const auto only = [&](Encoder encoder, const Value& value) {
     return config.encoder == encoder ? value : Value();
   };
   Description description = {

@@ -33,6 +33,11 @@ constexpr uint64_t Scale(uint64_t hash, uint64_t bound) {
 // XXH3, 64 bits, seed 0.
 uint64_t HashBytes(std::string_view bytes);
 
+// The key of a field's value, such as that of the user "7".
+inline uint64_t FeatureKey(uint64_t field_hash, std::string_view value) {
+  return Mix(field_hash, HashBytes(value));
+}
+
 // HashBytes of bytes that arrive in pieces.
 class Hasher {
  public:

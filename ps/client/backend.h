@@ -28,6 +28,9 @@ class Backend {
   static Client NewClient(std::unique_ptr<Backend> backend,
                           Precision precision = Precision::kFloat32);
 
+  // For a front of ours that needs more than the public calls.
+  static Backend& Of(Client& client);
+
   explicit Backend(WaitOptions waits) : deadline_(std::move(waits)) {}
   virtual ~Backend() = default;
 
@@ -47,8 +50,14 @@ class Backend {
   // Returns when the call is done, or at `until`. If it throws, the call is done too.
   virtual void Wait(const Call& /*call*/, Time /*until*/) {}
 
-  virtual void Scan(const TableSpec& table, bool with_states,
-                    const Client::StateVisitor& visit) = 0;
+  // Visits the next rows, if there are any, and returns where to go on.
+  virtual std::optional<ScanCursor> ScanPiece(const TableSpec& table, bool with_states,
+                                              ScanCursor from,
+                                              const Client::StateVisitor& visit) = 0;
+  virtual void Scan(const TableSpec& table, bool with_states, const Client::StateVisitor& visit) {
+    for (std::optional<ScanCursor> from = ScanCursor(); from;)
+      from = ScanPiece(table, with_states, *from, visit);
+  }
   // One slice on each shard that has a cursor, from there.
   virtual std::vector<SearchHits> Search(const TableSpec& table, const SearchSlice& slice,
                                          std::span<const std::optional<ScanCursor>> cursors) = 0;

@@ -23,8 +23,8 @@ void TryTo(const std::function<void()>& tidy) {
 }
 
 // The record on the first shard goes last, so that the parts are never forgotten.
-void RemoveUnfinished(Backend& backend, const std::string& name) {
-  backend.Run({CommandKind::kRemove, name}, Shards::kOthers);
+void RemoveUnfinished(Backend& backend, const std::string& name, CheckpointIdentity identity = {}) {
+  backend.Run({CommandKind::kRemove, name, identity}, Shards::kOthers);
   backend.Run({CommandKind::kRemove, name}, Shards::kFirst);
 }
 
@@ -72,6 +72,8 @@ void TakeCheckpoint(Backend& backend, std::string_view name, std::string_view at
     backend.Run({kind, std::string(name), identity}, shards);
   };
   WithReservation(backend, [&] {
+    // To the other shards, their parts of it would be mere files that are in the way.
+    if (std::ranges::count(CheckpointNames(backend), name) > 0) FailForTakenName(name);
     run(CommandKind::kBegin, Shards::kOthers);
     run(CommandKind::kBegin, Shards::kFirst);
     try {
@@ -113,8 +115,9 @@ std::string RestoreCheckpoint(Backend& backend, std::string_view name) {
 void RemoveCheckpoint(Backend& backend, std::string_view name) {
   CheckCheckpointName(name);
   WithReservation(backend, [&] {
-    backend.Run({CommandKind::kWithdraw, std::string(name)}, Shards::kFirst);
-    RemoveUnfinished(backend, std::string(name));
+    const CheckpointIdentity identity =
+        backend.Run({CommandKind::kWithdraw, std::string(name)}, Shards::kFirst)[0].identity;
+    RemoveUnfinished(backend, std::string(name), identity);
   });
 }
 

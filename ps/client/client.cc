@@ -1,6 +1,8 @@
 #include "ps/client/client.h"
 
 #include <algorithm>
+#include <cmath>
+#include <set>
 
 #include "ps/base/fail.h"
 #include "ps/base/random.h"
@@ -63,6 +65,8 @@ Client Backend::NewClient(std::unique_ptr<Backend> backend, Precision precision)
   return Client(std::make_shared<Client::Shared>(std::move(backend), precision));
 }
 
+Backend& Backend::Of(Client& client) { return client.shared_->Ready(); }
+
 Client::Client(std::string_view endpoints, const ClientOptions& options)
     : Client(
           Backend::NewClient(ConnectBackend(SessionOptionsFor(endpoints, options), options.waits),
@@ -88,13 +92,15 @@ std::vector<std::string> Client::ListTables() { return shared_->Ready().Names();
 
 TableStats Client::Stats(const TableHandle& table) {
   TableStats stats;
+  std::set<float> rates;
   for (const ServerReport::Table& part :
        FindWholeTable(shared_->Ready(), shared_->Own(table).name)) {
     stats.rows += part.rows;
     stats.bytes += part.bytes;
     stats.step = std::max(stats.step, part.step);
-    stats.learning_rate = std::max(stats.learning_rate, part.rate);
+    rates.insert(part.rate);
   }
+  stats.learning_rate = rates.size() == 1 ? *rates.begin() : NAN;
   return stats;
 }
 
@@ -106,7 +112,8 @@ void Client::SetLearningRate(const TableHandle& table, float rate) {
 
 void Client::SetStep(const TableHandle& table, uint64_t step) {
   const TableChange change{.kind = TableChange::Kind::kSetStep, .step = step};
-  // Of all shards, or else an empty one would take the step that the others refuse.
+  // Checked here with the rows of all shards. Otherwise an empty shard would accept what the others
+  // refuse.
   CheckChange(table.spec(), Stats(table).rows, change);
   shared_->ReadyTo("set a step").Alter(table.spec(), change);
 }

@@ -78,7 +78,7 @@ class TableHandle {
  public:
   // As the table was made. Client::Stats has the learning rate of the moment.
   const TableSpec& spec() const { return *spec_; }
-  // The floats of a row's optimiser state. docs/client.md gives their order.
+  // The floats of a row's optimiser state. docs/embeddings.md gives their order.
   uint32_t state_width() const;
 
  private:
@@ -93,7 +93,7 @@ struct TableStats {
   uint64_t rows = 0;
   uint64_t bytes = 0;
   uint64_t step = 0;
-  // Before the schedule's factor.
+  // Before the schedule's factor. NaN if the servers differ, as after one went back to a snapshot.
   float learning_rate = 0;
 };
 

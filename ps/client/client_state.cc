@@ -60,6 +60,7 @@ Future Future::Impl::Start(const std::shared_ptr<Client::Shared>& shared, Exchan
   const bool only_reads = exchange.pushes.empty() && !exchange.rendezvous;
   Backend& backend = only_reads ? shared->Ready() : shared->ReadyTo("push, erase or join a group");
   impl->call = backend.Submit(std::move(exchange));
+  if (impl->call == nullptr && impl->WaitUntil(Time::max())) return {};
   return Future(std::move(impl));
 }
 
@@ -98,11 +99,13 @@ Future::~Future() {
 }
 
 void Future::Wait() {
-  if (impl_ != nullptr) impl_->WaitUntil(Time::max());
+  // Letting go of the client, which may then close.
+  if (impl_ != nullptr && impl_->WaitUntil(Time::max())) impl_ = nullptr;
 }
 
 bool Future::WaitFor(std::chrono::milliseconds patience) {
-  return impl_ == nullptr || impl_->WaitUntil(Deadline::After(patience));
+  if (impl_ != nullptr && impl_->WaitUntil(Deadline::After(patience))) impl_ = nullptr;
+  return impl_ == nullptr;
 }
 
 }  // namespace rowhouse

@@ -125,9 +125,12 @@ ExchangeCall::RowBytes ExchangeCall::BytesOfARow(const TableSpec& table, bool wi
 
 Call::Changing ExchangeCall::ChangingOf(uint32_t shard, size_t request) const {
   const std::vector<Part>& parts = parts_[shard];
-  if (parts[request].pushes.empty()) return Changing::kNothing;
-  const bool goes_on = request + 1 < parts.size() && !parts[request + 1].pushes.empty();
-  return goes_on ? Changing::kPart : Changing::kLastPart;
+  // An arrival without pushes may be the one that applies a group's.
+  const auto changes = [&](size_t i) {
+    return i < parts.size() && (parts[i].meets || !parts[i].pushes.empty());
+  };
+  if (!changes(request)) return Changing::kNothing;
+  return changes(request + 1) ? Changing::kPart : Changing::kLastPart;
 }
 
 void ExchangeCall::Cut(Slice slice, RowBytes row, bool is_push, std::vector<Part>& parts) {

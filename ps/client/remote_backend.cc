@@ -88,6 +88,8 @@ void RemoteBackend::Wait(const Call& call, Time until) {
   try {
     do {
       Drive(call, std::min(until, deadline().next()));
+      // Its heartbeats would keep the other servers waiting for it.
+      if (session().ended()) return Close();
       if (call.done()) return;
       deadline().Check();
     } while (SystemClock().Now() < until);
@@ -144,6 +146,15 @@ std::vector<std::string> RemoteBackend::Names() {
 
 std::shared_ptr<const Call> RemoteBackend::Submit(Exchange exchange) {
   return session().Submit(std::move(exchange));
+}
+
+std::optional<ScanCursor> RemoteBackend::ScanPiece(const TableSpec& table, bool with_states,
+                                                   ScanCursor from,
+                                                   const Client::StateVisitor& visit) {
+  const std::shared_ptr<const ScanCall> piece = session().Scan(table, from, with_states);
+  Await(*piece);
+  if (!piece->keys().empty()) visit(piece->keys(), piece->values(), piece->states());
+  return piece->rest();
 }
 
 void RemoteBackend::Scan(const TableSpec& table, bool with_states,

@@ -24,6 +24,9 @@ class RemoteBackend : public Backend {
   std::vector<std::string> Names() override;
   std::shared_ptr<const Call> Submit(Exchange exchange) override;
   void Wait(const Call& call, Time until) override;
+  std::optional<ScanCursor> ScanPiece(const TableSpec& table, bool with_states, ScanCursor from,
+                                      const Client::StateVisitor& visit) override;
+  // Fetches a piece ahead.
   void Scan(const TableSpec& table, bool with_states, const Client::StateVisitor& visit) override;
   std::vector<SearchHits> Search(const TableSpec& table, const SearchSlice& slice,
                                  std::span<const std::optional<ScanCursor>> cursors) override;

@@ -90,22 +90,19 @@ class EmbeddedBackend final : public Backend {
     return nullptr;
   }
 
-  void Scan(const TableSpec& spec, bool with_states, const Client::StateVisitor& visit) override {
+  std::optional<ScanCursor> ScanPiece(const TableSpec& spec, bool with_states, ScanCursor from,
+                                      const Client::StateVisitor& visit) override {
     CheckSparse(spec, "scanned");
+    auto lock = Enter();
+    const auto& table = dynamic_cast<const SparseTable&>(Find(spec, with_states));
     std::vector<Key> keys;
-    Floats values;
-    Floats states;
-    for (std::optional<ScanCursor> from = ScanCursor(); from; keys.clear()) {
-      {
-        const auto lock = Enter();
-        const auto& table = dynamic_cast<const SparseTable&>(Find(spec, with_states));
-        from = table.Scan(*from, RowsInAScan(spec, with_states), keys);
-        values.resize(keys.size() * spec.width);
-        states.resize(with_states ? keys.size() * StateFloats(spec) : 0);
-        table.Get({keys}, {.values = values.data(), .states = DataOrNull<float>(states)});
-      }
-      if (!keys.empty()) visit(keys, values, states);
-    }
+    const std::optional<ScanCursor> rest = table.Scan(from, RowsInAScan(spec, with_states), keys);
+    Floats values(keys.size() * spec.width);
+    Floats states(with_states ? keys.size() * StateFloats(spec) : 0);
+    table.Get({keys}, {.values = values.data(), .states = DataOrNull<float>(states)});
+    lock = {};  // The visitor may call the client.
+    if (!keys.empty()) visit(keys, values, states);
+    return rest;
   }
 
   std::vector<SearchHits> Search(const TableSpec& table, const SearchSlice& slice,
@@ -192,6 +189,10 @@ Client Client::Embedded(const EmbeddedOptions& options) {
         "an embedded client's snapshot_keep must be from 2 to 100, and its snapshot_interval 1 ms "
         "or more");
   }
+  if (std::error_code absent;
+      options.read_only && !std::filesystem::is_directory(options.snapshot_dir, absent))
+    Fail<InputError>("a read-only client needs a snapshot_dir that exists, and {} does not",
+                     Quote(options.snapshot_dir));
   return Backend::NewClient(std::make_unique<EmbeddedBackend>(options));
 }
 

@@ -2,6 +2,8 @@
 
 #include <glog/logging.h>
 
+#include "ps/base/interrupt.h"
+
 namespace rowhouse {
 
 // While only the disk is at work.
@@ -42,7 +44,12 @@ CheckpointReply EmbeddedSnapshots::Run(const CheckpointCommand& command, Deadlin
 }
 
 void EmbeddedSnapshots::SaveLast() {
-  if (changes_ > 0) snapshots_.SaveLast();
+  try {
+    if (changes_ > 0) snapshots_.SaveLast();
+  } catch (const UncleanStop&) {
+    Fail("the last snapshot failed, so the latest changes are only in memory: {}",
+         snapshots_.last_failure());
+  }
 }
 
 void EmbeddedSnapshots::Maintain(const std::stop_token& stop) {

@@ -25,10 +25,17 @@ void Combiner::Apply(std::span<const Contribution> contributions, double unit) {
       terms.push_back({static_cast<float>(contribution.weight / total), &piece});
     }
   }
+  std::exception_ptr full;
   for (const auto& [table, terms] : terms_of) {
-    if (!terms.empty()) ApplyTerms(*table, terms, unit);
+    try {
+      if (!terms.empty()) ApplyTerms(*table, terms, unit);
+    } catch (const Error&) {
+      full =
+          std::current_exception();  // The step ends all the same, as on the shards that had room.
+    }
     table->FinishStep();
   }
+  if (full) std::rethrow_exception(full);
 }
 
 void Combiner::ApplyTerms(Table& table, std::span<const Term> terms, double unit) {

@@ -168,12 +168,12 @@ void Executor::Exchange(KnownClient& client, const wire::Exchange& exchange) {
   if (exchange.staging() != 0) {
     Stage(client, std::move(pieces), static_cast<Staging>(exchange.staging()));
   } else if (exchange.combine()) {
-    Hold(client, std::move(pieces), client.held);
+    HoldForGroup(client, std::move(pieces));
   } else if (!client.pushed) {
     if (std::ranges::any_of(pieces, &Piece::erases)) BarRepliesFromSnapshots();
     tables_.Apply(pieces);
     client.pushed = true;
-    NoteChange(client, CurrentRequest(client));
+    if (!pieces.empty()) NoteChange(client, CurrentRequest(client));
   }
   if (exchange.rendezvous() != nullptr) {
     JoinRendezvous(client, *exchange.rendezvous());
@@ -218,6 +218,28 @@ std::vector<ServerReport::Trainer> Executor::ReportTrainers(uint32_t trainers) c
       reports.push_back({id, busiest[id].arrivals, busiest[id].behind, client.liveness.silence()});
   }
   return reports;
+}
+
+// A member whose pushes are refused here still takes part, or else the group would be a step ahead
+// on the other servers.
+void Executor::HoldForGroup(KnownClient& client, std::vector<Piece> pieces) {
+  try {
+    if (!client.held.refusal) Hold(client, std::move(pieces), client.held);
+  } catch (const Error& error) {
+    client.held = {.refusal = ToRefusal(error)};
+  }
+}
+
+void Executor::HoldAgain(KnownClient& client) {
+  for (const Message& message : client.held.messages) {
+    client.held.bytes += message.bytes.size();
+    try {
+      std::ranges::move(tables_.CheckPushes(*DecodeRequest(message).body_as_Exchange()),
+                        std::back_inserter(client.held.pieces));
+    } catch (const NotFoundError& dropped) {
+      client.held.refusal = ToRefusal(dropped);
+    }
+  }
 }
 
 void Executor::Stage(const KnownClient& client, std::vector<Piece> pieces, Staging kind) {
@@ -293,11 +315,12 @@ void Executor::Release(const Group& group, std::span<const Group::Arrival> relea
   }
   for (const Group::Arrival& arrival : released) {
     KnownClient& client = clients_.at(arrival.client);
-    client.held = {};
+    changes_ += client.held.pieces.empty() ? 0 : 1;
+    const std::optional<Refusal> refusal = std::exchange(client.held, {}).refusal;
     if (!outcome.payloads && Listens(CurrentRequest(client))) {
       outcome.payloads = std::make_shared<std::vector<std::string>>(group.Payloads());
     }
-    Finish(client, outcome);
+    Finish(client, refusal ? Outcome{refusal} : outcome);
     ready_.push_back(client.id);
   }
 }

@@ -26,6 +26,9 @@ class Executor {
 
   void Accept(KnownClient& client, const wire::Request& request, const Message& message);
 
+  // For a client from a snapshot, which has only the messages of its held pushes.
+  void HoldAgain(KnownClient& client);
+
   // Tries again the requests that wait for a snapshot or a checkpoint.
   void Resume();
 
@@ -77,6 +80,7 @@ class Executor {
   bool restoring() const { return snapshots_ && snapshots_->restoring(); }
   Group& GroupOf(const wire::Rendezvous& rendezvous);
   void Hold(const KnownClient& client, std::vector<Piece> pieces, HeldPushes& held);
+  void HoldForGroup(KnownClient& client, std::vector<Piece> pieces);
   void Stage(const KnownClient& client, std::vector<Piece> pieces, Staging kind);
   void JoinRendezvous(KnownClient& client, const wire::Rendezvous& rendezvous);
   void Release(const Group& group, std::span<const Group::Arrival> released);

@@ -77,10 +77,12 @@ class Sequence {
 
 // Pushes that wait for a rendezvous or a commit, and the messages that they point into.
 struct HeldPushes {
-  std::vector<Piece> pieces;
-  std::vector<Message> messages;
+  std::vector<Piece> pieces{};
+  std::vector<Message> messages{};
   uint64_t bytes = 0;
   bool masked = false;
+  // Why they were dropped. The client hears of it when its rendezvous ends.
+  std::optional<Refusal> refusal{};
 };
 
 struct KnownClient {
@@ -101,6 +103,8 @@ struct KnownClient {
   bool pushed = false;
   HeldPushes held{};
   bool read_only = false;
+  // It is from a snapshot, and has sent only heartbeats since.
+  bool dormant = false;
   // The numbers of its latest calls that have begun, and finished, to change this shard's tables.
   uint64_t change_begun = 0;
   uint64_t change_finished = 0;

@@ -26,14 +26,13 @@ saved::SessionsT FromVersion1(std::string_view state) {
 }  // namespace
 
 std::string SaveSessions(const KnownClients& clients) {
+  constexpr uint64_t kMostHeldBytes = 256 << 20;
+  uint64_t held_bytes = 0;
   saved::SessionsT all;
   for (const auto& [id, client] : clients) {
-    // No snapshot has the pushes that wait for a group. If some were acknowledged, the client must
-    // hear after a restart that it has lost them.
-    const Message* current = client.sequence.Current();
-    if (!client.held.messages.empty() &&
-        (current == nullptr || client.held.messages[0].owner != current->owner))
-      continue;
+    // A client that is left out hears after a restart that it has lost its pushes.
+    held_bytes += client.held.bytes;
+    if (client.held.refusal || (client.held.bytes > 0 && held_bytes > kMostHeldBytes)) continue;
     saved::SessionT& session = *all.sessions.emplace_back(std::make_unique<saved::SessionT>());
     session.client = id;
     session.read_only = client.read_only;
@@ -47,6 +46,14 @@ std::string SaveSessions(const KnownClients& clients) {
       if (outcome == nullptr || !outcome->refusal) continue;
       session.refused |= 1U << back;
       session.timed_out |= outcome->refusal->fault == wire::Fault::Timeout;
+    }
+    for (const Message& message : client.held.messages) {
+      if (const Message* current = client.sequence.Current();
+          current != nullptr && message.owner == current->owner)
+        continue;  // It will be sent again.
+      session.held.emplace_back(std::make_unique<saved::HeldRequestT>())
+          ->bytes.assign(message.bytes.begin(), message.bytes.end());
+      session.protocol = wire::RequestIdentifier();
     }
     for (const auto& [request, message] : client.replies.all()) {
       saved::ReplyT& reply = *session.replies.emplace_back(std::make_unique<saved::ReplyT>());
@@ -64,7 +71,14 @@ KnownClients RestoreSessions(const SnapshotLabel& label, Duration timeout) {
       is_packed ? UnpackString<saved::SessionsT>(label.state) : FromVersion1(label.state);
   KnownClients clients;
   for (const auto& session : all.sessions) {
+    // A client of another protocol cannot come back.
+    if (!session->held.empty() && session->protocol != wire::RequestIdentifier()) continue;
     KnownClient client{Liveness(timeout), session->client, session->incarnation};
+    client.dormant = true;
+    for (const auto& request : session->held) {
+      const auto bytes = std::make_shared<std::vector<uint8_t>>(std::move(request->bytes));
+      client.held.messages.push_back({bytes, *bytes});
+    }
     client.pushed = session->pushed;
     client.read_only = session->read_only;
     client.change_begun = session->change_begun;

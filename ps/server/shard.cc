@@ -90,6 +90,7 @@ void Shard::Dispatch(const Envelope& envelope, const wire::Request& request) {
   }
   if (client == nullptr) FailWithoutSession(id);
   client->peer = peer;
+  client->dormant = false;
   if (ping != nullptr) return Pong(*client, id, *ping);
   ++requests_;
   policy_->Arrived(*client, request);
@@ -120,6 +121,7 @@ void Shard::Pong(KnownClient& client, const RequestId& id, const wire::Ping& pin
   Sequence& sequence = client.sequence;
   if (ping.acknowledged() > sequence.answered()) {
     if (ping.last_change() > sequence.answered() || client.waiting) {
+      EndSession(id.client);
       Fail<RolledBackError>(
           "the server was restarted from a snapshot that lacks some of this "
           "client's acknowledged pushes; connect again");

@@ -85,7 +85,10 @@ class StandalonePolicy final : public MembershipPolicy {
 
   void Poll() override {
     if (checkpoints_ == nullptr) return;
-    for (const uint64_t client : checkpoints_->Poll(shard_.age())) EndIfDisconnected(client);
+    for (const uint64_t client : checkpoints_->Poll(shard_.age())) {
+      // The calls that a dormant one lacks were lost with the restart, and will never come.
+      shard_.clients().at(client).dormant ? shard_.EndSession(client) : EndIfDisconnected(client);
+    }
     executor_.Resume();
   }
 
@@ -116,6 +119,7 @@ class StandalonePolicy final : public MembershipPolicy {
     if (!label) return false;
     LOG(INFO) << "resuming from the snapshot of step " << label->step;
     shard_.clients() = RestoreSessions(*label, options_.timeout);
+    for (auto& [id, client] : shard_.clients()) executor_.HoldAgain(client);
     return true;
   }
 

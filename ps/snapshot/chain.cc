@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "ps/base/fail.h"
+#include "ps/snapshot/damage.h"
+
 namespace rowhouse {
 
 bool Chain::IsLong() const {
@@ -39,11 +42,27 @@ void Chain::Add(const TableChunk& chunk) {
 void Chain::Publish(Contents contents, size_t lane) {
   const Path staged = MakeFolder("snapshot");
   const uint64_t step = contents.label.step;
-  Export(std::move(contents), lane, staged);
+  Assemble(std::move(contents), lane, staged);
   folder_.Publish(staged, step);
 }
 
 void Chain::Export(Contents contents, size_t lane, const Path& folder) {
+  // An export may be the only copy for a long time, so it must not inherit a bad block.
+  for (size_t i = 0; i < lanes_[lane].layers.size(); ++i) {
+    try {
+      for (SstReader layer(folder_.files(),
+                           folder_.staging_folder() / LaneName(lane) / LayerFile(i));
+           layer.Next();)
+        continue;
+    } catch (const DamageError& damage) {
+      Fail("an earlier save's file is damaged; try again, which writes all rows afresh: {}",
+           damage.what());
+    }
+  }
+  Assemble(std::move(contents), lane, folder);
+}
+
+void Chain::Assemble(Contents contents, size_t lane, const Path& folder) {
   for (auto& [layers, next] : lanes_) {
     if (next) layers.push_back(next->Finish());
     next.reset();

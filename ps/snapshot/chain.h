@@ -41,6 +41,7 @@ class Chain {
     std::optional<LayerWriter> next;
   };
 
+  void Assemble(Contents contents, size_t lane, const Path& folder);
   Path MakeFolder(std::string_view name) const;
   static std::string LaneName(size_t lane);
 

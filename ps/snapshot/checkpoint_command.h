@@ -30,22 +30,22 @@ struct CheckpointIdentity {
 };
 
 struct CheckpointCommand {
-  // Server 0 keeps the records. "There" marks what is asked of it alone.
+  // Server 0 keeps the records.
   enum class Kind : uint8_t {
-    kList,     // there: gives the whole checkpoints, oldest first
-    kReserve,  // keeps snapshots and other checkpoints waiting; there, gives the unfinished ones
+    kList,     // server 0 gives the whole checkpoints, oldest first
+    kReserve,  // keeps snapshots and other checkpoints waiting; server 0 gives the unfinished ones
     kRelease,  // ends that. All other commands but kList need the reservation.
     kHold,     // begins no more calls that change tables, and gives the last that each client began
     kCatchUp,  // finishes the clients' calls up to `calls`, and goes on holding the later ones
-    kBegin,    // checks that the name is free; there, records the checkpoint as unfinished
-    kAttach,   // there: appends `bytes` to the attachment
+    kBegin,    // checks that the name is free; server 0 records the checkpoint as unfinished
+    kAttach,   // server 0 appends `bytes` to the attachment
     kSave,     // writes this shard's part, and ends the hold as soon as that has begun
-    kCommit,   // there: records it as whole
-    kWithdraw,  // there: records it as unfinished again
+    kCommit,   // server 0 records it as whole
+    kWithdraw,  // server 0 records it as unfinished again
     kRemove,    // removes the files of an unfinished checkpoint
-    kFind,      // there: gives its identity
+    kFind,      // server 0 gives its identity
     kLoad,      // reads this shard's rows into tables beside those in use
-    kFetch,     // there: gives the next piece of the loaded attachment, or none at its end
+    kFetch,     // server 0 gives the next piece of the loaded attachment, or none at its end
     kSwap,      // puts the loaded tables in use, and ends the hold
     kPersist,   // takes a snapshot of them
   };
@@ -79,6 +79,10 @@ inline void CheckCheckpointName(std::string_view name) {
   Fail<InputError>(
       "{} cannot name a checkpoint; use 1 to {} ASCII letters, digits and _-.=+, and no dot first",
       Quote(name), kLongestCheckpointName);
+}
+
+[[noreturn]] inline void FailForTakenName(std::string_view name) {
+  Fail<InputError>("checkpoint {} exists; delete it first, or choose another name", Quote(name));
 }
 
 inline void CheckAttachmentSize(size_t bytes) {

@@ -25,10 +25,10 @@ CheckpointRecord ReadRecord(FileSystem files, const Path& file) {
   return record;
 }
 
-// Its place among the checkpoints, from 1. One whose record is damaged comes before all.
-uint64_t NumberOf(FileSystem files, const Path& record) {
+// 0 if the record is damaged.
+uint64_t FieldOf(FileSystem files, const Path& record, const std::string& field) {
   uint64_t number = 0;
-  DamageMetBy([&] { number = ReadRecord(files, record)["number"]; });
+  DamageMetBy([&] { number = ReadRecord(files, record)[field]; });
   return number;
 }
 
@@ -36,6 +36,11 @@ uint64_t NumberOf(FileSystem files, const Path& record) {
 
 Path CheckpointFolder::Part(const std::string& name, uint32_t server) const {
   return SnapshotPath(ServerFolder(path_ / name, server), kStep);
+}
+
+FileSystem::Lock CheckpointFolder::TryLock() const {
+  files_.MakeLastingFolder(path_);
+  return files_.TryLock(path_ / ".lock");
 }
 
 std::vector<std::string> CheckpointFolder::NamesWith(std::string_view record) const {
@@ -52,7 +57,7 @@ std::vector<std::string> CheckpointFolder::Whole() const {
   std::vector<std::string> names = NamesWith(kWholeRecord);
   std::map<std::string, uint64_t> numbers;
   for (const std::string& name : names)
-    numbers[name] = NumberOf(files_, path_ / name / kWholeRecord);
+    numbers[name] = FieldOf(files_, path_ / name / kWholeRecord, "number");
   std::ranges::stable_sort(names, {}, [&](const std::string& name) { return numbers[name]; });
   return names;
 }
@@ -73,8 +78,7 @@ void CheckpointFolder::CheckWhole(const std::string& name) const {
 
 void CheckpointFolder::Begin(const std::string& name, CheckpointIdentity identity) const {
   const Path folder = path_ / name;
-  if (files_.IsFolder(folder) && files_.Exists(folder / kWholeRecord))
-    Fail<InputError>("checkpoint {} exists; delete it first, or choose another name", Quote(name));
+  if (files_.IsFolder(folder) && files_.Exists(folder / kWholeRecord)) FailForTakenName(name);
   if (files_.Exists(folder) && (!files_.IsFolder(folder) || !files_.List(folder).empty())) {
     Fail<InputError>("{} is in the way of checkpoint {}; move it away, or choose another name",
                      folder.native(), Quote(name));
@@ -82,7 +86,7 @@ void CheckpointFolder::Begin(const std::string& name, CheckpointIdentity identit
   if (shard_.index != 0) return;
   const std::vector<std::string> earlier = Whole();
   const uint64_t last =
-      earlier.empty() ? 0 : NumberOf(files_, path_ / earlier.back() / kWholeRecord);
+      earlier.empty() ? 0 : FieldOf(files_, path_ / earlier.back() / kWholeRecord, "number");
   const CheckpointRecord record = {{"format", kCheckpointFormat},
                                    {"id", identity.id},
                                    {"number", last + 1},
@@ -104,15 +108,21 @@ void CheckpointFolder::Commit(const std::string& name) const {
   RenameRecord(name, kUnfinishedRecord, kWholeRecord);
 }
 
-void CheckpointFolder::Withdraw(const std::string& name) const {
+uint64_t CheckpointFolder::Withdraw(const std::string& name) const {
   CheckWhole(name);
+  const uint64_t id = FieldOf(files_, path_ / name / kWholeRecord, "id");
   RenameRecord(name, kWholeRecord, kUnfinishedRecord);
+  return id;
 }
 
 // It removes every part that it sees, as another number of servers may have written them.
-void CheckpointFolder::Remove(const std::string& name) const try {
+void CheckpointFolder::Remove(const std::string& name, uint64_t id) const try {
   const Path folder = path_ / name;
-  if (!files_.IsFolder(folder) || files_.Exists(folder / kWholeRecord)) return;
+  if (!files_.IsFolder(folder)) return;
+  if (files_.Exists(folder / kWholeRecord)) {
+    if (id == 0 || FieldOf(files_, folder / kWholeRecord, "id") != id) return;
+    files_.Remove(folder / kWholeRecord);
+  }
   for (const std::string& entry : files_.List(folder)) {
     if (NumberIn(entry, kServerPrefix)) files_.Remove(folder / entry);
   }

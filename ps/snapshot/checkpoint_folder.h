@@ -26,17 +26,23 @@ class CheckpointFolder {
   CheckpointFolder(FileSystem files, Path path, ShardId shard)
       : files_(files), path_(std::move(path)), shard_(shard) {}
 
+  // Other groups of servers may use the folder too. Server 0 holds this while a checkpoint of its
+  // own is unfinished, and to remove any. Null if another has it.
+  FileSystem::Lock TryLock() const;
+
   // These are for server 0. The last two throw NotFoundError if no whole one has the name.
   std::vector<std::string> Whole() const;
   std::vector<std::string> Unfinished() const;
   void Commit(const std::string& name) const;
-  void Withdraw(const std::string& name) const;
+  // Returns its id, or 0 if the record is damaged.
+  uint64_t Withdraw(const std::string& name) const;
   CheckpointIdentity Find(const std::string& name) const;
 
   // Throws InputError if the name is taken.
   void Begin(const std::string& name, CheckpointIdentity identity) const;
   Path OwnPart(const std::string& name) const { return Part(name, shard_.index); }
-  void Remove(const std::string& name) const;
+  // Leaves a whole one alone, unless it has that id: it is then a copy of one that was withdrawn.
+  void Remove(const std::string& name, uint64_t id) const;
 
   // Fills empty tables with this shard's rows. Returns the attachment, if this is server 0.
   std::string Load(const std::string& name, CheckpointIdentity identity, TableSet& tables) const;

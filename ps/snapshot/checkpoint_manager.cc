@@ -27,6 +27,7 @@ CheckpointManager::CheckpointManager(StandaloneSnapshots& snapshots, ShardId sha
       snapshots_(snapshots.manager().snapshots()),
       tables_(tables),
       folder_(CheckpointFolderOf(snapshots.manager().plan(), shard)),
+      keeps_records_(shard.index == 0),
       swapped_(std::move(swapped)) {}
 
 void CheckpointManager::Poll() {
@@ -52,17 +53,38 @@ std::optional<CheckpointReply> CheckpointManager::Run(const CheckpointCommand& c
   return Finish(command);
 }
 
+// An unfinished checkpoint may be another group's, unless the lock can be had.
+std::vector<std::string> CheckpointManager::FindAbandoned() {
+  if (!keeps_records_ || folder_.Unfinished().empty()) return {};
+  try {
+    scratch_->lock = folder_.TryLock();
+  } catch (const Error&) {
+    return {};  // A folder that may only be read still serves a restore.
+  }
+  return scratch_->lock != nullptr ? folder_.Unfinished() : std::vector<std::string>();
+}
+
+void CheckpointManager::LockFolder() {
+  if (!keeps_records_ || scratch_->lock != nullptr) return;
+  scratch_->lock = folder_.TryLock();
+  if (scratch_->lock != nullptr) return;
+  Fail(
+      "other servers are taking or deleting a checkpoint in the same folder; try again, or give "
+      "each group its own $checkpoint_dir");
+}
+
 void CheckpointManager::Start(const CheckpointCommand& command) {
   using enum CheckpointCommand::Kind;
-  const auto on_the_folder = [&](auto task) {
+  const auto on_the_folder = [&](const auto& task) {
     CheckCheckpointName(command.name);
     snapshots_.StartTask([task, folder = folder_, name = command.name] { task(folder, name); });
   };
   switch (command.kind) {
     case kReserve:
-      return snapshots_.StartTask(
-          [folder = folder_, scratch = scratch_] { scratch->reply.names = folder.Unfinished(); });
+      scratch_->reply.names = FindAbandoned();
+      return;
     case kBegin:
+      LockFolder();
       return on_the_folder([identity = command.identity](auto& folder, auto& name) {
         folder.Begin(name, identity);
       });
@@ -79,9 +101,13 @@ void CheckpointManager::Start(const CheckpointCommand& command) {
     case kCommit:
       return on_the_folder(std::mem_fn(&CheckpointFolder::Commit));
     case kWithdraw:
-      return on_the_folder(std::mem_fn(&CheckpointFolder::Withdraw));
+      LockFolder();
+      return on_the_folder([scratch = scratch_](auto& folder, auto& name) {
+        scratch->reply.identity.id = folder.Withdraw(name);
+      });
     case kRemove:
-      return on_the_folder(std::mem_fn(&CheckpointFolder::Remove));
+      return on_the_folder(
+          [id = command.identity.id](auto& folder, auto& name) { folder.Remove(name, id); });
     case kFind:
       return on_the_folder([scratch = scratch_](auto& folder, auto& name) {
         scratch->reply.identity = folder.Find(name);
@@ -122,6 +148,13 @@ void CheckpointManager::Swap() {
 CheckpointReply CheckpointManager::Finish(const CheckpointCommand& command) {
   using enum CheckpointCommand::Kind;
   started_ = false;
+  if (command.kind == kPersist) standalone_.EndSave();
+  if (command.kind == kPersist && !standalone_.last_failure().empty()) {
+    Fail(
+        "the checkpoint was restored, but a restart would undo that; make room, and restore it "
+        "again: {}",
+        standalone_.last_failure());
+  }
   try {
     if (has_task_) snapshots_.ThrowIfTaskFailed();
   } catch (const InputError&) {

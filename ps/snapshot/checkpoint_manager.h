@@ -32,10 +32,13 @@ class CheckpointManager {
     CheckpointReply reply;
     std::string attachment;
     size_t fetched = 0;
+    FileSystem::Lock lock;
     // Only once they are whole.
     std::unique_ptr<TableSet> loaded;
   };
 
+  std::vector<std::string> FindAbandoned();
+  void LockFolder();
   void Start(const CheckpointCommand& command);
   void StartLoad(const CheckpointCommand& command);
   void Swap();
@@ -45,6 +48,7 @@ class CheckpointManager {
   Snapshots& snapshots_;
   TableSet& tables_;
   const CheckpointFolder folder_;
+  const bool keeps_records_;
   const std::function<void()> swapped_;
   // Null without a reservation.
   std::shared_ptr<Scratch> scratch_;

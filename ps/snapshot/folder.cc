@@ -86,7 +86,7 @@ void OwnFolder::CheckShard(ShardId shard) const {
     if (saved.count != shard.count) {
       Fail(
           "{} is a snapshot for {} server{}, not {}; deal it anew with `rowhouse redeal "
-          "$snapshot_dir={} $pservers={} $out=NEW_DIR`, or give another $snapshot_dir",
+          "--snapshot_dir={} --pservers={} --out=NEW_DIR`, or give another $snapshot_dir",
           found.path.native(), saved.count, saved.count == 1 ? "" : "s", shard.count,
           path_.parent_path().native(), shard.count);
     }

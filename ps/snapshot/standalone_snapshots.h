@@ -39,6 +39,8 @@ class StandaloneSnapshots {
   // Saves, and waits for that. Throws UncleanStop if it fails. Returns its step.
   uint64_t SaveLast();
 
+  // Empty if the last save that has ended succeeded.
+  const std::string& last_failure() const { return coordinator_->last_failure(); }
   uint64_t step() const { return restored_step_ + owner_.changes(); }
   SnapshotManager& manager() const { return manager_; }
 

@@ -121,7 +121,7 @@ void SparseTable::Get(const Selection& rows, const RowOutput& output) const {
   });
 }
 
-// The assignment has told the journal, and has left its targets.
+// It follows Apply, which has told the journal of these rows and listed them in `targets_`.
 void SparseTable::SetStates(const Selection& /*rows*/, const float* states) {
   const size_t state_floats = StateFloats(spec());
   for (const RowTarget& target : targets_)

@@ -127,8 +127,7 @@ class SharingServer final : public Transport {
     SharedRegion* region = RegionOf(envelope->peer);
     bool is_open = region != nullptr && region->address().name == note->name;
     if (is_open && note->kind == NoteKind::Message) return TakeNoted(*region, *note, *envelope);
-    // A client could change a request after it was checked, which one that may write gains nothing
-    // by.
+    // Not for a read-only key: its client could rewrite a request after the server has checked it.
     if (!is_open && note->kind == NoteKind::Offer && !envelope->read_only)
       is_open = Open(envelope->peer, *note);
     inner_.Send(envelope->peer,

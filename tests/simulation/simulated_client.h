@@ -26,7 +26,7 @@ class SimulatedBackend final : public RemoteBackend {
   }
 
   SimulatedBackend(World& world, Hooks hooks)
-      : RemoteBackend({}),
+      : RemoteBackend(WaitOptions()),
         world_(world),
         hooks_(std::move(hooks)),
         session_(world.network().Connect({.client = world.random().Next()})) {}

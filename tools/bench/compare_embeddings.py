@@ -4,7 +4,7 @@
 The step is a look-up, backward pass and update of 26 features with 40,000 rows of 16 floats each,
 on batches of 2,048 with one Zipf-distributed id for each feature. The search is for the 10 best of
 a million rows of 64 floats, for 100 queries. Needs torch, the matching fbgemm-gpu-cpu, faiss-cpu,
-and: bazel build //:rowhouse //tools/bench:embedding_bench
+Rowhouse's wheel, and: bazel build //:rowhouse //tools/bench:embedding_bench
 """
 
 import argparse
@@ -23,6 +23,8 @@ from statistics import median
 
 import faiss  # type: ignore[import-not-found]
 import numpy as np
+import rowhouse as rh  # type: ignore[import-not-found]
+import rowhouse.torch as rt  # type: ignore[import-not-found]
 import torch  # type: ignore[import-not-found]
 from fbgemm_gpu import (  # type: ignore[import-not-found]
     split_table_batched_embeddings_ops_training as tbe,
@@ -36,14 +38,16 @@ QUERIES, SEARCHED_ROWS, SEARCH_WIDTH, K = 100, 1_000_000, 64, 10
 Sides = dict[tuple[str, str], Callable[[], float]]
 
 
-def peer_rate(work: Callable[[], object], units: int) -> float:
+def rate_of(
+    work: Callable[[], object], units: int, clock: Callable[[], float] = time.process_time
+) -> float:
     """After a run to warm up, as many runs as fill a second."""
     work()
-    start, runs = time.process_time(), 0
-    while time.process_time() - start < 1:
+    start, runs = clock(), 0
+    while clock() - start < 1:
         work()
         runs += 1
-    return runs * units / (time.process_time() - start)
+    return runs * units / (clock() - start)
 
 
 def own_rate(*command: object) -> float:
@@ -62,7 +66,33 @@ def fbgemm_rate(ids: torch.Tensor, optimizer: str) -> float:
         for batch in ids:
             tables(batch.flatten(), offsets).backward(gradient)
 
-    return peer_rate(steps, ids.numel())
+    return rate_of(steps, ids.numel())
+
+
+def module_rate(ids: torch.Tensor, optimizer: str, address: tuple[str, int] | None = None) -> float:
+    """Through rowhouse.torch, as a model would call it, and without fetching ahead."""
+
+    def cpu_seconds() -> float:
+        """With the server's. This is the number that Linux gives a process's CPU clock."""
+        return time.process_time() + (time.clock_gettime(~address[1] << 3 | 2) if address else 0)
+
+    with rh.connect(address[0]) if address else rh.embedded() as db:
+        kind = rh.Adagrad if optimizer == "adagrad" else rh.RowwiseAdagrad
+        table = db.create_table("rows", WIDTH, kind(0.05))
+        table.assign(np.arange(FEATURES * ROWS), np.zeros((FEATURES * ROWS, WIDTH), np.float32))
+        bag = rt.EmbeddingBag(table, mode="sum")
+        sparse = rt.Optimizer(bag)
+        offsets, gradient = torch.arange(FEATURES * BATCH), torch.randn(FEATURES * BATCH, WIDTH)
+
+        def steps() -> None:
+            for batch in ids:
+                bag(batch.flatten(), offsets).backward(gradient)
+                sparse.step()
+                sparse.zero_grad()
+
+        rate = rate_of(steps, ids.numel(), cpu_seconds)
+        db.drop_table("rows")
+        return rate
 
 
 @contextmanager
@@ -83,15 +113,19 @@ def step_sides(bench: str, scratch: Path, address: tuple[str, int]) -> Sides:
         random.choice(ROWS, (STEPS, FEATURES, BATCH), p=odds / odds.sum())
     ]
     # In Rowhouse the features share one table, and no two share a key.
-    (ids + ROWS * np.arange(FEATURES)[:, None]).astype(np.uint64).tofile(scratch / "ids")
+    keys = ids + ROWS * np.arange(FEATURES)[:, None]
+    keys.tofile(scratch / "ids")
     sides: Sides = {}
     for optimizer in ("adagrad", "rowwise_adagrad"):
         ours = partial(own_rate, bench, "step", scratch / "ids", optimizer)
         work = f"ids, {optimizer}"
         sides[work, "FBGEMM"] = partial(fbgemm_rate, torch.tensor(ids), optimizer)
-        sides[work, "embedded"] = ours
-        sides[work, "one server"] = partial(ours, *address, "shared")
-        sides[work, "one server, TCP"] = partial(ours, *address, "tcp")
+        sides[work, "C++, embedded"] = ours
+        sides[work, "C++, one server"] = partial(ours, *address, "shared")
+        sides[work, "C++, one server, TCP"] = partial(ours, *address, "tcp")
+        in_python = partial(module_rate, torch.tensor(keys), optimizer)
+        sides[work, "Python, embedded"] = in_python
+        sides[work, "Python, one server"] = partial(in_python, address)
     return sides
 
 
@@ -116,7 +150,7 @@ def search_sides(bench: str, scratch: Path) -> Sides:
         rates = []
         for threshold in (0, 2**30):
             faiss.cvar.distance_compute_blas_threshold = threshold
-            rates.append(peer_rate(lambda: index.search(queries, K), QUERIES))
+            rates.append(rate_of(lambda: index.search(queries, K), QUERIES))
         return max(rates)
 
     return {("queries", "Faiss, flat"): theirs, ("queries", "embedded"): ours}

@@ -83,8 +83,8 @@ class Race:
         """Of the latest models: our lines for a CPU second, and that over fastText's."""
         texts = [text for _, text in self.data.rows(self.data.test)]
         raw = write_rows(self.scratch / "raw", (([], text) for text in texts), PREDICT_REPEATS)
-        tokenised = (([], self.data.tokenised(text)) for text in texts)
-        split = write_rows(self.scratch / "split", tokenised, PREDICT_REPEATS)
+        words = map(self.data.tokenised, texts)
+        split = write_rows(self.scratch / "split", (([], text) for text in words), PREDICT_REPEATS)
         theirs = [self.options.fasttext, "predict-prob", self.scratch / "fasttext.bin", split]
         pairs = [
             (self.rowhouse("predict", raw).cpu_seconds, execute(*theirs).cpu_seconds)

@@ -10,14 +10,21 @@ rowhouse_library(
     name = "cli",
     srcs = glob(
         ["*.cc"],
-        exclude = ["main.cc"],
+        exclude = [
+            "log.cc",
+            "main.cc",
+        ],
     ),
     hdrs = glob(
         ["*.h"],
-        exclude = ["version.h"],
+        exclude = [
+            "log.h",
+            "version.h",
+        ],
     ),
     cold = True,
     deps = [
+        ":log",
         ":version",
         "//models:families",
         "//models:model",
@@ -58,4 +65,15 @@ rowhouse_library(
 rowhouse_library(
     name = "version",
     hdrs = ["version.h"],
+)
+
+rowhouse_library(
+    name = "log",
+    srcs = ["log.cc"],
+    hdrs = ["log.h"],
+    cold = True,
+    deps = [
+        "//third_party:fmt",
+        "//third_party:glog",
+    ],
 )

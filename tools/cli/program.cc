@@ -1,7 +1,6 @@
 #include "tools/cli/program.h"
 
 #include <fcntl.h>
-#include <glog/logging.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -17,6 +16,7 @@
 #include "tools/cli/arguments.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/help.h"
+#include "tools/cli/log.h"
 #include "tools/cli/version.h"
 #include "tools/launch/convention.h"
 
@@ -24,34 +24,6 @@ namespace rowhouse {
 namespace {
 
 std::atomic<bool> pipe_closed = false;
-
-// In one write, so that the lines of processes that share a terminal do not mingle.
-void PrintLineToStderr(std::string_view prefix, std::string_view text) {
-  std::string line = fmt::format("{}{}", prefix, text);
-  std::replace(line.begin(), line.end(), '\n', ' ');
-  line += '\n';
-  std::fputs(line.c_str(), stderr);
-}
-
-class PlainLog : public google::LogSink {
- public:
-  void send(google::LogSeverity severity, const char* /*path*/, const char* /*file*/, int /*line*/,
-            const google::LogMessageTime& /*time*/, const char* text, size_t size) override {
-    // glog itself prints a failed CHECK, with its place.
-    if (severity == google::GLOG_FATAL) return;
-    PrintLineToStderr(severity == google::GLOG_INFO ? "note: " : "warning: ", {text, size});
-  }
-};
-
-void LogToStderr() {
-  static PlainLog log;
-  FLAGS_stderrthreshold = google::GLOG_FATAL;
-  google::InitGoogleLogging("rowhouse");
-  for (int severity = 0; severity < google::NUM_SEVERITIES; ++severity) {
-    google::SetLogDestination(severity, "");
-  }
-  google::AddLogSink(&log);
-}
 
 // Were stdout closed, the next file opened would take its number, and get our results.
 void ReserveStandardDescriptors() {
@@ -129,7 +101,7 @@ int RunProgram(const std::vector<std::string_view>& arguments) {
   ReserveStandardDescriptors();
   AllowManyDescriptors();
   KeepFreedMemory();
-  LogToStderr();
+  RouteLog(PrintLineToStderr);
   SetSettingPrefix("--");
   CatchInterrupts();
   CatchClosedPipe();

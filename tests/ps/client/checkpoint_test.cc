@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <fstream>
 #include <thread>
 
+#include "ps/snapshot/file_system.h"
 #include "tests/ps/client/any_client.h"
 #include "tests/support/errors.h"
 
@@ -21,7 +23,8 @@ using testing::IsEmpty;
 std::vector<Path> FilesIn(const Path& folder) {
   std::vector<Path> files;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
-    if (entry.is_regular_file()) files.push_back(entry.path());
+    if (entry.is_regular_file() && entry.path().filename() != ".lock")
+      files.push_back(entry.path());
   }
   return files;
 }
@@ -185,6 +188,60 @@ TEST(CheckpointOnServers, HoldsNoHalfOfAPushThatTravelsInPieces) {
     EXPECT_GT(least, i);
     EXPECT_EQ(least, most);
   }
+}
+
+TEST(CheckpointOnServers, HoldsNoHalfOfASharedStepThatOneMemberOnlyJoins) {
+  const TempFolder folder;
+  const Servers servers(3, folder.path());
+  Client client = servers.Connect();
+  const TableHandle table = client.CreateTable({.name = "t", .optimizer = {.rate = 1}});
+  const Keys keys = SpreadKeys(30);
+  constexpr int kCheckpoints = 100;
+  std::atomic<int> steps = 0;
+  std::atomic<int> last_step = INT32_MAX;
+  const auto member = [&](uint32_t number) {
+    Client own = servers.Connect();
+    const Values ones(keys.size(), 1);
+    Step step{.group = Step::Group{"ranks", 2, number}};
+    if (number == 0) step.pushes = {{own.OpenTable("t"), {keys}, ones}};
+    for (int i = 0; i < last_step; steps = ++i) own.PushPull(step).Wait();
+  };
+  {
+    const std::jthread first(member, 0);
+    const std::jthread second(member, 1);
+    for (int i = 0; i < kCheckpoints; ++i) client.Checkpoint(std::to_string(i));
+    last_step = steps + 1000;
+  }
+  for (int i = 0; i < kCheckpoints; ++i) {
+    client.Restore(std::to_string(i));
+    const Values counters = Pulled(client, table, keys);
+    ASSERT_THAT(counters, Each(counters[0])) << i;
+  }
+}
+
+TEST_P(Checkpoint, InheritsNoDamage) {
+  const TableHandle table = client().CreateTable({.name = "t"});
+  client().Put(table, SpreadKeys(3000), Counting(3000)).Wait();
+  client().Checkpoint("first");
+  std::fstream(folder_ / "checkpoints/first/server_0/step_1/layer_0.sst").seekp(100) << "rotten";
+  client().Checkpoint("second");
+  EXPECT_THAT(ErrorOf<Error>([&] { client().Checkpoint("third"); }), HasSubstr("try again"));
+  client().Checkpoint("third");
+  client().Restore("third");
+  EXPECT_EQ(Pulled(client(), table, SpreadKeys(3000)), Counting(3000));
+}
+
+TEST_P(Checkpoint, ThatOtherServersAreWritingIsLeftAlone) {
+  client().Checkpoint("ours");
+  const Path theirs = folder_.Write("checkpoints/theirs/unfinished.sst", "");
+  {
+    const FileSystem::Lock lock = FileSystem().TryLock(folder_ / "checkpoints/.lock");
+    client().Restore("ours");
+    EXPECT_THAT(ErrorOf<Error>([&] { client().Checkpoint("more"); }), HasSubstr("other servers"));
+    EXPECT_TRUE(fs::exists(theirs));
+  }
+  client().Restore("ours");
+  EXPECT_FALSE(fs::exists(theirs));
 }
 
 TEST(CheckpointWithoutAFolder, IsRefused) {

@@ -1,5 +1,6 @@
 // A client among processes: waits, forks, kills, keys and shared memory.
 #include <gmock/gmock.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -8,6 +9,7 @@
 #include <sstream>
 
 #include "ps/client/connection.h"
+#include "ps/client/inspect.h"
 #include "tests/ps/client/any_client.h"
 #include "tests/support/errors.h"
 #include "tests/tools/cli/serve_process.h"
@@ -150,6 +152,84 @@ TEST(SharedMemory, AClientGoesOnWithItsRestartedServer) {
   EXPECT_TRUE(Eventually([&] {
     PushAndPull(client);
     return SharesMemory(second.pid());
+  }));
+}
+
+TEST(Restart, KeepsThePushesThatWaitForAGroup) {
+  const TempFolder folder;
+  const std::vector<std::string> flags = {"--snapshot_dir=" + folder.path().string()};
+  ServeProcess before(FreeEndpoint(), flags);
+  const Keys keys = SpreadKeys(100'000);
+  const Values ones(keys.size() * 16, 1);
+  Client first(before.endpoint());
+  const TableHandle table = first.CreateTable({.name = "t", .width = 16, .optimizer = {.rate = 1}});
+  Future step =
+      first.PushPull({.pushes = {{table, {keys}, ones}}, .group = Step::Group{"g", 2, 0}});
+  ASSERT_TRUE(Eventually([&] {
+    return !step.WaitFor(10ms) &&
+           InspectServer(ParseEndpoint(before.endpoint()), kTestDeadline).tables[0].pushed_rows ==
+               keys.size();
+  }));
+  before.Signal(SIGTERM);
+  before.Wait();
+  const ServeProcess after(before.endpoint(), flags);
+  const std::jthread second([&] {
+    Client(after.endpoint()).PushPull({.group = Step::Group{"g", 2, 1}}).Wait();
+  });
+  step.Wait();
+  EXPECT_EQ(Pulled(first, table, keys), Values(ones.size(), -0.5));
+}
+
+// Each server has folders of its own, as on a machine of its own.
+TEST(Restart, ACheckpointIsRestoredBesideClientsThatLostPushes) {
+  const TempFolder folder;
+  const std::array endpoints = {FreeEndpoint(), FreeEndpoint()};
+  const std::string both = endpoints[0] + "," + endpoints[1];
+  const auto start = [&](int index) {
+    return std::make_unique<ServeProcess>(
+        endpoints[index],
+        std::vector{"--endpoints=" + both,
+                    "--snapshot_dir=" + (folder / std::to_string(index)).string()});
+  };
+  std::array servers = {start(0), start(1)};
+  Client idle(both, {.timeout = 8s});
+  Client told(both);
+  const Keys keys = SpreadKeys(20);
+  idle.CreateTable({.name = "t"});
+  idle.Checkpoint("c");
+  idle.Restore("c");
+  for (Client* client : {&idle, &told})
+    client->Put(client->OpenTable("t"), keys, Counting(20)).Wait();
+  servers[1] = nullptr;
+  servers[1] = start(1);
+  EXPECT_THROW(told.ListTables(), Error);
+  Client fresh(both);
+  fresh.Restore("c");
+  EXPECT_THAT(Pulled(fresh, fresh.OpenTable("t"), keys), Each(0));
+
+  EXPECT_THAT(ErrorOf([&] { fresh.Checkpoint("c"); }), HasSubstr("exists"));
+  std::filesystem::copy(folder / "0/checkpoints/c", folder / "1/checkpoints/c",
+                        std::filesystem::copy_options::recursive);
+  fresh.DeleteCheckpoint("c");
+  EXPECT_FALSE(std::filesystem::exists(folder / "1/checkpoints/c"));
+}
+
+TEST(Embedded, ARestoreOrACloseThatCannotSaveSaysSo) {
+  const TempFolder folder;
+  EXPECT_TRUE(InAChild([&] {
+    Client client = Client::Embedded({.snapshot_dir = folder.path()});
+    client.Put(client.CreateTable({.name = "t"}), SpreadKeys(10'000), Counting(10'000)).Wait();
+    client.Checkpoint("c");
+    std::signal(SIGXFSZ, SIG_IGN);
+    rlimit limit{10'000, RLIM_INFINITY};
+    setrlimit(RLIMIT_FSIZE, &limit);
+    std::string errors = ErrorOf<Error>([&] { client.Restore("c"); });
+    errors += ErrorOf<Error>([&] { client.Close(); });
+    limit.rlim_cur = RLIM_INFINITY;
+    setrlimit(RLIMIT_FSIZE, &limit);
+    client.Close();
+    return errors.find("a restart would undo") != std::string::npos &&
+           errors.find("only in memory") != std::string::npos;
   }));
 }
 

@@ -165,6 +165,21 @@ TEST(SharedStep, IsAppliedOnceAsTheMean) {
   member(0);
 }
 
+TEST(SharedStep, AFullTableLeavesTheOthersTheirStep) {
+  const Servers servers(1);
+  Client client = servers.Connect();
+  const Keys keys = SpreadKeys(20'000);
+  const Values ones(keys.size(), 1);
+  Step step{.group = Step::Group{"ranks"}};
+  for (const char* name : {"a", "b", "c"})
+    step.pushes.push_back(
+        {client.CreateTable({.name = name, .retention = {.memory_budget = 100'000}}),
+         {keys},
+         ones});
+  EXPECT_THAT(ErrorOf<Error>([&] { client.PushPull(step).Wait(); }), HasSubstr("full"));
+  for (const Step::Push& push : step.pushes) EXPECT_EQ(client.Stats(push.table).step, 1);
+}
+
 using Searches = AnyClient;
 INSTANTIATE_TEST_SUITE_P(, Searches, EmbeddedAndOnThreeServers());
 

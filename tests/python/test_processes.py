@@ -1,0 +1,107 @@
+import doctest
+import importlib.metadata
+import os
+import pickle
+import re
+import signal
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import rowhouse as rh
+import torch
+from support import COMMAND, ROOT, labelled_texts, reserve_port, run
+
+
+def test_a_closed_database_says_so(db):
+    table = db.create_table("t")
+    db.close()
+    db.close()
+    with pytest.raises(rh.Error, match="closed; open it again"):
+        table.pull([1])
+
+
+def test_dead_and_absent_servers_are_named(servers):
+    table = rh.connect(servers.endpoints, timeout=3).create_table("t")
+    servers.kill()
+    for _ in range(2):
+        with pytest.raises(TimeoutError, match=r"127\.0\.0\.1.*connect again"):
+            table.pull([1, 2, 3])
+    with reserve_port() as port, pytest.raises(rh.TimeoutError, match="rowhouse serve"):
+        rh.connect(f"127.0.0.1:{port.getsockname()[1]}", timeout=0.2)
+
+
+def test_ctrl_c_ends_a_wait_and_the_database_goes_on(servers):
+    with rh.connect(servers.endpoints, timeout=999) as db:
+        table = db.create_table("t", mean=1)
+        for process in servers.processes:
+            process.send_signal(signal.SIGSTOP)
+            os.waitpid(process.pid, os.WUNTRACED)
+        # The other thread runs only if the wait has released the GIL.
+        with pytest.raises(KeyboardInterrupt):
+            threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+            table.pull([1])
+        for process in servers.processes:
+            process.send_signal(signal.SIGCONT)
+        assert table.pull([1]).tolist() == [[1]]
+
+
+def test_threads_take_turns(db):
+    table = db.create_table("t")
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda _: table.add([1, 2], [1, 1]), range(400)))
+    assert table.pull([1, 2]).tolist() == [[400], [400]]
+
+
+def test_a_forked_worker_is_told_what_to_do(db):
+    table = db.create_table("t", mean=1)
+    loader = torch.utils.data.DataLoader([1], num_workers=1, collate_fn=table.pull)
+    with pytest.raises(rh.Error, match="before a fork"):
+        next(iter(loader))
+    with pytest.raises(rh.Error, match="pickled"):
+        pickle.dumps(table)
+    assert table.pull([1]).tolist() == [[1]]
+
+
+def test_an_embedded_database_that_is_never_closed_is_saved_at_the_exit(tmp_path):
+    program = "import rowhouse; t = rowhouse.embedded('s').create_table('t'); t.assign([1], [2])"
+    run(sys.executable, "-c", program, cwd=tmp_path)
+    table = rh.embedded(tmp_path / "s", read_only=True)["t"]
+    assert table.pull([1]).tolist() == [[2]]
+    with pytest.raises(rh.InputError, match="read-only"):
+        table.erase([1])
+
+
+@pytest.mark.parametrize(
+    "modules", ["rowhouse, torch, pyarrow, zmq", "torch, pyarrow, zmq, rowhouse"]
+)
+def test_it_imports_before_and_after_others(servers, modules):
+    program = f"""import {modules}; zmq.Context().socket(zmq.DEALER).close()
+print(rowhouse.connect("{servers.endpoints}").create_table("t").pull(torch.arange(2)).size)"""
+    assert run(sys.executable, "-c", program) == "2\n"
+
+
+def test_the_wheel_needs_only_numpy_and_has_its_notices():
+    assert run(COMMAND, "--version") == f"rowhouse {rh.__version__}\n"
+    needs = [need for need in importlib.metadata.requires("rowhouse") if "extra" not in need]
+    assert [need.partition(">")[0] for need in needs] == ["numpy"]
+    files = " ".join(map(str, importlib.metadata.files("rowhouse")))
+    for notice in "libzmq5.txt", "librocksdb", "LGPL", "SOURCES.txt":
+        assert f"licenses/{notice}" in files
+    program = "import sys, rowhouse; print({'torch', 'pyarrow', 'sklearn'} & sys.modules.keys())"
+    assert run(sys.executable, "-c", program) == "set()\n"
+
+
+def test_the_docstrings_are_true():
+    for module in rh, sys.modules[rh.hash_keys.__module__]:
+        failed, attempted = doctest.testmod(module)
+        assert (failed, attempted > 0) == (0, True)
+
+
+def test_the_readmes_python_runs(tmp_path):
+    rows = "".join(f"{label},{text}\n" for text, label in zip(*labelled_texts(300), strict=True))
+    (tmp_path / "train.csv").write_text("label,text\n" + rows)
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+    assert "business" in "".join(run(sys.executable, "-c", block, cwd=tmp_path) for block in blocks)
+    run(COMMAND, "launch", "--pservers=2", "--trainers=2", "--input=train.csv", cwd=tmp_path)
