@@ -1,9 +1,11 @@
 #!/usr/bin/env bash
-# Tries Rowhouse as a stranger would, each stage in a fresh Debian 12 root. Needs root, and gets its
+# Tries Rowhouse as a stranger would, each stage in a fresh Debian root. Needs root, and gets its
 # packages from where this machine's apt and pip get theirs.
 #
 #   package  Builds the package here, unless ROWHOUSE_DEB names one, and installs it there by the
 #            Dockerfile's commands. Runs the demo as the image's user, and then installed.sh.
+#   wheel    Builds the wheel here, unless ROWHOUSE_WHEEL names one. In Debian 13, with only Python
+#            and pip: installs it, and runs the README's Python and `rowhouse launch`.
 #   clone    In a clone of the last commit: the README's two commands, and the Dockerfile's build.
 #   ci       In such a clone: .ci/run.
 #   shell    In such a clone: the commands of standard input.
@@ -46,7 +48,7 @@ debian_sources() {
 }
 
 copy_apt_settings() {
-  debian_sources | sed 's/.*/deb & main/' >"$ROOT/etc/apt/sources.list"
+  debian_sources | sed "s/ bookworm/ $1/; s/.*/deb & main/" >"$ROOT/etc/apt/sources.list"
   cp --dereference --remove-destination /etc/hosts /etc/resolv.conf "$ROOT/etc/"
   apt-config dump | sed -n '/^Acquire::https\?::Proxy/Ip' >"$ROOT/etc/apt/apt.conf.d/host"
   if [[ -e /etc/ssl/certs/ca-certificates.crt ]]; then
@@ -74,15 +76,16 @@ copy_pip_settings() {
 }
 
 make_root() {
-  local mirror proxy=
+  local mirror proxy='' suite=bookworm
+  [[ $1 != wheel ]] || suite=trixie
   ROOT=$WORK/$1
   mirror=$(debian_sources | sed -n 's/ bookworm$//p;T;q') || true
   [[ -n $mirror ]] || die "apt knows no mirror of Debian 12; run apt-get update"
   eval "$(apt-config shell proxy "Acquire::${mirror%%:*}::Proxy")"
   echo "== A fresh root for the stage $1"
-  isolated env ${proxy:+"${mirror%%:*}_proxy=$proxy"} debootstrap --variant=minbase bookworm \
+  isolated env ${proxy:+"${mirror%%:*}_proxy=$proxy"} debootstrap --variant=minbase "$suite" \
     "$ROOT" "$mirror" >"$WORK/log" 2>&1 || die "debootstrap failed:" "$(tail "$WORK/log")"
-  copy_apt_settings
+  copy_apt_settings "$suite"
   copy_pip_settings
 }
 
@@ -111,6 +114,14 @@ stage_package() {
   inside /checks/installed.sh
 }
 
+stage_wheel() {
+  [[ -n ${ROWHOUSE_WHEEL:-} ]] || tools/wheel.sh
+  mkdir "$ROOT/try"
+  cp "${ROWHOUSE_WHEEL:-$(echo dist/rowhouse-*.whl)}" README.md tests/package/wheel_installed.sh "$ROOT/try"
+  inside 'apt-get -qq update && apt-get -qq install --no-install-recommends python3-venv >/dev/null
+    cd /try && ./wheel_installed.sh'
+}
+
 stage_clone() {
   local script
   script=$(docker_script build)
@@ -133,7 +144,7 @@ clean_up() {
 
 (($# > 0)) || set -- package clone
 for stage; do
-  [[ $(type -t "stage_$stage") == function ]] || die "Usage: $0 [package|clone|ci|shell]..."
+  [[ $(type -t "stage_$stage") == function ]] || die "Usage: $0 [package|wheel|clone|ci|shell]..."
 done
 ((EUID == 0)) || die "Making and entering a root needs root; run this with sudo"
 provide debootstrap=debootstrap git=git

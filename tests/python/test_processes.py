@@ -99,9 +99,10 @@ def test_the_docstrings_are_true():
         assert (failed, attempted > 0) == (0, True)
 
 
-def test_the_readmes_python_runs(tmp_path):
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_manuals_python_runs(tmp_path, page):
     rows = "".join(f"{label},{text}\n" for text, label in zip(*labelled_texts(300), strict=True))
     (tmp_path / "train.csv").write_text("label,text\n" + rows)
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     assert "business" in "".join(run(sys.executable, "-c", block, cwd=tmp_path) for block in blocks)
     run(COMMAND, "launch", "--pservers=2", "--trainers=2", "--input=train.csv", cwd=tmp_path)

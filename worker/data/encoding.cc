@@ -14,18 +14,24 @@ namespace {
 
 using std::string_view_literals::operator""sv;
 
+constexpr const char* kUnpack = "unpack it, or save it as text";
+constexpr const char* kReadWorkbook =
+    "unpack it, or save it as text; Python takes a workbook as "
+    "rowhouse.train(input=pandas.read_excel(FILE))";
+
 struct Signature {
   std::string_view start;
   const char* name;
+  const char* remedy = kUnpack;
 };
 
 constexpr auto kBinaryFormats = std::to_array<Signature>({
     {"\x1F\x8B", "a gzip file inside another"},
     {"\x28\xB5\x2F\xFD", "a Zstandard file"},
     {"\xFD\x37zXZ", "an xz file"},
-    {"PK\x03\x04", "a zip file or a workbook"},
-    {"\xD0\xCF\x11\xE0", "an Office document"},
-    {"PAR1\x15", "a Parquet file"},
+    {"PK\x03\x04", "a zip file or a workbook", kReadWorkbook},
+    {"\xD0\xCF\x11\xE0", "an Office document", kReadWorkbook},
+    {"PAR1\x15", "a Parquet file", "save it as text, or give it to Python's rowhouse.train(input=FILE)"},
 });
 
 }  // namespace
@@ -52,6 +58,12 @@ const char* BinaryFormatOf(std::string_view start) {
   const auto* found =
       std::ranges::find_if(kBinaryFormats, [&](auto& at) { return has(0, at.start); });
   return found != kBinaryFormats.end() ? found->name : nullptr;
+}
+
+const char* RemedyFor(std::string_view start) {
+  const auto* found =
+      std::ranges::find_if(kBinaryFormats, [&](auto& at) { return start.starts_with(at.start); });
+  return found != kBinaryFormats.end() ? found->remedy : kUnpack;
 }
 
 Transcoder::Transcoder(const char* encoding)

@@ -13,6 +13,8 @@ const char* WideEncodingOf(std::string_view start);
 
 // What a file that starts with these bytes is instead of text, such as "an xz file", or null.
 const char* BinaryFormatOf(std::string_view start);
+// What to do with such a file, where text is wanted.
+const char* RemedyFor(std::string_view start);
 
 class Transcoder {
  public:

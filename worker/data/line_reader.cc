@@ -107,7 +107,7 @@ void LineReader::ReadStart() {
   while (ReadMore(buffer_) && buffer_.size() < kStartBytes && !buffer_.ends_with('\n')) {
   }
   if (const char* format = BinaryFormatOf(buffer_)) {
-    Fail<InputError>("{}: this is {}, not text; unpack it, or save it as text", name(), format);
+    Fail<InputError>("{}: this is {}, not text; {}", name(), format, RemedyFor(buffer_));
   }
   if (const char* encoding = WideEncodingOf(buffer_)) {
     LOG_IF(INFO, FirstInJob()) << name() << ": reading " << encoding;
