@@ -60,6 +60,9 @@ def main(endpoints: str, train_path: str, test_path: str) -> None:
         model = nn.parallel.DistributedDataParallel(DeepFm(rows, keys.shape[1]))
         dense, sparse = torch.optim.Adagrad(model.parameters(), 0.01), rt.Optimizer(model)
         saved = db.checkpoints()
+        distributed.barrier()  # All ranks must see the same list.
+        if not saved:
+            rt.checkpoint("epoch0", model, dense, sparse, extra=0)
         done = rt.restore(saved[-1], model, dense, sparse) if saved else 0
         for epoch in range(done + 1, EPOCHS + 1):
             # Every rank must take the same number of steps.

@@ -27,6 +27,15 @@ for step in range(100):
         optimizer.zero_grad()
     scaler.update()
     scheduler.step()
+# A push of several messages must not depend on a rank that waits in a collective.
+wide = rt.Embedding(table.database.create_table(f"{name}_wide", 128))
+wide_optimizer, ids = rt.Optimizer(wide), torch.arange(20_000)
+wide(ids).sum().backward()
+wide.prefetch(ids)
+wide_optimizer.step()
+if rank == 0:
+    wide(ids[:2])
+torch.distributed.barrier()
 if rank == 0:
     torch.save([torch.from_numpy(table.pull(range(50))), model.module[1].weight.detach()], out)
 torch.distributed.destroy_process_group()

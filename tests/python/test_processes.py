@@ -47,6 +47,32 @@ def test_ctrl_c_ends_a_wait_and_the_database_goes_on(servers):
         assert table.pull([1]).tolist() == [[1]]
 
 
+def test_a_signal_handler_cannot_use_the_database_whose_call_it_interrupts(servers):
+    with rh.connect(servers.endpoints, timeout=999) as db:
+        table = db.create_table("t")
+        for process in servers.processes:
+            process.send_signal(signal.SIGSTOP)
+            os.waitpid(process.pid, os.WUNTRACED)
+        before = signal.signal(signal.SIGUSR1, lambda *_: db.close())
+        with pytest.raises(rh.Error, match="signal handler"):
+            threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGUSR1)).start()
+            table.pull([1])
+        signal.signal(signal.SIGUSR1, before)
+
+
+def test_the_exit_waits_for_the_call_of_a_daemon_thread():
+    program = """import numpy, rowhouse, threading
+table = rowhouse.embedded().create_table("t", 32)
+table.assign(range(100_000), rows := numpy.ones((100_000, 32), "f"))
+def search():
+    started.set()
+    table.top_k(rows[:500], 5)
+started = threading.Event()
+threading.Thread(target=search, daemon=True).start()
+print(started.wait())"""
+    assert run(sys.executable, "-c", program) == "True\n"
+
+
 def test_threads_take_turns(db):
     table = db.create_table("t")
     with ThreadPoolExecutor(4) as pool:

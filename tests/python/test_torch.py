@@ -91,6 +91,28 @@ def test_only_training_makes_rows(db):
     assert table.get([1, 2, -5])[1].tolist() == [True, True, False]
 
 
+def test_a_gradient_that_a_dense_parameter_shares_is_scaled_once():
+    rows = rt.Embedding(rh.embedded().create_table("t", 2, rh.SGD(1)))
+    position, ids = nn.Parameter(torch.zeros(3, 2)), torch.arange(3)[None]
+    optimizers = torch.optim.SGD([position], 1), rt.Optimizer(rows)
+    scaler = torch.amp.GradScaler("cpu")
+    for _ in range(2):
+        scaler.scale(((rows(ids) + position[None]) * torch.ones(1, 3, 2)).sum()).backward()
+    for optimizer in optimizers:
+        scaler.step(optimizer)
+    assert rows.table.pull(range(3)).tolist() == position.tolist() == [[-2, -2]] * 3
+
+
+def test_rows_that_were_fetched_ahead_do_not_outlast_a_change(db):
+    rows, ids = rt.Embedding(db.create_table("t")), torch.tensor([1])
+    sparse = rt.Optimizer(rows)
+    for change, value in (lambda: rows.table.assign([1], [5]), 5), (lambda: rows.table.erase(1), 0):
+        rows.prefetch(ids)
+        sparse.step()
+        change()
+        assert rows(ids).item() == value
+
+
 @pytest.mark.parametrize("unscales_first", [False, True])
 def test_a_scaled_step_is_unscaled_and_an_overflow_is_skipped(unscales_first):
     theirs, ours = twins(rh.embedded(), "Embedding")
@@ -108,7 +130,7 @@ def test_a_scaled_step_is_unscaled_and_an_overflow_is_skipped(unscales_first):
                 scaler.unscale_(optimizer)
             scaler.step(optimizer)
             scaler.update()
-            optimizer.zero_grad()
+            (optimizer if unscales_first else module).zero_grad()
         assert scaler.get_scale() == 512
     assert_close(rows_of(ours.table), theirs.weight.detach(), **CLOSE)
 
@@ -164,7 +186,7 @@ def test_a_restored_run_repeats_the_unbroken_one(db):
     unbroken = train()
     assert rt.restore("c", model, *parts) == {"epoch": 1}
     assert_close(train(), unbroken, atol=0, rtol=0)
-    with pytest.raises(rh.InputError, match="in order"):
+    with pytest.raises(rh.Error, match=r"only the tables.*in order"):
         rt.restore("c", model, sparse, dense)
     with pytest.raises(rh.InputError, match="plain data"):
         rt.checkpoint("d", model, extra=np.random.default_rng())

@@ -64,10 +64,13 @@ void OutputJson(const nlohmann::json& value) {
 bool PythonWasInterrupted() {
   if (gettid() != getpid()) return false;
   if (interruption.type != nullptr) return true;
+  // A handler may make calls of its own.
+  std::vector<std::string> unfinished = std::exchange(outputs, {});
   const int state = PyGILState_Ensure();
   if (PyErr_CheckSignals() != 0)
     PyErr_Fetch(&interruption.type, &interruption.value, &interruption.traceback);
   PyGILState_Release(state);
+  outputs = std::move(unfinished);
   return interruption.type != nullptr;
 }
 

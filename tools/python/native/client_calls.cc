@@ -113,7 +113,9 @@ int RhOpenClient(Borrowed<const char> options, PythonClient** opened) {
   });
 }
 
-void RhFreeClient(PythonClient* owner) { delete owner; }
+int RhFreeClient(PythonClient* owner) {
+  return Guarded([&] { delete owner; });
+}
 
 // The calls that move no rows: a request in JSON, and an answer.
 int RhManage(PythonClient* owner, Borrowed<const char> request, Borrowed<const char> attachment) {

@@ -35,11 +35,17 @@ class TableRef:
 
 
 Uses = Sequence[tuple[TableRef, Bags]]
+_PATIENCE_AT_EXIT = 10
 
 
-def _free(handle: ctypes.c_void_p, _borrowed: object) -> None:
+def _free(handle: ctypes.c_void_p, process: int, lock: "threading.RLock", _borrowed: object) -> None:
     """The unfinished steps end first, so their arrays must last until here."""
-    _native.start("RhFreeClient", handle)
+    # At the exit, a daemon thread may be in a call, perhaps one that waits for good.
+    if os.getpid() == process and lock.acquire(timeout=_PATIENCE_AT_EXIT):
+        try:
+            _native.call("RhFreeClient", handle)
+        finally:
+            lock.release()
 
 
 class Client:
@@ -51,6 +57,7 @@ class Client:
         self._futures = itertools.count()
         self._generation = 0
         self._closed = False
+        self._in_call = False
         # What rowhouse.torch keeps for all modules on this client.
         self.traffic: Any = None
         self._open()
@@ -62,7 +69,7 @@ class Client:
         # The arrays of each unfinished step.
         self._borrowed: dict[int, object] = {}
         self._generation += 1
-        self._free = weakref.finalize(self, _free, handle, self._borrowed)
+        self._free = weakref.finalize(self, _free, handle, self._process, self._lock, self._borrowed)
 
     def __reduce__(self) -> NoReturn:
         raise Error(
@@ -80,7 +87,22 @@ class Client:
             )
         return self._lock
 
+    def _refuse_reentry(self) -> None:
+        """Signal handlers run during a wait, on the thread that has the lock."""
+        if self._in_call:
+            raise Error(
+                "a signal handler cannot use a database during another call; set a flag in the "
+                "handler, and act on it in the main loop"
+            )
+
+    def forget_prefetched(self) -> None:
+        """Before rows are changed by anything but an optimiser's step."""
+        if self.traffic is not None:
+            with self.turn():
+                self.traffic.forget()
+
     def _enter(self) -> None:
+        self._refuse_reentry()
         if self._closed or (not self._free.alive and not self.is_remote):
             raise Error("the database is closed; open it again with rowhouse.connect or embedded")
         if not self._free.alive:
@@ -99,7 +121,11 @@ class Client:
         with self.turn():
             self._enter()
             values = [self._number(one) if isinstance(one, TableRef) else one for one in arguments]
-            status = _native.start(function, self._handle, *values)
+            try:
+                self._in_call = True
+                status = _native.start(function, self._handle, *values)
+            finally:
+                self._in_call = False
             # A cancelled wait ends the session with the servers. The next call begins another.
             if status == _native.INTERRUPTED and self.is_remote:
                 self._free()
@@ -152,15 +178,19 @@ class Client:
             self._enter()
             if future not in self._borrowed:
                 raise Error("a step was cut short by an interrupt; run it again")
+            # After any other exception, such as an early Ctrl-C, the step may still be under way.
             try:
                 self.call("RhWait", future)
-            finally:
-                self._borrowed.pop(future, None)
+            except Error:
+                del self._borrowed[future]
+                raise
+            del self._borrowed[future]
 
     def close(self) -> None:
         if os.getpid() != self._process:
             return
         with self._lock:
+            self._refuse_reentry()
             if self._free.alive and not self.is_remote:
                 self.manage("close")  # If the last snapshot fails, the tables stay.
             self._closed = True

@@ -76,6 +76,7 @@ class Database:
 
     def restore(self, name: str) -> bytes:
         """Replaces all tables by a checkpoint's, for all clients. Returns its `extra`."""
+        self._client.forget_prefetched()
         request = _native.to_json({"verb": "restore", "name": _checked_name(name)})
         return self._client.call("RhManage", request, b"")[0]
 

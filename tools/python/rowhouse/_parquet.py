@@ -40,6 +40,10 @@ def _rows_in(column: Any) -> Floats:
     return np.ascontiguousarray(floats, np.float32).reshape(len(column), -1)
 
 
+def _is_list(kind: Any) -> bool:
+    return hasattr(kind, "value_field")
+
+
 def _column(schema: Any, usual: str, kind: str, is_of_kind: Any) -> str:
     """The one of that name, or else the only one of its kind."""
     names = [field.name for field in schema if is_of_kind(field.type)]
@@ -57,8 +61,8 @@ def read(path: Path) -> tuple["Metadata", Iterator["Piece"]]:
     is_integer = import_extra("pyarrow", "parquet").types.is_integer
     names = [
         _column(schema, "key", "integers", is_integer),
-        _column(schema, "values", "lists of floats", lambda kind: hasattr(kind, "value_field")),
-        *(["state"] if "state" in schema.names else []),
+        _column(schema, "values", "lists of floats", _is_list),
+        *(one.name for one in schema if one.name == "state" and _is_list(one.type)),
     ]
     width = getattr(schema.field(names[1]).type, "list_size", 256)
 

@@ -95,6 +95,8 @@ class Table:
     def _with_rows(
         self, keys: ArrayLike | None, values: ArrayLike, what: str
     ) -> tuple[Keys, Floats]:
+        """For a change."""
+        self._client.forget_prefetched()
         array, shape = self._select(keys)
         return array, as_rows(values, shape, self.width, what)
 
@@ -125,6 +127,7 @@ class Table:
 
     def erase(self, keys: ArrayLike) -> None:
         """Removes the keys' rows, also from every later snapshot and checkpoint."""
+        self._client.forget_prefetched()
         self._client.call("RhErase", self._reference, as_keys(keys))
 
     def scan(self) -> Iterator[tuple[Keys, Floats]]:
@@ -175,4 +178,5 @@ class Table:
 
         The whole file is checked first, so a wrong one changes nothing.
         """
+        self._client.forget_prefetched()
         _table_files.load(self, Path(path), with_state)

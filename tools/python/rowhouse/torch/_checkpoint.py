@@ -6,7 +6,7 @@ from typing import Any, Protocol
 import torch
 from torch import nn
 
-from .._errors import InputError
+from .._errors import Error, InputError
 from .._table import Table
 from . import _ranks
 from ._lookups import Traffic
@@ -25,6 +25,8 @@ def _any_table(model: nn.Module) -> Table:
     tables = [module.table for module in modules_in(model)]
     if len({id(table.database) for table in tables}) > 1:
         raise InputError("one checkpoint holds one database, and this model uses several")
+    if _ranks.size() > 1 and not tables[0]._client.is_remote:
+        raise InputError("one checkpoint cannot hold each rank's embedded tables; use connect")
     Traffic.of(tables[0]).wait()
     return tables[0]
 
@@ -81,19 +83,23 @@ def restore(name: str, model: nn.Module, *others: Stateful) -> Any:
     _ranks.gather(None)
     data = _ranks.once(lambda: table.database.restore(name))
     Traffic.of(table).forget()
+    Traffic.of(table).rates.clear()
     for module in modules_in(model):
         module._gradients = None if module._gradients is None else []
     try:
         saved = _load(data)
         version, states = saved["version"], saved["states"]
     except Exception as error:
-        raise InputError(f"checkpoint {name!r} has only tables, which are now restored") from error
+        raise Error(f"checkpoint {name!r} has only tables, which are now restored") from error
     if version != _VERSION:
-        raise InputError(f"a later release wrote checkpoint {name!r}; upgrade Rowhouse")
+        raise Error(f"only the tables of {name!r} are restored; for the rest, upgrade Rowhouse")
     parts = _parts(model, others)
     kinds = [kind for kind, _ in states[1:]]
     if [type(other).__name__ for other in others] != kinds[: len(others)]:
-        raise InputError(f"after the model, checkpoint {name!r} has {kinds}; give those, in order")
+        raise Error(
+            f"only the tables of {name!r} are restored: after the model it has {kinds}; call "
+            "again with those, in order"
+        )
     for part, (_, state) in zip(parts, states, strict=False):
         part.load_state_dict(state)
     if len(saved["random"]) == _ranks.size():

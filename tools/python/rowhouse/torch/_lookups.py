@@ -83,9 +83,8 @@ class Traffic:
             self._fetched = fetched
 
     def forget(self) -> None:
-        """For when the tables have been replaced."""
+        """For when rows have been changed in another way than by a step."""
         self._fetched = []
-        self.rates.clear()
 
     def _start(self, gradients: Gradients, lookups: list[Lookup], group: Group | None) -> None:
         self.wait()
@@ -116,10 +115,14 @@ class Traffic:
             return self._fetched.pop(next(places))[1]
 
     def step(self, gradients: Gradients, group: Group | None) -> None:
-        """Returns at once if it also fetches, and otherwise when the gradients are applied."""
+        """Returns when the gradients are applied; or at once, if it also fetches and is alone.
+
+        A large push travels only while its sender waits. A rank that went on into a collective of
+        torch.distributed would leave the others waiting for the rest of its push.
+        """
         with self._client.turn():
             self.wait()
             lookups, self._announced, self._fetched = self._announced, [], []
             self._start(gradients, lookups, group)
-            if not lookups:
+            if not lookups or group is not None:
                 self.wait()

@@ -52,15 +52,17 @@ class TableModule(nn.Module):
         self._leaf = torch.empty(0, device="cpu", requires_grad=True)
         # It follows the module to its device and dtype. As a buffer, DDP would broadcast it.
         self._output_like = torch.empty(0, dtype=torch.float32)
-        # Since the last step, each with the version of its tensor. None without an optimiser.
-        self._gradients: list[tuple[Lookup, torch.Tensor, int]] | None = None
+        # Since the last step. None without an optimiser.
+        self._gradients: list[tuple[Lookup, torch.Tensor]] | None = None
+        # The optimiser's, to be called before a gradient is kept.
+        self._before_gradient: Callable[[], None] | None = None
 
     def extra_repr(self) -> str:
         return f"{self.table.name!r}, {self.table.width}"
 
     def __getstate__(self) -> dict[str, Any]:
         """No optimiser knows of a copy."""
-        return vars(self) | {"_gradients": None}
+        return vars(self) | {"_gradients": None, "_before_gradient": None}
 
     def _apply(self, fn: Callable[[torch.Tensor], torch.Tensor], recurse: bool = True) -> Any:
         self._output_like = fn(self._output_like)
@@ -81,6 +83,8 @@ class TableModule(nn.Module):
         return rows.to(self._output_like)
 
     def _keep_gradient(self, lookup: Lookup, gradient: torch.Tensor, training: bool) -> None:
+        if self._before_gradient is not None:
+            self._before_gradient()
         if self._gradients is None:
             warnings.warn(
                 f"table {self.table.name!r} is not trained; make a rowhouse.torch.Optimizer of the "
@@ -94,8 +98,8 @@ class TableModule(nn.Module):
                 sizes = np.diff(lookup.offsets.astype(np.int64), append=len(lookup.keys))
                 gradient = gradient / torch.from_numpy(sizes).clamp(min=1)[:, None]
             lookup = replace(lookup, means=False).keeping(found)
-        gradient = gradient.contiguous()
-        self._gradients.append((lookup, gradient, gradient._version))
+        # Autograd may give the same memory to a dense parameter, whose gradient is changed in place.
+        self._gradients.append((lookup, gradient.clone(memory_format=torch.contiguous_format)))
 
 
 class Embedding(TableModule):

@@ -2,6 +2,7 @@
 
 import math
 import secrets
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -10,7 +11,7 @@ import torch
 from torch import nn
 
 from .._client import Group
-from .._errors import Error, InputError
+from .._errors import InputError
 from . import _ranks
 from ._lookups import Lookup, Traffic
 from ._modules import TableModule, modules_in
@@ -31,7 +32,7 @@ class _Proxy(torch.Tensor):
     @property
     def grad(self) -> torch.Tensor:
         if self.factor is None:
-            gradients = [rows for module in self.modules for _, rows, _ in module._gradients or ()]
+            gradients = [rows for module in self.modules for _, rows in module._gradients or ()]
             finite = all(bool(rows.isfinite().all()) for rows in gradients)
             finite = all(_ranks.gather(finite)) if self.shared else finite
             device = self.modules[0]._output_like.device
@@ -72,6 +73,13 @@ class Optimizer(torch.optim.Optimizer):
             proxy = torch.zeros(1, device="cpu").as_subclass(_Proxy)
             proxy.modules, proxy.shared = modules, self._group is not None
             traffic.rates[name] = modules[0].table.learning_rate
+            if traffic.rates[name] == 0:
+                warnings.warn(
+                    f"table {name!r} has been left at a rate of 0; set its learning_rate first",
+                    stacklevel=2,
+                )
+            for module in modules:
+                module._before_gradient = self._drop_skipped_step
             groups.append({"params": [proxy], "lr": traffic.rates[name], "table": name})
         super().__init__(groups, {"lr": groups[0]["lr"]})
         self.zero_grad()
@@ -84,13 +92,17 @@ class Optimizer(torch.optim.Optimizer):
             for module in proxy.modules:
                 module._gradients = []
 
+    def _drop_skipped_step(self) -> None:
+        """GradScaler skips a step that overflowed, and `model.zero_grad()` does not reach us."""
+        factors = (group["params"][0].factor for group in self.param_groups)
+        if any(factor is not None and factor.isinf() for factor in factors):
+            self.zero_grad()
+
     @staticmethod
     def _gradients_of(proxy: _Proxy) -> Iterable[tuple[Lookup, torch.Tensor]]:
         factor = 1 if proxy.factor is None else proxy.factor.item()
         for module in proxy.modules:
-            for lookup, rows, version in module._gradients or ():
-                if rows._version != version:
-                    raise Error("a gradient was changed in place after backward; pass a clone")
+            for lookup, rows in module._gradients or ():
                 yield lookup, rows if factor == 1 else rows * factor
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
