@@ -79,7 +79,8 @@ def test_only_training_makes_rows(db):
     sparse, ids = rt.Optimizer(bag), torch.tensor([[1, 2, -5]])
     with torch.no_grad():
         assert not bag(ids).requires_grad
-    assert not bag.requires_grad_(False)(ids).requires_grad
+    assert not nn.Sequential(bag).requires_grad_(False)(ids).requires_grad
+    assert not bag.state_dict()
     bag.requires_grad_()(ids).sum().backward()
     sparse.zero_grad()
     table.assign([1], [0])

@@ -1,7 +1,7 @@
 """Named tables, on servers or in this process."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from . import _native
@@ -61,11 +61,15 @@ class Database:
     def __contains__(self, name: object) -> bool:
         return name in self.tables()
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.tables())
+
     def tables(self) -> list[str]:
         """The names, in order."""
         return list(self._client.manage("tables"))
 
     def drop_table(self, name: str) -> None:
+        """Removes a table for all clients."""
         self._client.manage("drop", name=_checked_name(name))
 
     def checkpoint(self, name: str, extra: bytes = b"") -> None:
@@ -85,6 +89,7 @@ class Database:
         return list(self._client.manage("checkpoints"))
 
     def delete_checkpoint(self, name: str) -> None:
+        """Removes it from all servers."""
         self._client.manage("delete_checkpoint", name=_checked_name(name))
 
 
@@ -122,7 +127,7 @@ def connect(
 
     A server that is silent for `timeout` seconds counts as dead, and every later call raises.
     """
-    if not 0.1 <= timeout <= 1e6:
+    if timeout is None or not 0.1 <= timeout <= 1e6:
         raise InputError("timeout must be from 0.1 to 1e6 seconds")
     if wire_precision not in ("fp32", "fp16", "bf16"):
         raise InputError(f"wire_precision is {wire_precision!r}; give 'fp32', 'fp16' or 'bf16'")

@@ -67,12 +67,16 @@ def read(path: Path) -> tuple["Metadata", Iterator["Piece"]]:
     width = getattr(schema.field(names[1]).type, "list_size", 256)
 
     def pieces() -> Iterator["Piece"]:
+        rows = 0
         for batch in file.iter_batches(1 + _FLOATS_AT_A_TIME // width, columns=names):
+            rows += len(batch)
             if batch[names[0]].null_count > 0:
                 raise InputError("some of its keys are missing")
             values = _rows_in(batch[names[1]])
             states = _rows_in(batch["state"]) if "state" in names else values[:, :0]
             yield as_keys(batch[names[0]].to_numpy()), values, states
+        if rows != file.metadata.num_rows:  # No checksum covers the headers of pages.
+            raise InputError(f"it is damaged: {rows} of {file.metadata.num_rows} rows can be read")
 
     metadata = schema.metadata or {}
     return {name.decode(): text.decode() for name, text in metadata.items()}, pieces()

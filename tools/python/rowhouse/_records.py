@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import numpy as np
 
@@ -24,7 +25,7 @@ def parquet_files(data: Any) -> list[Path]:
         return []
     path = Path(data)
     if path.is_dir():
-        return sorted(path.glob("[!._]*.parquet"))
+        return sorted(path.glob("[!._]*.parquet")) or sorted(path.glob("*=*/**/[!._]*.parquet"))
     if path.suffix.lower() not in (".parquet", ".pq"):
         return []
     matches = [] if path.exists() else sorted(path.parent.glob(path.name))
@@ -36,13 +37,16 @@ def is_table(data: object) -> bool:
     return hasattr(data, "columns") or isinstance(data, Mapping) or bool(parquet_files(data))
 
 
-def _parquet_records(path: Path) -> Iterator[Record]:
+def _parquet_records(path: Path, root: Path) -> Iterator[Record]:
+    """Below `root`, a folder such as day=7 stands for a column."""
     parquet = import_extra("pyarrow.parquet", "parquet")
+    folders = path.relative_to(root).parts[:-1] if root.is_dir() else ()
+    shared = {name: unquote(value) for name, _, value in (one.partition("=") for one in folders)}
     try:
         file = parquet.ParquetFile(path)
         names = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
         for batch in file.iter_batches(_ROWS_AT_A_TIME, columns=names):
-            yield from batch.to_pylist()
+            yield from (record | shared for record in batch.to_pylist())
     except (ValueError, OSError) as error:
         raise InputError(f"{path}: cannot read it as Parquet: {error}") from error
 
@@ -51,7 +55,7 @@ def records_in(data: Any) -> Iterator[Record]:
     """A table's rows; or those of a list of dicts, or of (text, label) pairs."""
     if is_path(data):
         for path in parquet_files(data):
-            yield from _parquet_records(path)
+            yield from _parquet_records(path, Path(data))
     elif hasattr(data, "to_batches"):
         for batch in data.to_batches(_ROWS_AT_A_TIME):
             yield from batch.to_pylist()

@@ -96,6 +96,20 @@ def as_text(value: object) -> str:
     return str(value)
 
 
+_CHOICES = {
+    "kind": ("sparse", "dense"),
+    "precision": ("fp32", "fp16", "bf16"),
+    "evict_when_full": ("true", "false"),
+}
+
+
+def _check_field(field: str, text: str) -> None:
+    if field in _CHOICES and text not in _CHOICES[field]:
+        raise InputError(f"{field} is {text!r}; give {' or '.join(_CHOICES[field])}")
+    if field not in (*_CHOICES, "mean", "spread") and not text.isdecimal():
+        raise InputError(f"{field} is {text!r}; give a whole number, 0 or more")
+
+
 def settings_of(name: str, optimizer: Optimizer, fields: Mapping[str, object]) -> dict[str, str]:
     if not isinstance(optimizer, Optimizer):
         raise DTypeError(f"optimizer is {optimizer!r:.60}; give one such as rowhouse.Adagrad(0.1)")
@@ -107,4 +121,6 @@ def settings_of(name: str, optimizer: Optimizer, fields: Mapping[str, object]) -
         flat |= value if field in _NESTED and isinstance(value, Mapping) else {field: value}
     if unknown := flat.keys() - _SETTINGS.keys():
         raise InputError(f"a table has no {min(unknown)!r}; give any of {', '.join(_SETTINGS)}")
+    for field, value in flat.items():
+        _check_field(field, as_text(value))
     return settings | {_SETTINGS[field]: as_text(value) for field, value in flat.items()}

@@ -120,9 +120,11 @@ class Table:
         self._client.wait(self._client.start_step([(self._reference, bags)], []))
 
     def assign(self, keys: ArrayLike | None, values: ArrayLike) -> None:
+        """Sets the keys' rows, and makes those that are absent."""
         self._client.call("RhPut", self._reference, *self._with_rows(keys, values, "values"), None)
 
     def add(self, keys: ArrayLike | None, values: ArrayLike) -> None:
+        """Adds to the keys' rows, without the optimiser."""
         self._client.call("RhAdd", self._reference, *self._with_rows(keys, values, "values"))
 
     def erase(self, keys: ArrayLike) -> None:

@@ -33,13 +33,13 @@ class _Fetch(torch.autograd.Function):
         return Traffic.of(module.table).fetch(lookup)
 
     @staticmethod
-    def backward(context: Any, *gradients: torch.Tensor) -> tuple[None, None, None]:
+    def backward(context: Any, *gradients: torch.Tensor) -> tuple[torch.Tensor, None, None]:
         context.module._keep_gradient(context.lookup, gradients[0].detach(), context.training)
-        return None, None, None
+        return torch.zeros_like(context.module._leaf), None, None  # DDP waits for it.
 
 
 class TableModule(nn.Module):
-    """What the two modules share. They have no parameters: their weights are the table's."""
+    """What the two modules share. Their weights are the table's."""
 
     def __init__(self, table: Table, padding_idx: int | None) -> None:
         super().__init__()
@@ -48,10 +48,9 @@ class TableModule(nn.Module):
         self.table = table
         self.embedding_dim = table.width
         self.padding_idx = padding_idx
-        # Autograd calls backward only for a function that has such an input.
-        self._leaf = torch.empty(0, device="cpu", requires_grad=True)
-        # It follows the module to its device and dtype. As a buffer, DDP would broadcast it.
-        self._output_like = torch.empty(0, dtype=torch.float32)
+        # It stands for the table among a model's parameters, so that it is moved and frozen with
+        # them. Its value is never used.
+        self._leaf = nn.Parameter(torch.zeros(1, dtype=torch.float32))
         # Since the last step. None without an optimiser.
         self._gradients: list[tuple[Lookup, torch.Tensor]] | None = None
         # The optimiser's, to be called before a gradient is kept.
@@ -64,14 +63,11 @@ class TableModule(nn.Module):
         """No optimiser knows of a copy."""
         return vars(self) | {"_gradients": None, "_before_gradient": None}
 
-    def _apply(self, fn: Callable[[torch.Tensor], torch.Tensor], recurse: bool = True) -> Any:
-        self._output_like = fn(self._output_like)
-        return self
+    def _save_to_state_dict(self, *_: Any, **__: Any) -> None:
+        """The rows are the table's to save."""
 
-    def requires_grad_(self, requires_grad: bool = True) -> Any:
-        """Freezes the table for this module, or thaws it."""
-        self._leaf.requires_grad_(requires_grad)
-        return self
+    def _load_from_state_dict(self, *_: Any, **__: Any) -> None:
+        """And to load."""
 
     def _without_padding(self, lookup: Lookup) -> Lookup:
         if self.padding_idx is None:
@@ -80,7 +76,7 @@ class TableModule(nn.Module):
 
     def _fetch(self, lookup: Lookup) -> torch.Tensor:
         rows: torch.Tensor = _Fetch.apply(self._leaf, self, lookup)  # type: ignore[no-untyped-call]
-        return rows.to(self._output_like)
+        return rows.to(self._leaf)
 
     def _keep_gradient(self, lookup: Lookup, gradient: torch.Tensor, training: bool) -> None:
         if self._before_gradient is not None:

@@ -35,7 +35,7 @@ class _Proxy(torch.Tensor):
             gradients = [rows for module in self.modules for _, rows in module._gradients or ()]
             finite = all(bool(rows.isfinite().all()) for rows in gradients)
             finite = all(_ranks.gather(finite)) if self.shared else finite
-            device = self.modules[0]._output_like.device
+            device = self.modules[0]._leaf.device
             self.factor = torch.full(
                 (1,), 1 if finite else math.inf, dtype=torch.float32, device=device
             )
