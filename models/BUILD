@@ -50,6 +50,7 @@ rowhouse_library(
     hdrs = ["families.h"],
     deps = [
         ":family",
+        "//models/click:family",
         "//models/export",
         "//models/nn:family",
         "//models/tagspace:family",

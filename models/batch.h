@@ -14,7 +14,8 @@ namespace rowhouse {
 using ExampleVisitor = std::function<void(const Example&)>;
 
 inline bool HasFeatures(const Example& example) {
-  return !example.words.empty() || !example.numbers.empty() || !example.pixels.empty();
+  return !example.words.empty() || !example.numbers.empty() || !example.pixels.empty() ||
+         !example.features.empty();
 }
 
 // Examples and the features that they point to. Once it has grown, filling it allocates nothing.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "models/click/family.h"
 #include "models/export/manifest.h"
 #include "models/nn/family.h"
 #include "models/tagspace/family.h"
@@ -12,6 +13,7 @@ std::vector<const ModelFamily*>& Families() {
   static std::vector<const ModelFamily*> families = {
       &TagSpaceFamily(),
       &NetFamily(),
+      &ClickFamily(),
   };
   return families;
 }

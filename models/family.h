@@ -19,8 +19,11 @@
 
 namespace rowhouse {
 
-// Which reader gives a family its examples: ids of words, or else numbers or pixels.
-enum class InputKind : uint8_t { kText, kNumbers };
+// Which reader gives a family its examples: ids of words; numbers or pixels; or the hashed values
+// and numbers of a table's columns.
+enum class InputKind : uint8_t { kText, kNumbers, kColumns };
+
+struct ClickColumns;
 
 // All that a model follows from.
 struct ModelSpec {
@@ -44,6 +47,8 @@ struct ModelSpec {
   std::optional<Calibration> calibration{};
   // Made of the names when it is first needed, and then kept, as that takes a while.
   mutable std::shared_ptr<const SubwordIndex> subwords{};
+  // Only for InputKind::kColumns.
+  std::shared_ptr<const ClickColumns> columns{};
 };
 
 // What a job must know of a model before it has the data.
@@ -55,7 +60,7 @@ struct ModelTraits {
   std::string_view hashed_by{};
   // Empty if it can train on GPUs, and otherwise the setting that prevents it.
   std::string_view cpu_only_by = "network";
-  // The auto preset can choose its settings. That knows only TagSpace's.
+  // The auto preset can choose its settings. That knows TagSpace's and the click models'.
   bool has_preset = false;
   // It learns from rows to which no tag applies. Other models are not shown them.
   bool takes_untagged_rows = false;
@@ -129,6 +134,8 @@ class SavedModel {
   virtual DataShape shape() const = 0;
   // Null unless it reads text.
   virtual const TextNames* names() const { return nullptr; }
+  // Null unless it reads the columns of a table. Its tags are then 0 and, for a positive label, 1.
+  virtual std::shared_ptr<const ClickColumns> columns() const { return nullptr; }
   virtual Description Describe() const = 0;
 
   // Those of the job that a run must have to go on from this model, "network" among them.
@@ -177,10 +184,10 @@ class ModelFamily {
   virtual std::string OpenGpus(uint32_t /*count*/) const { return {}; }
   virtual std::unique_ptr<Model> Build(const ModelSpec& spec) const = 0;
 
-  // The size of its saved weights, less any rows of n-grams or subwords.
+  // The size of its saved weights, less any rows of hashed keys or subwords.
   virtual uint64_t SavedBytes(const ModelSpec& spec) const = 0;
   virtual std::unique_ptr<ModelSink> NewSink(const ModelSpec& spec, const Path& folder) const = 0;
-  // Only where its traits have a preset: a sink that publishes the model in `result`, and not on
+  // For the preset of a tagger: a sink that publishes the model in `result`, and not on
   // disk.
   virtual std::unique_ptr<ModelSink> NewTrialSink(const ModelSpec& /*spec*/,
                                                   std::unique_ptr<SavedModel>& /*result*/) const {

@@ -17,8 +17,15 @@
 
 namespace rowhouse {
 
-// Its features are ids (`words`, perhaps with `weights`), or `numbers`, or `pixels`; the others are
-// empty. Its spans are borrowed from the batch.
+// A hashed value in one field of a row, such as a user's id. It takes 12 bytes.
+struct [[gnu::packed, gnu::aligned(4), gnu::may_alias]] Feature {
+  Key key = 0;
+  uint32_t field = 0;
+};
+
+// Its features are ids (`words`, perhaps with `weights`), or `numbers`, or `pixels`; or for a row
+// of a click log, `features` (perhaps with `weights`) and `numbers`. The others are empty. Its
+// spans are borrowed from the batch.
 struct Example {
   // All distinct. At least one, unless the model's family says that it learns from rows without.
   std::span<const uint32_t> tags{};
@@ -26,13 +33,14 @@ struct Example {
   std::span<const uint32_t> words{};
   // A function of the run's seed, the pass and the row: the only source of a model's randomness.
   uint64_t seed = 0;
-  // One for each of `words`, or none if all weigh 1.
+  // One for each of `words` or `features`, or none if all weigh 1.
   std::span<const float> weights{};
   std::span<const float> numbers{};
   // By channel, then row, then column.
   std::span<const uint8_t> pixels{};
   // Never in training: the words of a text that have no id, each followed by a space.
   std::string_view unknown_words{};
+  std::span<const Feature> features{};
 };
 
 // The gradient of a batch's mean loss for one table. No values means that it has none.

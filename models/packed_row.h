@@ -5,7 +5,8 @@
 //   then      the tags, and the features
 //
 // Ids have no padding. There a padding of 1 says that unknown words follow them: their bytes, and a
-// last cell that counts those.
+// last cell that counts those. Nor have numbers. There 1 says that hashed features come first,
+// after a cell that counts them; and 3, that their weights follow them.
 #ifndef MODELS_PACKED_ROW_H_
 #define MODELS_PACKED_ROW_H_
 
@@ -22,12 +23,15 @@ inline constexpr uint32_t kTagCountMask = (1U << kPaddingShift) - 1;
 
 enum class FeatureKind : uint8_t { kIds, kWeightedIds, kNumbers, kPixels };
 
+inline constexpr size_t kCellsOfAFeature = sizeof(Feature) / sizeof(uint32_t);
+
 constexpr size_t CellsForText(size_t bytes) { return bytes == 0 ? 0 : (bytes + 3) / 4 + 1; }
 
 // The cells that an example takes, and those of the row that starts at a cell.
 inline size_t CellsOf(const Example& row) {
   return 2 + row.tags.size() + row.words.size() + row.weights.size() + row.numbers.size() +
-         (row.pixels.size() + 3) / 4 + CellsForText(row.unknown_words.size());
+         (row.pixels.size() + 3) / 4 + CellsForText(row.unknown_words.size()) +
+         (row.features.empty() ? 0 : 1 + kCellsOfAFeature * row.features.size());
 }
 inline size_t CellsAt(const uint32_t* row) { return size_t{2} + (row[0] & kTagCountMask) + row[1]; }
 
@@ -55,6 +59,15 @@ inline Example RowAt(const uint32_t* row) {
       break;
     case FeatureKind::kNumbers:
       example.numbers = {reinterpret_cast<const float*>(features), cells};
+      if (const uint32_t padding = row[0] >> kPaddingShift & 3; padding != 0 && cells > 0) {
+        const size_t count = features[0];
+        const size_t weights = padding == 3 ? count : 0;
+        const size_t before_weights = 1 + kCellsOfAFeature * count;
+        if (before_weights + weights > cells) break;
+        example.features = {reinterpret_cast<const Feature*>(features + 1), count};
+        example.weights = example.numbers.subspan(before_weights, weights);
+        example.numbers = example.numbers.subspan(before_weights + weights);
+      }
       break;
     case FeatureKind::kPixels:
       example.pixels = {reinterpret_cast<const uint8_t*>(features),

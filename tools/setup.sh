@@ -15,6 +15,7 @@ readonly BUILD_NEEDS=(
   'libcpp-httplib-dev=<httplib.h>'
   'libdnnl-dev=<oneapi/dnnl/dnnl.hpp>'
   'libeigen3-dev=<eigen3/Eigen/Core>'
+  'libevent-dev=<event2/http.h>'
   'libflatbuffers-dev=<flatbuffers/flatbuffers.h>'
   'libfmt-dev=<fmt/core.h>'
   'libgoogle-glog-dev=<glog/logging.h>'

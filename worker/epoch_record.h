@@ -25,6 +25,9 @@ struct EpochRecord {
   double epsilon = 0;
   // Between trainers and servers, in all rounds so far.
   Traffic traffic{};
+  // Of a click model, which has a test loss after a pass too; and that of the best constant answer.
+  double auc = NAN;
+  double constant_loss = NAN;
 };
 
 }  // namespace rowhouse

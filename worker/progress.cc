@@ -53,7 +53,7 @@ JobState FromSchema(const state::JobT& packed) {
   for (const auto& at : packed.history) {
     job.history.push_back({at->index, at->trainers, at->examples, at->loss, at->train_accuracy,
                            at->test_loss, at->accuracy, at->seconds, at->epsilon,
-                           FromList(at->traffic)});
+                           FromList(at->traffic), at->auc, at->constant_loss});
   }
   return job;
 }
@@ -71,17 +71,20 @@ std::string JobState::Pack() const {
   for (const Progress& trainer : trainers)
     job.trainers.push_back(std::make_unique<state::ProgressT>(ToSchema(trainer)));
   for (const EpochRecord& at : history) {
-    job.history.push_back(std::make_unique<state::EpochT>(state::EpochT{{},
-                                                                        at.index,
-                                                                        at.trainers,
-                                                                        at.examples,
-                                                                        at.loss,
-                                                                        at.train_accuracy,
-                                                                        at.test_loss,
-                                                                        at.accuracy,
-                                                                        at.seconds,
-                                                                        at.epsilon,
-                                                                        ToList(at.traffic)}));
+    const state::EpochT epoch{{},
+                              at.index,
+                              at.trainers,
+                              at.examples,
+                              at.loss,
+                              at.train_accuracy,
+                              at.test_loss,
+                              at.accuracy,
+                              at.seconds,
+                              at.epsilon,
+                              ToList(at.traffic),
+                              at.auc,
+                              at.constant_loss};
+    job.history.push_back(std::make_unique<state::EpochT>(epoch));
   }
   return PackToString(job);
 }

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include <optional>
 #include "models/export/inference_model.h"
 #include "models/export/tag_ranker.h"
 #include "models/model.h"
@@ -28,6 +29,15 @@ struct TagCounts {
   double f1() const;
 };
 
+// Of a model that gives the probability of one label.
+struct ClickScores {
+  // NaN if all rows have the same label.
+  double auc = 0;
+  double log_loss = 0;
+  // That of always answering with the share of positive labels in these rows.
+  double constant_log_loss = 0;
+};
+
 struct Scores {
   size_t k = 1;
   uint64_t examples = 0;
@@ -39,6 +49,7 @@ struct Scores {
   uint64_t rank_sum = 0;
   // By id.
   std::vector<TagCounts> tags{};
+  std::optional<ClickScores> clicks{};
 
   // One example, by its own tags and its best k; and by its score for every tag, or for none.
   void CountAnswer(Ids own, std::span<const ScoredTag> best);

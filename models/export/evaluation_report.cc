@@ -50,6 +50,11 @@ std::string ScoresAsFields(const Scores& scores) {
                      Shown(scores.ShareOf(scores.CommonestTag())));
 }
 
+std::string ClickScoresAsFields(const ClickScores& scores) {
+  return fmt::format("auc:{}\tlog_loss:{}\tconstant_log_loss:{}", Shown(scores.auc),
+                     Shown(scores.log_loss), Shown(scores.constant_log_loss));
+}
+
 std::string DecisionsAsFields(const Decided& decided) {
   return fmt::format("threshold:{}\tmicro_f1:{}\tmacro_f1:{}", Shown(decided.ranking.threshold),
                      Shown(decided.scores.MicroCounts().f1()), Shown(decided.scores.MacroF1()));
@@ -82,6 +87,11 @@ std::string ScoresAsJson(uint32_t epoch, const Scores& scores, const TextNames* 
         JsonNumber(decided->ranking.threshold), decided->ranking.probabilities,
         JsonNumber(micro.precision()), JsonNumber(micro.recall()), JsonNumber(micro.f1()),
         JsonNumber(decided->scores.MacroF1()));
+  }
+  if (const std::optional<ClickScores>& clicks = scores.clicks) {
+    more +=
+        fmt::format(R"(,"auc":{},"log_loss":{},"constant_log_loss":{})", JsonNumber(clicks->auc),
+                    JsonNumber(clicks->log_loss), JsonNumber(clicks->constant_log_loss));
   }
   if (per_tag) more += R"(,"tags":)" + TagsAsJson(decided ? decided->scores : scores, names);
   const TagCounts total = scores.Total();

@@ -13,6 +13,7 @@ namespace rowhouse {
 
 // NAME:VALUE for each score beyond P@1, with tabs between.
 std::string ScoresAsFields(const Scores& scores);
+std::string ClickScoresAsFields(const ClickScores& scores);
 
 // What came of taking the tags that reach a threshold.
 struct Decided {

@@ -39,11 +39,6 @@ std::vector<Size> SizesOf(Encoder encoder) {
 }
 
 // A hash is a string, as many JSON readers round 64-bit numbers.
-void SetDigest(JsonFile& json, std::string_view name, const FileDigest& digest) {
-  json.Set(fmt::format("/files/{}/bytes", name), digest.bytes);
-  json.Set(fmt::format("/files/{}/xxh3_64", name), fmt::format("{:016x}", digest.hash));
-}
-
 void Expect(const JsonFile& json, const Path& file, const char* field, std::string_view known) {
   if (json.Text(field) != known) FailUnknown(file, field, json.Text(field));
 }
@@ -90,6 +85,11 @@ TagSpaceConfig ReadNetwork(const JsonFile& json, const Path& file) {
 void FailUnknown(const Path& file, std::string_view field, std::string_view value) {
   Fail<InputError>("{}: {} is {}, which is not known here; update Rowhouse", file.string(), field,
                    Quote(value));
+}
+
+void SetDigest(JsonFile& json, std::string_view name, const FileDigest& digest) {
+  json.Set(fmt::format("/files/{}/bytes", name), digest.bytes);
+  json.Set(fmt::format("/files/{}/xxh3_64", name), fmt::format("{:016x}", digest.hash));
 }
 
 FileDigest ReadDigest(const JsonFile& json, const Path& file, std::string_view name) {

@@ -45,6 +45,7 @@ inline constexpr JsonFormat kModelFormat{"rowhouse-model", 2};
 inline constexpr JsonFormat kFirstModelFormat{kModelFormat.name, 1};
 std::string ReadNetworkName(const Path& file);
 void SetFiles(JsonFile& json, const FileDigest& weights, const std::optional<NameFiles>& names);
+void SetDigest(JsonFile& json, std::string_view name, const FileDigest& digest);
 FileDigest ReadDigest(const JsonFile& json, const Path& file, std::string_view name);
 std::optional<NameFiles> ReadNameFiles(const JsonFile& json, const Path& file);
 [[noreturn]] void FailUnknown(const Path& file, std::string_view field, std::string_view value);

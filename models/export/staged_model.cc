@@ -16,14 +16,16 @@ StagedModel::StagedModel(Disk& disk, Path folder, const TextNames* names)
   // The parent first, so that an error names a path that the user gave.
   if (path.has_parent_path()) disk.MakeFolder(path.parent_path());
   disk.MakeFolder(path);
-  const auto write = [&](std::string_view file, const Vocabulary& vocabulary) {
-    const std::string text = vocabulary.Serialize();
-    WriteFile(disk, path / file, text);
-    return FileDigest{text.size(), HashBytes(text)};
-  };
-  if (names != nullptr)
-    names_ = {names->tokenizer, write(kWordsFile, names->words), write(kTagsFile, names->tags)};
+  if (names != nullptr) {
+    names_ = {names->tokenizer, AddFile(kWordsFile, names->words.Serialize()),
+              AddFile(kTagsFile, names->tags.Serialize())};
+  }
   file_ = disk.Create(path / kWeightsFile);
+}
+
+FileDigest StagedModel::AddFile(std::string_view name, std::string_view text) {
+  WriteFile(disk_, staged_.path() / name, text);
+  return {text.size(), HashBytes(text)};
 }
 
 void StagedModel::AppendBytes(std::string_view bytes) {

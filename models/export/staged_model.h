@@ -20,6 +20,8 @@ class StagedModel {
   // Makes the parents of `folder`, and writes the names, unless they are null.
   StagedModel(Disk& disk, Path folder, const TextNames* names);
 
+  FileDigest AddFile(std::string_view name, std::string_view text);
+
   // These add to weights.safetensors. A weight that is not finite is the Error of a run that
   // diverged. AppendView returns the number of weights.
   void AppendBytes(std::string_view bytes);

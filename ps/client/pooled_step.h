@@ -7,8 +7,8 @@
 
 #include "ps/base/floats.h"
 #include "ps/client/client.h"
-#include "ps/client/distinct_keys.h"
 #include "ps/client/exchange.h"
+#include "ps/table/distinct_keys.h"
 
 namespace rowhouse {
 

@@ -6,6 +6,7 @@
 #include "ps/base/fail.h"
 #include "ps/table/key_set.h"
 #include "ps/table/partition.h"
+#include "ps/table/prefetch.h"
 #include "ps/table/vector_math.h"
 
 namespace rowhouse {
@@ -25,6 +26,21 @@ void Locate(const KeyedRows& rows, std::span<const Key> keys, RowId* found,
   rows.Find(keys, found);
   for (size_t i = 0; i < keys.size(); ++i) {
     addresses[i] = found[i] == kNoRow ? nullptr : rows[found[i]];
+  }
+}
+
+// Brings what `holder` has for the keys without a row into the cache, all at once.
+void PrefetchAbsent(const KeyedRows& holder, std::span<const Key> keys, const RowId* found) {
+  std::array<Key, kRun> absent;
+  size_t size = 0;
+  for (size_t i = 0; i < keys.size(); ++i) {
+    absent[size] = keys[i];
+    size += found[i] == kNoRow ? 1 : 0;
+  }
+  std::array<RowId, kRun> held;
+  holder.Find({absent.data(), size}, held.data());
+  for (const RowId row : std::span(held).first(size)) {
+    if (row != kNoRow) PrefetchLine(holder[row], 0);
   }
 }
 
@@ -158,10 +174,16 @@ bool SparseTable::Find(std::span<const Key> keys, std::vector<RowId>& found) con
 
 void SparseTable::ResolveRows(std::span<const Key> keys, std::span<const RowId> found,
                               Action action, std::vector<RowTarget>& targets) {
+  // Where keys await admission, many have no row, and each is looked for in both indexes.
+  const bool prefetches = sightings_.size() > 0;
   targets.resize(keys.size());
   size_t admitted = 0;
   try {
     for (uint32_t i = 0; i < keys.size(); ++i) {
+      if (prefetches && i % kRun == 0) {
+        for (const KeyedRows* holder : {&rows_, &sightings_})
+          PrefetchAbsent(*holder, keys.subspan(i, std::min(kRun, keys.size() - i)), &found[i]);
+      }
       const RowId row = found[i] != kNoRow ? found[i] : Admit(keys[i], action);
       if (row == kNoRow) continue;
       Stamp(rows_, row);

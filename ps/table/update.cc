@@ -137,6 +137,16 @@ HWY_INLINE float ClipFactor(const Update& update, Arrays a) {
   return static_cast<float>(std::min(1.0, update.clip / std::sqrt(squares)));
 }
 
+// `factor` times the gradient, with the weight decay added, in `room`.
+HWY_INLINE const float* Adjusted(const Update& update, float factor, Arrays a, float* room) {
+  ForEachVector(a.size, [&](auto d, size_t i) HWY_ATTR {
+    const auto g = hn::Mul(hn::Set(d, factor), hn::LoadU(d, a.gradient + i));
+    const auto decay = hn::Set(d, update.weight_decay);
+    hn::StoreU(Saturated(d, hn::MulAdd(decay, hn::LoadU(d, a.weights + i), g)), d, room + i);
+  });
+  return room;
+}
+
 // Updates one row after another.
 class Updater {
  public:
@@ -187,13 +197,7 @@ class Updater {
 
   // The gradient after clipping and weight decay.
   const float* Adjust(Arrays a) {
-    const float factor = ClipFactor(update_, a);
-    ForEachVector(a.size, [&](auto d, size_t i) HWY_ATTR {
-      const auto g = hn::Mul(hn::Set(d, factor), hn::LoadU(d, a.gradient + i));
-      const auto decay = hn::Set(d, update_.weight_decay);
-      hn::StoreU(Saturated(d, hn::MulAdd(decay, hn::LoadU(d, a.weights + i), g)), d, &adjusted_[i]);
-    });
-    return adjusted_.data();
+    return Adjusted(update_, ClipFactor(update_, a), a, adjusted_.data());
   }
 
   const Update update_;
@@ -219,11 +223,19 @@ HWY_INLINE void UpdatePlainRows(const Update& update, std::span<const RowTarget>
 
 void UpdateRowsKernel(const Update& update, const RowTarget* targets, size_t count,
                       const float* values) {
-  if (update.action == Action::kOptimize && update.precision == Precision::kFloat32 &&
-      update.clip == 0 && update.weight_decay == 0) {
-    const auto run = [&](const auto& rule) HWY_ATTR {
-      UpdatePlainRows(update, {targets, count}, values, rule);
-    };
+  const auto run = [&](const auto& rule) HWY_ATTR {
+    UpdatePlainRows(update, {targets, count}, values, rule);
+  };
+  const bool is_plain = update.action == Action::kOptimize &&
+                        update.precision == Precision::kFloat32 && update.clip == 0;
+  if (is_plain && update.weight_decay != 0 && update.kind == OptimizerKind::kAdagrad) {
+    Floats room(update.width);
+    return run([decayed = room.data()](const Update& u, Arrays a) HWY_ATTR {
+      a.gradient = Adjusted(u, 1, a, decayed);
+      Adagrad(u, a);
+    });
+  }
+  if (is_plain && update.weight_decay == 0) {
     if (update.kind == OptimizerKind::kSgd)
       return run([](const Update& u, Arrays a)
                      HWY_ATTR { Step(-u.rate, a.gradient, a.size, a.weights); });

@@ -79,3 +79,18 @@ def labelled_texts(rows, seed=1):
     draw = random.Random(seed)
     labels = draw.choices(list(TOPICS), k=rows)
     return [" as ".join(draw.sample(TOPICS[label].split(), 3)) for label in labels], labels
+
+
+def click_rows(rows, seed=1):
+    """A click is likely if the user and the item are both even or both odd, and the price is low."""
+    draw = random.Random(seed)
+    for _ in range(rows):
+        user, item, price = draw.randrange(20), draw.randrange(10), round(draw.uniform(0, 9), 2)
+        chance = 0.05 + 0.6 * (user % 2 == item % 2) + 0.3 * (price < 3)
+        yield {
+            "clicked": int(draw.random() < chance),
+            "user": user,
+            "item": f"i{item}",
+            "price": price if draw.random() < 0.95 else None,
+            "tags": "|".join(draw.sample("abcd", draw.randrange(3))),
+        }

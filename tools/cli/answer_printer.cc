@@ -46,6 +46,13 @@ void AnswerPrinter::PrintVector(std::span<const float> vector) {
   EndLine();
 }
 
+void AnswerPrinter::PrintProbability(float probability) {
+  line_.clear();
+  AppendNumber(probability);
+  line_ += '\n';
+  std::fwrite(line_.data(), 1, line_.size(), stdout);
+}
+
 void AnswerPrinter::AppendNumber(float number) {
   std::array<char, 48> digits;
   line_.append(

@@ -19,6 +19,7 @@ class AnswerPrinter {
   void PrintTags(std::span<const ScoredTag> best,
                  std::span<const std::vector<WeighedWord>> words = {});
   void PrintVector(std::span<const float> vector);
+  void PrintProbability(float probability);
 
  private:
   void AppendNumber(float number);

@@ -120,9 +120,13 @@ void Console::RoundDone(const EpochRecord& round) {
   Reach(static_cast<double>(round.index));
   Tested(round.accuracy);
   std::string line = fmt::format("round:{} trainers:{}", round.index, round.trainers);
-  for (const auto& [name, value] : {std::pair("loss", round.loss),
-                                    {"train_acc", round.train_accuracy},
-                                    {"acc", round.accuracy}}) {
+  for (const auto& [name, value] :
+       {std::pair("loss", round.loss),
+        {"train_acc", round.train_accuracy},
+        {"acc", round.accuracy},
+        {"auc", round.auc},
+        {"log_loss", std::isnan(round.constant_loss) ? NAN : round.test_loss},
+        {"constant_log_loss", round.constant_loss}}) {
     if (!std::isnan(value)) line += fmt::format(" {}:{:.6f}", name, value);
   }
   PrintLine(line + fmt::format(" time_cost(s):{:f}", round.seconds));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "models/click/columns.h"
 #include "models/export/manifest.h"
 #include "models/export/model_dir.h"
 #include "models/families.h"
@@ -52,9 +53,9 @@ void ExportModel(CommandFlags& flags) {
                             ? "this model takes numbers, and has no word vectors; use onnx"
                             : "this model has no such form; load its weights.safetensors");
   }
-  const std::string sizes =
-      shape.input ? fmt::format("{} and {} classes", ShowShape(*shape.input), shape.tags)
-                  : fmt::format("{} words and {} tags", shape.words, shape.tags);
+  std::string sizes = fmt::format("{} words and {} tags", shape.words, shape.tags);
+  if (shape.input) sizes = fmt::format("{} and {} classes", ShowShape(*shape.input), shape.tags);
+  if (const auto columns = model->columns()) sizes = fmt::format("{} columns", columns->fields());
   fmt::print("{}: {}, from {}\n", *flags.out, sizes, folder.native());
 }
 

@@ -33,8 +33,8 @@ void CommandFlags::CheckShared() const {
 Ranking CommandFlags::RankingFor(const SavedModel& model, bool takes_all) const {
   const bool is_auto = *threshold == "auto";
   const Calibration calibration = model.calibration();
-  LOG_IF(WARNING,
-         (is_auto || *probabilities) && !calibration.fitted && !model.shape().input && FirstInJob())
+  LOG_IF(WARNING, (is_auto || *probabilities) && !calibration.fitted && !model.shape().input &&
+                      !model.columns() && FirstInJob())
       << "this model's probabilities are not calibrated, as no rows were held out for that; "
          "--preset=auto does so, given 200 rows or more and no --init_from";
   return {.k = !k.given() && (is_auto || takes_all) ? SIZE_MAX : MostTags(),

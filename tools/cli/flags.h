@@ -46,6 +46,8 @@ struct CommandFlags : JobConfig {
   Option<bool> explain{every, "explain", false, 0,
       "after each score, give the words that weighed most"};
   Option<bool> embed{every, "embed", false, 0, "print each text's vector instead of its tags"};
+  Option<std::string> listen{every, "listen", "", 0,
+      "answer JSON over HTTP at this host:port, or at this port of 127.0.0.1"};
   Option<uint32_t> start_index{every, "start_index", 1, 0, "the first epoch to score"};
   Option<uint32_t> last_index{every, "last_index", 0, 0,
       "the last epoch to score; 0 for the last that is saved"};

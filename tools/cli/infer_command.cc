@@ -14,6 +14,7 @@
 #include "ps/base/fail.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/flag_groups.h"
+#include "worker/data/click/click_data.h"
 #include "worker/data/dataset.h"
 #include "worker/data/input_files.h"
 #include "worker/data/numbers.h"
@@ -30,7 +31,8 @@ struct Epoch {
 void CheckInferFlags(const CommandFlags& flags) {
   if (!flags.test_dir->empty() + !flags.test_input->empty() + !flags.data_dir->empty() != 1) {
     Fail<InputError>(
-        "give either --test_dir, for id files, or --test_input, for labelled text, or --data_dir, "
+        "give either --test_dir, for id files, or --test_input, for labelled text or clicks, or "
+        "--data_dir, "
         "for images or numbers");
   }
   if (!flags.data_dir->empty()) {
@@ -78,6 +80,12 @@ void CheckTagCount(const CommandFlags& flags, const SavedModel& model, const Pat
 void ScanText(const CommandFlags& flags, const SavedModel& model, const Path& folder,
               const ExampleVisitor& visit) {
   const DataShape shape = model.shape();
+  if (const auto columns = model.columns()) {
+    flags.every.RefuseIfGiven(
+        {"test_dir", "text_column", "tag_separator", "label_prefix", "vocab_tag_path"},
+        "is for text, and this model takes a click log, from --test_input");
+    return ScanClicks(*flags.test_input, ClickOptionsOf(flags).format, *columns, visit);
+  }
   if (shape.input) {
     Fail<InputError>("{}: the model takes numbers, not text; give its test data with --data_dir",
                      folder.string());
@@ -99,6 +107,8 @@ void ScanText(const CommandFlags& flags, const SavedModel& model, const Path& fo
 void ScanNumbers(const CommandFlags& flags, const SavedModel& model, const Path& folder,
                  std::optional<Dataset>& data, const ExampleVisitor& visit) {
   const std::optional<InputShape> input = model.shape().input;
+  if (model.columns())
+    flags.data_dir.Refuse("this model takes a click log; give it with --test_input");
   if (!input) {
     Fail<InputError>(
         "{}: the network {} takes text, not numbers; give a model that was trained with --data_dir",
@@ -141,6 +151,7 @@ std::string ScoreEpoch(const CommandFlags& flags, const Epoch& epoch,
   if (*flags.json)
     return ScoresAsJson(epoch.number, scores, model->names(), *flags.per_tag, decided) + '\n';
   std::string text = fmt::format("epoch:{}\tacc:{:.6f}", epoch.number, scores.PrecisionAtOne());
+  if (scores.clicks) text += '\t' + ClickScoresAsFields(*scores.clicks);
   if (all_scores) text += '\t' + ScoresAsFields(scores);
   if (decided) text += '\t' + DecisionsAsFields(*decided);
   return text + '\n' +

@@ -21,8 +21,7 @@ HttpReply Health(const Monitor& monitor) {
 
 void ServeMetrics(const Endpoint& address, Monitor& monitor) {
   ServeHttp(address, [&monitor](std::string_view path) -> HttpReply {
-    if (path == "/metrics")
-      return {200, Expose(monitor), "text/plain; version=0.0.4; charset=utf-8"};
+    if (path == "/metrics") return {200, Expose(monitor), kMetricsType};
     if (path == "/healthz") return Health(monitor);
     return {404, "there are /metrics and /healthz\n"};
   });

@@ -144,6 +144,23 @@ void AddTraining(Page& page, const TrainingFigures& figures) {
 
 }  // namespace
 
+std::string Expose(const PredictionFigures& figures) {
+  Page page;
+  AddProcess(page);
+  page.Counter("rowhouse_predict_requests_total", "Requests to /predict.",
+               figures.durations.count(), {{"code", "200"}});
+  page.Counter("rowhouse_predict_requests_total", "Requests to /predict.", figures.refused,
+               {{"code", "400"}});
+  page.Counter("rowhouse_predictions_total", "Texts and rows answered.", figures.predictions);
+  page.Durations("rowhouse_predict_duration_seconds", "The work on an answered request.",
+                 figures.durations);
+  page.Counter("rowhouse_model_loads_total", "Models taken up, the first included.",
+               figures.models_loaded);
+  page.Counter("rowhouse_model_load_failures_total", "Newer models that could not be opened.",
+               figures.models_refused);
+  return page.Text();
+}
+
 std::string Expose(Monitor& monitor) {
   Page page;
   AddProcess(page);

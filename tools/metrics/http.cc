@@ -35,6 +35,14 @@ std::unique_ptr<httplib::Server> NewServer() {
 
 }  // namespace
 
+void FailToListen(const Endpoint& address) {
+  const char* remedy = errno == EADDRINUSE ? "the port is taken, so choose another"
+                       : errno == EACCES   ? "choose a port from 1024 on"
+                                           : "give an address of this machine";
+  const std::string cause = LastSystemError();
+  Fail<InputError>("cannot listen on {}: {}; {}", address.ToString(), cause, remedy);
+}
+
 void ServeHttp(const Endpoint& address, Responder respond) {
   // A client that says nothing holds a thread until the timeout.
   constexpr int kThreads = 8;
@@ -58,13 +66,7 @@ void ServeHttp(const Endpoint& address, Responder respond) {
         response.set_content(reply.body, std::string(reply.content_type));
         return httplib::Server::HandlerResponse::Handled;
       });
-  if (!server->bind_to_port(address.host, address.port)) {
-    const char* remedy = errno == EADDRINUSE ? "the port is taken, so choose another"
-                         : errno == EACCES   ? "choose a port from 1024 on"
-                                             : "give an address of this machine";
-    const std::string cause = LastSystemError();
-    Fail<InputError>("cannot listen on {}: {}; {}", address.ToString(), cause, remedy);
-  }
+  if (!server->bind_to_port(address.host, address.port)) FailToListen(address);
   // Threads inherit the mask, and a signal must break the waits of those that do the work.
   sigset_t all;
   sigset_t before;

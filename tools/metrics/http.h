@@ -16,6 +16,9 @@ struct HttpReply {
   std::string_view content_type = "text/plain; charset=utf-8";
 };
 
+// Throws the InputError for what `errno` says.
+[[noreturn]] void FailToListen(const Endpoint& address);
+
 // Answers GET and HEAD on threads of its own, which take no signals, until the process ends. It is
 // never stopped, since that would have to wait for its clients: so `respond` may be running while
 // the process exits, and must use nothing that is ever destroyed.

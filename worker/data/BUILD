@@ -13,9 +13,11 @@ rowhouse_library(
     deps = [
         "//models:family",
         "//models:model",
+        "//models/click:columns",
         "//models/nn:architecture",
         "//models/text",
         "//ps/base",
+        "//ps/table",
         "//third_party:glog",
         "//third_party:json",
         "//third_party:zlib",

@@ -139,11 +139,11 @@ bool CsvReader::Next(const Dialect& dialect, Record& record) {
   return lines > 0;
 }
 
-std::vector<Record> CsvReader::Peek(const Dialect& dialect) {
+std::vector<Record> CsvReader::Peek(const Dialect& dialect, size_t most) {
   std::vector<Record> records;
   size_t line = 0;
   size_t bytes = 0;
-  while (!IsFullSample(records.size(), line, bytes)) {
+  while (records.size() < most && !IsFullSample(records.size(), line, bytes)) {
     Record record;
     const size_t end = line + Parse(line, dialect, record);
     if (end == line) break;

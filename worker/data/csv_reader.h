@@ -37,7 +37,7 @@ class CsvReader {
   bool Next(const Dialect& dialect, Record& record);
 
   // The first records that have something in them, which Next will give again.
-  std::vector<Record> Peek(const Dialect& dialect);
+  std::vector<Record> Peek(const Dialect& dialect, size_t most = SIZE_MAX);
 
   const std::string& name() const { return lines_.name(); }
 

@@ -107,6 +107,7 @@ ExampleVisitor AddTo(RowCache& rows) {
 DataShape ShapeOf(const Dataset& data) {
   DataShape shape{data.words, data.tags, data.input, data.column_names};
   if (data.names) shape.names = ChecksumOf(*data.names);
+  if (data.columns) shape.names = data.columns->Checksum();
   return shape;
 }
 

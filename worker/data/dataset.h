@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <optional>
 
+#include <memory>
+#include "models/click/columns.h"
 #include "models/shape.h"
 #include "models/text/text_names.h"
 #include "ps/base/disk.h"
@@ -40,6 +42,8 @@ struct Dataset {
   // job weighs classes, what a row counts for by its tag.
   bool independent_tags = false;
   std::vector<float> tag_weights{};
+  // Set if the rows are those of a click log. Then there are two tags, and no words.
+  std::shared_ptr<const ClickColumns> columns{};
 };
 
 DataShape ShapeOf(const Dataset& data);

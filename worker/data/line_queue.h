@@ -27,6 +27,9 @@ class LineQueue {
   // The line after those taken so far, valid until the next call of any kind.
   std::optional<std::string_view> Next();
 
+  // Makes the line that Next has just given the next one again.
+  void PutBack(std::string_view line) { ahead_.emplace_front(line); }
+
   // Whether Next has a line at hand.
   bool LineWaiting() const { return !ahead_.empty() || lines_.LineWaiting(); }
 

@@ -6,6 +6,7 @@
 #include "ps/base/hash.h"
 #include "ps/base/interrupt.h"
 #include "ps/base/random.h"
+#include "ps/table/prefetch.h"
 #include "worker/data/divide_up.h"
 
 namespace rowhouse {
@@ -14,9 +15,10 @@ namespace {
 // Each use of the pass's key has its own stream of random numbers.
 enum Stream : uint8_t { kBlockOrder, kRowOrder, kExampleSeeds };
 
-constexpr size_t kPrefetchDistance = 4;
-constexpr size_t kPrefetchLines = 3;
-constexpr size_t kCellsInALine = 16;
+constexpr size_t kPrefetchDistance = 8;
+constexpr size_t kLeastPrefetchLines = 3;
+constexpr size_t kMostPrefetchLines = 8;
+constexpr size_t kCellsInALine = kLineBytes / sizeof(uint32_t);
 
 }  // namespace
 
@@ -28,6 +30,8 @@ Pass::Pass(const RowCache& cache, uint64_t seed, uint64_t pass, size_t window_by
 }
 
 void Pass::DealWindows(size_t window_bytes) {
+  prefetch_lines_ = std::clamp<size_t>(cache_.cells() / cache_.rows() / kCellsInALine + 2,
+                                       kLeastPrefetchLines, kMostPrefetchLines);
   const uint64_t count = DivideUp(cache_.cells() * sizeof(uint32_t), window_bytes);
   const uint64_t even_cells = DivideUp(cache_.cells(), count);
   uint64_t position = 0;
@@ -70,8 +74,8 @@ void Pass::LoadWindowAt(uint64_t position) {
 
 void Pass::PrefetchAfter(size_t row) const {
   if (row + kPrefetchDistance >= rows_.size()) return;
-  for (size_t line = 0; line < kPrefetchLines; ++line) {
-    __builtin_prefetch(rows_[row + kPrefetchDistance].cells + line * kCellsInALine);
+  for (size_t line = 0; line < prefetch_lines_; ++line) {
+    PrefetchLine(rows_[row + kPrefetchDistance].cells, line * kLineBytes);
   }
 }
 

@@ -47,6 +47,8 @@ class Pass {
 
   const RowCache& cache_;
   uint64_t key_;
+  // Enough for a row of the mean length.
+  size_t prefetch_lines_ = 0;
   std::vector<uint32_t> block_order_;
   // With one more that marks the end.
   std::vector<Window> windows_;

@@ -116,9 +116,10 @@ const uint32_t* RowCache::Fetch(const Block& block, uint32_t* room) const {
   return room;
 }
 
-void RowCache::Scan(const ExampleVisitor& visit) const {
+void RowCache::Sample(uint64_t rows, const ExampleVisitor& visit) const {
   std::vector<uint32_t> room;
   for (size_t index = 0; index < blocks(); ++index) {
+    if (Scale(Mix(index), rows_) >= rows) continue;
     ThrowIfInterrupted();
     const Block next = block(index);
     room.resize(std::max(room.size(), next.cells));

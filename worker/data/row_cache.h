@@ -45,7 +45,10 @@ class RowCache {
   uint64_t fingerprint() const { return fingerprint_; }
 
   // Visits the rows in the order in which they were added. Their seeds are 0.
-  void Scan(const ExampleVisitor& visit) const;
+  void Scan(const ExampleVisitor& visit) const { Sample(UINT64_MAX, visit); }
+
+  // Visits about so many of the rows, in whole blocks from all over, and reads no others.
+  void Sample(uint64_t rows, const ExampleVisitor& visit) const;
 
   uint64_t cells() const { return cells_in_file_ + tail_.size(); }
   size_t blocks() const { return starts_.size(); }

@@ -13,12 +13,6 @@ namespace {
 // How far down a header is looked for.
 constexpr size_t kMostTitles = 20;
 
-// On a tie the first wins, being the rarer in prose.
-std::string_view SeparatorsOf(InputFormat format) {
-  if (format == InputFormat::kAuto) return "\t;,|";
-  return format == InputFormat::kTsv ? "\t" : ";,|";
-}
-
 std::string_view SeparatorName(char separator) {
   if (separator == '\t') return "tabs";
   if (separator == ';') return "semicolons";
@@ -70,21 +64,16 @@ Fit FitOf(CsvReader& reader, char separator) {
 }
 
 Dialect RecognizeDialect(CsvReader& reader, const TextFormat& format, const Record& first) {
-  // Below this it is prose with the odd comma.
-  constexpr double kLeastSplit = 0.4;
-  Fit best;
-  for (const char separator : SeparatorsOf(format.input_format)) {
-    best = std::max(best, FitOf(reader, separator));
-  }
-  if (best.split < kLeastSplit) {
+  const Dialect best = BestDialect(reader, format.input_format);
+  if (best.width == 0) {
     if (format.has_tags) FailAtNoTable(reader.name(), first, format.input_format);
     return {.separator = format.input_format == InputFormat::kTsv ? '\t' : ',', .width = 1};
   }
-  if (best.dialect.width > kMostColumns) {
+  if (best.width > kMostColumns) {
     Fail<InputError>("{}:{}: {} columns; a table may have {}, so put each row on its own line",
-                     reader.name(), first.line, best.dialect.width, kMostColumns);
+                     reader.name(), first.line, best.width, kMostColumns);
   }
-  return best.dialect;
+  return best;
 }
 
 // Titles are told from rows by filling one cell, or by having fewer. Many of them are rather rows
@@ -114,6 +103,20 @@ std::optional<size_t> FindNamedHeader(std::span<const Record> records, size_t ti
 }
 
 }  // namespace
+
+// On a tie the first wins, being the rarer in prose.
+std::string_view SeparatorsOf(InputFormat format) {
+  if (format == InputFormat::kAuto) return "\t;,|";
+  return format == InputFormat::kTsv ? "\t" : ";,|";
+}
+
+Dialect BestDialect(CsvReader& reader, InputFormat format) {
+  // Below this it is prose with the odd comma.
+  constexpr double kLeastSplit = 0.4;
+  Fit best;
+  for (const char separator : SeparatorsOf(format)) best = std::max(best, FitOf(reader, separator));
+  return best.split < kLeastSplit ? Dialect() : best.dialect;
+}
 
 std::optional<TableLayout> RecognizeTable(CsvReader& reader, const TextFormat& format) {
   std::vector<Record> records = reader.Peek(Dialect());

@@ -30,6 +30,12 @@ struct TableLayout {
 // Whether nearly all of the first lines have as many cells, and more than one. Takes no line.
 bool LooksLikeATable(LineQueue& lines);
 
+// The separators that the format allows, the likeliest first.
+std::string_view SeparatorsOf(InputFormat format);
+// Of those, the one that best makes a table of the first lines, and the commonest width. That is 0
+// if none does. Takes no line.
+Dialect BestDialect(CsvReader& reader, InputFormat format);
+
 // Consumes nothing. There is no layout if the file is blank. Throws InputError if it is no table,
 // or if its columns are unclear.
 std::optional<TableLayout> RecognizeTable(CsvReader& reader, const TextFormat& format);

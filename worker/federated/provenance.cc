@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "models/click/columns.h"
 #include "ps/base/fail.h"
 
 namespace rowhouse {
@@ -10,7 +11,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Spending, rate, sigma, steps)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrainerRecord, rows, checksum, key, spent)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Provenance, vocabulary, test_rows, recruited,
                                                 epsilon_unknown, of_first_release, independent_tags,
-                                                calibration, tokenizer, words, tags, trainers)
+                                                calibration, tokenizer, words, tags, columns,
+                                                trainers)
 
 namespace {
 
@@ -31,6 +33,7 @@ TrainerRecord TrainerRecord::FromJson(std::string_view text) { return Parse<Trai
 void Provenance::KeepModel(const ModelSpec& spec) {
   constexpr size_t kMostNameBytes = 1 << 20;
   independent_tags = spec.independent_tags;
+  if (spec.columns) columns = spec.columns->ToJson();
   if (spec.calibration) calibration = spec.calibration->ToString();
   if (spec.names == nullptr || FindSetting(spec.settings, "subwords") == nullptr) return;
   words = spec.names->words.Serialize();
@@ -62,7 +65,9 @@ void Provenance::ResumeFrom(std::string_view saved) {
     if (now == 0 || now == before) return;
     Fail<InputError>("the snapshot is of {}; give those, or another $snapshot_dir", what);
   };
-  compare(found.vocabulary, vocabulary, "training data with other words or tags");
+  compare(found.vocabulary, vocabulary,
+          columns.empty() ? "training data with other words or tags"
+                          : "training data with other columns");
   compare(found.test_rows, test_rows,
           Spell("a job whose $target_accuracy was for other test data"));
   *this = std::move(found);

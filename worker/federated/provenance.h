@@ -45,6 +45,8 @@ struct Provenance {
   std::string tokenizer{};
   std::string words{};
   std::string tags{};
+  // A click model's, in JSON.
+  std::string columns{};
   // Only under fedavg or DP. Other jobs have their data's checksums in the snapshot's state.
   std::map<uint32_t, TrainerRecord> trainers{};
 

@@ -170,7 +170,9 @@ class Scheduler {
     co_await Gather(store, alone.team.ControlGroup(), std::string(), unused);
     const bool durable = store.state().durable;
     job_ = durable ? HashOf(options_.recovery.job) : options_.recovery.unique_number();
-    provenance_ = {.vocabulary = shape_.input ? 0 : shape_.names, .test_rows = options_.test_rows};
+    provenance_ = {.vocabulary = shape_.input ? 0 : shape_.names,
+                   .test_rows = options_.test_rows,
+                   .columns = options_.columns};
     if (durable) {
       co_await checkpoints.emplace(alone, store, nullptr, &history_).Resume(at);
     } else if (options_.recovery.snapshots.enabled()) {

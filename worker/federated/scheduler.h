@@ -40,6 +40,8 @@ struct SchedulerOptions {
   bool has_dp = false;
   // As in a Provenance.
   uint64_t test_rows = 0;
+  // As in Provenance.
+  std::string columns{};
 };
 
 // The trainers in the order in which a round would like to have them.

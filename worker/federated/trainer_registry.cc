@@ -225,6 +225,11 @@ void TrainerRegistry::CheckShape(uint32_t trainer, const DataShape& shape) {
   if (own.NamesContradict(common)) {
     if (own.input)
       Fail("trainer {} has the job's columns in another order; put them in one", trainer);
+    if (own.words == 0)
+      Fail(
+          "trainer {} has other columns than the job, or of other kinds; compare their logs, and "
+          "see $id_columns and $ignore_columns",
+          trainer);
     Fail(
         "trainer {} has another vocabulary than the job; give all the id files of one `rowhouse "
         "partition` or `prepare`",

@@ -10,6 +10,7 @@
 
 #include "ps/base/fail.h"
 #include "worker/job/baseline.h"
+#include "worker/job/click_preset.h"
 #include "worker/job/recipe.h"
 #include "worker/job/resolve.h"
 #include "worker/job/trial.h"
@@ -189,6 +190,8 @@ JobPlan Choose(const JobPlan& plan, const Dataset& data, TrainCallbacks& callbac
   // Trainers with data of their own would each choose otherwise, and a choice is not private.
   const bool alike = !plan.federation && !plan.privacy.enabled() &&
                      (plan.trainer.split == DataSplit::kShared || plan.trainer.team.size == 1);
+  if (data.columns)
+    return WithChoices(plan, ChooseClickSettings(plan, data, alike, callbacks), data);
   const RecipeBook book(plan, data, alike ? data.train.rows() : 0);
   std::optional<JobPlan> searched;
   if (alike && !plan.origin.model) searched = RecipeSearch(plan, data, book, callbacks).Run();

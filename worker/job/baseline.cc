@@ -28,4 +28,17 @@ void LogBaseline(std::string_view subject, double accuracy, const RowCache& rows
       "$preset=auto, or $optimizer=adagrad with a larger $pass_num");
 }
 
+std::string DescribeScores(const ClickScores& scores) {
+  return fmt::format(
+      "AUC {:.4f}, log loss {:.4f}; a constant prediction has AUC 0.5, log loss {:.4f}", scores.auc,
+      scores.log_loss, scores.constant_log_loss);
+}
+
+void WarnUnlessBetter(const ClickScores& scores) {
+  LOG_IF(WARNING, scores.log_loss >= scores.constant_log_loss && scores.constant_log_loss > 0)
+      << Spell(
+             "the model is no better than a constant prediction; check $tag_column and the kinds "
+             "of the columns, and that the test rows are like the training rows");
+}
+
 }  // namespace rowhouse

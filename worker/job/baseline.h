@@ -3,6 +3,7 @@
 
 #include <string_view>
 
+#include "models/export/evaluation.h"
 #include "worker/data/dataset.h"
 
 namespace rowhouse {
@@ -11,6 +12,10 @@ namespace rowhouse {
 // warns if it is no better. `subject` says what was scored.
 void LogBaseline(std::string_view subject, double accuracy, const RowCache& rows,
                  const Dataset& data);
+
+// For the log, beside the score of the best constant answer.
+std::string DescribeScores(const ClickScores& scores);
+void WarnUnlessBetter(const ClickScores& scores);
 
 }  // namespace rowhouse
 

@@ -132,12 +132,14 @@ ShardOptions ShardOptionsOf(const JobConfig& config) {
           .shared_memory = *config.shared_memory};
 }
 
-void CheckMayListen(const JobConfig& config, const Endpoint& address, std::string_view harm) {
+bool AllowsInsecure(const JobConfig& config) {
   const char* variable = std::getenv("ROWHOUSE_ALLOW_INSECURE");
-  const bool allowed = config.allow_insecure.given() || variable == nullptr
-                           ? *config.allow_insecure
-                           : std::string_view(variable) == "1";
-  if (IsLoopback(address) || !KeyDirOf(config).empty() || allowed) return;
+  return config.allow_insecure.given() || variable == nullptr ? *config.allow_insecure
+                                                              : std::string_view(variable) == "1";
+}
+
+void CheckMayListen(const JobConfig& config, const Endpoint& address, std::string_view harm) {
+  if (IsLoopback(address) || !KeyDirOf(config).empty() || AllowsInsecure(config)) return;
   Fail<InputError>(
       "{} is beyond loopback, where anyone who reaches the port could {}; "
       "make keys with `rowhouse keygen` and give $key_dir, or on a trusted network give "

@@ -36,6 +36,8 @@ std::optional<ClientKeys> ClientKeysOf(const JobConfig& config,
 SessionOptions TrainerSessionOf(const JobConfig& config);
 ShardOptions ShardOptionsOf(const JobConfig& config);
 
+// By the setting, or else by the environment.
+bool AllowsInsecure(const JobConfig& config);
 // Refuses an address beyond loopback, where a stranger could do `harm`, unless there are keys or
 // the user has allowed it.
 void CheckMayListen(const JobConfig& config, const Endpoint& address, std::string_view harm);

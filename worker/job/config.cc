@@ -32,8 +32,9 @@ OptionNames JobConfig::TrainingSettings() const {
 
 std::string_view JobConfig::NetworkHelp() {
   static const std::string help =
-      fmt::format("{} for text; for $data_dir: {}, and mlp if not given",
-                  NetworksFor(InputKind::kText), NetworksFor(InputKind::kNumbers));
+      fmt::format("{} for text; {} for clicks; for $data_dir: {}, and mlp if not given",
+                  NetworksFor(InputKind::kText), NetworksFor(InputKind::kColumns),
+                  NetworksFor(InputKind::kNumbers));
   return help;
 }
 

@@ -54,6 +54,8 @@ struct JobConfig {
     // With kResult, it counts only where it differs from its default. A new setting needs this, or
     // else no job of an earlier release could be resumed.
     kIfChanged = 1U << 18,
+    // It says how to read the columns of a click log.
+    kColumns = 1U << 19,
   };
 
   static constexpr int kLargestBatch = 1'000'000;
@@ -86,9 +88,9 @@ struct JobConfig {
       "for $data_dir: the number of classes; the highest label + 1 if not given",
       Between(2, kMostClasses)};
   Option<std::string> input{all, "input", "", kText,
-      "labelled text: a file, a folder or a pattern such as 'part-*.csv'"};
+      "labelled text, or a click log: a file, a folder or a pattern such as 'part-*.csv'"};
   Option<std::string> test_input{all, "test_input", "", kText,
-      "labelled text on which to measure accuracy: a file, a folder or a pattern"};
+      "labelled rows on which to measure accuracy: a file, a folder or a pattern"};
   Option<std::string> input_format{all, "input_format", "auto", kText,
       "auto, csv (commas, semicolons or bars), tsv, fasttext, jsonl, tag_first for `TAG text`, or "
       "files for a file or folder for each tag",
@@ -105,6 +107,10 @@ struct JobConfig {
   Option<std::string> tokenizer{all, "tokenizer", "punctuation", kText,
       "punctuation for words and signs, unicode for words alone, or benchmark for the tokens and "
       "columns (1 and 3) of text2paddle.py", OneOf("punctuation unicode benchmark")};
+  Option<std::string> id_columns{all, "id_columns", "", kColumns,
+      "for deepfm and fm: columns whose numbers are ids, by name or number from 1, with commas"};
+  Option<std::string> ignore_columns{all, "ignore_columns", "", kColumns,
+      "for deepfm and fm: columns to leave out, by name or number from 1, with commas"};
 
   Option<std::string> preset{all, "preset", "", kOther,
       "benchmark for the defaults shown here, or auto for settings chosen for the data; if not "
@@ -112,9 +118,9 @@ struct JobConfig {
 
   Option<std::string> network{all, "network", "tagspace", kResult | kTables, NetworkHelp()};
   Option<int32_t> emb_dim{all, "emb_dim", 10, kResult | kTables | kModel,
-      "components of a word's or tag's embedding", Between(1, TagSpaceConfig::kMostEmbDim)};
+      "components of a word's, tag's or feature's embedding", Between(1, TagSpaceConfig::kMostEmbDim)};
   Option<int32_t> hid_dim{all, "hid_dim", 1000, kResult | kTables | kModel,
-      "for conv: the number of filters", Between(1, TagSpaceConfig::kMostHidDim)};
+      "for conv: the number of filters; for deepfm: the width of the first layer", Between(1, TagSpaceConfig::kMostHidDim)};
   Option<int32_t> win_size{all, "win_size", 5, kResult | kTables | kModel,
       "for conv: the words under a filter", Between(1, TagSpaceConfig::kMostWinSize)};
   Option<std::string> optimizer{all, "optimizer", "sgd", kResult | kTables, OptimizerHelp()};
@@ -154,6 +160,8 @@ struct JobConfig {
       "by how much the right tag's cosine should beat a wrong one's", Between(0, 2)};
   Option<double> word_dropout{all, "word_dropout", 0, kResult | kModel,
       "the share of words left out of each example", Below(0, 1)};
+  Option<int32_t> admit_after{all, "admit_after", 1, kResult | kModel | kIfChanged,
+      "for deepfm and fm: the steps that a value must come in before it gets a row", Between(1, 1 << 24)};
   Option<std::string> pretrained_vectors{all, "pretrained_vectors", "",
       kResult | kModel | kIfChanged, "a .vec file with the vectors from which words start"};
   Option<std::string> init_from{all, "init_from", "", kResult | kIfChanged,

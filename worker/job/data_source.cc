@@ -20,6 +20,13 @@ ReaderClientOptions ReaderClientOptionsFor(const JobPlan& plan, const ReadersCon
   return client;
 }
 
+// Nothing if there are no data.
+std::optional<InputKind> KindOf(const Dataset& data) {
+  if (data.columns) return InputKind::kColumns;
+  if (data.input) return InputKind::kNumbers;
+  return data.words > 0 ? std::optional(InputKind::kText) : std::nullopt;
+}
+
 // The driver keeps the pings going while the trainer computes, or waits for the servers.
 class SocketReaderConnection final : public ReaderConnection {
  public:
@@ -49,10 +56,11 @@ void DataSource::Fetch(uint32_t trainer, bool with_test_rows) {
   remote_ = std::make_unique<RemoteRows>(*connection_);
   data_ = remote_->FetchDataset(with_test_rows);
   chosen_ = remote_->chosen();
-  const bool takes_numbers = given_.family->input() == InputKind::kNumbers;
-  if (takes_numbers ? data_.words > 0 : data_.input.has_value()) {
+  // In the order of InputKind.
+  constexpr std::array kNames = {"text", "images or numbers", "a click log"};
+  if (const std::optional<InputKind> kind = KindOf(data_); kind && kind != given_.family->input()) {
     Fail<InputError>("the readers have {}; give every process the same $network",
-                     takes_numbers ? "text" : "images or numbers");
+                     kNames.at(static_cast<size_t>(*kind)));
   }
 }
 
@@ -75,7 +83,7 @@ const Dataset* DataSource::LoadForScheduler() {
   } else {
     data_ = LoadSchedulersData(given_).value_or(Dataset());
   }
-  return data_.words > 0 || data_.input ? &data_ : nullptr;
+  return KindOf(data_) ? &data_ : nullptr;
 }
 
 JobPlan DataSource::ResolvePlan(TrainCallbacks& callbacks) {

@@ -7,6 +7,7 @@
 #include "models/shape.h"
 #include "ps/base/fail.h"
 #include "ps/base/hash.h"
+#include "worker/data/click/click_data.h"
 #include "worker/data/input_files.h"
 #include "worker/job/config.h"
 
@@ -24,6 +25,7 @@ std::vector<Path*> PathsOf(DataOptions& data) {
     return {&ids->train_dir, &ids->test_dir, &ids->vocab_text_path, &ids->vocab_tag_path};
   }
   if (auto* text = std::get_if<TextOptions>(&data)) return {&text->input, &text->test_input};
+  if (auto* log = std::get_if<ClickOptions>(&data)) return {&log->input, &log->test_input};
   return {&std::get<NumberOptions>(data).data_dir};
 }
 
@@ -115,10 +117,14 @@ Dataset WithOrigin(Dataset data, const JobPlan& plan) {
   return data;
 }
 
+// Whether each trainer has rows that the others lack.
+bool IsPart(const JobPlan& plan) {
+  return plan.trainer.split == DataSplit::kOwn && plan.trainer.team.size > 1 && !plan.partition;
+}
+
 Dataset LoadRows(const JobPlan& plan, uint32_t trainer) {
   DataOptions data = For(plan.data, trainer);
-  const bool is_part =
-      plan.trainer.split == DataSplit::kOwn && plan.trainer.team.size > 1 && !plan.partition;
+  const bool is_part = IsPart(plan);
   // In a federated job only the scheduler tests.
   if (auto* ids = std::get_if<IdOptions>(&data)) {
     ids->is_part = is_part;
@@ -132,6 +138,11 @@ Dataset LoadRows(const JobPlan& plan, uint32_t trainer) {
                    plan),
         plan);
   }
+  if (auto* clicks = std::get_if<ClickOptions>(&data)) {
+    if (clicks->input.empty()) Fail<InputError>("this $network takes a click log; give $input");
+    clicks->is_part = is_part;
+    return LoadClicks(*clicks);
+  }
   return LoadTextDataset(std::get<TextOptions>(data));
 }
 
@@ -139,7 +150,7 @@ Dataset LoadRows(const JobPlan& plan, uint32_t trainer) {
 Dataset LoadData(const JobPlan& plan, uint32_t trainer) {
   Dataset data = LoadRows(plan, trainer);
   // Under DP nothing but the steps may depend on the rows.
-  if (!data.input && !plan.privacy.enabled())
+  if (!data.input && !data.columns && !plan.privacy.enabled())
     SurveyTags(data, plan.config->class_weights.changed());
   return data;
 }
@@ -152,6 +163,8 @@ Settings LoadingTerms(const JobPlan& plan) {
   const auto* text = std::get_if<TextOptions>(&plan.data);
   terms.push_back({"rows", fmt::format("{}", text != nullptr ? text->format.keeps_untagged
                                                              : plan.federation.has_value())});
+  if (std::holds_alternative<ClickOptions>(plan.data))
+    terms.push_back({"own", fmt::format("{}", IsPart(plan))});
   terms.push_back({"private", fmt::format("{}", plan.privacy.enabled())});
   return terms;
 }
@@ -219,7 +232,7 @@ std::optional<Dataset> LoadSchedulersData(const JobPlan& plan) {
 void JobData::Load(const JobPlan& plan) {
   const uint32_t trainers = plan.trainer.team.size;
   if (std::exchange(terms_, LoadingTerms(plan)) != LoadingTerms(plan)) data_.clear();
-  if (data_.empty() && plan.federation && !std::holds_alternative<TextOptions>(plan.data))
+  if (data_.empty() && plan.federation && !plan.recognizes_input())
     schedulers_data_ = LoadSchedulersData(plan);
   while (data_.size() < (NamesTrainers(plan) ? trainers : 1))
     data_.push_back(LoadData(plan, data_.size()));
@@ -229,7 +242,7 @@ void JobData::Load(const JobPlan& plan) {
 
 const Dataset* JobData::ForScheduler(const JobPlan& plan) const {
   if (!plan.federation) return nullptr;
-  if (std::holds_alternative<TextOptions>(plan.data)) return data_.data();
+  if (plan.recognizes_input()) return data_.data();
   return schedulers_data_ ? &*schedulers_data_ : nullptr;
 }
 

@@ -13,7 +13,9 @@
 namespace rowhouse {
 namespace {
 
-std::string DescribeSizes(const JobPlan& plan, const DataShape& shape) {
+std::string DescribeSizes(const JobPlan& plan, const ModelSpec& spec) {
+  const DataShape& shape = spec.shape;
+  if (spec.columns) return fmt::format("{} columns", spec.columns->fields());
   if (shape.input)
     return fmt::format("{} inputs and {} classes", shape.input->values(), shape.tags);
   const auto* ids = std::get_if<IdOptions>(&plan.data);
@@ -52,7 +54,7 @@ JobModel::JobModel(const JobPlan& plan, const DataShape& shape, const Dataset* d
     : family_(*plan.family),
       origin_(plan.origin),
       spec_(plan.SpecFor(shape, data)),
-      sizes_(DescribeSizes(plan, shape)) {
+      sizes_(DescribeSizes(plan, spec_)) {
   models_.push_back(family_.Build(spec_));
   // Clipping must see each example, which parts of a batch would hide.
   if (plan.threads > 1 && !plan.races() && !plan.privacy.enabled() && !plan.traits.mixes_examples)
@@ -83,7 +85,8 @@ Task JobModel::Test(Store& store, std::span<const TableSpec> tables, Path saved,
     co_await Save(store, tables, saved);
   }
   const auto scan = [&](const ExampleVisitor& visit) { rows.Scan(visit); };
-  scores.accuracy = family_.Open(saved)->Evaluate(scan, 1, /*ranks=*/false).PrecisionAtOne();
+  const Scores all = family_.Open(saved)->Evaluate(scan, 1, /*ranks=*/false);
+  scores = {all.PrecisionAtOne(), all.clicks ? all.clicks->log_loss : NAN, all.clicks};
 }
 
 void OpenDevices(const JobPlan& plan) {

@@ -4,14 +4,24 @@
 #include <cmath>
 #include <memory>
 
+#include "models/export/evaluation.h"
 #include "worker/job/plan.h"
 
 namespace rowhouse {
 
 struct TestScores {
   double accuracy = NAN;
-  // NaN for a model that is tested as it was saved.
+  // NaN for a tagger.
   double loss = NAN;
+  std::optional<ClickScores> clicks{};
+
+  // Those of a click model.
+  void AddClicksTo(EpochRecord& record) const {
+    if (!clicks) return;
+    record.auc = clicks->auc;
+    record.test_loss = clicks->log_loss;
+    record.constant_loss = clicks->constant_log_loss;
+  }
 };
 
 // The model that a run trains, with the ways to save and test it.

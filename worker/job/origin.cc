@@ -34,7 +34,7 @@ std::shared_ptr<const SavedModel> OpenFirstModel(const JobConfig& config) {
         "its network, {}, takes {}; give a model that was trained on data like these",
         ReadNetworkName(folder / kManifestFile), takes_numbers ? "images or numbers" : "text"));
   }
-  if (config.input.given() && model->names() == nullptr)
+  if (config.input.given() && model->names() == nullptr && !model->columns())
     config.init_from.Refuse(
         "it knows ids but no words; give it the id files that it was trained on");
   return model;

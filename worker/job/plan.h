@@ -9,6 +9,7 @@
 #include "models/family.h"
 #include "ps/base/settings.h"
 #include "ps/client/options.h"
+#include "worker/data/click/options.h"
 #include "worker/data/dataset.h"
 #include "worker/data/numbers.h"
 #include "worker/data/partition.h"
@@ -45,7 +46,7 @@ struct JobPlan {
   std::shared_ptr<const JobConfig> config{};
   JobOrigin origin{};
   // In its paths, "{id}" stands for a trainer's number.
-  std::variant<IdOptions, TextOptions, NumberOptions> data{};
+  std::variant<IdOptions, TextOptions, NumberOptions, ClickOptions> data{};
   // For numbers, where the test rows are if not beside the others.
   Path test_numbers{};
   // For numbers, unless it is 0. Otherwise the labels tell.
@@ -95,6 +96,21 @@ struct JobPlan {
     if (traits.mixes_examples) return false;
     return threads > 1 && !servers && !readers && !local_snapshots.enabled() && !federation &&
            !privacy.enabled() && !trainer.strategy.keeps_tables();
+  }
+
+  // How many batches are computed at once, and how many are averaged into one step. The first act
+  // like one batch, and overshoot if that is too large. Under async and ssp a trainer has two.
+  std::pair<uint32_t, uint32_t> batches_together() const {
+    const uint32_t in_a_mean = trainer.strategy.name == "sync" ? trainer.team.size : 1;
+    return {trainer.strategy.rejoins() ? 2 * trainer.team.size : in_a_mean, in_a_mean};
+  }
+
+  // Whether a table can make a key wait for its row. A trainer's own copy of one cannot.
+  bool admits_keys() const { return !federation && !trainer.strategy.keeps_tables(); }
+
+  // Whether names or columns come from the training rows, so that a scheduler needs those too.
+  bool recognizes_input() const {
+    return std::holds_alternative<TextOptions>(data) || std::holds_alternative<ClickOptions>(data);
   }
 
   // Epochs count from 1.

@@ -84,13 +84,8 @@ Recipe RecipeBook::Usual() const {
 }
 
 Settings RecipeBook::ForJob(const Recipe& recipe) const {
-  const StrategyChoice& strategy = plan_.trainer.strategy;
-  const uint32_t trainers = plan_.trainer.team.size;
-  // Gradients that are computed at once act like one batch, and overshoot if it is too large. Under
-  // async and ssp each trainer has two under way.
-  const bool share_steps = strategy.name == "sync";
-  const uint32_t at_once = strategy.rejoins() ? 2 * trainers : share_steps ? trainers : 1;
-  Settings settings = SettingsOf(recipe, rows_, at_once, share_steps ? trainers : 1);
+  const auto [at_once, in_a_mean] = plan_.batches_together();
+  Settings settings = SettingsOf(recipe, rows_, at_once, in_a_mean);
   if (plan_.origin.model)
     SetSetting(settings, {"pass_num", std::to_string(NumberOf<int>(settings, "pass_num") / 2)});
   return settings;

@@ -59,13 +59,18 @@ Task Recorder::PassDone(uint32_t pass, Score score, Store& store,
   summary_.history.back().accuracy = scores.accuracy;
   callbacks_.Tested(scores.accuracy);
   if (plan_.privacy.enabled()) summary_.history.back().loss = scores.loss;
-  LOG(INFO) << fmt::format("epoch {}: test accuracy {:.4f}", pass + 1, scores.accuracy);
+  scores.AddClicksTo(summary_.history.back());
+  const std::optional<ClickScores>& clicks = scores.clicks;
+  LOG(INFO) << fmt::format("epoch {}: test ", pass + 1)
+            << (clicks ? DescribeScores(*clicks) : fmt::format("accuracy {:.4f}", scores.accuracy));
 }
 
 void Recorder::RunDone() {
   if (saves() && data_.test && !summary_.history.empty() &&
       !std::isnan(summary_.history.back().accuracy)) {
-    LogBaseline("the model", summary_.history.back().accuracy, *data_.test, data_);
+    const EpochRecord& last = summary_.history.back();
+    data_.columns ? WarnUnlessBetter({last.auc, last.test_loss, last.constant_loss})
+                  : LogBaseline("the model", last.accuracy, *data_.test, data_);
   }
   if (privacy_ != nullptr) {
     summary_.privacy = {epsilon_unknown_ ? NAN : privacy_->epsilon(), plan_.privacy.delta};

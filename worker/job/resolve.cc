@@ -32,6 +32,14 @@ const ModelFamily& FamilyOf(JobConfig& config) {
 
 decltype(JobPlan::data) DataOf(const JobConfig& config, InputKind input) {
   const OptionIndex& all = config.all;
+  if (input == InputKind::kColumns) {
+    all.RefuseIfGiven(
+        Without(all.Tagged(Tag::kText | Tag::kIds | Tag::kNumbers),
+                {"input", "test_input", "input_format", "tag_column"}),
+        Spell("$network={} takes a click log, from $input and $test_input", *config.network));
+    return ClickOptionsOf(config);
+  }
+  all.RefuseIfGiven(all.Tagged(Tag::kColumns), Spell("that is for $network=deepfm and fm"));
   if (input == InputKind::kNumbers) {
     all.RefuseIfGiven(Without(all.Tagged(Tag::kText | Tag::kIds), {"tag_column", "test_dir"}),
                       Spell("that is for text; $network={} takes $data_dir", *config.network));
@@ -148,6 +156,14 @@ void CheckCombination(const JobConfig& config, const JobPlan& plan) {
         "$subwords, $idf and the losses with an axis for each tag are for $encoder=bag");
   if (plan.partition && NamesTrainers(plan))
     config.partition.Refuse("it deals one data set, and {id} names one for each trainer");
+  if (plan.hides_rows() && plan.traits.hashed_by == "network") {
+    config.network.Refuse(
+        Spell("its keys would reveal the rows; for DP or $secure_aggregation, use ctr"));
+  }
+  if (*config.admit_after > 1 && !plan.admits_keys()) {
+    config.admit_after.Refuse(Spell(
+        "under $strategy={} each trainer makes every row that it needs; give 1", *config.strategy));
+  }
   if (plan.hides_rows() && !plan.traits.hashed_by.empty()) {
     config.all[plan.traits.hashed_by].Refuse(
         "a table of hashes cannot travel whole, and its keys would reveal words; give 1");
@@ -239,6 +255,8 @@ JobPlan Resolve(const JobConfig& given, const Placement& placement) {
     text->first_names = plan.origin.model ? plan.origin.model->names() : nullptr;
     text->vectors = plan.origin.vectors.get();
   }
+  if (auto* clicks = std::get_if<ClickOptions>(&plan.data); clicks != nullptr && plan.origin.model)
+    clicks->known = plan.origin.model->columns();
   return plan;
 }
 
@@ -283,9 +301,10 @@ ModelSpec JobPlan::SpecFor(const DataShape& shape, const Dataset* data) const {
     spec.names = data->names ? &*data->names : nullptr;
     spec.tag_weights = data->tag_weights;
     spec.independent_tags = data->independent_tags;
+    spec.columns = data->columns;
   }
   // Nobody who saves the model may have looked at the rows, so the loss must tell.
-  if (privacy.enabled() || (federation && !std::holds_alternative<TextOptions>(this->data)))
+  if (privacy.enabled() || (federation && !recognizes_input()))
     spec.independent_tags = IsListed(*config->loss, "logistic");
   spec.calibration = calibration;
   // The new data may hold rows that the first model has seen, so no trial could hold them out.
@@ -341,8 +360,9 @@ void WarnOfIdleSettings(const JobConfig& given) {
          ResolvePrivacy(config).enabled() && config.data_dir.given() && !config.classes.given())
       << Spell("without $classes, the model's size shows the highest label in the data");
   const bool bag = PresetIsAuto(config) ? PresetTakesBag(config) : *config.encoder == "bag";
-  WarnUnless(!bag || config.init_from.changed(), config, {"hid_dim", "win_size"},
-             "without $encoder=conv");
+  WarnUnless(*config.network != "fm", config, {"hid_dim"}, "without $network=deepfm");
+  WarnUnless(!bag || config.init_from.changed() || family.input() == InputKind::kColumns, config,
+             {"hid_dim", "win_size"}, "without $encoder=conv");
   WarnUnless(!HasAxes(config), config, {"emb_dim", "neg_size", "margin"},
              "where each tag has an axis");
   WarnUnless(IsListed(*config.optimizer, "momentum adam") || config.server_optimizer.given(),

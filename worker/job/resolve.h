@@ -31,6 +31,7 @@ void WarnOfIdlePartitionSettings(const JobConfig& config);
 // Parts of a plan, which other commands need too.
 TextFormat TextFormatOf(const JobConfig& config);
 TextOptions TextOptionsOf(const JobConfig& config);
+ClickOptions ClickOptionsOf(const JobConfig& config);
 PartitionOptions PartitionOf(const JobConfig& config);
 // For the folder of that server or trainer.
 SnapshotPlan SnapshotPlanOf(const JobConfig& config, std::string_view role, uint32_t index);

@@ -7,14 +7,14 @@
 namespace rowhouse {
 namespace {
 
-std::vector<std::string> TextColumns(const JobConfig& config) {
+std::vector<std::string> ColumnsIn(const Option<std::string>& option) {
   std::vector<std::string> columns;
-  const std::string_view list = *config.text_column;
+  const std::string_view list = *option;
   for (size_t start = 0; !list.empty() && start <= list.size();) {
     const size_t end = std::min(list.find(',', start), list.size());
     const std::string_view column = Strip(list.substr(start, end - start));
     if (column.empty() || std::ranges::count(columns, column) > 0)
-      config.text_column.Refuse("name each column once, as in title,body or 2,3");
+      option.Refuse("name each column once, as in title,body or 2,3");
     columns.emplace_back(column);
     start = end + 1;
   }
@@ -29,7 +29,7 @@ TextFormat TextFormatOf(const JobConfig& config) {
       InputFormat::kJsonLines, InputFormat::kTagFirst, InputFormat::kFiles};
   TextFormat format{.input_format = kFormats.at(config.input_format.Choice()),
                     .tag_column = std::string(Strip(*config.tag_column)),
-                    .text_columns = TextColumns(config),
+                    .text_columns = ColumnsIn(config.text_column),
                     .tag_separator = *config.tag_separator,
                     .label_prefix = *config.label_prefix};
   const bool has_label_words =
@@ -51,6 +51,20 @@ TextOptions TextOptionsOf(const JobConfig& config) {
           .test_input = *config.test_input,
           .format = TextFormatOf(config),
           .tokenizer = TokenizerNamed(*config.tokenizer).value_or(TokenizerKind::kPunctuation)};
+}
+
+ClickOptions ClickOptionsOf(const JobConfig& config) {
+  if (!IsListed(*config.input_format, "auto csv tsv jsonl"))
+    config.input_format.Refuse(
+        "that is for text; a click log is csv, tsv or jsonl, and auto also reads libsvm and "
+        "libffm");
+  const TextFormat format = TextFormatOf(config);
+  return {.input = *config.input,
+          .test_input = *config.test_input,
+          .format = format.input_format,
+          .label_column = format.tag_column,
+          .id_columns = ColumnsIn(config.id_columns),
+          .ignore_columns = ColumnsIn(config.ignore_columns)};
 }
 
 PartitionOptions PartitionOf(const JobConfig& config) {

@@ -7,8 +7,8 @@ namespace {
 
 void CheckDense(const AnyOption& option, bool dense_model) {
   if (!dense_model)
-    option.Refuse(
-        Spell("that is for the dense networks of $data_dir; for text, try $strategy=geo"));
+    option.Refuse(Spell(
+        "that is for the dense networks of $data_dir; for text and clicks, try $strategy=geo"));
 }
 
 // For an option under which the trainer keeps the momentum itself.

@@ -46,6 +46,7 @@ Task RoundRecorder::RoundDone(EpochRecord& record, Store& store, std::span<const
     co_await model_->Test(store, tables, folder, *data_->test, scores);
   record.accuracy = scores.accuracy;
   record.test_loss = scores.loss;
+  scores.AddClicksTo(record);
   if (plan_.privacy.enabled()) {
     record.loss = scores.loss;
     record.train_accuracy = NAN;

@@ -54,6 +54,7 @@ SchedulerOptions SchedulerOptionsFor(const JobPlan& plan, const Dataset* data) {
                              plan.trainer.recovery};
   scheduler.recovery.job = JobSettings(plan);
   scheduler.plans_rounds = plan.privacy.epsilon > 0;
+  if (data != nullptr && data->columns) scheduler.columns = data->columns->ToJson();
   scheduler.has_dp = plan.privacy.enabled();
   if (plan.federation->target_accuracy && data != nullptr && data->test)
     scheduler.test_rows = data->test->fingerprint();

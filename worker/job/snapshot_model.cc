@@ -76,7 +76,7 @@ bool WriteModelOf(const GatheredSnapshot& snapshot, const std::optional<Path>& v
   if (family == nullptr)
     Fail<InputError>("the snapshot's network is not known here; update Rowhouse");
   if (vocab_file && family->input() != InputKind::kText)
-    Fail<InputError>("the snapshot's model takes numbers; leave $vocab_text_path out");
+    Fail<InputError>("the snapshot's model takes no text; leave $vocab_text_path out");
   LocalStore store;
   snapshot.Load({}, store.tables());
   std::vector<TableSpec> saved;
@@ -85,6 +85,9 @@ bool WriteModelOf(const GatheredSnapshot& snapshot, const std::optional<Path>& v
   const Provenance kept = Provenance::FromJson(job.empty() ? "" : snapshot.label().appendix);
   spec.independent_tags = kept.independent_tags;
   spec.calibration = Calibration::Parse(kept.calibration);
+  if (!kept.columns.empty())
+    spec.columns =
+        std::make_shared<ClickColumns>(ClickColumns::FromJson(kept.columns, "the snapshot"));
   std::optional<TextNames> names = kept.KeptNames();
   if (names) spec.names = &*names;
   if (vocab_file) {

@@ -30,18 +30,23 @@ std::string Summary::ToJson() const {
     const Json value = Json::parse(text, nullptr, false);
     json["settings"][name] = value.is_number() || value.is_boolean() ? value : Json(text);
   }
+  const auto add_scores = [](const EpochRecord& epoch, Json& entry) {
+    for (const auto& [name, value] : {std::pair("accuracy", epoch.accuracy),
+                                      {"auc", epoch.auc},
+                                      {"test_loss", epoch.test_loss},
+                                      {"constant_loss", epoch.constant_loss},
+                                      {"train_accuracy", epoch.train_accuracy}}) {
+      if (!std::isnan(value)) entry[name] = value;
+    }
+  };
   for (const EpochRecord& pass : history) {
     Json entry = {{"index", pass.index}, {"loss", pass.loss}};
-    if (!std::isnan(pass.accuracy)) entry["accuracy"] = pass.accuracy;
+    add_scores(pass, entry);
     json["history"].push_back(entry);
   }
   for (const EpochRecord& round : rounds.value_or(std::vector<EpochRecord>())) {
     Json entry = {{"index", round.index}, {"loss", round.loss}};
-    for (const auto& [name, value] : {std::pair("accuracy", round.accuracy),
-                                      {"test_loss", round.test_loss},
-                                      {"train_accuracy", round.train_accuracy}}) {
-      if (!std::isnan(value)) entry[name] = value;
-    }
+    add_scores(round, entry);
     entry["trainers"] = round.trainers;
     entry["seconds"] = round.seconds;
     if (privacy) entry["epsilon"] = round.epsilon;

@@ -16,6 +16,9 @@ Settings JobSettings(const JobPlan& plan, const Dataset& data, const TrainingRow
   job.push_back({"trainers", std::to_string(plan.trainer.team.size)});
   const DataShape shape = ShapeOf(data);
   for (const Setting& size : shape.ToSettings()) job.push_back(size);
+  if (data.columns)
+    job.push_back(
+        {"checksum of the columns' names and kinds", fmt::format("{:016x}", shape.names)});
   // Under DP a checksum would confirm a guess.
   if (plan.trainer.split == DataSplit::kShared && !plan.privacy.enabled()) {
     job.push_back({"training data",

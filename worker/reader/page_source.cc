@@ -124,6 +124,7 @@ pages::DescriptionT PageSource::Describe(const Part& part) const {
   if (data.names) about.tokenizer = TokenizerName(data.names->tokenizer);
   about.has_test = data.test.has_value();
   about.chosen = chosen_;
+  if (data.columns) about.columns = data.columns->ToJson();
   return about;
 }
 

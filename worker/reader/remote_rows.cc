@@ -202,6 +202,9 @@ RemoteRows::RemoteRows(ReaderConnection& connection) : connection_(connection) {
       (about_.commonest_tag != 0 && about_.commonest_tag >= about_.tags)) {
     FailAtNonsense(delivery.reader);
   }
+  if (!about_.columns.empty())
+    columns_ = std::make_shared<ClickColumns>(
+        ClickColumns::FromJson(about_.columns, "reader " + delivery.reader));
   if (about_.value == 0) return;
   input_ = {static_cast<InputShape::Value>(about_.value - 1), about_.channels, about_.height,
             about_.width};
@@ -217,7 +220,8 @@ Dataset RemoteRows::FetchDataset(bool with_test_rows) const {
                .column_names = about_.column_names,
                .commonest_tag = about_.commonest_tag,
                .independent_tags = about_.independent_tags,
-               .tag_weights = about_.tag_weights};
+               .tag_weights = about_.tag_weights,
+               .columns = columns_};
   if (const std::optional<TokenizerKind> tokenizer = TokenizerNamed(about_.tokenizer)) {
     data.names = {*tokenizer, FetchNames(Want::WordNames, data.words),
                   FetchNames(Want::TagNames, data.tags)};
@@ -251,10 +255,17 @@ Vocabulary RemoteRows::FetchNames(Want want, std::optional<uint32_t> size) const
 }
 
 uint64_t RemoteRows::CheckRows(const Delivery& delivery, uint64_t tags, bool need_words) const {
+  const size_t fields = columns_ ? columns_->fields() : 0;
+  const size_t numbers = columns_ ? columns_->numbers() : 0;
   const auto fits = [&](const Example& row) {
     if ((row.tags.empty() ? !(takes_untagged_ && need_words) : row.tags.back() >= tags) ||
         std::ranges::adjacent_find(row.tags, std::greater_equal()) != row.tags.end())
       return false;
+    if (columns_) {
+      const auto has_field = [&](const Feature& feature) { return feature.field < fields; };
+      return row.tags.size() == 1 && row.numbers.size() == numbers &&
+             std::ranges::all_of(row.features, has_field);
+    }
     if (input_) return row.tags.size() == 1 && input_->Fits(row);
     return row.words.empty() ? !need_words : std::ranges::max(row.words) < about_.words;
   };

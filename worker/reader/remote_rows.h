@@ -59,6 +59,7 @@ class RemoteRows final : public TrainingRows {
   ReaderConnection& connection_;
   pages::DescriptionT about_;
   std::optional<InputShape> input_;
+  std::shared_ptr<const ClickColumns> columns_;
   bool augmented_ = false;
   bool takes_untagged_ = false;
 };

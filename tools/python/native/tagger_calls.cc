@@ -30,6 +30,8 @@ class PythonTagger {
 
  private:
   static const TextNames& NamesOf(const SavedModel& model, const Path& folder) {
+    if (model.columns())
+      Fail<InputError>("{} is a click model; use rowhouse.ClickModel", folder.native());
     CheckReadsText(model.names(), folder);
     return *model.names();
   }

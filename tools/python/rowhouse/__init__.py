@@ -1,4 +1,4 @@
-"""Embedding tables for any model, and a text tagger.
+"""Embedding tables for any model, a text tagger, and click models.
 
 >>> import rowhouse as rh
 >>> with rh.embedded() as db:
@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 from . import _native
 from ._arrays import hash_keys
+from ._click_model import ClickModel
 from ._database import Database, connect, embedded
 from ._errors import DTypeError, Error, InputError, NotFoundError, TimeoutError
 from ._spec import SGD, Adagrad, Adam, Ftrl, Momentum, RowwiseAdagrad
@@ -28,6 +29,7 @@ __all__ = [
     "SGD",
     "Adagrad",
     "Adam",
+    "ClickModel",
     "DTypeError",
     "Database",
     "Error",

@@ -1,5 +1,5 @@
-#ifndef PS_CLIENT_DISTINCT_KEYS_H_
-#define PS_CLIENT_DISTINCT_KEYS_H_
+#ifndef PS_TABLE_DISTINCT_KEYS_H_
+#define PS_TABLE_DISTINCT_KEYS_H_
 
 #include <cstdint>
 #include <span>
@@ -39,4 +39,4 @@ class DistinctKeys {
 
 }  // namespace rowhouse
 
-#endif  // PS_CLIENT_DISTINCT_KEYS_H_
+#endif  // PS_TABLE_DISTINCT_KEYS_H_

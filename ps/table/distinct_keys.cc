@@ -1,4 +1,4 @@
-#include "ps/client/distinct_keys.h"
+#include "ps/table/distinct_keys.h"
 
 #include <algorithm>
 #include <bit>

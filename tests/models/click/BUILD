@@ -1,0 +1,17 @@
+load("//:rules.bzl", "rowhouse_test")
+
+rowhouse_test(
+    name = "click_test",
+    srcs = [
+        "click_test.cc",
+        "columns_test.cc",
+    ],
+    deps = [
+        "//models/click",
+        "//models/click:family",
+        "//ps/base",
+        "//tests/support",
+        "//third_party:highway",
+        "//worker/data/click",
+    ],
+)
