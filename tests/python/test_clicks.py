@@ -62,7 +62,9 @@ def test_training_predict_and_infer_agree_with_scikit_learn(network):
     ]
     assert expected[0] > 0.84
     assert_allclose([last["auc"], last["test_loss"], last["constant_loss"]], expected, atol=1e-4)
-    assert_allclose([scores["auc"], scores["log_loss"], scores["constant_log_loss"]], expected, atol=1e-4)
+    assert_allclose(
+        [scores["auc"], scores["log_loss"], scores["constant_log_loss"]], expected, atol=1e-4
+    )
 
 
 def test_predict_finds_columns_by_name_and_takes_unseen_values():
@@ -89,7 +91,12 @@ def test_frames_and_parquet_give_the_commands_bytes():
         rh.train(network="deepfm", input=rows, id_columns=["user"], model_dir="python")
         assert weights("python") == weights()
     model = pickle.loads(pickle.dumps(rh.ClickModel("m")))
-    assert model.columns == {"user": "category", "item": "category", "price": "number", "tags": "list"}
+    assert model.columns == {
+        "user": "category",
+        "item": "category",
+        "price": "number",
+        "tags": "list",
+    }
     assert_allclose(model.predict(TEST), predict("test.csv"), atol=1e-6)
     assert model.predict(TEST[:0]).shape == (0,)
     with pytest.raises(rh.InputError, match='row 1: the field "item" is missing'):
@@ -178,7 +185,9 @@ def onnx_answers(inputs):
 def test_onnx_gives_the_same_probabilities(network):
     train("train", *JOB, f"--network={network}")
     rows = TEST.assign(user=TEST.user * 2)  # Some are unseen.
-    cells = {name: [str(cell).split("|") for cell in rows[name]] for name in ("user", "item", "tags")}
+    cells = {
+        name: [str(cell).split("|") for cell in rows[name]] for name in ("user", "item", "tags")
+    }
     keys = np.stack([keys_of(items, name) for name, items in cells.items()], axis=1)
     answers = onnx_answers({"keys": keys, "numbers": rows[["price"]].to_numpy(np.float32)})
     assert_allclose(answers, rh.ClickModel("m").predict(rows), atol=1e-5)
@@ -193,7 +202,10 @@ def test_libsvm_and_libffm_lines_are_learnt_and_exported(fields):
         )
         Path(f"{name}.csv").write_text("".join(lines))
     assert train("train", *JOB)["auc"] > 0.75
-    users, items = rh.hash_keys(TEST.user, "0"), rh.hash_keys("10" + TEST.item.str[1], fields[1][:1] or "0")
+    users, items = (
+        rh.hash_keys(TEST.user, "0"),
+        rh.hash_keys("10" + TEST.item.str[1], fields[1][:1] or "0"),
+    )
     shape = (-1, 2, 1) if fields[0] else (-1, 1, 2)
     keys = np.stack([users, items], axis=1).view(np.int64).reshape(shape)
     values = np.tile(np.float32([1, 7]), len(TEST)).reshape(shape)

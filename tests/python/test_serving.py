@@ -137,7 +137,11 @@ def test_newer_models_are_taken_up_under_load_and_damaged_ones_are_not(tmp_path)
         statuses = pool.submit(load, server)
         try:
             for seed in range(2, 5):
-                assert server.predict(rows=[ROW]) == expected != (newer := train_clicks(model_dir, seed))
+                assert (
+                    server.predict(rows=[ROW])
+                    == expected
+                    != (newer := train_clicks(model_dir, seed))
+                )
                 expected = newer
                 until(lambda newer=newer: server.predict(rows=[ROW]) == newer)
             newest = train_clicks(tmp_path / "next", seed=9)
@@ -147,7 +151,9 @@ def test_newer_models_are_taken_up_under_load_and_damaged_ones_are_not(tmp_path)
                 file.write(b"damage")
             failures = server.metric("rowhouse_model_load_failures_total")
             current = model_dir / "current.json"
-            (tmp_path / "current").write_text(json.dumps(json.loads(current.read_text()) | {"epoch": 2}))
+            (tmp_path / "current").write_text(
+                json.dumps(json.loads(current.read_text()) | {"epoch": 2})
+            )
             (tmp_path / "current").replace(current)
             until(lambda: server.metric("rowhouse_model_load_failures_total") > failures)
             assert server.predict(rows=[ROW]) == expected

@@ -134,7 +134,10 @@ def run_rowhouse(rowhouse: str, *arguments: str) -> dict[str, Any]:
         command = [rowhouse, *arguments, "--network=deepfm", *outputs]
         usage = usage_of(subprocess.Popen(command, stdout=subprocess.DEVNULL))
         summary: dict[str, Any] = json.loads(Path(folder, "summary").read_text())
-    return summary | {"seconds": usage.ru_utime + usage.ru_stime, "auc": summary["history"][-1]["auc"]}
+    return summary | {
+        "seconds": usage.ru_utime + usage.ru_stime,
+        "auc": summary["history"][-1]["auc"],
+    }
 
 
 def ours(rowhouse: str, folder: Path, label: str) -> Result:
@@ -157,7 +160,9 @@ def compare_tables(options: argparse.Namespace) -> None:
             "LightGBM": partial(boosted, split),
         }
         runs = measure(sides, options.rounds)
-        cells = [f"{side[0].auc:.4f} ({median(run[1] for run in side):.2f})" for side in runs.values()]
+        cells = [
+            f"{side[0].auc:.4f} ({median(run[1] for run in side):.2f})" for side in runs.values()
+        ]
         pairs = zip(runs["Rowhouse"], runs["PyTorch"], strict=True)
         share = median(own.cpu_seconds / other.cpu_seconds for own, other in pairs)
         print(f"| {folder.name} | {' | '.join(cells)} | {share:.2f} |", flush=True)

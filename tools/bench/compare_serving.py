@@ -69,7 +69,9 @@ class Server(NamedTuple):
 def started(core: int, command: list[str], port_flag: str) -> Iterator[Server]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         address = free.getsockname()
-    with subprocess.Popen(["taskset", "-c", str(core), *command, f"{port_flag}={address[1]}"]) as process:
+    with subprocess.Popen(
+        ["taskset", "-c", str(core), *command, f"{port_flag}={address[1]}"]
+    ) as process:
         try:
             while process.poll() is None:
                 with socket.socket() as probe:
@@ -107,7 +109,9 @@ def swap_models(core: int, command: list[str]) -> None:
         load, memory = start_load(server, 2 * SECONDS), []
         current = json.loads(Path("model/current.json").read_text())
         for swap in range(1, 11):
-            shutil.copytree(f"model/epoch_{current['epoch']}", f"model/epoch_{current['epoch'] + 1}")
+            shutil.copytree(
+                f"model/epoch_{current['epoch']}", f"model/epoch_{current['epoch'] + 1}"
+            )
             current["epoch"] += 1
             Path("current").write_text(json.dumps(current))
             Path("current").replace("model/current.json")
@@ -131,7 +135,9 @@ def main() -> None:
     uvicorn = [sys.executable, "-m", "uvicorn", "app:app", "--log-level=warning"]
     sides = {
         "Rowhouse": partial(rate, options.core, ours, "--listen"),
-        "uvicorn": partial(rate, options.core, [*uvicorn, "--loop=asyncio", "--http=h11"], "--port"),
+        "uvicorn": partial(
+            rate, options.core, [*uvicorn, "--loop=asyncio", "--http=h11"], "--port"
+        ),
     }
     if importlib.util.find_spec("uvloop") and importlib.util.find_spec("httptools"):
         sides["uvicorn, uvloop and httptools"] = partial(rate, options.core, uvicorn, "--port")
@@ -146,11 +152,15 @@ def main() -> None:
         fasttext = importlib.import_module("fasttext")
         fasttext.train_supervised(str(lines), thread=1, verbose=0).save_model("model.bin")
         runs = measure(sides, options.rounds)
-        print(f"One core of {hardware()}.\n\n| Server | Requests per CPU second | p99, ms | Rowhouse / it |")
+        print(
+            f"One core of {hardware()}.\n\n| Server | Requests per CPU second | p99, ms | Rowhouse / it |"
+        )
         print("|---|--:|--:|--:|")
         for name, own in runs.items():
             rates, p99s = zip(*own, strict=True)
-            ratio = median(run[0] / other for run, other in zip(runs["Rowhouse"], rates, strict=True))
+            ratio = median(
+                run[0] / other for run, other in zip(runs["Rowhouse"], rates, strict=True)
+            )
             print(f"| {name} | {median(rates):,.0f} | {median(p99s):.2f} | {ratio:.1f} |")
         swap_models(options.core, ours)
 

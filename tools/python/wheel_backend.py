@@ -15,7 +15,13 @@ else:
 
 ROOT = Path(__file__).resolve().parents[2]
 # A header of each library that is compiled in, and so needs its notice too.
-HEADERS = ("eigen3/Eigen/Core", "flatbuffers/flatbuffers.h", "nlohmann/json.hpp", "zmq.hpp")
+HEADERS = (
+    "eigen3/Eigen/Core",
+    "event2/http.h",
+    "flatbuffers/flatbuffers.h",
+    "nlohmann/json.hpp",
+    "zmq.hpp",
+)
 
 
 def _output(*command: str | Path) -> str:

@@ -38,7 +38,9 @@ Uses = Sequence[tuple[TableRef, Bags]]
 _PATIENCE_AT_EXIT = 10
 
 
-def _free(handle: ctypes.c_void_p, process: int, lock: "threading.RLock", _borrowed: object) -> None:
+def _free(
+    handle: ctypes.c_void_p, process: int, lock: "threading.RLock", _borrowed: object
+) -> None:
     """The unfinished steps end first, so their arrays must last until here."""
     # At the exit, a daemon thread may be in a call, perhaps one that waits for good.
     if os.getpid() == process and lock.acquire(timeout=_PATIENCE_AT_EXIT):
@@ -69,7 +71,9 @@ class Client:
         # The arrays of each unfinished step.
         self._borrowed: dict[int, object] = {}
         self._generation += 1
-        self._free = weakref.finalize(self, _free, handle, self._process, self._lock, self._borrowed)
+        self._free = weakref.finalize(
+            self, _free, handle, self._process, self._lock, self._borrowed
+        )
 
     def __reduce__(self) -> NoReturn:
         raise Error(

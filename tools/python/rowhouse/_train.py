@@ -87,7 +87,11 @@ def train(*, progress: bool | None = None, **flags: Any) -> dict[str, Any]:
         summary = rowhouse.train(input="train.csv", model_dir="model")
     """
     if unknown := flags.keys() - set(_native.SETTING_NAMES):
-        close = ["pass_num"] if "epoch" in min(unknown) else difflib.get_close_matches(min(unknown), _native.SETTING_NAMES, 1)
+        close = (
+            ["pass_num"]
+            if "epoch" in min(unknown)
+            else difflib.get_close_matches(min(unknown), _native.SETTING_NAMES, 1)
+        )
         hint = f"did you mean {close[0]!r}?" if close else "see `rowhouse help train`"
         raise InputError(f"train has no setting {min(unknown)!r}; {hint}")
     if progress is None:

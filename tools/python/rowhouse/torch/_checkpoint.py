@@ -104,7 +104,9 @@ def restore(name: str, model: nn.Module, *others: Stateful) -> Any:
         try:
             part.load_state_dict(state)
         except (RuntimeError, ValueError) as error:
-            raise Error(f"the tables of {name!r} are restored, but not the rest: {error}") from error
+            raise Error(
+                f"the tables of {name!r} are restored, but not the rest: {error}"
+            ) from error
     if len(saved["random"]) == _ranks.size():
         on_cpu, *on_gpu = saved["random"][_ranks.rank()]
         torch.set_rng_state(on_cpu)
