@@ -5,8 +5,8 @@
 //   then      the tags, and the features
 //
 // Ids have no padding. There a padding of 1 says that unknown words follow them: their bytes, and a
-// last cell that counts those. Nor have numbers. There 1 says that hashed features come first,
-// after a cell that counts them; and 3, that their weights follow them.
+// last cell that counts those. Numbers have no padding either. There 1 says that they come after a
+// cell with a count and so many hashed features; and 3, that those features' weights lie between.
 #ifndef MODELS_PACKED_ROW_H_
 #define MODELS_PACKED_ROW_H_
 

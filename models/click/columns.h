@@ -23,7 +23,7 @@ enum class ColumnKind : uint8_t {
 struct Column {
   std::string name{};
   ColumnKind kind = ColumnKind::kCategory;
-  // Between the items of a list.
+  // Between the items of a list. For numbers it is "," if 1,234 is a thousand and more.
   std::string separator{};
   // Some JSON object of the training data lacked it, so others may too.
   bool may_be_absent = false;

@@ -36,7 +36,7 @@ SavedModel::Description SavedClicks::Describe() const {
                              {"emb_dim", uint64_t{config.factors}}};
   if (config.hidden > 0) description.emplace_back("hid_dim", uint64_t{config.hidden});
   description.emplace_back("keys", weights_.keys.size());
-  description.emplace_back("columns", config.columns->Describe());
+  description.emplace_back("columns", config.columns->fields());
   description.emplace_back("bytes", ClickFileBytes(model_, weights_.keys.size()));
   return description;
 }

@@ -82,7 +82,7 @@ def labelled_texts(rows, seed=1):
 
 
 def click_rows(rows, seed=1):
-    """A click is likely if the user and the item are both even or both odd, and the price is low."""
+    """A click is likely if user and item are both even or both odd, and if the price is low."""
     draw = random.Random(seed)
     for _ in range(rows):
         user, item, price = draw.randrange(20), draw.randrange(10), round(draw.uniform(0, 9), 2)

@@ -84,6 +84,15 @@ def test_predict_finds_columns_by_name_and_takes_unseen_values():
     assert 'lacks the column "item"' in refusal("predict", "--model_dir=m", "lacking.csv")
 
 
+def test_without_a_header_no_row_is_taken_for_one():
+    rows = TRAIN[["clicked", "user", "user", "price"]]
+    rows.to_csv("train.csv", index=False, header=False)
+    train("train", "--network=fm", "--input=train.csv")
+    answers = predict(input="2,3,4\n1,1,1\n")
+    frame = pd.DataFrame([[0, 2, 3, 4], [0, 1, 1, 1], [0, 1, 1, np.inf]])
+    assert_allclose(rh.ClickModel("m").predict(frame)[:2], answers, atol=1e-6)
+
+
 def test_frames_and_parquet_give_the_commands_bytes():
     train("train", *JOB)
     TRAIN.to_parquet("train.parquet")
@@ -109,6 +118,8 @@ def test_frames_and_parquet_give_the_commands_bytes():
     "command",
     [
         "train --threads=2",
+        "train --optimizer=ftrl --base_lr=5",
+        "simulate --trainers=4 --strategy=fedavg",
         "simulate --trainers=2 --strategy=async",
         "simulate --trainers=2 --strategy=ssp --wire_precision=bf16",
         "simulate --trainers=2 --strategy=geo --local_steps=10 --pass_num=12",
@@ -153,6 +164,8 @@ def test_the_next_day_goes_on_from_the_model():
     again = "--input=next.csv", "--test_input=test.csv", "--init_from=old"
     assert train("launch", "--pservers=2", *again, "--base_lr=1e-20")["auc"] == first["auc"]
     assert train("train", *again)["auc"] > 0.83 > train("train", *JOB, "--input=next.csv")["auc"]
+    TEST.drop(columns="item").to_json("lacking.jsonl", orient="records", lines=True)
+    assert '"item" is missing' in refusal("train", *again, "--input=lacking.jsonl")
     assert "its columns stay" in refusal("train", *again, "--ignore_columns=tags")
 
 
@@ -202,6 +215,8 @@ def test_libsvm_and_libffm_lines_are_learnt_and_exported(fields):
         )
         Path(f"{name}.csv").write_text("".join(lines))
     assert train("train", *JOB)["auc"] > 0.75
+    TEST.to_csv("table.csv")
+    assert "neither a label nor an item" in refusal("predict", "--model_dir=m", "table.csv")
     users, items = (
         rh.hash_keys(TEST.user, "0"),
         rh.hash_keys("10" + TEST.item.str[1], fields[1][:1] or "0"),

@@ -114,9 +114,14 @@ def test_wrong_requests_get_their_cause_and_the_server_goes_on(tmp_path):
             assert (status, cause in reply["error"]) == (400, True), reply
         assert server.ask(" " * (5 << 20))[0] == 413
         assert [server.ask(path=path)[0] for path in ("/predict", "/")] == [405, 404]
-        assert server.predict(rows=[ROW]) == expected
+        with socket.create_connection(("127.0.0.1", server.port), DEADLINE) as endless:
+            endless.sendall(b"POST /predict HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n")
+            with pytest.raises(ConnectionError):
+                endless.sendall(b"1" * (64 << 20))
+        assert server.predict(rows=[list(ROW.values())]) == expected
         slow.settimeout(DEADLINE)
         assert slow.recv(99).startswith(b"HTTP/1.1 408")
+        assert slow.recv(99) == b""
         assert server.predict(rows=[ROW]) == expected
 
 
@@ -137,11 +142,9 @@ def test_newer_models_are_taken_up_under_load_and_damaged_ones_are_not(tmp_path)
         statuses = pool.submit(load, server)
         try:
             for seed in range(2, 5):
-                assert (
-                    server.predict(rows=[ROW])
-                    == expected
-                    != (newer := train_clicks(model_dir, seed))
-                )
+                assert server.predict(rows=[ROW]) == expected
+                newer = train_clicks(model_dir, seed)
+                assert newer.expected != expected
                 expected = newer
                 until(lambda newer=newer: server.predict(rows=[ROW]) == newer)
             newest = train_clicks(tmp_path / "next", seed=9)

@@ -81,7 +81,8 @@ def test_memory_does_not_grow_with_the_table(servers, tmp_path, suffix):
         table = rowhouse.connect(sys.argv[1]).create_table("t", 256)
         def peak_with(pieces):
             for piece in range(pieces):
-                table.assign(numpy.arange(1024) + 1024 * piece, numpy.random.rand(1024, 256).astype("f"))
+                rows = numpy.random.rand(1024, 256).astype("f")
+                table.assign(numpy.arange(1024) + 1024 * piece, rows)
             table.save(sys.argv[2])
             table.load(sys.argv[2])
             return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10

@@ -95,9 +95,8 @@ def main() -> None:
     example = argparse.Namespace(**runpy.run_path(str(EXAMPLE)))
     for name, ours in ("rowhouse.torch", True), ("torch.nn", False):
         scores = [deepfm_auc(example, options.clicks, ours, seed) for seed in range(3)]
-        print(
-            f"DeepFM's AUC with {name}: {mean(scores):.4f}, from {min(scores):.4f} to {max(scores):.4f}"
-        )
+        spread = f"{min(scores):.4f} to {max(scores):.4f}"
+        print(f"DeepFM's AUC with {name}: {mean(scores):.4f}, from {spread}")
 
 
 if __name__ == "__main__":

@@ -46,7 +46,8 @@ end
 function request() count = count + 1; return requests[count % #requests + 1] end
 function done(summary, latency)
   local e = summary.errors
-  print(summary.requests, e.connect + e.read + e.write + e.status + e.timeout, latency:percentile(99))
+  local failures = e.connect + e.read + e.write + e.status + e.timeout
+  print(summary.requests, failures, latency:percentile(99))
 end
 """
 SECONDS = 4
@@ -152,9 +153,8 @@ def main() -> None:
         fasttext = importlib.import_module("fasttext")
         fasttext.train_supervised(str(lines), thread=1, verbose=0).save_model("model.bin")
         runs = measure(sides, options.rounds)
-        print(
-            f"One core of {hardware()}.\n\n| Server | Requests per CPU second | p99, ms | Rowhouse / it |"
-        )
+        print(f"One core of {hardware()}.\n")
+        print("| Server | Requests per CPU second | p99, ms | Rowhouse / it |")
         print("|---|--:|--:|--:|")
         for name, own in runs.items():
             rates, p99s = zip(*own, strict=True)

@@ -74,9 +74,9 @@ class ClickDecoder final : public ExampleDecoder {
       if (!item.is_string()) FailAtItem(place, "lines like those that it was trained on", *this);
       SplitSparseLine(item.get_ref<const std::string&>(), row_);
     } else {
-      if (!item.is_object() || !IsWithinDepth(item, kDeepest))
+      if (!item.is_structured() || !IsWithinDepth(item, kDeepest))
         FailAtItem(place, "objects with a field for each column", *this);
-      cells_.Read(item.dump(), place, row_);
+      cells_.Read(item.is_array() ? ByName(item, place).dump() : item.dump(), place, row_);
     }
     return coder_.Code(row_.cells, place);
   }
@@ -88,6 +88,18 @@ class ClickDecoder final : public ExampleDecoder {
   }
 
  private:
+  // A list has the training data's order, without the label.
+  nlohmann::json ByName(const nlohmann::json& cells, const Place& place) const {
+    if (cells.size() + 1 != columns_.all.size())
+      FailAtItem(place, fmt::format("lists of {} cells, or objects", columns_.all.size() - 1),
+                 *this);
+    nlohmann::json object;
+    for (size_t i = 0; const Column& column : columns_.all) {
+      if (column.kind != ColumnKind::kLabel) object[column.name] = cells[i++];
+    }
+    return object;
+  }
+
   ClickColumns columns_;
   ObjectCells cells_;
   RowCoder coder_;

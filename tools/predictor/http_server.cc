@@ -49,42 +49,58 @@ class Connections {
     bufferevent* const stream = bufferevent_socket_new(base, -1, BEV_OPT_CLOSE_ON_FREE);
     // This reference keeps the socket ours until ForgetClosed.
     bufferevent_incref(stream);
-    bufferevent_setwatermark(stream, EV_READ, 0, limits_.header_bytes + limits_.body_bytes);
-    evbuffer_add_cb(bufferevent_get_input(stream), NoteBytes, &open_[stream]);
+    State& state = open_[stream] = {stream, limits_.header_bytes + limits_.body_bytes};
+    evbuffer_add_cb(bufferevent_get_input(stream), NoteBytes, &state);
     return stream;
   }
 
-  void Answered(bufferevent* stream) { open_.at(stream) = {}; }
+  void Answered(bufferevent* stream) { open_.at(stream).Begin(/*request=*/false); }
 
   void EnforceLimits() {
     constexpr std::string_view kTooSlow =
         "HTTP/1.1 408 Request Timeout\r\nConnection: close\r\nContent-Length: 0\r\n\r\n";
     ForgetClosed();
     const Time now = SystemClock().Now();
-    std::vector<std::pair<Time, int>> sockets;
+    std::vector<std::pair<Time, bufferevent*>> by_age;
     for (const auto& [stream, state] : open_) {
-      const int socket = bufferevent_getfd(stream);
-      sockets.emplace_back(state.since, socket);
+      by_age.emplace_back(state.since, stream);
       if (!state.in_request || now - state.since < limits_.request_time) continue;
-      send(socket, kTooSlow.data(), kTooSlow.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
-      shutdown(socket, SHUT_RDWR);
+      send(bufferevent_getfd(stream), kTooSlow.data(), kTooSlow.size(),
+           MSG_NOSIGNAL | MSG_DONTWAIT);
+      Close(stream);
     }
-    if (sockets.size() <= limits_.connections) return;
-    std::ranges::sort(sockets);
-    for (size_t i = 0; i + limits_.connections < sockets.size(); ++i)
-      shutdown(sockets[i].second, SHUT_RDWR);
+    if (by_age.size() <= limits_.connections) return;
+    std::ranges::sort(by_age);
+    for (size_t i = 0; i + limits_.connections < by_age.size(); ++i) Close(by_age[i].second);
   }
 
  private:
   struct State {
+    void Begin(bool request) {
+      since = SystemClock().Now();
+      in_request = request;
+    }
+
+    bufferevent* stream = nullptr;
+    size_t most_unread_bytes = 0;
     // The start of the request, or else of the quiet.
     Time since = SystemClock().Now();
     bool in_request = false;
   };
 
-  static void NoteBytes(evbuffer* /*input*/, const evbuffer_cb_info* change, void* own) {
+  // To libevent it looks as if the client had left.
+  static void Close(bufferevent* stream) {
+    bufferevent_disable(stream, EV_READ);
+    bufferevent_trigger_event(stream, BEV_EVENT_READING | BEV_EVENT_ERROR,
+                              BEV_TRIG_DEFER_CALLBACKS);
+  }
+
+  static void NoteBytes(evbuffer* input, const evbuffer_cb_info* change, void* own) {
     State& state = *static_cast<State*>(own);
-    if (change->n_added > 0 && !state.in_request) state = {.in_request = true};
+    if (change->n_added == 0) return;
+    if (!state.in_request) state.Begin(/*request=*/true);
+    // libevent has no limit on the line that gives a chunk's size, nor on requests sent ahead.
+    if (evbuffer_get_length(input) > state.most_unread_bytes) Close(state.stream);
   }
 
   // When libevent lets go of a stream, it clears the callbacks.

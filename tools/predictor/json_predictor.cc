@@ -56,7 +56,8 @@ JsonPredictor::JsonPredictor(const Path& folder, const AnswerOptions& usual)
       usual_(usual),
       model_(OpenModel(folder)),
       decoder_(DecoderFor(*model_, folder)),
-      gives_probability_(model_->columns() != nullptr) {
+      gives_probability_(model_->columns() != nullptr),
+      takes_numbers_(model_->shape().input.has_value()) {
   for (uint32_t tag = 0; tag < model_->shape().tags; ++tag)
     openings_.push_back(
         fmt::format(R"({{"tag":{},"score":)", JsonString(TagName(model_->names(), tag))));
@@ -115,6 +116,11 @@ std::string JsonPredictor::Answer(std::string_view request, uint64_t& count) {
     for (size_t i = first; i < std::min(first + kExamplesAtATime, items.size()); ++i)
       batch_.Add(decoder_->Decode(items[i], {name, i + 1}));
     model_->Rank(batch_.examples(), ranking, [&](size_t row, std::span<const ScoredTag> best) {
+      if (best.empty() && takes_numbers_)
+        Fail<InputError>(
+            "{}:{}: the row is empty, or makes the network overflow; scale the numbers as in "
+            "training",
+            name, first + row + 1);
       if (first + row > 0) reply += ',';
       gives_probability_ ? AppendScore(PositiveProbability(best), reply)
                          : AppendTags(Reaching(ranking.threshold, best), reply);

@@ -48,6 +48,7 @@ class JsonPredictor {
   const std::unique_ptr<SavedModel> model_;
   const std::unique_ptr<ExampleDecoder> decoder_;
   const bool gives_probability_;
+  const bool takes_numbers_;
   // By tag, all that comes before its score.
   std::vector<std::string> openings_;
   Batch batch_;

@@ -68,7 +68,8 @@ def _lay_out(folder: Path, programs: list[Path]) -> None:
     shutil.copy(ROOT / "LICENSE", info / "licenses")
     (info / "METADATA").write_text(_metadata(), encoding="utf-8")
     (info / "WHEEL").write_text(
-        "Wheel-Version: 1.0\nGenerator: rowhouse\nRoot-Is-Purelib: false\nTag: py3-none-linux_x86_64\n"
+        "Wheel-Version: 1.0\nGenerator: rowhouse\nRoot-Is-Purelib: false\n"
+        "Tag: py3-none-linux_x86_64\n"
     )
 
 
@@ -108,7 +109,7 @@ def _add_notices(folder: Path, programs: list[Path]) -> None:
             )
         )
     (notices / "SOURCES.txt").write_text(
-        "The libraries in rowhouse.libs are Debian's, changed only in their names and search paths.\n"
+        "The libraries in rowhouse.libs are Debian's, but for their names and search paths.\n"
         "You may replace them with builds of your own. Their source is at:\n\n"
         + "".join(f"https://snapshot.debian.org/package/{source}/\n" for source in sorted(sources))
     )

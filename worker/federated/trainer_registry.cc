@@ -227,7 +227,8 @@ void TrainerRegistry::CheckShape(uint32_t trainer, const DataShape& shape) {
       Fail("trainer {} has the job's columns in another order; put them in one", trainer);
     if (own.words == 0)
       Fail(
-          "trainer {} has other columns than the job, or of other kinds; compare their logs, and "
+          "trainer {} has other columns than the job, or in another order or of other kinds; "
+          "compare their logs, and "
           "see $id_columns and $ignore_columns",
           trainer);
     Fail(

@@ -53,6 +53,8 @@ struct Lead {
 
 JobPlan WithChoices(const JobPlan& plan, Settings choices, const Dataset& data) {
   choices.push_back(kFewLines);
+  // FTRL computes its weights afresh from the rate, so a decay would take them all to zero.
+  if (*plan.config->optimizer == "ftrl") SetSetting(choices, {"lr_decay", "0"});
   JobPlan chosen = WithDefaults(plan, choices);
   chosen.saves_each_pass = plan.config->pass_num.given() || data.test.has_value();
   for (const Setting& setting : chosen.settings) {

@@ -37,8 +37,9 @@ std::string DescribeScores(const ClickScores& scores) {
 void WarnUnlessBetter(const ClickScores& scores) {
   LOG_IF(WARNING, scores.log_loss >= scores.constant_log_loss && scores.constant_log_loss > 0)
       << Spell(
-             "the model is no better than a constant prediction; check $tag_column and the kinds "
-             "of the columns, and that the test rows are like the training rows");
+             "the model is no better than a constant prediction; try fewer passes or rounds, and "
+             "check $tag_column, the kinds of the columns, and that the test rows are like the "
+             "training rows");
 }
 
 }  // namespace rowhouse

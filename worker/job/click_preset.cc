@@ -167,6 +167,11 @@ Settings ChooseClickSettings(const JobPlan& plan, const Dataset& data, bool may_
   const auto [at_once, in_a_mean] = plan.batches_together();
   Settings settings = ClickSettings(plan, rows, at_once, in_a_mean);
   settings.push_back({"lr_decay", "1"});
+  // Each row is met a few times, and more often the more updates are averaged.
+  if (const std::optional<FederationOptions>& job = plan.federation; job && job->local_steps == 0) {
+    const double rounds = passes * job->trainers / std::sqrt(job->cohort) / job->local_epochs;
+    settings.push_back({"rounds", std::to_string(std::clamp(std::lround(rounds), 1L, 200L))});
+  }
   settings.push_back({"pass_num", std::to_string(std::max(std::lround(passes), 1L))});
   return settings;
 }

@@ -88,7 +88,8 @@ struct JobConfig {
       "for $data_dir: the number of classes; the highest label + 1 if not given",
       Between(2, kMostClasses)};
   Option<std::string> input{all, "input", "", kText,
-      "labelled text, or a click log: a file, a folder or a pattern such as 'part-*.csv'"};
+      "labelled text, or for deepfm and fm a click log: a file, a folder or a pattern such as "
+      "'part-*.csv'"};
   Option<std::string> test_input{all, "test_input", "", kText,
       "labelled rows on which to measure accuracy: a file, a folder or a pattern"};
   Option<std::string> input_format{all, "input_format", "auto", kText,

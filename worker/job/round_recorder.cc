@@ -5,6 +5,7 @@
 
 #include "models/export/model_dir.h"
 #include "ps/base/fail.h"
+#include "worker/job/baseline.h"
 #include "worker/job/outputs.h"
 
 namespace rowhouse {
@@ -64,6 +65,7 @@ void RoundRecorder::RunDone(std::span<const EpochRecord> history) {
   summary_.rounds.emplace(history.begin(), history.end());
   for (const EpochRecord& round : history) summary_.traffic[round.index] = round.traffic;
   const EpochRecord& last = history.back();
+  WarnUnlessBetter({last.auc, last.test_loss, last.constant_loss});
   if (const std::optional<double> target = plan_.federation->target_accuracy) {
     summary_.reached_target = last.accuracy >= *target;
     LOG(INFO) << fmt::format("the target of {} was {} in {} rounds", *target,

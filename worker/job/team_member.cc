@@ -18,7 +18,7 @@ Settings JobSettings(const JobPlan& plan, const Dataset& data, const TrainingRow
   for (const Setting& size : shape.ToSettings()) job.push_back(size);
   if (data.columns)
     job.push_back(
-        {"checksum of the columns' names and kinds", fmt::format("{:016x}", shape.names)});
+        {"checksum of the columns' names, order and kinds", fmt::format("{:016x}", shape.names)});
   // Under DP a checksum would confirm a guess.
   if (plan.trainer.split == DataSplit::kShared && !plan.privacy.enabled()) {
     job.push_back({"training data",

@@ -78,6 +78,22 @@ TEST(ClickColumns, GiveTheSameRowsHoweverTheyWereSaved) {
   }
 }
 
+TEST(ClickColumns, ReadNumbersAsSpreadsheetsFormatThem) {
+  const uint64_t clean = Load("label;n\n1;999\n0;1234\n1;1234567.5\n").train.fingerprint();
+  for (const char* text :
+       {"label;n\n1;999\n0;1,234\n1;1,234,567.5\n", "label;n\n1;$999\n0;$1,234\n1;$1,234,567.50\n",
+        "label;n\n1;999,0\n0;1.234,0\n1;1.234.567,5\n",
+        "label;n\n1;999 %\n0;1 234 %\n1;1 234 567,5 %\n"}) {
+    EXPECT_EQ(Load(text).train.fingerprint(), clean) << text;
+  }
+  EXPECT_EQ(Load("label;n\n1;1,234\n0;2,500\n").train.fingerprint(),
+            Load("label;n\n1;1.234\n0;2.5\n").train.fingerprint());
+}
+
+TEST(ClickColumns, HaveAHeaderEvenIfOneOfItsNamesIsAlsoAValue) {
+  EXPECT_EQ(Load("clicked,user,mobile\nyes,a,mobile\nno,b,web\n").columns->label(), 0);
+}
+
 TEST(ClickColumns, HaveThePositiveLabelThatTheManualNames) {
   for (const auto& [positive, negative] :
        {std::pair("1", "2"), {"true", "zero"}, {"yes", "no"}, {">50K", "<=50K"}, {"4", "3"}}) {

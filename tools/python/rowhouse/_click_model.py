@@ -14,7 +14,7 @@ import numpy as np
 from . import _native
 from ._arrays import Floats
 from ._errors import InputError
-from ._records import is_path, parquet_files, records_in, write_json_lines
+from ._records import is_path, parquet_files, write_json_lines
 
 
 class ClickModel:
@@ -55,7 +55,10 @@ class ClickModel:
             return self._predict_file(rows)
         with tempfile.TemporaryDirectory(prefix="rowhouse-") as folder:
             path = Path(folder, "rows.jsonl")
-            write_json_lines(records_in(rows), path)
+            if isinstance(rows, list) and rows and isinstance(rows[0], str):  # As libsvm's lines.
+                path.write_text("\n".join(rows), encoding="utf-8")
+            else:
+                write_json_lines(rows, path)
             try:
                 return self._predict_file(path)
             except InputError as error:

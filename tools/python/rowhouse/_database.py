@@ -27,7 +27,7 @@ def _folder(path: str | os.PathLike[str] | None, what: str) -> str:
 
 
 class Database:
-    """Tables by name, from `connect` or `embedded`. Threads may share it; their calls take turns."""
+    """Tables by name, from `connect` or `embedded`. Threads may share it, and take turns."""
 
     def __init__(self, client: Client) -> None:
         self._client = client

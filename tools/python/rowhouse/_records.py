@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -65,6 +65,8 @@ def records_in(data: Any) -> Iterator[Record]:
             yield from part.where(part.notna(), None).to_dict("records")
     elif is_table(data):
         names = list(getattr(data, "columns", data))
+        if not all(isinstance(data[name], Sized) for name in names):
+            raise DTypeError("give a list of rows, even for one; or a list for each column")
         if len({len(data[name]) for name in names}) > 1:
             raise InputError("the columns differ in length")
         for row in zip(*(data[name] for name in names), strict=True):
@@ -90,10 +92,23 @@ def _plain(value: object) -> object:
     return sorted(value, key=str) if isinstance(value, set | frozenset) else str(value)
 
 
-def write_json_lines(records: Iterable[Record], path: Path) -> None:
+def _finite(value: object) -> object:
+    if not isinstance(value, float | np.floating) or np.isfinite(value):
+        return value
+    return None if np.isnan(value) else str(value)
+
+
+def write_json_lines(data: Any, path: Path) -> None:
+    """Columns that pandas has only numbered get the names of a file's without a header."""
+    if hasattr(data, "iloc") and is_table(data) and list(data) == list(range(data.shape[1])):
+        data = data.rename(columns=lambda number: str(number + 1))
     encode = json.JSONEncoder(ensure_ascii=False, default=_plain).encode
     with path.open("w", encoding="utf-8", errors="replace") as file:
-        file.writelines(f"{encode(record)}\n" for record in records)
+        for record in records_in(data):
+            line = encode(record)
+            if "Infinity" in line:  # JSON has no such number.
+                line = encode({name: _finite(value) for name, value in record.items()})
+            file.write(f"{line}\n")
 
 
 def texts_in(data: Any, text_column: str | Iterable[str] | None = None) -> list[str]:

@@ -172,7 +172,7 @@ class Table:
         return keys, scores
 
     def save(self, path: str | os.PathLike[str], with_state: bool = False) -> None:
-        """Streams the rows, and perhaps the optimiser's state, to a .parquet or .safetensors file."""
+        """Streams the rows, and perhaps the optimiser's state, to .parquet or .safetensors."""
         _table_files.save(self, Path(path), with_state)
 
     def load(self, path: str | os.PathLike[str], with_state: bool = True) -> None:

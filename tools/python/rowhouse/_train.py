@@ -12,7 +12,7 @@ from typing import Any
 
 from . import _native
 from ._errors import InputError
-from ._records import is_path, parquet_files, records_in, write_json_lines
+from ._records import is_path, parquet_files, write_json_lines
 from ._spec import as_text
 
 _LOG = logging.getLogger("rowhouse")
@@ -102,7 +102,7 @@ def train(*, progress: bool | None = None, **flags: Any) -> dict[str, Any]:
         for name in ("input", "test_input"):
             if name in given and (not is_path(data := given[name]) or parquet_files(data)):
                 given[name] = Path(folder, f"{name}.jsonl")
-                write_json_lines(records_in(data), given[name])
+                write_json_lines(data, given[name])
                 names[str(given[name])] = str(data) if is_path(data) else name
         settings = {name: as_text(value) for name, value in given.items()}
         return _run(settings, _Display(progress, names))

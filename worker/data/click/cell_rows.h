@@ -15,7 +15,7 @@
 
 namespace rowhouse {
 
-// What a file is read for.
+// What a file is read for. Rows that train a saved model on are held to its columns, as in testing.
 enum class ClickUse : uint8_t { kTraining, kTesting, kPredicting };
 
 // Whether a file must have that column.
@@ -40,7 +40,7 @@ class CellRows {
 };
 
 // `lines` and `columns` must outlive the results. If `columns` is empty, it gets the file's own. In
-// training, JSON objects may add to it while no column is yet the label, and mark what they lack.
+// training, JSON objects may add to it until the columns are recognised, and mark what they lack.
 std::unique_ptr<CellRows> DelimitedCells(LineQueue& lines, InputFormat format, ClickUse use,
                                          std::vector<Column>& columns);
 std::unique_ptr<CellRows> JsonCells(LineQueue& lines, ClickUse use, std::vector<Column>& columns);

@@ -14,7 +14,35 @@ bool AreDigits(std::string_view text) {
   return std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
 }
 
+std::string_view WithoutUnit(std::string_view cell) {
+  for (const std::string_view unit : {"$", "\u20AC", "\u00A3", "\u00A5", "%"}) {
+    if (cell.starts_with(unit)) return Strip(cell.substr(unit.size()));
+    if (cell.ends_with(unit)) return Strip(cell.substr(0, cell.size() - unit.size()));
+  }
+  return cell;
+}
+
+// As in 12,345.6, where `mark` is the comma. Nothing unless there is such a group.
+std::optional<float> GroupedNumber(std::string_view text, std::string_view mark) {
+  const size_t first = text.find(mark);
+  const size_t sign = text.starts_with('-') ? 1 : 0;
+  if (first == std::string_view::npos || first == sign || first > sign + 3 || text[sign] == '0')
+    return std::nullopt;
+  std::string plain(text.substr(0, first));
+  for (text.remove_prefix(first); text.starts_with(mark); text.remove_prefix(mark.size() + 3)) {
+    const std::string_view group = text.substr(mark.size(), 3);
+    if (group.size() != 3 || !AreDigits(group)) return std::nullopt;
+    plain += group;
+  }
+  if (!text.empty() && text[0] != '.' && text[0] != ',') return std::nullopt;
+  return ParseNumber(plain.append(text));
+}
+
 }  // namespace
+
+bool MayGroupByCommas(std::string_view cell) {
+  return GroupedNumber(WithoutUnit(cell), ",").has_value();
+}
 
 bool IsMissing(std::string_view cell) {
   constexpr auto kWords = std::to_array<std::string_view>(
@@ -23,7 +51,7 @@ bool IsMissing(std::string_view cell) {
                           std::ranges::count(kWords, cell) > 0);
 }
 
-std::optional<float> NumberInCell(std::string_view cell) {
+std::optional<float> NumberInCell(std::string_view cell, bool commas_group) {
   // Most cells of a log are small counts.
   uint32_t count = 0;
   bool is_count = !cell.empty() && cell.size() <= 9;
@@ -33,10 +61,19 @@ std::optional<float> NumberInCell(std::string_view cell) {
   }
   if (is_count) return static_cast<float>(count);
   if (IsMissing(cell) || cell == "?" || cell == "-" || cell == "None") return NAN;
-  return ParseNumber(cell);
+  cell = WithoutUnit(cell);
+  std::optional<float> number = commas_group ? GroupedNumber(cell, ",") : std::nullopt;
+  if (!number) number = ParseNumber(cell);
+  for (const std::string_view mark : {",", ".", " ", "'", "\u00A0", "\u202F"}) {
+    if (!number) number = GroupedNumber(cell, mark);
+  }
+  return number;
 }
 
 std::string_view CanonicalValue(std::string_view cell) {
+  constexpr size_t kDateSize = 10;
+  if (cell.size() == kDateSize + 9 && cell.ends_with("00:00:00") && cell[4] == '-')
+    return cell.substr(0, kDateSize);
   if (cell.size() > 5 && cell[cell.size() - 2] != '.') return cell;
   if (IsMissing(cell)) return {};
   if (cell == "True" || cell == "TRUE") return "true";

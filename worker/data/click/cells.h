@@ -17,11 +17,15 @@ inline constexpr char kArrayMark = '\x1f';
 // Whether the cell is empty, or has a word that programs write for that, such as NA or null.
 bool IsMissing(std::string_view cell);
 
-// NaN if it is missing, or is ?, - or None. Nothing if it is a word.
-std::optional<float> NumberInCell(std::string_view cell);
+// NaN if it is missing, or is ?, - or None. Nothing if it is a word. A number may have a sign of
+// currency or per cent, and groups of thousands; 1,234 alone is a fraction unless `commas_group`.
+std::optional<float> NumberInCell(std::string_view cell, bool commas_group = false);
+
+// Whether the cell can be read as a number with commas between its thousands.
+bool MayGroupByCommas(std::string_view cell);
 
 // The text that is hashed. Programs differ in how they write the same value, so 7.0 is 7, TRUE is
-// true, and a missing one is empty.
+// true, a date at midnight is that date, and a missing one is empty.
 std::string_view CanonicalValue(std::string_view cell);
 
 // The same for a label, where also +1 is 1 and Yes is yes.

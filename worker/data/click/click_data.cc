@@ -19,6 +19,10 @@ namespace {
 
 constexpr std::array<uint32_t, 2> kTags = {0, 1};
 
+[[noreturn]] void FailAtNoClicks(const Path& path) {
+  Fail<InputError>("{}: no row with a label; check the file, and $tag_column", path.native());
+}
+
 // Codes labelled rows. While `columns` lacks a value of the label, a new one takes its place.
 class LabelledRows {
  public:
@@ -41,7 +45,7 @@ class LabelledRows {
 
   void AddRest(ClickLog& log, const Path& path) {
     for (CellRow row; log.Next(row);) Add(row, log.file());
-    if (counts_[0] + counts_[1] == 0) FailAtNoRows(path);
+    if (counts_[0] + counts_[1] == 0) FailAtNoClicks(path);
   }
 
   const std::array<uint64_t, 2>& counts() const { return counts_; }
@@ -130,7 +134,8 @@ void CompleteLabels(const ClickOptions& options, ClickColumns& columns) {
         "{}: the label {} is {} in every row; give rows of two values, or another $tag_column",
         options.input.native(), Quote(columns.all[columns.label()].name), Quote(only));
   }
-  columns.negative = (*pair)[0];
+  // Beside a 1, the test rows may have 0 or -1.
+  if (only != "1") columns.negative = (*pair)[0];
   columns.positive = (*pair)[1];
 }
 
@@ -145,7 +150,7 @@ void FitToRows(const ClickOptions& options, std::array<uint64_t, 2> counts, RowC
 }
 
 void Recognize(const ClickOptions& options, const FirstRows& first, ClickColumns& columns) {
-  if (first.rows.empty()) FailAtNoRows(options.input);
+  if (first.rows.empty()) FailAtNoClicks(options.input);
   if (options.known) return CheckKnownColumns(options, columns.all);
   if (columns.layout == ClickLayout::kTable)
     return RecognizeColumns(first.rows, options, columns.all);
@@ -183,7 +188,8 @@ class ClickLines final : public ExampleLines {
 Dataset LoadClicks(const ClickOptions& options) {
   ClickColumns columns = options.known ? *options.known : ClickColumns();
   Dataset data{.tags = 2};
-  ClickLog log(options.input, options.format, ClickUse::kTraining, columns);
+  ClickLog log(options.input, options.format,
+               options.known ? ClickUse::kTesting : ClickUse::kTraining, columns);
   std::optional<FirstRows> first(std::in_place, log, columns);
   Recognize(options, *first, columns);
   LabelledRows labelled(columns, /*adds_fields=*/!options.known,

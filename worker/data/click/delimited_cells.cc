@@ -5,6 +5,7 @@
 
 #include "ps/base/current_job.h"
 #include "ps/base/fail.h"
+#include "ps/base/settings.h"
 #include "worker/data/click/cell_rows.h"
 #include "worker/data/click/cells.h"
 #include "worker/data/click/column_finder.h"
@@ -18,7 +19,8 @@ namespace {
 constexpr size_t kMostTitleRows = 20;
 constexpr size_t kNoCell = SIZE_MAX;
 
-// A header has a word above a column of numbers; or it has a word, and nothing that comes again.
+// A header has the usual name of a label, or a word above a column of numbers; or it has a word,
+// and nothing that comes again.
 bool IsHeaderOf(const Record& first, std::span<const Record> below) {
   bool has_word = false;
   bool comes_again = false;
@@ -34,7 +36,9 @@ bool IsHeaderOf(const Record& first, std::span<const Record> below) {
       repeats += !name.empty() && row.fields[column] == name ? 1 : 0;
     }
     const bool is_word = !NumberInCell(name);
-    if (is_word && repeats == 0 && numbers > 50 * words) return true;
+    if (is_word && repeats == 0 &&
+        (numbers > 50 * words || IsListed(PlainName(name), "label clicked target")))
+      return true;
     has_word |= is_word;
     comes_again |= repeats > 0;
   }
@@ -157,6 +161,13 @@ class DelimitedRows final : public CellRows {
         reader_.name(), Quote(std::ranges::find_if(columns_, &Column::is_field)->name));
   }
 
+  bool HadHeader() const {
+    for (size_t i = 0; i < columns_.size(); ++i) {
+      if (columns_[i].name != std::to_string(i + 1)) return true;
+    }
+    return false;
+  }
+
   // Where each column is in that record. A name of digits stands for a column that had none.
   std::vector<size_t> CellsIn(const Record& header, size_t& matches) const {
     ColumnFinder finder;
@@ -170,7 +181,7 @@ class DelimitedRows final : public CellRows {
         ++(NumberInCell(column.name) ? by_number : matches);
     }
     // Cells of a row may be such numbers by chance, but not all of them.
-    if (by_number > 2 && by_number + 1 >= columns_.size()) matches += by_number;
+    if (by_number > 2 && by_number + 1 >= columns_.size() && HadHeader()) matches += by_number;
     return cells;
   }
 
@@ -216,7 +227,7 @@ class DelimitedRows final : public CellRows {
       dialect_ = {separator, width};
       for (size_t cell = 0; const Column& column : columns_)
         cells_.push_back(lacks_label && column.kind == ColumnKind::kLabel ? kNoCell : cell++);
-      LOG_IF(WARNING, !NumberInCell(columns_.back().name) && !first.empty() && FirstInJob())
+      LOG_IF(WARNING, HadHeader() && !first.empty() && FirstInJob())
           << reader_.name()
           << ": no header has the model's columns, so cells are taken in the order of the training "
              "data";

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <glog/logging.h>
+#include "ps/base/current_job.h"
 #include "ps/base/fail.h"
 #include "worker/data/click/cells.h"
 #include "worker/data/columns.h"
@@ -9,6 +11,15 @@
 
 namespace rowhouse {
 namespace {
+
+// For "user.id": whether the object has a "user" that is null or a list.
+bool HasEmptyParent(std::string_view object, const Place& place, std::string_view name) {
+  bool found = false;
+  VisitJsonFields(object, place, [&](std::string_view outer, std::string_view value) {
+    found |= value.empty() && name.starts_with(outer) && name.substr(outer.size()).starts_with('.');
+  });
+  return found;
+}
 
 class ObjectRows final : public CellRows {
  public:
@@ -50,6 +61,11 @@ void ObjectCells::Read(std::string_view object, const Place& place, CellRow& row
   seen_.assign(columns_.size(), false);
   const auto keep = [&](std::string_view name, std::string_view value) {
     const std::optional<size_t> column = ColumnOf(name, may_add);
+    LOG_IF(WARNING, !column && use_ == ClickUse::kTraining && !value.empty() && FirstInJob())
+        << fmt::format(
+               "{}:{}: the field {} is not among the columns of the first rows, and is left out; "
+               "to use it, shuffle the rows",
+               place.file, place.line, Quote(name));
     if (!column) return;
     cells_.resize(columns_.size());
     seen_.resize(columns_.size());
@@ -66,6 +82,7 @@ void ObjectCells::Read(std::string_view object, const Place& place, CellRow& row
   for (size_t i = 0; i < columns_.size(); ++i) {
     Column& column = columns_[i];
     if (seen_[i] || column.may_be_absent || !IsNeeded(column, use_)) continue;
+    if (use_ != ClickUse::kTraining && HasEmptyParent(object, place, column.name)) continue;
     if (use_ != ClickUse::kTraining) {
       Fail<InputError>("{}:{}: the field {} is missing; give it, as null if it has no value",
                        place.file, place.line, Quote(column.name));

@@ -7,6 +7,7 @@
 #include <functional>
 #include <numeric>
 
+#include <glog/logging.h>
 #include "ps/base/fail.h"
 #include "ps/base/settings.h"
 #include "worker/data/click/cells.h"
@@ -142,6 +143,16 @@ void RecognizeKind(const Survey& survey, bool is_given_as_id, bool is_part, Colu
   const bool has_numbers = survey.cells() > 0 && words.cells <= 0.02 && words.values <= 0.1;
   if (has_numbers && !is_given_as_id && !IsNamedAsId(column.name)) {
     column.kind = KindOfNumbers(survey, is_part);
+    // Fractions would not all have three digits, unless every cell has one.
+    const double commas =
+        survey.Where([](std::string_view cell) { return cell.find(',') != std::string_view::npos; })
+            .cells;
+    const bool has_whole =
+        survey.Where(IsWhole).cells > 0 || survey.Where([](std::string_view cell) {
+                                                   return cell.find('.') != std::string_view::npos;
+                                                 }).cells > 0;
+    if (commas > 0 && has_whole && survey.Where(MayGroupByCommas).cells == commas)
+      column.separator = ",";
     return;
   }
   column.separator = ListSeparatorOf(survey);
@@ -274,6 +285,10 @@ void RecognizeColumns(std::span<const Record> rows, const ClickOptions& options,
       columns[i].kind =
           i <= kLastCriteoCount && !given[i] ? ColumnKind::kNumber : ColumnKind::kCategory;
     } else {
+      LOG_IF(WARNING, surveys[i].cells() == 0 && !given[i]) << fmt::format(
+          "{}: column {} is empty in the first {} rows, so it is taken for categories; if it has "
+          "numbers, shuffle the rows",
+          options.input.native(), Quote(columns[i].name), rows.size());
       RecognizeKind(surveys[i], given[i].has_value(), options.is_part, columns[i]);
     }
   }

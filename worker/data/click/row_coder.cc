@@ -23,6 +23,7 @@ Example RowCoder::Code(std::span<const std::string_view> cells, const Place& pla
   features_.clear();
   weights_.clear();
   numbers_.clear();
+  if (columns_.layout != ClickLayout::kTable) CheckLabel(cells[0], place);
   columns_.layout == ClickLayout::kTable ? AddCells(cells, place) : AddItems(cells[1], place);
   return {.weights = weights_, .numbers = numbers_, .features = features_};
 }
@@ -50,7 +51,7 @@ void RowCoder::AddCells(std::span<const std::string_view> cells, const Place& pl
       add(CanonicalValue(cell));
     }
     if (column.has_number()) {
-      const std::optional<float> number = NumberInCell(cell);
+      const std::optional<float> number = NumberInCell(cell, !column.separator.empty());
       if (!number) {
         Fail<InputError>(
             "{}:{}: column {} holds numbers, and {} is none; mend or empty the cell, or train with "
@@ -61,6 +62,17 @@ void RowCoder::AddCells(std::span<const std::string_view> cells, const Place& pl
     }
     ++field;
   }
+}
+
+// A line of another format would otherwise pass for a label without items.
+void RowCoder::CheckLabel(std::string_view word, const Place& place) const {
+  const bool is_number = word.find_first_not_of("+-.0123456789") == std::string_view::npos;
+  if (is_number || CanonicalLabel(word) == columns_.negative ||
+      CanonicalLabel(word) == columns_.positive)
+    return;
+  Fail<InputError>("{}:{}: {} is neither a label nor an item; this model takes {} lines",
+                   place.file, place.line, Quote(word),
+                   columns_.layout == ClickLayout::kLibsvm ? "libsvm" : "libffm");
 }
 
 // The label is column 0, and field f is column f + 1.

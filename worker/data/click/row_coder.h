@@ -28,6 +28,7 @@ class RowCoder {
 
  private:
   void AddCells(std::span<const std::string_view> cells, const Place& place);
+  void CheckLabel(std::string_view word, const Place& place) const;
   void AddItems(std::string_view items, const Place& place);
 
   ClickColumns& columns_;

@@ -15,7 +15,7 @@ from .._table import Table
 
 @dataclass(eq=False)
 class Lookup:
-    """Bags of a table. It owns its arrays, as the caller may reuse the tensors that it came from."""
+    """Bags of a table. It owns its arrays, as the caller may reuse the tensors behind them."""
 
     table: Table
     keys: Keys

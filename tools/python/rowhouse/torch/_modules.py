@@ -94,7 +94,7 @@ class TableModule(nn.Module):
                 sizes = np.diff(lookup.offsets.astype(np.int64), append=len(lookup.keys))
                 gradient = gradient / torch.from_numpy(sizes).clamp(min=1)[:, None]
             lookup = replace(lookup, means=False).keeping(found)
-        # Autograd may give the same memory to a dense parameter, whose gradient is changed in place.
+        # Autograd may give the same memory to a dense parameter, which changes it in place.
         self._gradients.append((lookup, gradient.clone(memory_format=torch.contiguous_format)))
 
 
