@@ -67,7 +67,7 @@ def main(endpoints: str, train_path: str, test_path: str) -> None:
         for epoch in range(done + 1, EPOCHS + 1):
             # Every rank must take the same number of steps.
             own = torch.randperm(len(keys) - len(keys) % ranks)[rank::ranks]
-            for batch, upcoming in itertools.pairwise([*own.split(BATCH), own[:0]]):
+            for batch, upcoming in itertools.pairwise([*torch.split(own, BATCH), own[:0]]):
                 logits = model(keys[batch])
                 loss = nn.functional.binary_cross_entropy_with_logits(logits, labels[batch])
                 loss.backward()  # type: ignore[no-untyped-call]

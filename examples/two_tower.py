@@ -49,7 +49,7 @@ def main(path: str) -> None:
         model = TwoTowers(users, items)
         optimizers = torch.optim.Adam(model.parameters(), 0.003), rt.Optimizer(model)
         for _ in range(EPOCHS):
-            for batch in pairs[torch.randperm(len(pairs))].split(BATCH):
+            for batch in torch.split(pairs[torch.randperm(len(pairs))], BATCH):
                 model(*batch.T).backward()
                 for optimizer in optimizers:
                     optimizer.step()

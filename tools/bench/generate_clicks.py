@@ -25,7 +25,7 @@ def zipf(random: np.random.Generator, ranges: NDArray[np.int64], rows: int) -> N
 
 def scrambled(ids: NDArray[np.int64]) -> NDArray[np.int64]:
     mixed = (ids * 0x2545F491 + np.arange(ids.shape[1]) * 0x9E3779B1) % 2**32
-    return ((mixed ^ (mixed >> 15)) * 0x2C1B3C6D) % 2**32
+    return np.asarray((mixed ^ (mixed >> 15)) * 0x2C1B3C6D % 2**32)
 
 
 def digits(values: NDArray[np.int64], base: int, count: int, padded: bool) -> NDArray[np.uint8]:

@@ -13,6 +13,7 @@
 #include <csignal>
 #include <memory>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "ps/base/clock.h"

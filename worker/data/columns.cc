@@ -166,8 +166,7 @@ class Chooser {
           fields.size() > 1 && std::ranges::any_of(fields, is_flag))
         return fields;
     }
-    const Indices flags =
-        Where([&](size_t column) { return is_flag(column) && !Has(text, column); });
+    Indices flags = Where([&](size_t column) { return is_flag(column) && !Has(text, column); });
     if (flags.size() < 2) return {};
     if (text.empty()) text = TextBeside(flags);
     const auto is_a_rival = [&](size_t column) {

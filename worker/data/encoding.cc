@@ -31,7 +31,8 @@ constexpr auto kBinaryFormats = std::to_array<Signature>({
     {"\xFD\x37zXZ", "an xz file"},
     {"PK\x03\x04", "a zip file or a workbook", kReadWorkbook},
     {"\xD0\xCF\x11\xE0", "an Office document", kReadWorkbook},
-    {"PAR1\x15", "a Parquet file", "save it as text, or give it to Python's rowhouse.train(input=FILE)"},
+    {"PAR1\x15", "a Parquet file",
+     "save it as text, or give it to Python's rowhouse.train(input=FILE)"},
 });
 
 }  // namespace

@@ -36,6 +36,17 @@ std::optional<uint32_t> ParseCount(std::string_view text) {
   return end == text.end() && error == std::errc() ? std::optional(count) : std::nullopt;
 }
 
+// By a file's first line: the number of vectors, if that line is a heading, and their width.
+std::pair<std::optional<uint32_t>, uint32_t> SizesIn(std::span<const std::string_view> fields,
+                                                     const Place& place) {
+  const std::optional<uint32_t> announced =
+      fields.size() == 2 && ParseCount(fields[1]) ? ParseCount(fields[0]) : std::nullopt;
+  const uint32_t width = announced ? ParseCount(fields[1]).value_or(0) : fields.size() - 1;
+  if (width == 0)
+    Fail<InputError>("{}:{}: no numbers; give a .vec file, as text", place.file, place.line);
+  return {announced, width};
+}
+
 void ParseVector(std::span<const std::string_view> fields, uint32_t width, const Place& place,
                  Floats& vector) {
   // Some files have a few names with spaces in them.
@@ -68,12 +79,7 @@ WordVectors::WordVectors(const Path& file, TokenizerKind tokenizer) {
     SplitAtBlanks(*line, fields);
     if (fields.empty()) continue;
     if (width_ == 0) {
-      announced =
-          fields.size() == 2 && ParseCount(fields[1]) ? ParseCount(fields[0]) : std::nullopt;
-      width_ = announced ? ParseCount(fields[1]).value_or(0) : fields.size() - 1;
-      if (width_ == 0)
-        Fail<InputError>("{}:{}: no numbers; give a .vec file, as text", lines.name(),
-                         lines.line_number());
+      std::tie(announced, width_) = SizesIn(fields, {lines.name(), lines.line_number()});
       if (announced) continue;
     }
     ParseVector(fields, width_, {lines.name(), lines.line_number()}, vector);

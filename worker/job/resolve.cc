@@ -173,7 +173,10 @@ void CheckCombination(const JobConfig& config, const JobPlan& plan) {
   if (config.class_weights.changed() && has_own_data && plan.trainer.team.size > 1)
     config.class_weights.Refuse(
         "trainers with data of their own would each count other tags; give all the same data");
-  if (!plan.privacy.enabled()) return;
+}
+
+// The same under DP.
+void CheckPrivateCombination(const JobConfig& config, const JobPlan& plan) {
   if (config.class_weights.changed())
     config.class_weights.Refuse("the counts of the tags are not private; leave the flag out");
   for (const AnyOption* start : {&config.init_from, &config.pretrained_vectors}) {
@@ -247,6 +250,7 @@ JobPlan Resolve(const JobConfig& given, const Placement& placement) {
   plan.awaits_preset =
       plan.traits.has_preset && (PresetIsAuto(config) || (plan.readers && !config.preset.given()));
   CheckCombination(config, plan);
+  if (plan.privacy.enabled()) CheckPrivateCombination(config, plan);
   if (auto* text = std::get_if<TextOptions>(&plan.data)) {
     text->format.as_first_release = plan.origin.first_release_job.has_value();
     const bool will_be_bag = plan.awaits_preset && PresetTakesBag(config);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "models/click/columns.h"
 #include "models/export/model_dir.h"
 #include "models/families.h"
 #include "ps/base/fail.h"

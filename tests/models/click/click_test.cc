@@ -33,10 +33,10 @@ class ClickCase {
   std::vector<Doubles>& weights() { return weights_; }
 
   Score Run(std::vector<Gradient>& gradients) {
-    std::vector<Floats> floats;
-    std::vector<TableView> views;
-    for (const Doubles& table : weights_)
-      views.push_back({floats.emplace_back(table.begin(), table.end())});
+    std::vector<Floats> floats(weights_.size());
+    std::vector<TableView> views(weights_.size());
+    for (size_t t = 0; t < views.size(); ++t)
+      views[t].dense = floats[t] = Floats(weights_[t].begin(), weights_[t].end());
     std::vector<const float*> rows(keys().size());
     for (size_t key = 0; key < rows.size(); ++key) rows[key] = &floats.back()[key * width()];
     views.back() = {.rows = rows};

@@ -11,6 +11,7 @@
 namespace rowhouse {
 
 // Of Python's stable ABI. The interpreter that loads this library provides them.
+// NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
 int PyGILState_Ensure();
 void PyGILState_Release(int state);
@@ -18,6 +19,7 @@ int PyErr_CheckSignals();
 void PyErr_Fetch(void** type, void** value, void** traceback);
 void PyErr_Restore(void* type, void* value, void* traceback);
 }
+// NOLINTEND(readability-identifier-naming)
 
 namespace {
 

@@ -37,7 +37,7 @@ def as_keys(keys: ArrayLike) -> Keys:
     array = _as_array(keys, "keys")
     if array.dtype.kind in "iu" or array.size == 0:
         wide = np.uint64 if array.dtype.kind == "u" else np.int64
-        return np.require(array, wide, "CA").view(np.uint64)
+        return np.require(array, wide, ("C", "A")).view(np.uint64)
     # NumPy has no integer type for a list with both negative and huge numbers.
     if array.dtype == object or isinstance(keys, list | tuple):
         exact = np.array(keys, object)
@@ -54,7 +54,7 @@ def as_floats(values: ArrayLike, what: str) -> Floats:
     is_list_of_numbers = isinstance(values, list | tuple) and array.dtype.kind in "iuf"
     if array.dtype != np.float32 and not is_list_of_numbers:
         raise DTypeError(f"{what} must be float32, not {array.dtype}; use astype('float32')")
-    return np.require(array, np.float32, "CA")
+    return np.require(array, np.float32, ("C", "A"))
 
 
 def as_rows(values: ArrayLike, rows: tuple[int, ...], width: int, what: str) -> Floats:

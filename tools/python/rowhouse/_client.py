@@ -150,10 +150,10 @@ class Client:
 
     def table(self, verb: str, **request: object) -> TableRef:
         with self.turn():
-            return TableRef(self.manage(verb, **request), self._generation)
+            return TableRef(self.manage(verb, b"", **request), self._generation)
 
     def _borrow(self, uses: Uses) -> _native.Borrowed:
-        structures = (_native.BorrowedBags * len(uses))()
+        structures: Any = (_native.BorrowedBags * len(uses))()
         for place, (table, bags) in enumerate(uses):
             keys, values, offsets, weights = map(_native.Borrowed, bags[:4])
             structures[place] = self._number(table), keys, offsets, weights, bags.means, values

@@ -35,12 +35,13 @@ def write(file: IO[bytes], pieces: Iterable["Piece"], metadata: "Metadata") -> N
         checksums, rows = [0, 0, 0], 0
         for piece in pieces:
             rows += len(piece[0])
-            for index, array in enumerate(piece):
+            arrays: list[Any] = list(piece)
+            for index, array in enumerate(arrays):
                 parts[index].write(data := array.tobytes())
                 checksums[index] = zlib.crc32(data, checksums[index])
         header: dict[str, Any] = {"__metadata__": dict(metadata)}
         end = 0
-        for name, array, part, checksum in zip(_NAMES, piece, parts, checksums, strict=True):
+        for name, array, part, checksum in zip(_NAMES, arrays, parts, checksums, strict=True):
             if array.shape[1:] != (0,):
                 header["__metadata__"][f"{name}_crc32"] = str(checksum)
                 header[name] = {
