@@ -36,15 +36,17 @@ std::optional<uint32_t> ParseCount(std::string_view text) {
   return end == text.end() && error == std::errc() ? std::optional(count) : std::nullopt;
 }
 
-// By a file's first line: the number of vectors, if that line is a heading, and their width.
-std::pair<std::optional<uint32_t>, uint32_t> SizesIn(std::span<const std::string_view> fields,
-                                                     const Place& place) {
-  const std::optional<uint32_t> announced =
-      fields.size() == 2 && ParseCount(fields[1]) ? ParseCount(fields[0]) : std::nullopt;
-  const uint32_t width = announced ? ParseCount(fields[1]).value_or(0) : fields.size() - 1;
+// Whether a file's first line gives the number of vectors and their width, and is no vector.
+bool IsHeading(std::span<const std::string_view> fields) {
+  return fields.size() == 2 && ParseCount(fields[0]) && ParseCount(fields[1]);
+}
+
+uint32_t WidthBy(std::span<const std::string_view> first_line, const Place& place) {
+  const uint32_t width =
+      IsHeading(first_line) ? ParseCount(first_line[1]).value_or(0) : first_line.size() - 1;
   if (width == 0)
     Fail<InputError>("{}:{}: no numbers; give a .vec file, as text", place.file, place.line);
-  return {announced, width};
+  return width;
 }
 
 void ParseVector(std::span<const std::string_view> fields, uint32_t width, const Place& place,
@@ -79,8 +81,11 @@ WordVectors::WordVectors(const Path& file, TokenizerKind tokenizer) {
     SplitAtBlanks(*line, fields);
     if (fields.empty()) continue;
     if (width_ == 0) {
-      std::tie(announced, width_) = SizesIn(fields, {lines.name(), lines.line_number()});
-      if (announced) continue;
+      width_ = WidthBy(fields, {lines.name(), lines.line_number()});
+      if (IsHeading(fields)) {
+        announced = ParseCount(fields[0]);
+        continue;
+      }
     }
     ParseVector(fields, width_, {lines.name(), lines.line_number()}, vector);
     ++count;
@@ -95,7 +100,7 @@ WordVectors::WordVectors(const Path& file, TokenizerKind tokenizer) {
       keep(words_, tokens[0]);
     }
   }
-  if (count == 0 || count != (announced ? *announced : count)) {
+  if (count == 0 || count != announced.value_or(count)) {
     Fail<InputError>("{}:{}: the file ends after {} vectors{}; copy it again", lines.name(),
                      std::max<uint64_t>(lines.line_number(), 1), count,
                      announced ? fmt::format(", and its first line says {}", *announced) : "");
