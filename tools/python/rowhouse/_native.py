@@ -29,12 +29,14 @@ class BorrowedTexts(ctypes.Structure):
 
     def __init__(self, texts: Sequence[str]) -> None:
         try:
-            encoded = [text.encode("utf-8", "replace") for text in texts]
-        except AttributeError:
+            joined = "".join(texts)
+        except TypeError:
             place, wrong = next(pair for pair in enumerate(texts) if not isinstance(pair[1], str))
             raise DTypeError(f"text {place} is {wrong!r:.40}; give only str") from None
-        ends = np.fromiter(map(len, encoded), np.uint64, len(encoded)).cumsum()
-        self.parts = (Borrowed(b"".join(encoded)), Borrowed(ends))
+        # In ASCII a character is a byte, which spares encoding each text.
+        sized = texts if joined.isascii() else [text.encode("utf-8", "replace") for text in texts]
+        ends = np.fromiter(map(len, sized), np.uint64, len(texts)).cumsum()
+        self.parts = (Borrowed(joined.encode("utf-8", "replace")), Borrowed(ends))
         super().__init__(*self.parts)
 
 

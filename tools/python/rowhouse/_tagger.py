@@ -1,6 +1,7 @@
 """A saved text model."""
 
 import ctypes
+import gc
 import itertools
 import json
 import os
@@ -8,6 +9,7 @@ import threading
 import warnings
 import weakref
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, Literal
 
 import numpy as np
@@ -21,6 +23,18 @@ from ._records import texts_in
 # Ctrl-C is heard between such batches.
 _TEXTS_AT_A_TIME = 2048
 Columns = str | Iterable[str] | None
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Answers have no cycles, yet the garbage collector would search them again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 class Tagger:
@@ -88,16 +102,17 @@ class Tagger:
         if probabilities and not self._facts["calibrated"]:
             warnings.warn("no rows were held out to calibrate these probabilities", stacklevel=2)
         most = len(self.tags) if k == -1 else min(int(k), len(self.tags))
-        answers: list[list[tuple[str, float]]] = []
         all_texts = texts_in(texts, text_column)
-        for sizes, tags, scores in self._rank(
-            all_texts, most, bool(probabilities), float(threshold)
-        ):
-            pairs = list(
-                zip(map(self.tags.__getitem__, tags.tolist()), scores.tolist(), strict=True)
-            )
-            bounds = itertools.pairwise([0, *sizes.cumsum().tolist()])
-            answers += [pairs[first:end] for first, end in bounds]
+        batches = list(self._rank(all_texts, most, bool(probabilities), float(threshold)))
+        answers: list[list[tuple[str, float]]] = []
+        with _collector_paused():
+            for sizes, tags, scores in batches:
+                names = map(self.tags.__getitem__, tags.tolist())
+                pairs = zip(names, scores.tolist(), strict=True)
+                if len(tags) == len(sizes) and most == 1:
+                    answers += [[pair] for pair in pairs]
+                else:
+                    answers += [list(itertools.islice(pairs, size)) for size in sizes.tolist()]
         return answers
 
     def embed(self, texts: Any, *, text_column: Columns = None) -> Floats:
