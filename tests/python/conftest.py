@@ -1,8 +1,13 @@
 """These tests run against the installed wheel: see tools/test_python.sh."""
 
+import signal
+
 import pytest
 import rowhouse as rh
 from support import Servers
+
+# A shell has its background jobs ignore Ctrl-C, which some of the tests send.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
