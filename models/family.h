@@ -75,8 +75,9 @@ class ModelSink {
  public:
   virtual ~ModelSink() = default;
 
-  // First, if the last table is hashed: the keys that have rows, ascending.
-  virtual void SetHashedKeys(std::span<const Key> /*keys*/) {}
+  // First, if the last table is hashed: the `total` keys that have rows, ascending, in one piece or
+  // more.
+  virtual void AppendHashedKeys(std::span<const Key> /*keys*/, uint64_t /*total*/) {}
   // Then the tables in order: a dense one whole, and a sparse one in consecutive runs of rows.
   // Throws Error if a weight is not finite.
   virtual void Append(size_t table, const TableView& view) = 0;

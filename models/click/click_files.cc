@@ -32,9 +32,9 @@ class ClickSink final : public ModelSink {
   ClickSink(const ClickConfig& config, const Path& folder)
       : model_(config, {}, 0), staged_(SystemDisk(), folder, nullptr) {}
 
-  void SetHashedKeys(std::span<const Key> keys) override {
-    keys_ = keys.size();
-    staged_.AppendBytes(HeaderOf(model_, keys_).Serialize());
+  void AppendHashedKeys(std::span<const Key> keys, uint64_t total) override {
+    keys_ = total;
+    if (staged_.empty()) staged_.AppendBytes(HeaderOf(model_, keys_).Serialize());
     staged_.AppendBytes(AsBytes(keys));
   }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "ps/base/bytes.h"
+#include "ps/base/fail.h"
 
 namespace rowhouse {
 
@@ -21,12 +22,15 @@ ModelWriter::ModelWriter(Disk& disk, Path folder, const TagSpaceConfig& config,
   if (!config.has_ngrams()) staged_.AppendBytes(layout_.header);
 }
 
-void ModelWriter::SetHashedKeys(std::span<const Key> keys) {
+void ModelWriter::AppendHashedKeys(std::span<const Key> keys, uint64_t total) {
   CHECK(manifest_.config.has_ngrams() && table_ == 0 && values_ == 0);
-  CHECK_LE(keys.size(), UINT32_MAX);
-  manifest_.ngram_rows = keys.size();
-  layout_ = WeightsLayout(manifest_.config, keys.size());
-  staged_.AppendBytes(layout_.header);
+  if (total > UINT32_MAX)
+    Fail("{} n-grams have rows, and a model holds {} at most; lower $ngrams", total, UINT32_MAX);
+  if (staged_.empty()) {
+    manifest_.ngram_rows = total;
+    layout_ = WeightsLayout(manifest_.config, total);
+    staged_.AppendBytes(layout_.header);
+  }
   staged_.AppendBytes(AsBytes(keys));
 }
 

@@ -17,7 +17,7 @@ class ModelWriter final : public ModelSink {
               std::optional<Calibration> calibration = {},
               std::shared_ptr<const SubwordIndex> subwords = {});
 
-  void SetHashedKeys(std::span<const Key> keys) override;
+  void AppendHashedKeys(std::span<const Key> keys, uint64_t total) override;
   void Append(size_t table, const TableView& view) override;
   void Publish() override;
 

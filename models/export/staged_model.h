@@ -28,6 +28,7 @@ class StagedModel {
   void AppendValues(std::span<const float> values, std::string_view table);
   uint64_t AppendView(const TableView& view, size_t width, std::string_view table);
 
+  bool empty() const { return bytes_ == 0; }
   FileDigest weights() const { return {bytes_, hasher_.Value()}; }
   const std::optional<NameFiles>& names() const { return names_; }
 

@@ -50,8 +50,8 @@ class TrialSink final : public ModelSink {
   TrialSink(const ModelSpec& spec, std::unique_ptr<SavedModel>& result)
       : spec_(spec), manifest_{ConfigOf(spec)}, result_(result) {}
 
-  void SetHashedKeys(std::span<const Key> keys) override {
-    weights_.ngram_keys.assign(keys.begin(), keys.end());
+  void AppendHashedKeys(std::span<const Key> keys, uint64_t /*total*/) override {
+    weights_.ngram_keys.insert(weights_.ngram_keys.end(), keys.begin(), keys.end());
   }
 
   void Append(size_t table, const TableView& view) override {

@@ -17,6 +17,14 @@ constexpr uint64_t Mix(uint64_t x) {
   return x ^ (x >> 31);
 }
 
+// Its inverse.
+constexpr uint64_t Unmix(uint64_t x) {
+  x = (x ^ (x >> 31) ^ (x >> 62)) * 0x319642B2D24D8EC3;
+  x = (x ^ (x >> 27) ^ (x >> 54)) * 0x96DE1B173F119089;
+  return x ^ (x >> 30) ^ (x >> 60);
+}
+static_assert(Unmix(Mix(UINT64_MAX)) == UINT64_MAX);
+
 // 2^64 divided by the golden ratio.
 inline constexpr uint64_t kGoldenGamma = 0x9E3779B97F4A7C15;
 

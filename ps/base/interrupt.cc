@@ -57,4 +57,10 @@ void ThrowIfInterrupted() {
   if (PendingInterrupt() != 0) throw Interrupted();
 }
 
+void LeaveSignalsToOthers() {
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, nullptr);
+}
+
 }  // namespace rowhouse

@@ -57,6 +57,9 @@ class DeferTermination {
   bool requested() const;
 };
 
+// For a background thread. Signals are for the thread whose wait they are to end.
+void LeaveSignalsToOthers();
+
 }  // namespace rowhouse
 
 #endif  // PS_BASE_INTERRUPT_H_

@@ -72,6 +72,11 @@ void Pages::Release(size_t used, size_t used_before) {
   madvise(as<char>() + round_up(used), round_up(used_before) - round_up(used), MADV_DONTNEED);
 }
 
+void Pages::Clear(size_t used, size_t used_before) {
+  std::memset(as<char>() + used, 0, std::min(used_before, RoundUp(used, kHugePageBytes)) - used);
+  Release(used, used_before);
+}
+
 void* AllocateInHugePages(size_t bytes) {
   const bool is_large = bytes >= kHugePageBytes;
   void* memory = nullptr;

@@ -43,6 +43,8 @@ class Pages {
 
   // Only the first `used` bytes are still needed, of `used_before`. Gives back what it can.
   void Release(size_t used, size_t used_before);
+  // The same, and the bytes between the two become zeros again.
+  void Clear(size_t used, size_t used_before);
 
  private:
   void* data_ = nullptr;

@@ -70,6 +70,10 @@ struct EmbeddedOptions {
   uint32_t threads = 1;
   bool read_only = false;
   WaitOptions waits{};
+  // With a folder, sparse tables may be larger than memory: they keep so many gigabytes of their
+  // rows in a cache, and the rest there. It changes no result, and is emptied when the client ends.
+  std::string disk_dir{};
+  double cache_gb = 1;
 };
 
 // Names a table for the client that made or opened it. Copies are cheap, and dropping them leaves

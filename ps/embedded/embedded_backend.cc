@@ -27,7 +27,11 @@ class EmbeddedBackend final : public Backend {
       : Backend(options.waits),
         read_only_(options.read_only),
         tables_(std::make_unique<ShardTables>(
-            ShardOptions{.memory_limit = TableMemoryLimit(), .threads = options.threads})) {
+            ShardOptions{.memory_limit = TableMemoryLimit(),
+                         .tier = options.disk_dir.empty()
+                                     ? TierOptions()
+                                     : TierOptions::In(options.disk_dir, 0, options.cache_gb),
+                         .threads = options.threads})) {
     if (options.snapshot_dir.empty()) return;
     const SnapshotPlan plan{{Path(options.snapshot_dir) / "server_0"},
                             {.interval = std::min<std::chrono::milliseconds>(
@@ -95,13 +99,11 @@ class EmbeddedBackend final : public Backend {
     CheckSparse(spec, "scanned");
     auto lock = Enter();
     const auto& table = dynamic_cast<const SparseTable&>(Find(spec, with_states));
-    std::vector<Key> keys;
-    const std::optional<ScanCursor> rest = table.Scan(from, RowsInAScan(spec, with_states), keys);
-    Floats values(keys.size() * spec.width);
-    Floats states(with_states ? keys.size() * StateFloats(spec) : 0);
-    table.Get({keys}, {.values = values.data(), .states = DataOrNull<float>(states)});
+    ScannedRows rows;
+    const std::optional<ScanCursor> rest =
+        table.Scan(from, RowsInAScan(spec, with_states), with_states, rows);
     lock = {};  // The visitor may call the client.
-    if (!keys.empty()) visit(keys, values, states);
+    if (!rows.keys.empty()) visit(rows.keys, rows.values, rows.states);
     return rest;
   }
 
@@ -188,6 +190,11 @@ Client Client::Embedded(const EmbeddedOptions& options) {
     Fail<InputError>(
         "an embedded client's snapshot_keep must be from 2 to 100, and its snapshot_interval 1 ms "
         "or more");
+  }
+  if (!(options.cache_gb >= TierOptions::kLeastCacheGb &&
+        options.cache_gb <= TierOptions::kMostCacheGb)) {
+    Fail<InputError>("an embedded client's cache_gb must be from {} to {}",
+                     TierOptions::kLeastCacheGb, TierOptions::kMostCacheGb);
   }
   if (std::error_code absent;
       options.read_only && !std::filesystem::is_directory(options.snapshot_dir, absent))

@@ -19,6 +19,8 @@ rowhouse_library(
     hdrs = glob(["*.h"]) + ["saved_sessions_generated.h"],
     deps = [
         "//ps/base",
+        "//ps/disk",
+        "//ps/disk:options",
         "//ps/plan",
         "//ps/snapshot",
         "//ps/snapshot:command",

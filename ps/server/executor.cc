@@ -47,7 +47,10 @@ void NoteChange(KnownClient& client, const wire::Request& request) {
 }  // namespace
 
 Executor::Executor(const ShardOptions& options, KnownClients& clients, Outbox& outbox)
-    : clients_(clients), outbox_(outbox), tables_(options) {
+    : clients_(clients),
+      outbox_(outbox),
+      tables_(options),
+      prefetches_(options.tier.enabled() && options.tier.wake) {
   if (!options.snapshots.enabled()) return;
   snapshots_ = std::make_unique<SnapshotManager>(options.snapshots, options.shard, tables_.set());
 }
@@ -93,6 +96,19 @@ bool Executor::MustWait(const KnownClient& client, const wire::Request& request)
          rules_->Defers(client, request);
 }
 
+// A request waits once for its rows. If they are evicted again before its turn, it reads them
+// itself.
+bool Executor::AwaitsTier(KnownClient& client, const wire::Exchange& exchange) {
+  if (!prefetches_) return false;
+  Tier& tier = *tables().tier();
+  if (!client.prefetch) {
+    const uint64_t before = tier.last_prefetch();
+    tables_.Prefetch(exchange);
+    client.prefetch = tier.last_prefetch() != before ? tier.last_prefetch() : 0;
+  }
+  return !tier.HasEnded(*client.prefetch) || (exchange.pushes()->size() > 0 && tier.WouldWait());
+}
+
 void Executor::Defer(KnownClient& client) {
   client.waiting = true;
   deferred_.push_back(client.id);
@@ -104,7 +120,7 @@ void Executor::Run(KnownClient& client) {
   try {
     rules_->Authorize(client, request);
     if (const wire::Exchange* exchange = request.body_as_Exchange())
-      return Exchange(client, *exchange);
+      return AwaitsTier(client, *exchange) ? Defer(client) : Exchange(client, *exchange);
     if (const wire::SnapshotCommand* command = request.body_as_SnapshotCommand())
       return RunSnapshotCommand(client, *command);
     if (const wire::Checkpoint* command = request.body_as_Checkpoint()) {
@@ -335,6 +351,7 @@ void Executor::Finish(KnownClient& client, Outcome outcome) {
   outcome.checkpoint = nullptr;  // The kept reply has it.
   client.sequence.Finish(std::move(outcome));
   client.waiting = client.pushed = false;
+  client.prefetch.reset();
 }
 
 Message Executor::ReplyTo(const wire::Request& request, const Outcome& outcome) {

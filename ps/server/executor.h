@@ -29,7 +29,7 @@ class Executor {
   // For a client from a snapshot, which has only the messages of its held pushes.
   void HoldAgain(KnownClient& client);
 
-  // Tries again the requests that wait for a snapshot or a checkpoint.
+  // Tries again the requests that wait for a snapshot, a checkpoint or the tier.
   void Resume();
 
   // The client that is that member of that group, if any is.
@@ -72,6 +72,7 @@ class Executor {
   void RunReadyClients();
   void Run(KnownClient& client);
   bool MustWait(const KnownClient& client, const wire::Request& request) const;
+  bool AwaitsTier(KnownClient& client, const wire::Exchange& exchange);
   void Defer(KnownClient& client);
   void Alter(const wire::Alter& request);
   void BarRepliesFromSnapshots();
@@ -92,6 +93,7 @@ class Executor {
   KnownClients& clients_;
   Outbox& outbox_;
   ShardTables tables_;
+  const bool prefetches_;
   std::unique_ptr<SnapshotManager> snapshots_;
   Combiner combiner_;
   StagedUpdates staged_;

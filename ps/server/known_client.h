@@ -96,8 +96,10 @@ struct KnownClient {
   KeptReplies replies{};
   // Its heartbeats come over a connection of their own.
   std::optional<Peer> heartbeat_peer{};
-  // The current request waits: in a group, or for a snapshot or checkpoint.
+  // The current request waits: in a group, or for a snapshot, a checkpoint or the tier.
   bool waiting = false;
+  // Once its rows have been asked of the tier: the prefetch that brings them, or 0.
+  std::optional<uint64_t> prefetch{};
   // Its pushes are in the tables. A snapshot taken during its rendezvous has them, so a server that
   // is restored from it must not apply them again.
   bool pushed = false;

@@ -5,6 +5,7 @@
 
 #include "ps/base/clock.h"
 #include "ps/base/settings.h"
+#include "ps/disk/options.h"
 #include "ps/plan/plan.h"
 #include "ps/snapshot/command.h"
 
@@ -27,6 +28,8 @@ struct ShardOptions {
   Duration startup_timeout = std::chrono::seconds(600);
   // For all tables together.
   uint64_t memory_limit = UINT64_MAX;
+  // For the rows of sparse tables. Only with `wake` do other clients go on while one waits for it.
+  TierOptions tier{};
   // They share the rows of each large request, which changes no result.
   uint32_t threads = 1;
   // In a job, trainer 0 says when; a server without one follows the pace by itself.

@@ -17,12 +17,12 @@ namespace {
 class Server {
  public:
   Server(const ShardOptions& options, Transport& transport, const ServeHooks& hooks)
-      : options_(options),
+      : options_(WithWaker(options, transport)),
         hooks_(hooks),
         sharing_(AnswerSharedMemory(transport, options.shared_memory)),
         transport_(*sharing_, bytes_),
         // Incarnations are never 0, and need room to count up.
-        shard_(options, UniqueNumber() / 2 + 1, transport_,
+        shard_(options_, UniqueNumber() / 2 + 1, transport_,
                [this](ServerReport& report) { Complete(report); }),
         pump_(transport_, clock_) {}
   Server(const Server&) = delete;
@@ -41,6 +41,7 @@ class Server {
         return;
       }
       shard_.busy() ? ShareTime() : static_cast<void>(pump_.Turn(*this));
+      if (woken_.exchange(false)) shard_.Resume();
       RemarkOnLongWait();
       if (hooks_.window != nullptr && hooks_.window->Turn()) hooks_.window->HandIn(shard_.Report());
     }
@@ -58,6 +59,17 @@ class Server {
   Duration tick_interval() const { return shard_.tick_interval(); }
 
  private:
+  ShardOptions WithWaker(ShardOptions options, Transport& transport) {
+    const std::function<void()> waker = options.tier.enabled() ? transport.NewWaker() : nullptr;
+    if (waker) {
+      options.tier.wake = [this, waker] {
+        woken_ = true;
+        waker();
+      };
+    }
+    return options;
+  }
+
   // A slice of snapshot work; then requests get as long, if there have been any of late.
   void ShareTime() {
     const Time start = clock_.Now();
@@ -100,7 +112,8 @@ class Server {
     if (hooks_.window != nullptr) hooks_.window->Close();
   }
 
-  const ShardOptions& options_;
+  std::atomic<bool> woken_ = false;
+  const ShardOptions options_;
   const ServeHooks& hooks_;
   const Clock& clock_ = SystemClock();
   const Time start_ = clock_.Now();

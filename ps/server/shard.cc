@@ -48,6 +48,11 @@ bool Shard::Work() {
   return progressed;
 }
 
+void Shard::Resume() {
+  executor_.Resume();
+  policy_->Poll();
+}
+
 Duration Shard::tick_interval() const { return TickInterval(options_.timeout); }
 
 void Shard::Handle(const Envelope& envelope) {

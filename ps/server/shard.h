@@ -33,6 +33,9 @@ class Shard {
   bool busy() const { return durable() && executor_.snapshots()->busy(); }
   bool Work();
 
+  // Call it after the tier's `wake`.
+  void Resume();
+
   // Asks a running job to take a snapshot and end. False if there is none that could.
   bool AskJobToStop() { return policy_->AskToStop(); }
   // Ends the server's service. Without a job, it takes a last snapshot if it keeps any, and its

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ps/base/fail.h"
+#include "ps/disk/disk_tier.h"
 #include "ps/table/checks.h"
 #include "ps/table/search.h"
 #include "ps/table/sparse_table.h"
@@ -55,6 +56,22 @@ void CountPiece(uint64_t bytes, uint64_t& total) {
 }
 
 }  // namespace
+
+ShardTables::ShardTables(const ShardOptions& options)
+    : shard_(options.shard),
+      tables_(options.memory_limit, options.threads, NewTier(options.tier)) {}
+
+void ShardTables::Prefetch(const wire::Exchange& request) const {
+  uint64_t bytes = 0;
+  const auto prefetch = [&](const wire::Rows& rows, bool for_push) {
+    const Table* table = tables_.TryFind(rows.table_id());
+    const std::span<const Key> keys = Elements(rows.keys());
+    bytes += keys.size_bytes();
+    if (table != nullptr && bytes <= kLongestMessage) table->Prefetch(keys, for_push);
+  };
+  for (const wire::Push* push : *request.pushes()) prefetch(*push->rows(), /*for_push=*/true);
+  for (const wire::Rows* pull : *request.pulls()) prefetch(*pull, /*for_push=*/false);
+}
 
 void ShardTables::Declare(const wire::Declare& request) {
   for (const wire::Settings* settings : *request.tables()) {
@@ -208,14 +225,15 @@ std::vector<Offset<wire::Values>> ShardTables::Pull(const wire::Exchange& reques
 Offset<wire::Answer> ShardTables::Scan(const wire::Scan& request, Builder& builder) const {
   const Table& table = tables_.Find(request.table_id(), request.shape());
   CheckSparse(table.spec(), "scanned");
-  std::vector<Key> keys;
+  ScannedRows rows;
   const auto cursor = dynamic_cast<const SparseTable&>(table).Scan(
       {request.partition(), request.rank()}, RowsInAScan(table.spec(), request.with_states()),
-      keys);
-  const std::vector pulled = {request.with_states()
-                                  ? GetInto(builder, table, {keys}, /*with_states=*/true)
-                                  : ReadInto(builder, table, {keys}, Precision::kFloat32)};
-  return wire::CreateAnswerDirect(builder, &pulled, nullptr, &keys, EncodeCursor(builder, cursor));
+      request.with_states(), rows);
+  const auto values = builder.CreateVector(rows.values.data(), rows.values.size());
+  const auto states = builder.CreateVector(rows.states.data(), rows.states.size());
+  const std::vector pulled = {wire::CreateValues(builder, values, {}, states)};
+  return wire::CreateAnswerDirect(builder, &pulled, nullptr, &rows.keys,
+                                  EncodeCursor(builder, cursor));
 }
 
 Offset<wire::Answer> ShardTables::Search(const wire::Search& request, Builder& builder) const {
@@ -267,7 +285,8 @@ std::optional<ServerReport::Table> ShardTables::Report(std::string_view name) co
                              table->step(),
                              counts.pulled,
                              counts.pushed,
-                             table->rate()};
+                             table->rate(),
+                             table->tier_counts()};
 }
 
 std::vector<std::string> ShardTables::Names() const {

@@ -22,13 +22,15 @@ namespace rowhouse {
 // thrown before anything changes.
 class ShardTables {
  public:
-  explicit ShardTables(const ShardOptions& options)
-      : shard_(options.shard), tables_(options.memory_limit, options.threads) {}
+  explicit ShardTables(const ShardOptions& options);
 
   void Declare(const wire::Declare& request);
 
   // Returns the table if it was dropped, which must not happen during a save.
   std::unique_ptr<Table> Alter(TableId id, uint32_t shape, const TableChange& change);
+
+  // Starts to load the rows that it names, from the tier. It need not have been checked.
+  void Prefetch(const wire::Exchange& request) const;
 
   // Returns the room that the pulled rows need in a reply.
   size_t CheckPulls(const wire::Exchange& request) const;

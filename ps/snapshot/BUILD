@@ -23,6 +23,7 @@ rowhouse_library(
     deps = [
         ":command",
         "//ps/base",
+        "//ps/disk",
         "//ps/plan",
         "//ps/table",
         "//third_party:fmt",

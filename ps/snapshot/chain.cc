@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "ps/base/fail.h"
-#include "ps/snapshot/damage.h"
+#include "ps/disk/damage.h"
 
 namespace rowhouse {
 
@@ -15,7 +15,8 @@ bool Chain::IsLong() const {
   return layers.size() >= kMostLayers || (!layers.empty() && changes > layers[0].bytes);
 }
 
-void Chain::Clear() {
+void Chain::Clear(size_t lanes) {
+  lanes_in_use_ = lanes;
   for (Lane& lane : lanes_) {
     lane.layers.clear();
     lane.next.reset();
@@ -32,21 +33,22 @@ Path Chain::MakeFolder(std::string_view name) const {
 }
 
 void Chain::Add(const TableChunk& chunk) {
-  for (size_t i = 0; i < kLanes; ++i) {
+  for (size_t i = 0; i < lanes_in_use_; ++i) {
     Lane& lane = lanes_[i];
     if (!lane.next) lane.next.emplace(folder_.files(), MakeFolder(LaneName(i)), lane.layers.size());
     lane.next->Add(chunk);
   }
 }
 
-void Chain::Publish(Contents contents, size_t lane) {
+void Chain::Publish(Contents contents, std::span<const FrozenRows> frozen, size_t lane) {
   const Path staged = MakeFolder("snapshot");
   const uint64_t step = contents.label.step;
-  Assemble(std::move(contents), lane, staged);
+  Assemble(contents, frozen, lane, staged);
   folder_.Publish(staged, step);
 }
 
-void Chain::Export(Contents contents, size_t lane, const Path& folder) {
+void Chain::Export(Contents contents, std::span<const FrozenRows> frozen, size_t lane,
+                   const Path& folder) {
   // An export may be the only copy for a long time, so it must not inherit a bad block.
   for (size_t i = 0; i < lanes_[lane].layers.size(); ++i) {
     try {
@@ -59,10 +61,14 @@ void Chain::Export(Contents contents, size_t lane, const Path& folder) {
            damage.what());
     }
   }
-  Assemble(std::move(contents), lane, folder);
+  Assemble(contents, frozen, lane, folder);
+  for (const SavedColdRows& rows : contents.cold) {
+    for (ColdChunkReader reader(rows); reader.Next();) continue;
+  }
 }
 
-void Chain::Assemble(Contents contents, size_t lane, const Path& folder) {
+void Chain::Assemble(Contents& contents, std::span<const FrozenRows> frozen, size_t lane,
+                     const Path& folder) {
   for (auto& [layers, next] : lanes_) {
     if (next) layers.push_back(next->Finish());
     next.reset();
@@ -73,6 +79,7 @@ void Chain::Assemble(Contents contents, size_t lane, const Path& folder) {
   for (size_t i = 0; i < contents.layers.size(); ++i) {
     files.Link(folder_.staging_folder() / LaneName(lane) / LayerFile(i), folder / LayerFile(i));
   }
+  contents.cold = LinkColdFiles(files, frozen, folder);
   WriteContents(files, folder, contents);
   files.SyncFolder(folder);
 }

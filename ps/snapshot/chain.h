@@ -8,6 +8,7 @@
 
 #include <array>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "ps/snapshot/folder.h"
@@ -26,14 +27,16 @@ class Chain {
   bool IsLong() const;
 
   // Removes its files. Snapshots keep their links to them.
-  void Clear();
+  // A chain that will have only one snapshot needs only lane 0.
+  void Clear(size_t lanes = kLanes);
 
   // Adds to the next layer.
   void Add(const TableChunk& chunk);
-  // Ends that layer, and publishes a snapshot of all. `contents` lacks only the layers.
-  void Publish(Contents contents, size_t lane);
+  // Ends that layer, and publishes a snapshot of all. `contents` lacks only its files.
+  void Publish(Contents contents, std::span<const FrozenRows> frozen, size_t lane);
   // The same into a new folder of the caller's, which a failure may leave half made.
-  void Export(Contents contents, size_t lane, const Path& folder);
+  void Export(Contents contents, std::span<const FrozenRows> frozen, size_t lane,
+              const Path& folder);
 
  private:
   struct Lane {
@@ -41,12 +44,14 @@ class Chain {
     std::optional<LayerWriter> next;
   };
 
-  void Assemble(Contents contents, size_t lane, const Path& folder);
+  void Assemble(Contents& contents, std::span<const FrozenRows> frozen, size_t lane,
+                const Path& folder);
   Path MakeFolder(std::string_view name) const;
   static std::string LaneName(size_t lane);
 
   const OwnFolder& folder_;
   std::array<Lane, kLanes> lanes_;
+  size_t lanes_in_use_ = kLanes;
 };
 
 }  // namespace rowhouse

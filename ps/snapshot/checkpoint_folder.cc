@@ -4,7 +4,7 @@
 #include <map>
 
 #include "ps/base/fail.h"
-#include "ps/snapshot/damage.h"
+#include "ps/disk/damage.h"
 #include "ps/snapshot/parts.h"
 
 namespace rowhouse {

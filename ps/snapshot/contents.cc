@@ -1,10 +1,11 @@
 #include "ps/snapshot/contents.h"
 
+#include <algorithm>
 #include <charconv>
 #include <map>
 
 #include "ps/base/fail.h"
-#include "ps/snapshot/damage.h"
+#include "ps/disk/damage.h"
 #include "ps/table/spec_text.h"
 
 namespace rowhouse {
@@ -37,6 +38,22 @@ void ForEachEntry(SomeContents& contents, Visitor& visit) {
     visit.Number(at + "bytes", layer.bytes);
     visit.Number(at + "chunks", layer.chunks);
     visit.Number(at + "checksum", layer.checksum);
+  });
+  if (contents.format < 4) return;
+  visit.List("cold", contents.cold, [&](const std::string& rows_at, auto& rows) {
+    visit.Number(rows_at + "table", rows.table);
+    visit.Number(rows_at + "journal", rows.journal);
+    visit.Number(rows_at + "record_bytes", rows.record_bytes);
+    visit.List(rows_at + "files", rows.files, [&](const std::string& at, auto& file) {
+      visit.Number(at + "id", file.facts.id);
+      visit.Number(at + "bytes", file.facts.bytes);
+      visit.Number(at + "pages", file.facts.pages);
+      visit.Number(at + "entries", file.facts.entries);
+      visit.Number(at + "erasures", file.facts.erasures);
+      visit.Number(at + "run", file.run);
+      visit.Number(at + "first", file.first);
+      visit.Number(at + "end", file.end);
+    });
   });
 }
 
@@ -101,6 +118,11 @@ void AddImpliedSettings(Settings& job) {
   job.insert(job.end(), {{"encoder", "conv"}, {"ngrams", "1"}, {"loss", "hardest"}});
 }
 
+void CheckSize(FileSystem files, const Path& file, uint64_t saved_bytes) {
+  if (const uint64_t bytes = files.Size(file); bytes != saved_bytes)
+    Fail<DamageError>("{} is damaged: it has {} bytes, not {}", file.native(), bytes, saved_bytes);
+}
+
 }  // namespace
 
 Intake Contents::IntakeFor(const SavedTable& table, TableClock now) const {
@@ -109,6 +131,8 @@ Intake Contents::IntakeFor(const SavedTable& table, TableClock now) const {
 }
 
 std::string LayerFile(size_t layer) { return fmt::format("layer_{}.sst", layer); }
+
+std::string ColdFileName(uint64_t id) { return fmt::format("cold_{:016x}.sst", id); }
 
 std::optional<uint64_t> NumberIn(std::string_view name, std::string_view prefix) {
   if (!name.starts_with(prefix)) return std::nullopt;
@@ -143,11 +167,16 @@ Contents ReadContents(FileSystem files, const Path& snapshot) {
   if (contents.shard.index >= contents.shard.count) {
     Fail("{} is no snapshot's label: it names no server", reader.file.native());
   }
-  for (size_t i = 0; i < contents.layers.size(); ++i) {
-    const Path layer = snapshot / LayerFile(i);
-    if (const uint64_t bytes = files.Size(layer); bytes != contents.layers[i].bytes) {
-      Fail<DamageError>("{} is damaged: it has {} bytes, not {}", layer.native(), bytes,
-                        contents.layers[i].bytes);
+  for (size_t i = 0; i < contents.layers.size(); ++i)
+    CheckSize(files, snapshot / LayerFile(i), contents.layers[i].bytes);
+  for (SavedColdRows& rows : contents.cold) {
+    const auto is_beyond = [](const ColdFile& cold) { return cold.end > kPartitions; };
+    if (rows.table >= contents.tables.size() || rows.journal > 1 ||
+        std::ranges::any_of(rows.files, is_beyond))
+      Fail("{} is no snapshot's label: its cold rows are of no table", reader.file.native());
+    for (ColdFile& cold : rows.files) {
+      cold.path = snapshot / ColdFileName(cold.facts.id);
+      CheckSize(files, cold.path, cold.facts.bytes);
     }
   }
   return contents;

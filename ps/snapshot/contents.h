@@ -8,8 +8,9 @@
 #include <string_view>
 #include <vector>
 
+#include "ps/disk/cold_store.h"
+#include "ps/disk/file_system.h"
 #include "ps/plan/plan.h"
-#include "ps/snapshot/file_system.h"
 #include "ps/snapshot/label.h"
 #include "ps/table/journal.h"
 #include "ps/table/table.h"
@@ -17,7 +18,17 @@
 namespace rowhouse {
 
 inline constexpr std::string_view kLabelFile = "label.sst";
-inline constexpr uint64_t kSnapshotFormat = 3;
+inline constexpr uint64_t kSnapshotFormat = 4;
+
+// The records of one journal that a tier held. The layers' records replace them.
+struct SavedColdRows {
+  // Places in Contents::tables and in Table::journals.
+  uint64_t table = 0;
+  uint64_t journal = 0;
+  uint64_t record_bytes = 0;
+  // Oldest first. ReadContents gives them their paths.
+  std::vector<ColdFile> files{};
+};
 
 struct SavedTable {
   TableSpec spec;
@@ -41,12 +52,14 @@ struct Contents {
   // Each holds the changes since the one before it.
   std::vector<SavedLayer> layers{};
   uint64_t format = kSnapshotFormat;
+  std::vector<SavedColdRows> cold{};
 
   // How a table with that saved clock takes this snapshot's chunks, if its own is `now`.
   Intake IntakeFor(const SavedTable& table, TableClock now) const;
 };
 
 std::string LayerFile(size_t layer);
+std::string ColdFileName(uint64_t id);
 
 // N, if the name is the prefix and then N, as in step_40.
 std::optional<uint64_t> NumberIn(std::string_view name, std::string_view prefix);
@@ -54,7 +67,7 @@ std::optional<uint64_t> NumberIn(std::string_view name, std::string_view prefix)
 void WriteContents(FileSystem files, const Path& snapshot, const Contents& contents);
 
 // Throws InputError if the format is newer than this version's, and DamageError if the label is
-// damaged or a layer is not there with its size.
+// damaged or a file is not there with its size.
 Contents ReadContents(FileSystem files, const Path& snapshot);
 
 }  // namespace rowhouse

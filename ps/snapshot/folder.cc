@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "ps/base/fail.h"
-#include "ps/snapshot/damage.h"
+#include "ps/disk/damage.h"
 
 namespace rowhouse {
 namespace {

@@ -4,8 +4,10 @@
 
 #include "ps/base/fail.h"
 #include "ps/base/interrupt.h"
+#include "ps/base/scratch_folder.h"
+#include "ps/disk/damage.h"
+#include "ps/disk/disk_tier.h"
 #include "ps/snapshot/command.h"
-#include "ps/snapshot/damage.h"
 #include "ps/snapshot/parts.h"
 #include "ps/snapshot/snapshots.h"
 
@@ -60,7 +62,8 @@ std::vector<FoundSnapshot> FindSnapshotsAt(const Path& path) {
 void Verify(FoundSnapshot& snapshot) {
   if (!snapshot.damage.empty()) return;
   const auto read = [&] {
-    ForEachChunk(FileSystem(), snapshot, [](const TableChunk& /*chunk*/) {});
+    for (ChunkReader reader(FileSystem(), snapshot.path, *snapshot.contents); reader.Next();)
+      ThrowIfInterrupted();
   };
   snapshot.damage = DamageMetBy(read).value_or("");
 }
@@ -133,6 +136,16 @@ void GatheredSnapshot::MakeLabel() {
   }
 }
 
+std::unique_ptr<Tier> GatheredSnapshot::NewTierIn(const Path& folder,
+                                                  std::optional<ScratchFolder>& scratch) const {
+  constexpr uint64_t kCacheBytes = 1'000'000'000;
+  const bool had_tier = std::ranges::any_of(
+      shards_, [](const FoundSnapshot& shard) { return !shard.contents->cold.empty(); });
+  if (!had_tier) return nullptr;
+  SystemDisk().MakeFolder(folder);
+  return NewTier({scratch.emplace(folder).path(), std::min(kCacheBytes, TableMemoryLimit() / 2)});
+}
+
 void GatheredSnapshot::Load(ShardId shard, TableSet& tables) const {
   LoadParts(FileSystem(), shards_, shard, tables);
 }
@@ -144,7 +157,8 @@ void GatheredSnapshot::Redeal(uint32_t servers, const Path& out,
   SystemDisk().MakeFolder(staged.path());
   for (ShardId shard{0, servers}; shard.index < servers; ++shard.index) {
     ThrowIfInterrupted();
-    TableSet tables(TableMemoryLimit());
+    std::optional<ScratchFolder> scratch;
+    TableSet tables(TableMemoryLimit(), 1, NewTierIn(staged.path(), scratch));
     Load(shard, tables);
     Snapshots snapshots({ServerFolder(staged.path(), shard.index)}, shard, tables);
     snapshots.StartSave(label_);

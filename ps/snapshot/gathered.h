@@ -3,10 +3,13 @@
 #define PS_SNAPSHOT_GATHERED_H_
 
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "ps/base/scratch_folder.h"
 #include "ps/snapshot/folder.h"
 #include "ps/table/table_set.h"
 
@@ -31,6 +34,9 @@ class GatheredSnapshot {
   const SnapshotLabel& label() const { return label_; }
   size_t servers() const { return shards_.size(); }
 
+  // A tier for the tables to be loaded, if any server had one, and otherwise null. It is in
+  // `scratch`, which this makes in that folder.
+  std::unique_ptr<Tier> NewTierIn(const Path& folder, std::optional<ScratchFolder>& scratch) const;
   // Fills empty tables with what falls to that shard, of any number of servers.
   void Load(ShardId shard, TableSet& tables) const;
 

@@ -4,7 +4,7 @@
 
 #include "ps/base/bytes.h"
 #include "ps/base/fail.h"
-#include "ps/snapshot/damage.h"
+#include "ps/disk/damage.h"
 
 namespace rowhouse {
 namespace {
@@ -36,7 +36,15 @@ void LayerWriter::Add(const TableChunk& chunk) {
 SavedLayer LayerWriter::Finish() { return {file_.Finish(), chunks_, hasher_.Value()}; }
 
 std::optional<TableChunk> ChunkReader::Next() {
-  for (; layer_ < layers_.size(); ++layer_) {
+  for (; cold_rows_ < contents_.cold.size(); ++cold_rows_, cold_.reset()) {
+    const SavedColdRows& rows = contents_.cold[cold_rows_];
+    if (!cold_) cold_.emplace(rows);
+    if (std::optional<Chunk> chunk = cold_->Next()) {
+      return TableChunk{IdOf(contents_.tables[rows.table].spec), static_cast<uint8_t>(rows.journal),
+                        std::move(*chunk)};
+    }
+  }
+  for (; layer_ < contents_.layers.size(); ++layer_) {
     if (!file_) file_.emplace(files_, snapshot_ / LayerFile(layer_));
     if (const auto entry = file_->Next()) {
       const std::string prefix = KeyPrefix(layer_, chunks_++);
@@ -48,7 +56,7 @@ std::optional<TableChunk> ChunkReader::Next() {
                         static_cast<uint8_t>(header.journal),
                         {header.erased != 0, header.partition_keys, std::string(entry->value)}};
     }
-    const SavedLayer& layer = layers_[layer_];
+    const SavedLayer& layer = contents_.layers[layer_];
     if (chunks_ != layer.chunks || hasher_.Value() != layer.checksum) FailAsForeign();
     file_.reset();
     chunks_ = 0;
@@ -66,7 +74,11 @@ void LoadChunk(const TableChunk& chunk, const Intake& intake, TableSet& tables) 
   Table& table = tables.Find(chunk.table);
   const std::vector<Journal*> journals = table.journals();
   if (chunk.journal >= journals.size()) Fail("a chunk does not fit {}", Quote(table.spec().name));
-  if (table.spec().kind == TableKind::kSparse) tables.CheckRoom(table.spec(), 1);
+  if (table.has_tier()) {
+    tables.tier()->AwaitRoom(UINT64_MAX);
+  } else if (table.spec().kind == TableKind::kSparse) {
+    tables.CheckRoom(table.spec(), 1);
+  }
   try {
     journals[chunk.journal]->Load(chunk.chunk, intake);
   } catch (const AddressSpaceFull&) {

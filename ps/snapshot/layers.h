@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ps/base/hash.h"
+#include "ps/snapshot/cold_files.h"
 #include "ps/snapshot/contents.h"
 #include "ps/table/journal.h"
 #include "ps/table/table_set.h"
@@ -37,11 +38,16 @@ class LayerWriter {
   Hasher hasher_;
 };
 
-// The chunks of all of a snapshot's layers, in order.
+// The chunks of a snapshot, in order: those of its cold files, unless they are left out, and then
+// those of its layers.
 class ChunkReader {
  public:
-  ChunkReader(FileSystem files, Path snapshot, std::vector<SavedLayer> layers)
-      : files_(files), snapshot_(std::move(snapshot)), layers_(std::move(layers)) {}
+  // The contents must outlive it.
+  ChunkReader(FileSystem files, Path snapshot, const Contents& contents, bool with_cold_rows = true)
+      : files_(files),
+        snapshot_(std::move(snapshot)),
+        contents_(contents),
+        cold_rows_(with_cold_rows ? 0 : contents.cold.size()) {}
 
   // Throws DamageError at damage. Only reaching the end shows that the chunks were the right ones.
   std::optional<TableChunk> Next();
@@ -51,8 +57,10 @@ class ChunkReader {
 
   FileSystem files_;
   Path snapshot_;
-  std::vector<SavedLayer> layers_;
+  const Contents& contents_;
 
+  size_t cold_rows_;
+  std::optional<ColdChunkReader> cold_;
   size_t layer_ = 0;
   std::optional<SstReader> file_;
   uint64_t chunks_ = 0;

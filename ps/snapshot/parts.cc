@@ -25,7 +25,8 @@ bool HasRowsFor(const Contents& contents, ShardId shard) {
          });
 }
 
-void LoadPart(FileSystem files, const FoundSnapshot& source, ShardId shard, TableSet& tables) {
+void LoadPart(FileSystem files, const FoundSnapshot& source, ShardId shard, bool adopts,
+              TableSet& tables) {
   const RowRange partitions = PartitionsOf(shard);
   std::map<TableId, Intake> intakes;
   for (const SavedTable& saved : source.contents->tables) {
@@ -34,8 +35,12 @@ void LoadPart(FileSystem files, const FoundSnapshot& source, ShardId shard, Tabl
     intake.first_partition = partitions.first;
     intake.end_partition = partitions.first + partitions.count;
   }
-  ForEachChunk(files, source,
-               [&](const TableChunk& chunk) { LoadChunk(chunk, intakes[chunk.table], tables); });
+  if (adopts) AdoptColdFiles(*source.contents, tables);
+  ChunkReader reader(files, source.path, *source.contents, /*with_cold_rows=*/!adopts);
+  while (const std::optional<TableChunk> chunk = reader.Next()) {
+    ThrowIfInterrupted();
+    LoadChunk(*chunk, intakes[chunk->table], tables);
+  }
 }
 
 }  // namespace
@@ -55,23 +60,18 @@ void CheckRowCounts(const Contents& contents, const TableSet& tables) {
   }
 }
 
-void ForEachChunk(FileSystem files, const FoundSnapshot& snapshot,
-                  const std::function<void(const TableChunk&)>& visit) {
-  ChunkReader reader(files, snapshot.path, snapshot.contents->layers);
-  while (const std::optional<TableChunk> chunk = reader.Next()) {
-    ThrowIfInterrupted();
-    visit(*chunk);
-  }
-}
-
 void LoadParts(FileSystem files, std::span<const FoundSnapshot> parts, ShardId shard,
                TableSet& tables) {
   for (const FoundSnapshot& part : parts) {
     for (const SavedTable& saved : part.contents->tables) DeclareSaved(saved, shard, tables);
   }
+  // Only then are a part's cold files the shard's as they are, stamps and all.
+  const bool adopts = tables.tier() != nullptr && parts.size() == 1 &&
+                      parts[0].contents->shard.count == shard.count;
   for (const FoundSnapshot& part : parts) {
-    if (HasRowsFor(*part.contents, shard)) LoadPart(files, part, shard, tables);
+    if (HasRowsFor(*part.contents, shard)) LoadPart(files, part, shard, adopts, tables);
   }
+  while (!tables.FinishRestore()) ThrowIfInterrupted();
 }
 
 }  // namespace rowhouse

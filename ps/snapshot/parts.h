@@ -3,7 +3,6 @@
 #ifndef PS_SNAPSHOT_PARTS_H_
 #define PS_SNAPSHOT_PARTS_H_
 
-#include <functional>
 #include <span>
 
 #include "ps/snapshot/folder.h"
@@ -16,10 +15,6 @@ void DeclareSaved(const SavedTable& saved, ShardId shard, TableSet& tables);
 
 // Throws Error unless each table has as many rows as were saved.
 void CheckRowCounts(const Contents& contents, const TableSet& tables);
-
-// The snapshot must have contents. Throws DamageError at damage.
-void ForEachChunk(FileSystem files, const FoundSnapshot& snapshot,
-                  const std::function<void(const TableChunk&)>& visit);
 
 // Fills empty tables with what falls to that shard. Each row keeps its age.
 void LoadParts(FileSystem files, std::span<const FoundSnapshot> parts, ShardId shard,

@@ -8,7 +8,7 @@ Restorer::Restorer(FileSystem files, Path snapshot, DiskQueue& disk, TableSet& t
     : disk_(disk), tables_(tables) {
   disk_.Post([this, files, snapshot = std::move(snapshot)] {
     contents_ = ReadContents(files, snapshot);
-    reader_.emplace(files, snapshot, contents_.layers);
+    reader_.emplace(files, snapshot, contents_, /*with_cold_rows=*/tables_.tier() == nullptr);
     ReadBatch();
   });
 }
@@ -31,9 +31,12 @@ void Restorer::TakeBatch() {
     for (const SavedTable& saved : contents_.tables) {
       DeclareSaved(saved, contents_.shard, tables_);
     }
+    if (tables_.tier() != nullptr)
+      return disk_.Post([this] { AdoptColdFiles(contents_, tables_); });
   }
   loading_.swap(read_);
   if (!loading_.empty()) return disk_.Post([this] { ReadBatch(); });
+  if (!tables_.FinishRestore()) return;
   CheckRowCounts(contents_, tables_);
   done_ = true;
 }

@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include "ps/snapshot/disk_queue.h"
+#include "ps/disk/disk_queue.h"
 #include "ps/snapshot/layers.h"
 
 namespace rowhouse {

@@ -42,15 +42,17 @@ void Saver::Start(ShardId shard, SnapshotLabel label, std::optional<uint64_t> pr
 
 void Saver::StartExport(ShardId shard, SnapshotLabel label, Path folder) {
   StartCopies(shard, std::move(label));
-  lane_ = 1 - lane_;
+  lane_ = frozen_.empty() ? 1 - lane_ : 0;
   export_to_ = std::move(folder);
 }
 
 void Saver::StartCopies(ShardId shard, SnapshotLabel label) {
-  const bool full = !CanSaveChanges();
+  // The layer of a table with a tier is what the tier lacks, which is of use only to this snapshot.
+  const bool has_tier = std::ranges::any_of(AllJournals(tables_), &Journal::cold);
+  const bool full = has_tier || !CanSaveChanges();
   if (full) {
     lane_of_step_.clear();
-    disk_.Post([this] { chain_.Clear(); });
+    disk_.Post([this, has_tier] { chain_.Clear(has_tier ? 1 : Chain::kLanes); });
   }
   most_queued_bytes_ = std::max<size_t>(kLeastQueueBytes, tables_.bytes() / 8);
   contents_ = {shard, std::move(label)};
@@ -63,6 +65,10 @@ void Saver::StartCopies(ShardId shard, SnapshotLabel label) {
       journal->StartCopy(full, [this, table = id, place](Chunk chunk) {
         Post({table, place, std::move(chunk)});
       });
+      if (journal->cold() != nullptr) {
+        frozen_.push_back({contents_->tables.size() - 1, place,
+                           dynamic_cast<CachedRows&>(*journal->cold()).Freeze()});
+      }
       copying_.push_back(journal);
       ++place;
     }
@@ -82,10 +88,10 @@ bool Saver::Work() {
   if (disk_.failed()) {
     Reset();
   } else if (copying_.empty()) {
-    disk_.Post([this, lane = lane_, folder = export_to_,
+    disk_.Post([this, lane = lane_, folder = export_to_, frozen = std::exchange(frozen_, {}),
                 contents = *std::exchange(contents_, std::nullopt)]() mutable {
-      folder.empty() ? chain_.Publish(std::move(contents), lane)
-                     : chain_.Export(std::move(contents), lane, folder);
+      folder.empty() ? chain_.Publish(std::move(contents), frozen, lane)
+                     : chain_.Export(std::move(contents), frozen, lane, folder);
       chain_is_long_ = chain_.IsLong();
     });
   } else if (disk_.bytes() >= kWalkAheadBytes) {
@@ -99,6 +105,7 @@ bool Saver::Work() {
 void Saver::Reset() {
   for (Journal* journal : AllJournals(tables_)) journal->Stop();
   copying_.clear();
+  frozen_.clear();
   contents_.reset();
   disk_.Post([this] { chain_.Clear(); });
 }

@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
+#include "ps/disk/disk_queue.h"
 #include "ps/snapshot/chain.h"
-#include "ps/snapshot/disk_queue.h"
 
 namespace rowhouse {
 
@@ -51,6 +51,7 @@ class Saver {
   // Empty for a snapshot.
   Path export_to_;
   std::vector<Journal*> copying_;
+  std::vector<FrozenRows> frozen_;
   size_t most_queued_bytes_ = 0;
 };
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "ps/base/fail.h"
-#include "ps/snapshot/damage.h"
+#include "ps/disk/damage.h"
 #include "ps/snapshot/restorer.h"
 #include "ps/snapshot/saver.h"
 

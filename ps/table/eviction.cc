@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "ps/base/bytes.h"
 #include "ps/table/partition.h"
 
 namespace rowhouse {
@@ -18,11 +19,27 @@ std::vector<AgeAndKey> Ages(const KeyedRows& holder, uint32_t partition, size_t 
   holder.partition(partition).ForEach([&](Key key, RowId row) {
     ages.emplace_back(static_cast<uint32_t>(now) - holder.stamps(row)[stamp], key);
   });
+  if (holder.cold() == nullptr) return ages;
+  constexpr size_t kAtATime = 4096;
+  const size_t offset = holder.row_bytes() + stamp * sizeof(uint32_t);
+  ColdRecords cold;
+  for (cold.rest = 0; cold.rest;) {
+    holder.cold()->List(partition, {*cold.rest}, kAtATime, cold);
+    for (size_t i = 0; i < cold.keys.size(); ++i) {
+      const auto then = FromBytes<uint32_t>(reinterpret_cast<const char*>(cold.record(i)) + offset);
+      ages.emplace_back(static_cast<uint32_t>(now) - then, cold.keys[i]);
+    }
+  }
   return ages;
 }
 
+void EraseWherever(KeyedRows& holder, Key key) {
+  const bool is_cold = holder.cold() != nullptr && holder.Find(key) == kNoRow;
+  is_cold ? holder.cold()->Erase(key) : holder.Erase(key);
+}
+
 uint64_t CostOf(const KeyedRows& holder, uint32_t partition) {
-  return holder.partition(partition).size() * holder.cost();
+  return holder.total(partition) * holder.cost();
 }
 
 // Erases the oldest until the rest cost no more than `room`.
@@ -31,7 +48,7 @@ void Shrink(KeyedRows& holder, uint32_t partition, uint64_t room, uint64_t push)
   std::vector<AgeAndKey> ages = Ages(holder, partition, holder.stamp_count() - 1, push);
   const auto cut = ages.begin() + static_cast<ptrdiff_t>(room / holder.cost());
   std::nth_element(ages.begin(), cut, ages.end());
-  std::for_each(cut, ages.end(), [&](const AgeAndKey& old) { holder.Erase(old.second); });
+  std::for_each(cut, ages.end(), [&](const AgeAndKey& old) { EraseWherever(holder, old.second); });
 }
 
 }  // namespace
@@ -52,7 +69,7 @@ void EvictByAge(const Residence& table, uint32_t max_age, uint64_t step) {
        partition < (phase + 1) * kPartitions / period; ++partition) {
     for (KeyedRows* holder : {&table.rows, &table.sightings}) {
       for (const auto& [age, key] : Ages(*holder, partition, 0, step)) {
-        if (age >= max_age) holder->Erase(key);
+        if (age >= max_age) EraseWherever(*holder, key);
       }
     }
   }

@@ -11,7 +11,7 @@ void Journal::StartCopy(bool whole, Sink sink) {
   whole = whole || !knows_changes_;
   pending_ = std::exchange(dirty_, {});
   if (whole) pending_.assign(slots(), true);
-  knows_changes_ = true;
+  knows_changes_ = cold() == nullptr;
   sink_ = std::move(sink);
   chunk_.partition_keys = Rewind(whole);
 }

@@ -22,6 +22,8 @@
 
 namespace rowhouse {
 
+class ColdRows;
+
 // About a megabyte of one journal's records, laid out as docs/snapshot-format.md says.
 struct Chunk {
   // Whether the records are only keys, which are to be erased.
@@ -68,6 +70,10 @@ class Journal {
   // Takes the chunks of copies in the order in which they were made. Throws Error if the records
   // do not fit the table.
   virtual void Load(const Chunk& chunk, const Intake& intake) = 0;
+
+  // Null unless the table has a tier. A copy then holds only what the tier lacks, and is always a
+  // whole one.
+  virtual ColdRows* cold() const { return nullptr; }
 
  protected:
   static constexpr size_t kChunkBytes = 1 << 20;

@@ -21,6 +21,12 @@ void KeyIndex::Reserve(uint32_t keys, PackedBlocks& memory) {
   if (bucket_count != bucket_count_) Rebuild(bucket_count, memory);
 }
 
+void KeyIndex::Shrink(PackedBlocks& memory) {
+  uint32_t bucket_count = 0;
+  while (IsFull(bucket_count, size_)) bucket_count = Grown(bucket_count);
+  if (bucket_count < bucket_count_) Rebuild(bucket_count, memory);
+}
+
 void KeyIndex::Insert(Key key, RowId row) {
   Bucket* bucket = Home(Mix(key));
   for (; bucket->used == kSlots; bucket = After(bucket)) ++bucket->passed;

@@ -74,6 +74,8 @@ class KeyIndex {
   RowId Erase(Key key);
   // Grows at once as far as inserting up to that many keys would.
   void Reserve(uint32_t keys, PackedBlocks& memory);
+  // To the size that inserting its keys would have given it.
+  void Shrink(PackedBlocks& memory);
 
   // Calls visit(key, row), which must not change the index.
   template <typename Visitor>
@@ -101,6 +103,7 @@ class KeyIndex {
   // A key's place in the order of a scan. No two keys share one, and keys of lower rank have
   // earlier homes whatever the number of buckets, so a scan reads each bucket about once.
   static uint64_t RankOf(Key key) { return std::rotl(Mix(key), 32); }
+  static Key KeyOfRank(uint64_t rank) { return Unmix(std::rotr(rank, 32)); }
 
   // Appends up to `most` keys in the order of their ranks, from that rank on. Returns the rank of
   // the next key, if there is one.

@@ -44,6 +44,9 @@ class KeySet {
     return std::nullopt;
   }
 
+  // What Add and Find read first, for a caller that prefetches.
+  const void* HomeOf(Key key) const { return &slots_[(key * kGoldenGamma) >> shift_]; }
+
   // Makes room for so many more keys. Those that it has keep their numbers.
   void Reserve(size_t more) {
     if (3 * (keys_.size() + more) <= slots_.size()) return;

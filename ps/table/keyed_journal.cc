@@ -34,12 +34,15 @@ void KeyedJournal::Erased(Key key, RowId row) {
   if (!watching()) return;
   WillChange(key, row);
   SetDirty(row, false);
+  if (!knows_changes()) return;
   if (erased_.size() < std::clamp(rows_.size() / 2, kFewErased, kMostErased)) {
     erased_.push_back(key);
   } else {
     ForgetChanges();
   }
 }
+
+ColdRows* KeyedJournal::cold() const { return rows_.cold(); }
 
 size_t KeyedJournal::slots() const { return rows_.slots(); }
 
@@ -90,13 +93,27 @@ void KeyedJournal::CopyPending(std::span<const Entry> entries) {
   for (size_t i = 0; i < entries.size(); ++i) {
     prefetcher.Reached(i);
     const auto [key, row] = entries[i];
-    if (!TakePending(row)) continue;
+    if (!TakePending(row) || (rows_.cold() != nullptr && (rows_.marks(row) & kDirty) == 0))
+      continue;
     char* record = Append(RecordBytes());
     std::memcpy(record, &key, sizeof key);
     std::memcpy(record + sizeof key, rows_[row], row_bytes);
     if (rows_.stamp_count() == 0) continue;
     std::ranges::copy(AsBytes(rows_.stamps(row)), record + sizeof key + row_bytes);
   }
+}
+
+std::pair<float*, char*> KeyedJournal::RoomFor(Key key, const Chunk& chunk) {
+  if (ColdRows* cold = rows_.cold()) {
+    float* record = cold->Overwrite(key);
+    return {record, reinterpret_cast<char*>(record) + rows_.row_bytes()};
+  }
+  // Keys come in the order of an index, in which they would pile up at one end of a smaller one.
+  rows_.Reserve(PartitionOf(key), chunk.partition_keys);
+  RowId row = rows_.Find(key);
+  if (row == kNoRow) row = rows_.Add(key);
+  return {rows_[row],
+          rows_.stamp_count() > 0 ? reinterpret_cast<char*>(rows_.stamps(row).data()) : nullptr};
 }
 
 void KeyedJournal::Load(const Chunk& chunk, const Intake& intake) {
@@ -110,17 +127,16 @@ void KeyedJournal::Load(const Chunk& chunk, const Intake& intake) {
     const uint32_t partition = PartitionOf(key);
     if (partition < intake.first_partition || partition >= intake.end_partition) continue;
     if (chunk.erased) {
+      if (rows_.cold() != nullptr) rows_.cold()->EraseCopy(key);
       if (rows_.Find(key) != kNoRow) rows_.Erase(key);
       continue;
     }
-    // Keys come in the order of an index, in which they would pile up at one end of a smaller one.
-    rows_.Reserve(partition, chunk.partition_keys);
-    RowId row = rows_.Find(key);
-    if (row == kNoRow) row = rows_.Add(key);
-    std::memcpy(rows_[row], record + sizeof key, row_bytes);
+    const auto [floats, stamp_room] = RoomFor(key, chunk);
+    std::memcpy(floats, record + sizeof key, row_bytes);
     for (size_t i = 0; i < stamps; ++i) {
-      const char* stamp = record + sizeof key + row_bytes + i % saved_stamps * sizeof(uint32_t);
-      rows_.stamps(row)[i] = FromBytes<uint32_t>(stamp) + intake.stamps_ahead[i];
+      const char* saved = record + sizeof key + row_bytes + i % saved_stamps * sizeof(uint32_t);
+      const uint32_t stamp = FromBytes<uint32_t>(saved) + intake.stamps_ahead[i];
+      std::memcpy(stamp_room + i * sizeof stamp, &stamp, sizeof stamp);
     }
   }
 }

@@ -2,6 +2,7 @@
 #define PS_TABLE_KEYED_JOURNAL_H_
 
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "ps/table/journal.h"
@@ -25,6 +26,7 @@ class KeyedJournal final : public Journal {
   void Erased(Key key, RowId row);
 
   void Load(const Chunk& chunk, const Intake& intake) override;
+  ColdRows* cold() const override;
 
  private:
   struct Entry {
@@ -39,6 +41,8 @@ class KeyedJournal final : public Journal {
   size_t RecordBytes() const;
   void CopyPending(std::span<const Entry> entries);
   void SendErased() const;
+  // For the key's floats, and for its stamps.
+  std::pair<float*, char*> RoomFor(Key key, const Chunk& chunk);
 
   KeyedRows& rows_;
   std::vector<Key> erased_;

@@ -1,7 +1,9 @@
 #include "ps/table/keyed_rows.h"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
+#include <utility>
 
 #include "ps/table/partition.h"
 #include "ps/table/prefetch.h"
@@ -64,6 +66,7 @@ RowId KeyedRows::Add(Key key) {
   RowId row = kNoRow;
   if (free_.empty()) {
     pool_.MakeRoom();
+    if (cold_) marks_.resize(pool_.size() + 1);
     if (stamp_count_ > 0) stamps_.Add();
     row = pool_.Add();
   } else {
@@ -73,12 +76,57 @@ RowId KeyedRows::Add(Key key) {
   }
   index.Insert(key, row);
   journal_.Added(row);
+  if (cold_) marks_[row] = kDirty | kFresh;
   return row;
 }
 
 void KeyedRows::Erase(Key key) {
+  Evict(key);
+  if (cold_ && (marks_[free_.back()] & kStored) != 0) cold_->EraseCopy(key);
+}
+
+void KeyedRows::Evict(Key key) {
   free_.push_back(partitions_[PartitionOf(key)].Erase(key));
   journal_.Erased(key, free_.back());
+  ++removals_;
+}
+
+void KeyedRows::NoteUse(std::span<const RowId> rows, CacheMark use) const {
+  const uint8_t added = use == kPushed ? kPushed | kDirty : kPulled;
+  uint8_t* const all = marks_.data();
+  for (const RowId row : rows) {
+    if (row != kNoRow) all[row] |= added | ((all[row] & use) != 0 ? kReused : 0);
+  }
+}
+
+void KeyedRows::Compact() {
+  const uint64_t kept = size();
+  std::erase_if(free_, [&](RowId row) { return row >= kept; });
+  std::vector<std::pair<Key, RowId>> beyond;
+  for (KeyIndex& index : partitions_) {
+    beyond.clear();
+    index.ForEach([&](Key key, RowId row) {
+      if (row >= kept) beyond.emplace_back(key, row);
+    });
+    for (const auto& [key, from] : beyond) {
+      const RowId to = free_.back();
+      free_.pop_back();
+      journal_.WillChange(key, from);
+      journal_.Added(to);
+      std::memcpy(pool_[to], pool_[from], row_bytes());
+      if (stamp_count_ > 0) std::ranges::copy(stamps(from), stamps_[to]);
+      marks_[to] = marks_[from];
+      index.Erase(key);
+      index.Insert(key, to);
+    }
+  }
+  pool_.Truncate(kept);
+  if (stamp_count_ > 0) stamps_.Truncate(kept);
+  marks_.resize(kept);
+  marks_.shrink_to_fit();
+  free_.shrink_to_fit();
+  ++removals_;
+  for (KeyIndex& index : partitions_) index.Shrink(index_memory_);
 }
 
 }  // namespace rowhouse

@@ -1,12 +1,16 @@
 #ifndef PS_TABLE_KEYED_ROWS_H_
 #define PS_TABLE_KEYED_ROWS_H_
 
+#include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
+#include "ps/table/cache_marks.h"
 #include "ps/table/key_index.h"
 #include "ps/table/keyed_journal.h"
 #include "ps/table/row_pool.h"
+#include "ps/table/tier.h"
 
 namespace rowhouse {
 
@@ -16,6 +20,26 @@ class KeyedRows {
  public:
   // Each record may also have stamps. They lie apart, so that records keep their alignment.
   KeyedRows(size_t floats, size_t stamps);
+
+  // Makes it a cache of the tier, before the first record. All calls but those of cold() still
+  // concern only the records in memory.
+  void Attach(Tier& tier, const std::string& table) { cold_ = tier.Attach(*this, table); }
+  // Null without a tier.
+  ColdRows* cold() const { return cold_.get(); }
+  // With the cold ones.
+  uint64_t total() const { return size() + (cold_ ? cold_->size() : 0); }
+  uint64_t total(uint32_t number) const {
+    return partitions_[number].size() + (cold_ ? cold_->size(number) : 0);
+  }
+
+  // These are for a cache. Each record has CacheMarks. `use` is kPulled or kPushed, and for a push
+  // the journal must have been told.
+  uint8_t& marks(RowId row) const { return marks_[row]; }
+  void NoteUse(std::span<const RowId> rows, CacheMark use) const;
+  // Takes a record out of memory, and leaves the tier's copy.
+  void Evict(Key key);
+  // Moves records into the spare places, and gives back the memory that this frees.
+  void Compact();
 
   // Sets rows[i] to the record of keys[i], or to kNoRow.
   void Find(std::span<const Key> keys, RowId* rows) const;
@@ -44,6 +68,8 @@ class KeyedRows {
   uint64_t size() const { return pool_.size() - free_.size(); }
   // Erased records, whose memory the next keys get.
   uint64_t spare() const { return free_.size(); }
+  // It rises whenever a record's number ceases to be valid.
+  uint64_t removals() const { return removals_; }
   uint64_t bytes() const { return pool_.bytes() + stamps_.bytes() + index_memory_.bytes(); }
 
   // The most that a record takes, with its stamps and its place in the index.
@@ -58,7 +84,10 @@ class KeyedRows {
   RowPool<float> pool_;
   RowPool<uint32_t> stamps_;
   std::vector<RowId> free_;
+  uint64_t removals_ = 0;
   KeyedJournal journal_{*this};
+  mutable std::vector<uint8_t> marks_;
+  std::unique_ptr<ColdRows> cold_;
 };
 
 }  // namespace rowhouse

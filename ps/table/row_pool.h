@@ -41,6 +41,22 @@ class RowPool {
     return size_++;
   }
 
+  // Drops the rows from that number on, and gives back their memory.
+  void Truncate(RowId size) {
+    while (!slabs_.empty()) {
+      Pages& slab = slabs_.back();
+      const size_t first = capacity_ - slab.bytes() / row_bytes();
+      if (first < size) {
+        slab.Clear((size - first) * row_bytes(),
+                   (std::min<size_t>(size_, capacity_) - first) * row_bytes());
+        break;
+      }
+      capacity_ = first;
+      slabs_.pop_back();
+    }
+    size_ = size;
+  }
+
   size_t size() const { return size_; }
   size_t row_bytes() const { return row_cells_ * sizeof(Cell); }
   size_t bytes() const { return size_ * row_bytes(); }

@@ -29,7 +29,10 @@ class Searcher {
     constexpr uint64_t kRowOverhead = 16;
     const uint64_t row_cost =
         (table_.spec().width + kRowOverhead) * (slice_.bar_keys.size() + kRowOverhead);
-    const uint64_t batch = std::clamp<uint64_t>(kSliceProducts / row_cost / 4, 1, 512);
+    const uint64_t batch =
+        std::clamp<uint64_t>(kSliceProducts / row_cost / 4, 1, table_.has_tier() ? 16384 : 512);
+    // And reading one from the tier, as much as this.
+    const uint64_t cold_row_cost = 8 * kRowOverhead * (table_.spec().width + kRowOverhead);
     uint64_t cost = 0;
     uint64_t first = slice_.from.rank >> 32;
     for (uint32_t partition = slice_.from.partition; partition < kPartitions;) {
@@ -37,11 +40,11 @@ class Searcher {
         hits_.rest = {partition, first << 32};
         break;
       }
-      const KeyIndex& index = table_.records().partition(partition);
-      const uint64_t end = std::min(kRanks, first + 1 + kRanks * batch / (index.size() + 1));
-      List(index, first, end);
+      const uint64_t rows = table_.records().total(partition);
+      const uint64_t end = std::min(kRanks, first + 1 + kRanks * batch / (rows + 1));
+      List(partition, first, end);
       Score();
-      cost += rows_.size() * row_cost;
+      cost += rows_.size() * row_cost + cold_.keys.size() * cold_row_cost;
       partition += end == kRanks ? 1 : 0;
       first = end % kRanks;
     }
@@ -49,13 +52,17 @@ class Searcher {
   }
 
  private:
-  void List(const KeyIndex& index, uint64_t first, uint64_t end) {
+  void List(uint32_t partition, uint64_t first, uint64_t end) {
     keys_.clear();
     rows_.clear();
-    index.ForEachIn(first, end, [this](Key key, RowId row) {
+    table_.records().partition(partition).ForEachIn(first, end, [this](Key key, RowId row) {
       keys_.push_back(key);
       rows_.push_back(table_.records()[row]);
     });
+    if (!table_.has_tier()) return;
+    table_.records().cold()->List(partition, {first << 32, (end << 32) - 1}, SIZE_MAX / 2, cold_);
+    keys_.insert(keys_.end(), cold_.keys.begin(), cold_.keys.end());
+    for (size_t i = 0; i < cold_.keys.size(); ++i) rows_.push_back(cold_.record(i));
   }
 
   void Score() {
@@ -82,6 +89,7 @@ class Searcher {
   // Of the batch in hand.
   std::vector<Key> keys_;
   std::vector<const float*> rows_;
+  ColdRecords cold_;
   ViewScratch widened_;
   std::vector<RowScore> reached_;
 };

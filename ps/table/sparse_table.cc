@@ -20,13 +20,10 @@ void ForEachRun(size_t begin, size_t end, const Visitor& visit) {
   for (; begin < end; begin += kRun) visit(begin, std::min(kRun, end - begin));
 }
 
-// Sets addresses[i] to the record of keys[i], or to null, and found[i] to its number.
-void Locate(const KeyedRows& rows, std::span<const Key> keys, RowId* found,
-            const float** addresses) {
-  rows.Find(keys, found);
-  for (size_t i = 0; i < keys.size(); ++i) {
+// Sets addresses[i] to the record found[i], or to null.
+void Locate(const KeyedRows& rows, std::span<const RowId> found, const float** addresses) {
+  for (size_t i = 0; i < found.size(); ++i)
     addresses[i] = found[i] == kNoRow ? nullptr : rows[found[i]];
-  }
 }
 
 // Brings what `holder` has for the keys without a row into the cache, all at once.
@@ -50,12 +47,16 @@ size_t StampCount(const Retention& retention) {
 
 }  // namespace
 
-SparseTable::SparseTable(const TableSpec& spec, Workers& workers)
+SparseTable::SparseTable(const TableSpec& spec, Workers& workers, Tier* tier)
     : Table(spec),
       workers_(workers),
+      tier_(tier),
       rows_(WeightFloats(spec) + StateFloats(spec), StampCount(spec.retention)),
       sightings_(1, StampCount(spec.retention)),
       first_value_(spec.width) {
+  if (tier != nullptr) {
+    for (KeyedRows* holder : {&rows_, &sightings_}) holder->Attach(*tier, spec.name);
+  }
   // Two rows of one stamp in each partition.
   const uint64_t least =
       (rows_.row_bytes() + KeyIndex::kMostBytesForAKey + sizeof(uint32_t)) * kPartitions * 2;
@@ -73,9 +74,9 @@ void SparseTable::ReadAbsent(Key key, float* values) const {
   RoundTo(spec().precision, {values, spec().width});
 }
 
-void SparseTable::ReadRun(std::span<const Key> keys, RowId* found, float* values) const {
+void SparseTable::ReadRun(std::span<const Key> keys, const RowId* found, float* values) const {
   std::array<const float*, kRun> addresses;
-  Locate(rows_, keys, found, addresses.data());
+  Locate(rows_, {found, keys.size()}, addresses.data());
   GatherRows(spec().precision, {addresses.data(), keys.size()}, spec().width, values);
   for (size_t i = 0; i < keys.size(); ++i) {
     if (addresses[i] == nullptr) ReadAbsent(keys[i], values + i * spec().width);
@@ -84,9 +85,11 @@ void SparseTable::ReadRun(std::span<const Key> keys, RowId* found, float* values
 
 void SparseTable::Read(const Selection& rows, float* values) const {
   const size_t size = rows.keys.size();
-  RowId* found = recent_.Remember(rows.keys);
+  RowId* sought = tier_ == nullptr ? recent_.Remember(rows.keys, rows_.removals()) : nullptr;
+  const RowId* found = tier_ == nullptr ? sought : Load(rows.keys, /*for_push=*/false);
   workers_.Run(size * spec().width, [&](Share share) {
     ForEachRun(share.Begin(size), share.End(size), [&](size_t first, size_t count) {
+      if (sought != nullptr) rows_.Find(rows.keys.subspan(first, count), sought + first);
       ReadRun(rows.keys.subspan(first, count), found + first, values + first * spec().width);
     });
   });
@@ -95,10 +98,16 @@ void SparseTable::Read(const Selection& rows, float* values) const {
 TableView SparseTable::View(const Selection& rows, ViewScratch& scratch) const {
   const size_t width = spec().width;
   const size_t size = rows.keys.size();
+  if (tier_ != nullptr) {  // Any later call may evict the rows.
+    const TableView view = scratch.HoldRows(size, width);
+    Read(rows, scratch.values.data());
+    return view;
+  }
   if (spec().precision != Precision::kFloat32) {
     const TableView view = scratch.HoldRows(size, width);
     ForEachRun(0, size, [&](size_t first, size_t count) {
       std::array<RowId, kRun> found;
+      rows_.Find(rows.keys.subspan(first, count), found.data());
       ReadRun(rows.keys.subspan(first, count), found.data(), &scratch.values[first * width]);
     });
     return view;
@@ -106,7 +115,8 @@ TableView SparseTable::View(const Selection& rows, ViewScratch& scratch) const {
   scratch.rows.resize(size);
   ForEachRun(0, size, [&](size_t first, size_t count) {
     std::array<RowId, kRun> found;
-    Locate(rows_, rows.keys.subspan(first, count), found.data(), &scratch.rows[first]);
+    rows_.Find(rows.keys.subspan(first, count), found.data());
+    Locate(rows_, {found.data(), count}, &scratch.rows[first]);
   });
   scratch.values.resize(std::count(scratch.rows.begin(), scratch.rows.end(), nullptr) * width);
   float* spare = scratch.values.data();
@@ -118,22 +128,32 @@ TableView SparseTable::View(const Selection& rows, ViewScratch& scratch) const {
   return {.rows = scratch.rows};
 }
 
+// A null record leaves its room as it is. `states` may be null.
+void SparseTable::CopyOut(std::span<const float* const> records, float* values,
+                          float* states) const {
+  GatherRows(spec().precision, records, spec().width, values);
+  const size_t state_floats = StateFloats(spec());
+  for (size_t i = 0; states != nullptr && i < records.size(); ++i) {
+    if (records[i] != nullptr)
+      std::copy_n(records[i] + WeightFloats(spec()), state_floats, states + i * state_floats);
+  }
+}
+
 void SparseTable::Get(const Selection& rows, const RowOutput& output) const {
   const size_t width = spec().width;
   const size_t state_floats = StateFloats(spec());
+  if (tier_ != nullptr) Load(rows.keys, /*for_push=*/false);
   std::fill_n(output.values, rows.size() * width, 0.0F);
   if (output.states != nullptr) std::fill_n(output.states, rows.size() * state_floats, 0.0F);
   ForEachRun(0, rows.size(), [&](size_t first, size_t count) {
     std::array<RowId, kRun> found;
     std::array<const float*, kRun> addresses;
-    Locate(rows_, rows.keys.subspan(first, count), found.data(), addresses.data());
-    GatherRows(spec().precision, {addresses.data(), count}, width, output.values + first * width);
-    for (size_t i = 0; i < count; ++i) {
-      if (output.found != nullptr) output.found[first + i] = found[i] != kNoRow ? 1 : 0;
-      if (output.states == nullptr || found[i] == kNoRow) continue;
-      std::copy_n(addresses[i] + WeightFloats(spec()), state_floats,
-                  output.states + (first + i) * state_floats);
-    }
+    rows_.Find(rows.keys.subspan(first, count), found.data());
+    Locate(rows_, {found.data(), count}, addresses.data());
+    CopyOut({addresses.data(), count}, output.values + first * width,
+            output.states != nullptr ? output.states + first * state_floats : nullptr);
+    for (size_t i = 0; output.found != nullptr && i < count; ++i)
+      output.found[first + i] = found[i] != kNoRow ? 1 : 0;
   });
 }
 
@@ -147,23 +167,30 @@ void SparseTable::SetStates(const Selection& /*rows*/, const float* states) {
 
 void SparseTable::Erase(std::span<const Key> keys) {
   if (keys.empty()) return;
-  for (const Key key : keys) {
-    if (rows_.Find(key) != kNoRow) rows_.Erase(key);
-    if (sightings_.Find(key) != kNoRow) sightings_.Erase(key);
+  if (tier_ != nullptr) Load(keys, /*for_push=*/true);
+  for (KeyedRows* holder : {&rows_, &sightings_}) {
+    for (const Key key : keys) {
+      if (holder->Find(key) != kNoRow) holder->Erase(key);
+      if (tier_ != nullptr) holder->cold()->Purge(key);
+    }
   }
-  recent_.Clear();
   // Even if no key had a row: one that was evicted may still lie in an earlier layer.
   rows_.journal().ForgetChanges();
 }
 
-void SparseTable::FindPushed(std::span<const Key> keys) {
-  if (const RowId* pulled = recent_.Recall(keys))
-    return found_.assign(pulled, pulled + keys.size());
-  found_.resize(keys.size());
+void SparseTable::FindShared(std::span<const Key> keys, RowId* found) const {
   workers_.Run(keys.size() * spec().width, [&](Share share) {
     const size_t first = share.Begin(keys.size());
-    rows_.Find(keys.subspan(first, share.End(keys.size()) - first), found_.data() + first);
+    rows_.Find(keys.subspan(first, share.End(keys.size()) - first), found + first);
   });
+}
+
+void SparseTable::FindPushed(std::span<const Key> keys) {
+  const RowId* known =
+      tier_ != nullptr ? Load(keys, /*for_push=*/true) : recent_.Recall(keys, rows_.removals());
+  if (known != nullptr) return found_.assign(known, known + keys.size());
+  found_.resize(keys.size());
+  FindShared(keys, found_.data());
 }
 
 bool SparseTable::Find(std::span<const Key> keys, std::vector<RowId>& found) const {
@@ -209,6 +236,7 @@ void SparseTable::Apply(const Selection& rows, const float* values, Action actio
   FindPushed(rows.keys);
   CheckBudget(rows.keys);
   rows_.journal().WillChange(rows.keys, found_.data());
+  if (tier_ != nullptr) rows_.NoteUse(found_, kPushed);
   ResolveRows(rows.keys, found_, action, targets_);
   const Update update(spec(), action, step(), rate());
   workers_.Run(rows.keys.size() * spec().width,
@@ -239,6 +267,7 @@ RowId SparseTable::Admit(Key key, Action action) {
   if (action == Action::kOptimize && spec().retention.admit_after > 1) {
     if (seen == kNoRow) seen = sightings_.Add(key);
     sightings_.journal().WillChange(key, seen);
+    if (tier_ != nullptr) sightings_.NoteUse({&seen, 1}, kPushed);
     Stamp(sightings_, seen);
     if (++*sightings_[seen] < static_cast<float>(spec().retention.admit_after)) return kNoRow;
   }
@@ -282,30 +311,14 @@ uint64_t SparseTable::NewRows(const Selection& rows) const {
 }
 
 void SparseTable::BeforeStepEnds() {
-  const uint64_t before = rows_.size();
   const uint32_t max_age = spec().retention.max_age;
   if (max_age != 0) EvictByAge(residence_, max_age, step());
-  if (rows_.size() != before) recent_.Clear();
   Trim();
 }
 
 void SparseTable::Trim() {
-  if (!spec().retention.evict_when_full) return;
-  const uint64_t before = rows_.size();
-  EvictByBudget(residence_, PartitionBudget(spec().retention), clock().pushes);
-  if (rows_.size() != before) recent_.Clear();
-}
-
-std::optional<ScanCursor> SparseTable::Scan(ScanCursor from, size_t most,
-                                            std::vector<Key>& keys) const {
-  for (; from.partition < kPartitions; from = {from.partition + 1}) {
-    const size_t before = keys.size();
-    const std::optional<uint64_t> rest =
-        rows_.partition(from.partition).Scan(from.rank, most, keys);
-    if (rest) return ScanCursor{from.partition, *rest};
-    most -= keys.size() - before;
-  }
-  return std::nullopt;
+  if (spec().retention.evict_when_full)
+    EvictByBudget(residence_, PartitionBudget(spec().retention), clock().pushes);
 }
 
 }  // namespace rowhouse

@@ -20,6 +20,20 @@ Table::Table(TableSpec spec)
       seed_(Mix(spec_.initializer.seed, HashBytes(spec_.name))),
       rate_(spec_.optimizer.rate) {}
 
+void Table::EvictAndAdvance(void (Table::*evict)(), uint64_t steps) {
+  const TableClock next{clock_.steps + steps, clock_.pushes + 1};
+  try {
+    (this->*evict)();
+  } catch (const Error&) {
+    clock_ = next;
+    throw;
+  }
+  clock_ = next;
+}
+
+void Table::FinishStep() { EvictAndAdvance(&Table::BeforeStepEnds, 1); }
+void Table::FinishAssignment() { EvictAndAdvance(&Table::Trim, 0); }
+
 void Table::WriteFirstValue(Key key, float* row) const {
   const Initializer first = spec_.initializer;
   if (first.spread == 0) {
@@ -32,7 +46,7 @@ void Table::WriteFirstValue(Key key, float* row) const {
 
 void Table::Recount() {
   // Racing threads come here together, though only when no row was made.
-  if (total_bytes_ == nullptr || bytes() == counted_bytes_) return;
+  if (total_bytes_ == nullptr || has_tier() || bytes() == counted_bytes_) return;
   *total_bytes_ += bytes() - counted_bytes_;
   counted_bytes_ = bytes();
 }

@@ -3,12 +3,14 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "ps/base/floats.h"
 #include "ps/base/workers.h"
 #include "ps/table/spec.h"
+#include "ps/table/tier_counts.h"
 #include "ps/table/view.h"
 
 namespace rowhouse {
@@ -62,7 +64,7 @@ inline std::array<uint32_t, 2> StampsAt(const Retention& retention, TableClock c
           static_cast<uint32_t>(clock.pushes)};
 }
 
-// A table, or one shard's part of it, in memory. Callers have checked what they pass, and call from
+// A table, or one shard's part of it. Callers have checked what they pass, and call from
 // one thread at a time.
 class Table {
  public:
@@ -73,21 +75,21 @@ class Table {
 
   uint64_t step() const { return clock_.steps; }
   TableClock clock() const { return clock_; }
-  void FinishStep() {
-    BeforeStepEnds();
-    ++clock_.steps;
-    ++clock_.pushes;
-  }
-  void FinishAssignment() {
-    Trim();
-    ++clock_.pushes;
-  }
+  // These two throw if eviction cannot read the tier. The clock moves on all the same.
+  void FinishStep();
+  void FinishAssignment();
   // For a table that is being restored.
   void set_clock(TableClock clock) { clock_ = clock; }
 
   // The learning rate before its schedule. The spec keeps the one that was declared.
   float rate() const { return rate_; }
   void set_rate(float rate) { rate_ = rate; }
+
+  // With a tier, starts to load what a pull or a push of these keys will need.
+  virtual void Prefetch(std::span<const Key> /*keys*/, bool /*for_push*/) const {}
+  // Nothing without a tier.
+  virtual std::optional<TierCounts> tier_counts() const { return std::nullopt; }
+  virtual bool has_tier() const { return false; }
 
   // Reading changes nothing: an absent row reads as its first value.
   virtual void Read(const Selection& rows, float* values) const = 0;
@@ -109,7 +111,8 @@ class Table {
   virtual uint64_t rows() const = 0;
   virtual uint64_t bytes() const = 0;
 
-  // From now on `total` includes this table's bytes, as of the last Recount.
+  // From now on `total` includes this table's bytes, as of the last Recount, unless they are
+  // those of a tier's cache.
   void CountIn(uint64_t& total) {
     total_bytes_ = &total;
     counted_bytes_ = 0;
@@ -117,6 +120,7 @@ class Table {
   }
   // Apply does this itself. Call it after a journal has loaded records.
   void Recount();
+  uint64_t counted_bytes() const { return counted_bytes_; }
 
   // Together they have all that the table holds. Snapshots depend on their order.
   virtual std::vector<Journal*> journals() = 0;
@@ -126,6 +130,7 @@ class Table {
 
  private:
   virtual void BeforeStepEnds() {}
+  void EvictAndAdvance(void (Table::*evict)(), uint64_t steps);
 
   TableSpec spec_;
   uint64_t seed_;

@@ -17,9 +17,32 @@ uint32_t RowShapeOf(const TableSpec& spec, bool with_states) {
   return static_cast<uint32_t>(Mix(Mix(row, spec.rows), static_cast<uint64_t>(spec.kind))) | 1;
 }
 
+TableSet::TableSet(uint64_t memory_limit, size_t threads, std::unique_ptr<Tier> tier)
+    : memory_limit_(memory_limit),
+      workers_(std::make_shared<Workers>(threads)),
+      tier_(std::move(tier)) {
+  if (tier_ == nullptr) return;
+  if (tier_->cache_bytes() >= memory_limit) {
+    Fail<InputError>(
+        "$cache_gb is over the {:.1f} GB that tables may take in this process; lower it",
+        static_cast<double>(memory_limit) / 1e9);
+  }
+  memory_limit_ -= tier_->cache_bytes();
+}
+
+bool TableSet::FinishRestore() {
+  for (const auto& [id, table] : tables_) {
+    for (const Journal* journal : table->journals()) {
+      if (journal->cold() != nullptr && !journal->cold()->FinishRestore()) return false;
+    }
+  }
+  return true;
+}
+
 std::unique_ptr<TableSet> TableSet::NewReplacement() const {
   auto replacement = std::make_unique<TableSet>(memory_limit_ - std::min(bytes_, memory_limit_));
   replacement->workers_ = workers_;
+  if (tier_ != nullptr) replacement->tier_ = tier_->NewReplacement();
   if (bytes_ > 0)
     replacement->memory_remedy_ = "the tables in use take the rest, so drop them first";
   return replacement;
@@ -28,6 +51,7 @@ std::unique_ptr<TableSet> TableSet::NewReplacement() const {
 void TableSet::Swap(TableSet& replacement) {
   for (const auto& [id, table] : tables_) RememberName(table->spec());
   tables_.swap(replacement.tables_);
+  tier_.swap(replacement.tier_);
   for (TableSet* set : {this, &replacement}) {
     set->bytes_ = 0;
     for (const auto& [id, table] : set->tables_) table->CountIn(set->bytes_);
@@ -54,7 +78,7 @@ Table& TableSet::Declare(const TableSpec& spec, RowRange block) {
       CheckRoom(spec, block.count);
       table = std::make_unique<DenseTable>(spec, block, *workers_);
     } else {
-      table = std::make_unique<SparseTable>(spec, *workers_);
+      table = std::make_unique<SparseTable>(spec, *workers_, tier_.get());
     }
   } catch (const AddressSpaceFull&) {
     FailForAddressSpace(spec);
@@ -87,7 +111,7 @@ std::unique_ptr<Table> TableSet::Drop(TableId id) {
   if (!tables_.contains(id)) return nullptr;
   std::unique_ptr<Table> table = std::move(tables_.extract(id).mapped());
   table->Recount();
-  bytes_ -= table->bytes();
+  bytes_ -= table->counted_bytes();
   RememberName(table->spec());
   return table;
 }
@@ -98,7 +122,7 @@ void TableSet::RememberName(const TableSpec& spec) {
 }
 
 void TableSet::CheckRoom(const Table& table, const Selection& rows) const {
-  if (rows.keys.empty()) return;
+  if (rows.keys.empty() || table.has_tier()) return;
   if (table.rows() + rows.keys.size() >= kNoRow) {
     Fail("table {} has {} rows here, the most for one server; use more servers",
          Quote(table.spec().name), table.rows());

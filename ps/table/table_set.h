@@ -4,11 +4,12 @@
 #include <cstdint>
 #include <map>
 #include <memory>
-
 #include <string>
+
 #include "ps/base/hash.h"
 #include "ps/base/pages.h"
 #include "ps/table/table.h"
+#include "ps/table/tier.h"
 
 namespace rowhouse {
 
@@ -28,8 +29,10 @@ class TableSet {
  public:
   static constexpr size_t kMostTables = 4096;
 
-  explicit TableSet(uint64_t memory_limit, size_t threads = 1)
-      : memory_limit_(memory_limit), workers_(std::make_shared<Workers>(threads)) {}
+  // With a tier the sparse tables are in its cache, and the limit is for that and the dense ones.
+  // Throws InputError if the cache is larger.
+  explicit TableSet(uint64_t memory_limit, size_t threads = 1,
+                    std::unique_ptr<Tier> tier = nullptr);
   TableSet(const TableSet&) = delete;
   TableSet& operator=(const TableSet&) = delete;
 
@@ -55,6 +58,12 @@ class TableSet {
   void CheckRoom(const Table& table, const Selection& rows) const;
   void CheckRoom(const TableSpec& spec, uint64_t new_rows) const;
 
+  // Call it after the last chunk of a restore, until it returns true.
+  bool FinishRestore();
+
+  // Null if all rows are in memory.
+  Tier* tier() const { return tier_.get(); }
+
   // Not during a save.
   void Clear() {
     tables_.clear();
@@ -72,10 +81,12 @@ class TableSet {
   uint64_t memory_limit_;
   uint64_t bytes_ = 0;
   std::shared_ptr<Workers> workers_;
+  std::unique_ptr<Tier> tier_;
   std::map<TableId, std::unique_ptr<Table>> tables_;
   // Of tables that are gone, for the errors of clients that still use them.
   std::map<TableId, std::string> former_names_;
-  const char* memory_remedy_ = "use more servers or smaller tables";
+  const char* memory_remedy_ =
+      "use more servers or smaller tables, or keep sparse ones on the disk";
 };
 
 }  // namespace rowhouse

@@ -7,13 +7,20 @@
 namespace rowhouse {
 
 Offset<wire::TableReport> Encode(Builder& builder, const ServerReport::Table& table) {
+  const TierCounts counts = table.tier.value_or(TierCounts());
+  const wire::TierReport tier(counts.lookups, counts.misses, counts.reads, counts.writes,
+                              counts.disk_bytes);
   return wire::CreateTableReport(builder, Encode(builder, table.spec), table.rows, table.bytes,
-                                 table.step, table.pulled_rows, table.pushed_rows, table.rate);
+                                 table.step, table.pulled_rows, table.pushed_rows, table.rate,
+                                 table.tier ? &tier : nullptr);
 }
 
 ServerReport::Table Decode(const wire::TableReport& sent) {
   ServerReport::Table table{Decode(*sent.spec()), sent.rows(),        sent.bytes(), sent.step(),
                             sent.pulled_rows(),   sent.pushed_rows(), sent.rate()};
+  if (const wire::TierReport* tier = sent.tier())
+    table.tier = {tier->lookups(), tier->misses(), tier->reads(), tier->writes(),
+                  tier->disk_bytes()};
   if (FindSetting(table.spec, "name") == nullptr) Fail("a table has no name");
   return table;
 }

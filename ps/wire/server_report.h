@@ -8,6 +8,7 @@
 
 #include "ps/base/settings.h"
 #include "ps/snapshot/newest.h"
+#include "ps/table/tier_counts.h"
 #include "ps/wire/histogram.h"
 
 namespace rowhouse {
@@ -25,6 +26,7 @@ struct ServerReport {
     uint64_t pulled_rows = 0;
     uint64_t pushed_rows = 0;
     float rate = 0;
+    std::optional<TierCounts> tier{};
   };
 
   struct Trainer {

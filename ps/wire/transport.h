@@ -4,6 +4,7 @@
 #define PS_WIRE_TRANSPORT_H_
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -51,6 +52,10 @@ class Transport : public Outbox {
  public:
   // The next message, or nothing after `patience` or a signal.
   virtual std::optional<Envelope> Receive(Duration patience) = 0;
+
+  // For a server: a function by which any thread can make the current or next Receive return. It
+  // must not outlive the transport, and is empty if that has none.
+  virtual std::function<void()> NewWaker() { return {}; }
 };
 
 }  // namespace rowhouse

@@ -104,9 +104,8 @@ class Listener : public Transport {
   }
 
   std::optional<Envelope> Receive(Duration patience) override {
-    socket_.set(zmq::sockopt::rcvtimeo, ToMilliseconds(patience));
     zmq::message_t name;
-    if (!ReceiveFrame(socket_, name)) return std::nullopt;
+    if (!AwaitFrame(name, patience)) return std::nullopt;
     // Frames arrive together. A message of several is not ours, and its last is as good as any to
     // be refused by.
     zmq::message_t frame;
@@ -118,7 +117,27 @@ class Listener : public Transport {
     return Envelope{peer, FromFrame(std::move(frame)), read_only};
   }
 
+  std::function<void()> NewWaker() override {
+    if (!alarm_.valid()) alarm_ = Descriptor(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
+    if (!alarm_.valid()) Fail("cannot open an eventfd: {}; raise `ulimit -n`", LastSystemError());
+    return [alarm = alarm_.get()] { eventfd_write(alarm, 1); };
+  }
+
  private:
+  bool AwaitFrame(zmq::message_t& frame, Duration patience) {
+    if (!alarm_.valid()) {  // which saves the system calls of a poll
+      socket_.set(zmq::sockopt::rcvtimeo, ToMilliseconds(patience));
+      return ReceiveFrame(socket_, frame);
+    }
+    if (ReceiveFrame(socket_, frame, ZMQ_DONTWAIT)) return true;
+    std::array<zmq_pollitem_t, 2> polled{
+        {{socket_.handle(), 0, ZMQ_POLLIN, 0}, {nullptr, alarm_.get(), ZMQ_POLLIN, 0}}};
+    zmq_poll(polled.data(), polled.size(), ToMilliseconds(patience));
+    if (eventfd_t count = 0; polled[1].revents != 0) eventfd_read(alarm_.get(), &count);
+    return polled[0].revents != 0 && ReceiveFrame(socket_, frame, ZMQ_DONTWAIT);
+  }
+
+  Descriptor alarm_;
   zmq::context_t context_;
   std::optional<Gatekeeper> gatekeeper_;
   zmq::socket_t socket_;

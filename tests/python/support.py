@@ -23,10 +23,10 @@ def reserve_port():
 
 
 class Servers:
-    def __init__(self, count, snapshot_dir):
+    def __init__(self, count, snapshot_dir, *flags):
         self.ports = [reserve_port() for _ in range(count)]
         self.endpoints = ",".join(f"127.0.0.1:{port.getsockname()[1]}" for port in self.ports)
-        self.flags = [f"--endpoints={self.endpoints}", f"--snapshot_dir={snapshot_dir}"]
+        self.flags = [f"--endpoints={self.endpoints}", f"--snapshot_dir={snapshot_dir}", *flags]
         self.start()
 
     def start(self):

@@ -128,14 +128,11 @@ class Race : public ::testing::Test, public Observer {
   Task PassDone(uint32_t /*pass*/, Score score, Store& store,
                 std::span<const TableSpec> tables) override {
     EXPECT_EQ(score.examples, rows_.rows());
-    std::vector<Key> keys;
-    co_await store.Scan(tables[0], keys);
-    Exchange pull;
-    pull.pulls.push_back({tables.data(), keys});
-    Transfer transfer;
-    co_await store.Run(pull, transfer);
     values_.clear();
-    for (const float* row : transfer.views[0].rows) values_.push_back(*row);
+    const Store::ScanVisitor keep = [&](auto /*keys*/, std::span<const float> values) {
+      for (size_t i = 0; i < values.size(); i += tables[0].width) values_.push_back(values[i]);
+    };
+    co_await store.Scan(tables[0], keep);
   }
   bool WantsMore() const override { return batches_.size() < 3; }
 

@@ -148,3 +148,20 @@ rowhouse_binary(
         "//ps/table",
     ],
 )
+
+rowhouse_binary(
+    name = "tier_bench",
+    srcs = [
+        "plain_rocksdb.h",
+        "tier_bench.cc",
+    ],
+    deps = [
+        ":figures",
+        ":meter",
+        ":workload",
+        "//ps/base",
+        "//ps/embedded",
+        "//ps/table",
+        "//third_party:rocksdb",
+    ],
+)

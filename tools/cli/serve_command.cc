@@ -45,7 +45,7 @@ Command ServeCommand() {
           .example = "--endpoints=127.0.0.1:6000,127.0.0.1:6001 --current_endpoint=127.0.0.1:6001",
           .flags = AllOf({{"endpoints", "current_endpoint", "bind", "key_dir", "allow_insecure",
                            "threads", "shared_memory", "timeout_secs", "metrics_endpoint"},
-                          Tagged(JobConfig::kSnapshots),
+                          Tagged(JobConfig::kSnapshots | JobConfig::kTier),
                           {"checkpoint_dir", "accept_loss"}}),
           .run = ServeUntilStopped};
 }

@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
+#include <optional>
+#include <utility>
 
 #include "ps/table/spec_text.h"
 
@@ -27,10 +30,28 @@ std::string Cell(const Json& value) {
 Json DescribeTable(const ServerReport::Table& table) {
   const TableSpec spec = ToTableSpec(table.spec);
   const Settings settings = ToSettings(spec);
-  return {{"name", spec.name},   {"kind", *FindSetting(settings, "kind")},
-          {"width", spec.width}, {"optimizer", *FindSetting(settings, "optimizer")},
-          {"rows", table.rows},  {"bytes", table.bytes},
-          {"step", table.step}};
+  Json json = {{"name", spec.name},   {"kind", *FindSetting(settings, "kind")},
+               {"width", spec.width}, {"optimizer", *FindSetting(settings, "optimizer")},
+               {"rows", table.rows},  {"bytes", table.bytes},
+               {"step", table.step}};
+  if (const std::optional<TierCounts>& tier = table.tier) {
+    json.update({{"hit_rate", std::round(tier->hit_rate() * 1e4) / 1e4},
+                 {"disk_reads", tier->reads},
+                 {"disk_writes", tier->writes},
+                 {"disk_bytes", tier->disk_bytes}});
+  }
+  return json;
+}
+
+void ShareFields(Json& list) {
+  Json blank = Json::object();
+  for (const Json& entry : list) {
+    for (const auto& field : entry.items()) blank[field.key()] = nullptr;
+  }
+  for (Json& entry : list) {
+    const Json own = std::exchange(entry, blank);
+    entry.update(own);
+  }
 }
 
 std::string ToJsonLine(const Json& description) { return Dump(description) + "\n"; }

@@ -21,6 +21,9 @@ std::string ToText(const Json& description);
 // The list must not be empty.
 std::string ToColumns(const Json& list);
 
+// Gives all entries of the list the same fields. What one lacks becomes null.
+void ShareFields(Json& list);
+
 }  // namespace rowhouse
 
 #endif  // TOOLS_INSPECT_DESCRIPTION_H_

@@ -27,18 +27,6 @@ Json DescribeModel(const Path& folder) {
   return json;
 }
 
-// Runs of different networks may have saved into one folder. What an entry lacks becomes null.
-void ShareFields(Json& list) {
-  Json blank = Json::object();
-  for (const Json& entry : list) {
-    for (const auto& field : entry.items()) blank[field.key()] = nullptr;
-  }
-  for (Json& entry : list) {
-    const Json own = std::exchange(entry, blank);
-    entry.update(own);
-  }
-}
-
 Json DescribeModelDir(const Path& folder) {
   const Path current = ResolveModel(folder);
   Json epochs = Json::array();
@@ -47,7 +35,7 @@ Json DescribeModelDir(const Path& folder) {
     entry.update(DescribeModel(EpochFolder(folder, epoch)));
     entry.erase("type");
   }
-  ShareFields(epochs);
+  ShareFields(epochs);  // Runs of different networks may have saved into one folder.
   return {{"type", "model_dir"}, {"current", EpochOf(current).value_or(0)}, {"epochs", epochs}};
 }
 
@@ -66,6 +54,9 @@ Json DescribeSnapshot(const FoundSnapshot& found) {
   uint64_t bytes = 0;
   for (const SavedTable& table : contents.tables) rows += table.rows;
   for (const SavedLayer& layer : contents.layers) bytes += layer.bytes;
+  for (const SavedColdRows& cold : contents.cold) {
+    for (const ColdFile& file : cold.files) bytes += file.facts.bytes;
+  }
   return {{"path", found.path},
           {"step", found.step},
           {"id", known(fmt::format("{:016x}", contents.label.id))},

@@ -88,6 +88,11 @@ void AddTables(const Interval& interval, std::map<std::string, Json>& tables) {
     Merge(all["step"], table.step, Most);
     Merge(all["pulled_rows_per_second"], interval.Rate(before.pulled_rows, table.pulled_rows), Sum);
     Merge(all["pushed_rows_per_second"], interval.Rate(before.pushed_rows, table.pushed_rows), Sum);
+    if (!table.tier) continue;
+    const TierCounts was = before.tier.value_or(TierCounts());
+    Merge(all["disk_reads_per_second"], interval.Rate(was.reads, table.tier->reads), Sum);
+    Merge(all["disk_writes_per_second"], interval.Rate(was.writes, table.tier->writes), Sum);
+    Merge(all["disk_bytes"], table.tier->disk_bytes, Sum);
   }
 }
 
@@ -110,6 +115,7 @@ template <typename Key>
 Json ListOf(const std::map<Key, Json>& entries) {
   Json list = Json::array();
   for (const auto& [key, entry] : entries) list.push_back(entry);
+  ShareFields(list);
   return list;
 }
 
@@ -132,6 +138,9 @@ constexpr auto kColumns = std::to_array<Column>({
     {"snapshot_step", "snapshot"},
     {"snapshot_age_seconds", "age s", 1, 1},
     {"bytes", "MB", 1e6},
+    {"disk_reads_per_second", "reads/s", 1, 1},
+    {"disk_writes_per_second", "writes/s", 1, 1},
+    {"disk_bytes", "disk MB", 1e6},
     {"pulled_rows_per_second", "pulled/s", 1, 1},
     {"pushed_rows_per_second", "pushed/s", 1, 1},
     {"steps_per_second", "steps/s", 1},
@@ -168,6 +177,7 @@ std::string ToNarrowColumns(const Json& list) {
 std::string ShowServer(const ServerReport& report, bool as_json) {
   Json tables = Json::array();
   for (const ServerReport::Table& table : report.tables) tables.push_back(DescribeTable(table));
+  ShareFields(tables);
   const Json description = {{"type", "server"},
                             {"shard", report.shard},
                             {"shards", report.shards},

@@ -99,6 +99,19 @@ void AddTable(Page& page, const ServerReport::Table& table) {
   page.Gauge("rowhouse_table_step", "The table's finished steps.", table.step, which);
   page.Counter("rowhouse_table_pulled_rows_total", "Rows pulled.", table.pulled_rows, which);
   page.Counter("rowhouse_table_pushed_rows_total", "Rows pushed.", table.pushed_rows, which);
+  if (!table.tier) return;
+  const TierCounts& tier = *table.tier;
+  page.Counter("rowhouse_table_cache_lookups_total", "Keys looked for in the cache.", tier.lookups,
+               which);
+  page.Counter("rowhouse_table_cache_misses_total", "Rows brought back into the cache.",
+               tier.misses, which);
+  page.Gauge("rowhouse_table_cache_hit_ratio", "The share of look-ups that were no miss.",
+             tier.hit_rate(), which);
+  page.Counter("rowhouse_table_disk_reads_total", "Pages read for pulls and pushes.", tier.reads,
+               which);
+  page.Counter("rowhouse_table_disk_writes_total", "Records written to the disk.", tier.writes,
+               which);
+  page.Gauge("rowhouse_table_disk_bytes", "The size of the table's files.", tier.disk_bytes, which);
 }
 
 void AddTrainer(Page& page, const ServerReport::Trainer& trainer) {

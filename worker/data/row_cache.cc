@@ -1,17 +1,9 @@
 #include "worker/data/row_cache.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
-#include <cstdlib>
-#include <string>
-#include <string_view>
 #include <utility>
 
 #include "ps/base/bytes.h"
-#include "ps/base/disk.h"
 #include "ps/base/fail.h"
 #include "ps/base/hash.h"
 #include "ps/base/interrupt.h"
@@ -22,37 +14,6 @@ namespace {
 constexpr size_t kCellBytes = sizeof(uint32_t);
 // Once there is a file, rows go to it in pieces of this size.
 constexpr size_t kWriteBytes = 256 << 10;
-
-[[noreturn]] void FailTo(std::string_view verb) {
-  const std::string cause = LastSystemError();
-  Fail("{}: cannot {} a temporary file of rows: {}; set TMPDIR to a folder with room for the data",
-       TemporaryRoot().string(), verb, cause);
-}
-
-Descriptor CreateUnlinkedFile() {
-  std::string name = TemporaryRoot() / "rowhouse-rows-XXXXXX";
-  Descriptor file(mkostemp(name.data(), O_CLOEXEC));
-  if (!file.valid()) FailTo("create");
-  unlink(name.c_str());
-  return file;
-}
-
-void WriteAll(const Descriptor& file, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(file.get(), bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) FailTo("write");
-    if (written > 0) bytes.remove_prefix(written);
-  }
-}
-
-void ReadAll(const Descriptor& file, uint64_t offset, std::span<std::byte> bytes) {
-  for (size_t done = 0; done < bytes.size();) {
-    const ssize_t got =
-        pread(file.get(), &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
-    if (got == 0 || (got < 0 && errno != EINTR)) FailTo("read");
-    if (got > 0) done += got;
-  }
-}
 
 }  // namespace
 
@@ -92,8 +53,7 @@ void RowCache::MakeRoom(size_t cells) {
     tail_.reserve(std::max(cells, limits_.memory_bytes / kCellBytes));
     return;
   }
-  if (!file_.valid()) file_ = CreateUnlinkedFile();
-  WriteAll(file_, AsBytes(tail_));
+  file_.Append(AsBytes(tail_));
   cells_in_file_ += tail_.size();
   tail_ = std::vector<uint32_t>();
   tail_.reserve(std::max(cells, std::min(limits_.memory_bytes, kWriteBytes) / kCellBytes));
@@ -111,7 +71,7 @@ RowCache::Block RowCache::block(size_t index) const {
 const uint32_t* RowCache::Fetch(const Block& block, uint32_t* room) const {
   if (block.offset >= cells_in_file_) return &tail_[block.offset - cells_in_file_];
   const size_t from_file = std::min(block.cells, cells_in_file_ - block.offset);
-  ReadAll(file_, block.offset * kCellBytes, std::as_writable_bytes(std::span(room, from_file)));
+  file_.Read(block.offset * kCellBytes, std::as_writable_bytes(std::span(room, from_file)));
   std::copy_n(tail_.data(), block.cells - from_file, room + from_file);
   return room;
 }

@@ -8,7 +8,7 @@
 
 #include "models/batch.h"
 #include "models/packed_row.h"
-#include "ps/base/descriptor.h"
+#include "ps/base/temporary_file.h"
 
 namespace rowhouse {
 
@@ -69,7 +69,7 @@ class RowCache {
 
   RowCacheLimits limits_;
   std::vector<Start> starts_;
-  Descriptor file_;
+  TemporaryFile file_;
   uint64_t cells_in_file_ = 0;
   // The cells after those in the file.
   std::vector<uint32_t> tail_;

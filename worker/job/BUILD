@@ -22,6 +22,8 @@ rowhouse_library(
         "//models/text",
         "//ps/base",
         "//ps/client",
+        "//ps/disk",
+        "//ps/disk:options",
         "//ps/plan",
         "//ps/server",
         "//ps/snapshot",

@@ -127,6 +127,7 @@ ShardOptions ShardOptionsOf(const JobConfig& config) {
           .timeout = FromSeconds(*config.timeout_secs),
           .startup_timeout = FromSeconds(*config.startup_timeout_secs),
           .memory_limit = TableMemoryLimit(SharersAmong(servers)),
+          .tier = TierOptionsOf(config, index),
           .threads = static_cast<uint32_t>(*config.threads),
           .snapshots = SnapshotPlanOf(config, "server", index),
           .shared_memory = *config.shared_memory};

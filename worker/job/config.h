@@ -11,6 +11,7 @@
 
 #include "models/nn/input.h"
 #include "models/tagspace/config.h"
+#include "ps/disk/options.h"
 #include "ps/plan/plan.h"
 #include "ps/wire/limits.h"
 #include "worker/job/option.h"
@@ -56,6 +57,7 @@ struct JobConfig {
     kIfChanged = 1U << 18,
     // It says how to read the columns of a click log.
     kColumns = 1U << 19,
+    kTier = 1U << 20,
   };
 
   static constexpr int kLargestBatch = 1'000'000;
@@ -269,6 +271,12 @@ struct JobConfig {
   // At least two, so that one damaged file never takes all.
   Option<int32_t> snapshot_keep{all, "snapshot_keep", 3, kSnapshots,
       "how many snapshots to keep", Between(2, 100)};
+
+  Option<std::string> disk_dir{all, "disk_dir", "", kTier,
+      "a folder for the rows of sparse tables that do not fit $cache_gb"};
+  Option<double> cache_gb{all, "cache_gb", 1, kTier,
+      "with $disk_dir: the gigabytes of memory that each server's sparse tables take",
+      Between(TierOptions::kLeastCacheGb, TierOptions::kMostCacheGb)};
 
   Option<std::string> model_dir{all, "model_dir", "model_", kOther,
       "the folder of saved models, one epoch_N for each pass"};

@@ -9,6 +9,7 @@
 #include "models/family.h"
 #include "ps/base/settings.h"
 #include "ps/client/options.h"
+#include "ps/disk/options.h"
 #include "worker/data/click/options.h"
 #include "worker/data/dataset.h"
 #include "worker/data/numbers.h"
@@ -70,6 +71,7 @@ struct JobPlan {
   Settings settings{};
   // In a local run the trainer is its own server, and these are that server's.
   SnapshotPlan local_snapshots{};
+  TierOptions local_tier{};
   uint32_t threads = 1;
   // Each batch is spread over this many GPUs. With none, it is computed on the CPU.
   uint32_t gpus = 0;
@@ -91,9 +93,9 @@ struct JobPlan {
 
   // Threads race on the tables where nobody else has to come to the same result: no other trainer,
   // no resumed run, no strategy with rounds, and no count of what privacy costs. Otherwise they
-  // share each batch, as they do for batch norm and with readers.
+  // share each batch, as they do for batch norm, with readers and with a tier.
   bool races() const {
-    if (traits.mixes_examples) return false;
+    if (traits.mixes_examples || local_tier.enabled()) return false;
     return threads > 1 && !servers && !readers && !local_snapshots.enabled() && !federation &&
            !privacy.enabled() && !trainer.strategy.keeps_tables();
   }

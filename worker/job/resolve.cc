@@ -239,6 +239,7 @@ JobPlan Resolve(const JobConfig& given, const Placement& placement) {
                .privacy = ResolvePrivacy(config),
                .servers = placement.servers,
                .local_snapshots = SnapshotPlanOf(config, "server", 0),
+               .local_tier = TierOptionsOf(config, 0),
                .threads = static_cast<uint32_t>(*config.threads),
                .gpus = *config.use_cuda ? static_cast<uint32_t>(*config.num_devices) : 0,
                .model_dir = *config.model_dir,

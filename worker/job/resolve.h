@@ -35,6 +35,7 @@ ClickOptions ClickOptionsOf(const JobConfig& config);
 PartitionOptions PartitionOf(const JobConfig& config);
 // For the folder of that server or trainer.
 SnapshotPlan SnapshotPlanOf(const JobConfig& config, std::string_view role, uint32_t index);
+TierOptions TierOptionsOf(const JobConfig& config, uint32_t server);
 
 // These also set the defaults that follow from other settings.
 StrategyChoice ResolveStrategy(JobConfig& config, uint32_t trainers, bool dense_model);

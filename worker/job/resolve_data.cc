@@ -79,6 +79,16 @@ PartitionOptions PartitionOf(const JobConfig& config) {
           .dirichlet_alpha = *config.dirichlet_alpha};
 }
 
+TierOptions TierOptionsOf(const JobConfig& config, uint32_t server) {
+  config.cache_gb.Check();
+  if (!config.disk_dir.given()) {
+    config.cache_gb.RefuseIfGiven(Spell("without $disk_dir all rows stay in memory"));
+    return {};
+  }
+  config.disk_dir.CheckNotEmpty();
+  return TierOptions::In(*config.disk_dir, server, *config.cache_gb);
+}
+
 SnapshotPlan SnapshotPlanOf(const JobConfig& config, std::string_view role, uint32_t index) {
   const OptionNames names = config.all.Tagged(JobConfig::kSnapshots);
   if (config.snapshot_dir.given()) config.snapshot_dir.CheckNotEmpty();

@@ -1,5 +1,5 @@
 #include "ps/base/fail.h"
-#include "ps/snapshot/file_system.h"
+#include "ps/disk/file_system.h"
 #include "ps/wire/job_errors.h"
 #include "worker/driver/socket_driver.h"
 #include "worker/job/data_source.h"

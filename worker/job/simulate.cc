@@ -185,6 +185,7 @@ Summary Simulator::Run(const JobPlan& given, TrainCallbacks& callbacks) {
     shards[index] = {.shard = {index, servers},
                      .trainers = plan.trainer.team.size,
                      .memory_limit = TableMemoryLimit() / servers,
+                     .tier = TierOptionsOf(config, index),
                      .snapshots = SnapshotPlanOf(config, "server", index)};
   }
   Loopback network(shards);

@@ -8,6 +8,7 @@
 #include "models/export/model_dir.h"
 #include "models/families.h"
 #include "ps/base/fail.h"
+#include "ps/base/scratch_folder.h"
 #include "worker/data/vocab_files.h"
 #include "worker/federated/provenance.h"
 #include "worker/save_model.h"
@@ -78,7 +79,8 @@ bool WriteModelOf(const GatheredSnapshot& snapshot, const std::optional<Path>& v
     Fail<InputError>("the snapshot's network is not known here; update Rowhouse");
   if (vocab_file && family->input() != InputKind::kText)
     Fail<InputError>("the snapshot's model takes no text; leave $vocab_text_path out");
-  LocalStore store;
+  std::optional<ScratchFolder> scratch;
+  LocalStore store(snapshot.NewTierIn(absolute(out).parent_path(), scratch));
   snapshot.Load({}, store.tables());
   std::vector<TableSpec> saved;
   for (const auto& [id, table] : store.tables().all()) saved.push_back(table->spec());

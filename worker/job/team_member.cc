@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <glog/logging.h>
 
+#include "ps/disk/disk_tier.h"
 #include "worker/job/job_data.h"
 #include "worker/store/local_store.h"
 #include "worker/threads/race.h"
@@ -91,7 +92,7 @@ void TeamMember::TrainLocally() {
   if (plan_.races())
     return TrainInRace(loop_, plan_.threads, model_.model(), dynamic_cast<const LocalRows&>(rows_),
                        recorder_);
-  LocalStore store;
+  LocalStore store(NewTier(plan_.local_tier));
   if (plan_.local_snapshots.enabled())
     store.KeepSnapshots(plan_.local_snapshots, loop_.recovery.job);
   TrainOn(store).ThrowIfFailed();

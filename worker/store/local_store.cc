@@ -36,7 +36,8 @@ std::span<const float> Flatten(const TableView& view, const TableSpec& table, Fl
   return room;
 }
 
-LocalStore::LocalStore() : tables_(TableMemoryLimit()) {}
+LocalStore::LocalStore(std::unique_ptr<Tier> tier)
+    : tables_(TableMemoryLimit(), 1, std::move(tier)) {}
 
 Task LocalStore::Declare(std::span<const TableSpec> tables) {
   for (const TableSpec& table : tables) tables_.Declare(table, SelectionOf(table, {}).range);
@@ -99,9 +100,14 @@ void LocalStore::Start(Exchange exchange, Transfer& transfer) {
 
 Task LocalStore::Finish(Transfer& /*transfer*/) { co_return; }
 
-Task LocalStore::Scan(const TableSpec& table, std::vector<Key>& keys) {
-  keys.clear();
-  dynamic_cast<const SparseTable&>(tables_.Find(IdOf(table))).Scan({}, SIZE_MAX, keys);
+Task LocalStore::Scan(const TableSpec& table, const ScanVisitor& visit) {
+  constexpr size_t kPieceFloats = 1 << 17;
+  const auto& sparse = dynamic_cast<const SparseTable&>(tables_.Find(IdOf(table)));
+  ScannedRows rows;
+  for (std::optional<ScanCursor> from = ScanCursor(); from;) {
+    from = sparse.Scan(*from, kPieceFloats / table.width + 1, /*with_states=*/false, rows);
+    visit(rows.keys, rows.values);
+  }
   co_return;
 }
 

@@ -10,16 +10,16 @@ namespace rowhouse {
 // A view's values, row after row: in `room`, unless the table is dense.
 std::span<const float> Flatten(const TableView& view, const TableSpec& table, Floats& room);
 
-// Tables in this process, for one trainer. Pulls copy nothing, and tasks never wait.
+// Tables in this process, for one trainer. Without a tier, pulls copy nothing. Tasks never wait.
 class LocalStore final : public JobStore {
  public:
-  LocalStore();
+  explicit LocalStore(std::unique_ptr<Tier> tier = nullptr);
 
   bool remote() const override { return false; }
   Task Declare(std::span<const TableSpec> tables) override;
   void Start(Exchange exchange, Transfer& transfer) override;
   Task Finish(Transfer& transfer) override;
-  Task Scan(const TableSpec& table, std::vector<Key>& keys) override;
+  Task Scan(const TableSpec& table, const ScanVisitor& visit) override;
 
   // Makes it durable. Throws InputError if the folder is in use or is another job's.
   void KeepSnapshots(const SnapshotPlan& plan, const Settings& job);

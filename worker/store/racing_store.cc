@@ -62,9 +62,9 @@ Task RacingStore::Declare(std::span<const TableSpec> tables) {
   return shared_.store_.Declare(tables);
 }
 
-Task RacingStore::Scan(const TableSpec& table, std::vector<Key>& keys) {
+Task RacingStore::Scan(const TableSpec& table, const ScanVisitor& visit) {
   const std::lock_guard lock(shared_.index_mutex_);
-  return shared_.store_.Scan(table, keys);
+  return shared_.store_.Scan(table, visit);
 }
 
 Task RacingStore::RunSnapshotCommand(SnapshotCommand /*command*/,

@@ -50,7 +50,7 @@ class RacingStore final : public JobStore {
   Task Declare(std::span<const TableSpec> tables) override;
   void Start(Exchange exchange, Transfer& transfer) override;
   Task Finish(Transfer& /*transfer*/) override { co_return; }
-  Task Scan(const TableSpec& table, std::vector<Key>& keys) override;
+  Task Scan(const TableSpec& table, const ScanVisitor& visit) override;
   SessionState state() const override { return {}; }
   bool stopping() const override { return false; }
   Task RunSnapshotCommand(SnapshotCommand command, std::vector<SnapshotList>& lists) override;

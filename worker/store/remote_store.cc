@@ -37,13 +37,12 @@ Task RemoteStore::Declare(std::span<const TableSpec> tables) {
   co_await answer;
 }
 
-Task RemoteStore::Scan(const TableSpec& table, std::vector<Key>& keys) {
-  keys.clear();
+Task RemoteStore::Scan(const TableSpec& table, const ScanVisitor& visit) {
   for (std::optional<ScanCursor> from = ScanCursor(); from;) {
     const std::shared_ptr<const ScanCall> call = session_.Scan(table, *from);
     Awaiter answer{*this, *call};
     co_await answer;
-    keys.insert(keys.end(), call->keys().begin(), call->keys().end());
+    visit(call->keys(), call->values());
     from = call->rest();
   }
 }

@@ -18,7 +18,7 @@ class RemoteStore final : public JobStore {
   Task Declare(std::span<const TableSpec> tables) override;
   void Start(Exchange exchange, Transfer& transfer) override;
   Task Finish(Transfer& transfer) override;
-  Task Scan(const TableSpec& table, std::vector<Key>& keys) override;
+  Task Scan(const TableSpec& table, const ScanVisitor& visit) override;
   SessionState state() const override { return session_.state(); }
   bool stopping() const override { return session_.stopping(); }
   Task RunSnapshotCommand(SnapshotCommand command, std::vector<SnapshotList>& lists) override;

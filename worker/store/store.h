@@ -3,6 +3,7 @@
 #ifndef WORKER_STORE_STORE_H_
 #define WORKER_STORE_STORE_H_
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -45,8 +46,9 @@ class Store {
   virtual void Start(Exchange exchange, Transfer& transfer) = 0;
   virtual Task Finish(Transfer& transfer) = 0;
 
-  // The keys of a sparse table that have rows, in no particular order.
-  virtual Task Scan(const TableSpec& table, std::vector<Key>& keys) = 0;
+  // Visits all rows of a sparse table, some at a time, in an order that depends only on their keys.
+  using ScanVisitor = std::function<void(std::span<const Key> keys, std::span<const float> values)>;
+  virtual Task Scan(const TableSpec& table, const ScanVisitor& visit) = 0;
 
   Task Run(Exchange& exchange, Transfer& transfer) {
     Start(std::move(exchange), transfer);

@@ -60,7 +60,7 @@ struct Bag {
     ModelWriter writer(SystemDisk(), folder, config, nullptr);
     std::vector<Key> keys;
     for (const auto& [key, row] : tables[kNgramEmb]) keys.push_back(key);
-    if (config.ngrams > 1) writer.SetHashedKeys(keys);
+    if (config.ngrams > 1) writer.AppendHashedKeys(keys, keys.size());
     for (size_t table = 0; table < tables.size(); ++table) {
       std::vector<const float*> rows;
       for (const auto& [key, row] : tables[table]) rows.push_back(row.data());

@@ -7,7 +7,7 @@
 #include <fstream>
 #include <thread>
 
-#include "ps/snapshot/file_system.h"
+#include "ps/disk/file_system.h"
 #include "tests/ps/client/any_client.h"
 #include "tests/support/errors.h"
 

@@ -5,6 +5,7 @@ rowhouse_library(
     testonly = True,
     srcs = ["workload.cc"],
     hdrs = ["workload.h"],
+    visibility = ["//tests:__subpackages__"],
     deps = [
         "//ps/base",
         "//ps/plan",

@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "ps/snapshot/file_system.h"
+#include "ps/disk/file_system.h"
 #include "ps/snapshot/snapshots.h"
 #include "tests/ps/snapshot/workload.h"
 #include "tests/support/errors.h"

@@ -39,7 +39,11 @@ class Subject {
 
   std::vector<Key> Keys(size_t at_a_time = 1000) const {
     std::vector<Key> keys;
-    for (std::optional<ScanCursor> at = ScanCursor(); at;) at = table_.Scan(*at, at_a_time, keys);
+    ScannedRows piece;
+    for (std::optional<ScanCursor> at = ScanCursor(); at;) {
+      at = table_.Scan(*at, at_a_time, /*with_states=*/false, piece);
+      keys.insert(keys.end(), piece.keys.begin(), piece.keys.end());
+    }
     return keys;
   }
 

@@ -69,7 +69,9 @@ Client Embed(const Json& options) {
                            .snapshot_keep = options.at("snapshot_keep"),
                            .threads = options.at("threads"),
                            .read_only = options.at("read_only"),
-                           .waits = {.cancelled = PythonWasInterrupted}});
+                           .waits = {.cancelled = PythonWasInterrupted},
+                           .disk_dir = options.at("disk_dir"),
+                           .cache_gb = options.at("cache_gb")});
 }
 
 Json Adopt(PythonClient& owner, const TableHandle& table) {

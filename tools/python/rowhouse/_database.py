@@ -100,8 +100,15 @@ def embedded(
     snapshot_keep: int = 3,
     threads: int = 1,
     read_only: bool = False,
+    disk_dir: str | os.PathLike[str] | None = None,
+    cache_gb: float | None = None,
 ) -> Database:
-    """Tables in this process. With `snapshot_dir` they outlast it, and can have checkpoints."""
+    """Tables in this process. With `snapshot_dir` they outlast it, and can have checkpoints.
+
+    With `disk_dir` they may be larger than memory, of which they then take `cache_gb`, or 1 GB.
+    """
+    if cache_gb is not None and not (disk_dir is not None and 1e-6 <= cache_gb <= 1e6):
+        raise InputError("cache_gb needs a disk_dir, and must be from 1e-6 to 1e6")
     if not 0 < snapshot_secs <= 1e6:
         raise InputError("snapshot_secs must be above 0, and at most 1e6")
     options = {
@@ -110,6 +117,8 @@ def embedded(
         "snapshot_keep": int(snapshot_keep),
         "threads": int(threads),
         "read_only": bool(read_only),
+        "disk_dir": _folder(disk_dir, "disk_dir"),
+        "cache_gb": 1.0 if cache_gb is None else float(cache_gb),
     }
     return Database(Client(options))
 

@@ -1,9 +1,8 @@
-#include "ps/snapshot/disk_queue.h"
+#include "ps/disk/disk_queue.h"
 
-#include <pthread.h>
-
-#include <csignal>
 #include <utility>
+
+#include "ps/base/interrupt.h"
 
 namespace rowhouse {
 
@@ -57,10 +56,7 @@ void DiskQueue::Drain() {
 }
 
 void DiskQueue::Serve(const std::stop_token& stop) {
-  // Signals are for the thread whose wait they are to end.
-  sigset_t all;
-  sigfillset(&all);
-  pthread_sigmask(SIG_BLOCK, &all, nullptr);
+  LeaveSignalsToOthers();
   std::unique_lock lock(mutex_);
   while (posted_.wait(lock, stop, [this] { return !tasks_.empty(); })) RunFirst(lock);
 }

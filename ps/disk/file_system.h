@@ -1,6 +1,6 @@
 // Files and folders through a RocksDB Env, with exceptions for its statuses.
-#ifndef PS_SNAPSHOT_FILE_SYSTEM_H_
-#define PS_SNAPSHOT_FILE_SYSTEM_H_
+#ifndef PS_DISK_FILE_SYSTEM_H_
+#define PS_DISK_FILE_SYSTEM_H_
 
 #include <cstdint>
 #include <functional>
@@ -10,9 +10,10 @@
 #include <string_view>
 #include <vector>
 
-#include "ps/snapshot/options.h"
+#include "ps/base/disk.h"
 
 namespace rocksdb {
+class Env;
 class FileLock;
 class SstFileWriter;
 }  // namespace rocksdb
@@ -59,7 +60,14 @@ class FileSystem {
 // Writes one of RocksDB's table files, which holds one entry or more.
 class SstWriter {
  public:
-  SstWriter(FileSystem files, Path file);
+  struct Options {
+    // Each block starts at a multiple of 4 KB.
+    bool aligned;
+    // It bypasses the page cache.
+    bool direct;
+  };
+
+  SstWriter(FileSystem files, Path file, Options options = {});
   ~SstWriter();
 
   // Keys must ascend.
@@ -96,4 +104,4 @@ class SstReader {
 
 }  // namespace rowhouse
 
-#endif  // PS_SNAPSHOT_FILE_SYSTEM_H_
+#endif  // PS_DISK_FILE_SYSTEM_H_

@@ -1,4 +1,4 @@
-#include "ps/snapshot/file_system.h"
+#include "ps/disk/file_system.h"
 
 #include <rocksdb/env.h>
 #include <rocksdb/sst_file_reader.h>
@@ -6,10 +6,11 @@
 #include <rocksdb/table.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 
 #include "ps/base/fail.h"
-#include "ps/snapshot/damage.h"
+#include "ps/disk/damage.h"
 
 namespace rowhouse {
 namespace {
@@ -43,19 +44,21 @@ void CheckAbsent(FileSystem files, const Path& file) {
   if (files.Exists(file)) Fail("cannot write {}: it exists", file.native());
 }
 
-rocksdb::Options TableOptions(rocksdb::Env* env) {
-  static const rocksdb::Options usual = [] {
+rocksdb::Options TableOptions(rocksdb::Env* env, bool aligned = false) {
+  static const auto make = [](bool block_align) {
     rocksdb::BlockBasedTableOptions table;
     table.no_block_cache = true;
     table.checksum = rocksdb::kXXH3;
     table.format_version = 5;
+    table.block_align = block_align;
     rocksdb::Options options;
     options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
     options.compression = rocksdb::kNoCompression;
     options.db_host_id.clear();
     return options;
-  }();
-  rocksdb::Options options = usual;
+  };
+  static const std::array usual{make(false), make(true)};
+  rocksdb::Options options = usual[aligned ? 1 : 0];
   options.env = env;
   return options;
 }
@@ -161,12 +164,14 @@ FileSystem::Lock FileSystem::TryLock(const Path& file) const {
           [env = env_](rocksdb::FileLock* own) { env->UnlockFile(own).PermitUncheckedError(); }};
 }
 
-SstWriter::SstWriter(FileSystem files, Path file) : file_(std::move(file)) {
+SstWriter::SstWriter(FileSystem files, Path file, Options options) : file_(std::move(file)) {
   CheckAbsent(files, file_);
   rocksdb::EnvOptions writing;
   // The disk works while the file grows, rather than all at the final sync.
   writing.bytes_per_sync = 4 << 20;
-  writer_ = std::make_unique<rocksdb::SstFileWriter>(writing, TableOptions(files.env()));
+  writing.use_direct_writes = options.direct;
+  writer_ =
+      std::make_unique<rocksdb::SstFileWriter>(writing, TableOptions(files.env(), options.aligned));
   Check(writer_->Open(file_), "write", file_);
 }
 

@@ -1,8 +1,8 @@
 // The one rule for passing over a snapshot, which is also the only way that one gets deleted before
 // its time: only a failed checksum, or a file that is missing or has another size, is damage. Short
 // memory, a refused permission or a read error proves nothing, and must stop the command instead.
-#ifndef PS_SNAPSHOT_DAMAGE_H_
-#define PS_SNAPSHOT_DAMAGE_H_
+#ifndef PS_DISK_DAMAGE_H_
+#define PS_DISK_DAMAGE_H_
 
 #include <optional>
 #include <string>
@@ -29,4 +29,4 @@ std::optional<std::string> DamageMetBy(const Read& read) {
 
 }  // namespace rowhouse
 
-#endif  // PS_SNAPSHOT_DAMAGE_H_
+#endif  // PS_DISK_DAMAGE_H_

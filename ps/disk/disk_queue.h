@@ -1,5 +1,5 @@
-#ifndef PS_SNAPSHOT_DISK_QUEUE_H_
-#define PS_SNAPSHOT_DISK_QUEUE_H_
+#ifndef PS_DISK_DISK_QUEUE_H_
+#define PS_DISK_DISK_QUEUE_H_
 
 #include <condition_variable>
 #include <cstddef>
@@ -55,4 +55,4 @@ class DiskQueue {
 
 }  // namespace rowhouse
 
-#endif  // PS_SNAPSHOT_DISK_QUEUE_H_
+#endif  // PS_DISK_DISK_QUEUE_H_
