@@ -2,6 +2,7 @@ import random
 import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -61,6 +62,13 @@ def run(*command, **options):
     )
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + DEADLINE
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.002)
 
 
 def torchrun(ranks, *command):

@@ -73,6 +73,8 @@ struct CommandFlags : JobConfig {
       "show the rates, tables and trainers of servers, given with commas, every second"};
   Option<int32_t> memory_gb{every, "memory_gb", 2, 0,
       "the memory to request for each process; of Slurm, only if given", Between(1, 1 << 16)};
+  Option<int32_t> volume_gb{every, "volume_gb", 0, 0,
+      "the size of each server's volume, if not enough for snapshots of $memory_gb", Between(1, 1 << 20)};
   Option<std::string> image{every, "image", "", 0, "the pods' image, if not rowhouse:VERSION"};
   Option<std::string> data_claim{every, "data_claim", "rowhouse-data", 0,
       "the volume claim that holds the data and gets the model"};

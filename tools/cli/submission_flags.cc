@@ -57,6 +57,18 @@ Path SnapshotVolume(const CommandFlags& flags) {
   return place;
 }
 
+void CheckTierInPod(const CommandFlags& flags) {
+  if (!flags.disk_dir.given()) return;
+  CheckPrintable(flags, "disk_dir");
+  if (!IsWithin(PlaceOfFlag(flags, "disk_dir"), SnapshotVolume(flags)))
+    flags.disk_dir.Refuse(
+        Spell("a server has only one volume; give $disk_dir={}", *flags.snapshot_dir));
+  if (!flags.volume_gb.given())
+    flags.disk_dir.Refuse(Spell("say with $volume_gb how much disk a server needs"));
+  if (*flags.cache_gb + 1 > *flags.memory_gb)
+    flags.memory_gb.Refuse(Spell("it must be 1 more than $cache_gb, at least"));
+}
+
 void WarnOfPathsOutsideTheVolume(const CommandFlags& flags) {
   for (const std::string_view flag : PathFlags()) {
     if (IsWithin(PlaceOfFlag(flags, flag), kPodDataFolder)) continue;
@@ -86,7 +98,7 @@ void OutlastRestartDelay(CommandFlags& flags) {
 }  // namespace
 
 OptionNames SubmissionFlags() {
-  return {"format", "memory_gb", "max_restarts", "image", "data_claim"};
+  return {"format", "memory_gb", "max_restarts", "volume_gb", "image", "data_claim"};
 }
 
 JobFormat JobFormatOf(CommandFlags& flags) {
@@ -94,7 +106,8 @@ JobFormat JobFormatOf(CommandFlags& flags) {
   const auto format =
       static_cast<JobFormat>(flags.format.Choice({"folders", "slurm", "kubernetes"}));
   if (format != JobFormat::kKubernetes)
-    flags.every.RefuseIfGiven({"image", "data_claim"}, "is only for --format=kubernetes");
+    flags.every.RefuseIfGiven({"volume_gb", "image", "data_claim"},
+                              "is only for --format=kubernetes");
   if (format == JobFormat::kFolders) {
     flags.every.RefuseIfGiven({"memory_gb", "max_restarts"},
                               "is only for --format=slurm or kubernetes");
@@ -152,6 +165,8 @@ ManifestOptions ManifestOptionsOf(CommandFlags& flags, const JobPlan& options) {
     flags.data_claim.Refuse("a claim's name has only small letters, digits, dashes and dots");
   WarnOfPathsOutsideTheVolume(flags);
   const auto memory_gb = static_cast<uint32_t>(*flags.memory_gb);
+  if (flags.volume_gb.given()) flags.volume_gb.Check();
+  CheckTierInPod(flags);
   const auto kept = static_cast<uint32_t>(*flags.snapshot_keep);
   return {
       .name = JobName(flags),
@@ -161,7 +176,7 @@ ManifestOptions ManifestOptionsOf(CommandFlags& flags, const JobPlan& options) {
       .threads = static_cast<uint32_t>(*flags.threads),
       .memory_gb = memory_gb,
       // A snapshot may be twice its tables, and one more is being written.
-      .snapshots_gb = 2 * (kept + 1) * memory_gb,
+      .snapshots_gb = flags.volume_gb.given() ? *flags.volume_gb : 2 * (kept + 1) * memory_gb,
       .max_restarts = static_cast<uint32_t>(*flags.max_restarts),
       .seconds_to_stop = static_cast<uint32_t>(std::ceil(*flags.timeout_secs)) + kSecondsToSpare,
       .trainers_keep_state = options.trainer.strategy.keeps_tables() || options.hides_rows()};
