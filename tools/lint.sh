@@ -18,7 +18,7 @@ readonly COMPILE_FLAGS=(-std=c++20 -iquote . -isystem bazel-bin -isystem bazel-b
 generate_headers() {
   bazel build --noshow_progress //ps/wire:generate_messages //worker/federated:generate_scheduler_messages \
     //worker/reader:generate_pages //worker:generate_job_state //ps/server:generate_saved_sessions \
-    //ps/wire:generate_shared_memory //third_party/pmix:copy_headers
+    //ps/wire:generate_shared_memory //ps/log:generate_frame //third_party/pmix:copy_headers
 }
 
 # A hash of all that clang-tidy's verdict on a file depends on.

@@ -74,6 +74,10 @@ struct EmbeddedOptions {
   // rows in a cache, and the rest there. It changes no result, and is emptied when the client ends.
   std::string disk_dir{};
   double cache_gb = 1;
+  // With a `snapshot_dir`: a call returns only once its changes are in a log there, and so outlast
+  // a killed process. With `fsync` too, they outlast a power cut.
+  bool durable = false;
+  bool fsync = false;
 };
 
 // Names a table for the client that made or opened it. Copies are cheap, and dropping them leaves

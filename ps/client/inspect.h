@@ -14,6 +14,9 @@ namespace rowhouse {
 ServerReport InspectServer(const Endpoint& server, Duration timeout,
                            const std::optional<ClientKeys>& keys = {});
 
+// Makes a follower the leader. Throws as InspectServer does, and Error if its leader still answers.
+void PromoteServer(const Endpoint& server, Duration timeout, const std::optional<ClientKeys>& keys);
+
 }  // namespace rowhouse
 
 #endif  // PS_CLIENT_INSPECT_H_

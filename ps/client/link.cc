@@ -20,6 +20,14 @@ void Link::Connect() {
   outbox_.Send(shard_, EncodeRequest(builder, Id(0), wire::CreateConnect(builder)));
 }
 
+void Link::StartOver() {
+  queue_.push_front({in_flight_.front().call});
+  in_flight_.clear();
+  bytes_in_flight_ = 0;
+  incarnation_ = 0;
+  Connect();
+}
+
 Message Link::Ping(bool quiet) const {
   Builder builder;
   const uint64_t last_sent = first_in_flight_ + in_flight_.size() - 1;
@@ -41,7 +49,7 @@ void Link::Open() {
 }
 
 void Link::FillWindow() {
-  if (!open_) return;
+  if (!open_ || incarnation_ == 0) return;
   const size_t window = joined() ? kWindowRequests : 1;
   while (!queue_.empty() && in_flight_.size() < window && bytes_in_flight_ < kWindowBytes) {
     auto& [call, next] = queue_.front();
@@ -64,6 +72,11 @@ void Link::Handle(const wire::Reply& reply, size_t bytes) {
   if (reply.incarnation() != incarnation_ && reply.incarnation() != 0) return;
   server_.Heard();
   const wire::Refusal* refusal = reply.body_as_Refusal();
+  // A standalone server that was restarted between its ticket and the hello has lost nothing of
+  // ours.
+  if (refusal != nullptr && refusal->fault() == wire::Fault::RolledBack && !joined() &&
+      options_.trainers == 0 && !in_flight_.empty())
+    return StartOver();
   // A rendezvous that one shard gave up may have been held on another, so there is no going on.
   if (refusal != nullptr && (refusal->fatal() || refusal->fault() == wire::Fault::Timeout))
     std::rethrow_exception(ErrorOf(*refusal));
@@ -93,6 +106,10 @@ void Link::Resend(uint64_t last_sent, const wire::Pong& pong) {
   uint64_t sequence = first_in_flight_;
   for (const InFlight& request : in_flight_) {
     const bool answer_lost = request.call != nullptr && sequence <= pong.answered();
+    if (request.was_refused && request_lost && sequence > pong.received())
+      Fail<RolledBackError>(
+          "{} was restarted, and might now carry out a call that it had refused; connect again",
+          Name());
     if (answer_lost || (request_lost && sequence > pong.received())) {
       outbox_.Send(shard_, request.message);
     }
@@ -110,6 +127,7 @@ void Link::Complete(const wire::Reply& reply, size_t bytes) {
     request.call->Deliver(shard_, request.request, *answer);
   } else if (const wire::Refusal* refusal = reply.body_as_Refusal()) {
     error = ErrorOf(*refusal);
+    request.was_refused = true;
   } else {
     Fail("{} sent a reply of an unknown kind", Name());
   }

@@ -63,6 +63,7 @@ class Link {
     Message message;
     size_t bytes = 0;
     bool changes = false;
+    bool was_refused = false;
   };
 
   RequestId Id(uint64_t sequence) const {
@@ -70,6 +71,7 @@ class Link {
   }
   std::string Name() const;
   void Connect();
+  void StartOver();
   Message Ping(bool quiet) const;
   void FillWindow();
   void Resend(uint64_t last_sent, const wire::Pong& pong);

@@ -28,9 +28,11 @@ bool Survives(uint8_t& marks, bool ages_protected) {
 }
 
 template <typename Read>
-void NamingTable(const std::string& table, const Read& read) {
-  if (const std::optional<std::string> damage = DamageMetBy(read))
-    Fail<DamageError>("table {}: {}; go back to a snapshot or checkpoint", Quote(table), *damage);
+void ReadFrom(ColdStore& store, const std::string& table, const Read& read) {
+  const std::optional<std::string> damage = DamageMetBy([&] { RefusingAtAddressLimit(read); });
+  if (!damage) return;
+  store.NoteDamage(*damage);
+  Fail<DamageError>("table {}: {}; go back to a snapshot or checkpoint", Quote(table), *damage);
 }
 
 void WriteAll(ColdStore& store, const std::deque<std::shared_ptr<WriteBuffer>>& buffers) {
@@ -151,17 +153,20 @@ void CachedRows::Install(const BatchRead& batch) {
 }
 
 void CachedRows::Load(std::span<const Key> keys) {
-  const std::shared_ptr<BatchRead> batch = LoadFromBuffers(keys);
-  if (batch == nullptr) return;
-  batch->Run(tier_.reader());
-  NamingTable(table_, [&] {
+  ReadFrom(*store_, table_, [&] {
+    const std::shared_ptr<BatchRead> batch = LoadFromBuffers(keys);
+    if (batch == nullptr) return;
+    batch->Run(tier_.reader());
     if (batch->failure) std::rethrow_exception(batch->failure);
+    Install(*batch);
   });
-  Install(*batch);
 }
 
 void CachedRows::Prefetch(std::span<const Key> keys) {
-  if (const std::shared_ptr<BatchRead> batch = LoadFromBuffers(keys)) tier_.StartRead(batch, *this);
+  RefusingAtAddressLimit([&] {
+    if (const std::shared_ptr<BatchRead> batch = LoadFromBuffers(keys))
+      tier_.StartRead(batch, *this);
+  });
 }
 
 void CachedRows::List(uint32_t partition, RankRange ranks, size_t most, ColdRecords& listed) {
@@ -169,7 +174,7 @@ void CachedRows::List(uint32_t partition, RankRange ranks, size_t most, ColdReco
   stored.record_cells = record_cells_;
   std::vector<WriteBuffer::Entry> entries;
   if (sizes_[partition] > 0 || to_survey_) {
-    NamingTable(table_, [&] { store_->version()->List(partition, ranks, most, stored); });
+    ReadFrom(*store_, table_, [&] { store_->version()->List(partition, ranks, most, stored); });
     if (stored.rest) ranks.last = *stored.rest - 1;
     for (size_t i = 0; i < stored.keys.size(); ++i)
       entries.push_back({KeyIndex::RankOf(stored.keys[i]), stored.record(i)});
@@ -274,6 +279,7 @@ CachedRows::Frozen CachedRows::Freeze() {
         if (!purges->done) store->Purge(purges->too_many ? nullptr : &purges->keys);
         purges->done = true;
       }
+      store->CheckWhole();
       promise->set_value(store->version());
     } catch (...) {
       promise->set_exception(std::current_exception());

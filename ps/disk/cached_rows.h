@@ -16,6 +16,8 @@
 #include <string>
 #include <vector>
 
+#include "ps/base/fail.h"
+#include "ps/base/pages.h"
 #include "ps/disk/cold_store.h"
 #include "ps/table/key_set.h"
 #include "ps/table/keyed_rows.h"
@@ -39,6 +41,16 @@ struct BatchRead {
   std::exception_ptr failure;
   std::atomic<bool> ended = false;
 };
+
+// Turns the limit of `ulimit -v` into an Error, so that a server refuses the request and goes on.
+template <typename Work>
+void RefusingAtAddressLimit(const Work& work) {
+  try {
+    work();
+  } catch (const AddressSpaceFull&) {
+    Fail("the system gives this process no more memory; raise `ulimit -v`, or lower $cache_gb");
+  }
+}
 
 class CachedRows final : public ColdRows {
  public:

@@ -14,10 +14,11 @@
 namespace rowhouse {
 namespace {
 
-// So much merging for each entry written keeps well ahead of the need, which is 4 to 8.
+// In its life an entry is merged 4 to 8 times. Each write pays for more, so merges never fall
+// behind.
 constexpr int64_t kMergedForOneWritten = 14;
 
-// An erasure may count twice, for the record that it frees.
+// With `weighs_erasures` each erasure counts twice, since merging it also frees a record.
 uint64_t EntriesOf(std::span<const SortedRun> runs, bool weighs_erasures = false) {
   uint64_t entries = 0;
   for (const FileSlice& slice : SlicesOf(runs))
@@ -30,6 +31,16 @@ uint64_t EntriesOf(std::span<const SortedRun> runs, bool weighs_erasures = false
 std::shared_ptr<const Version> ColdStore::version() const {
   const std::lock_guard lock(mutex_);
   return version_;
+}
+
+void ColdStore::NoteDamage(const std::string& damage) {
+  const std::lock_guard lock(mutex_);
+  damage_ = damage;
+}
+
+void ColdStore::CheckWhole() const {
+  const std::lock_guard lock(mutex_);
+  if (!damage_.empty()) throw Error(damage_);
 }
 
 void ColdStore::Publish() {
@@ -144,7 +155,7 @@ void ColdStore::PayDebt() {
 
 void ColdStore::Compact() noexcept {
   try {
-    PayDebt();
+    if (const auto damage = DamageMetBy([this] { PayDebt(); })) NoteDamage(*damage);
   } catch (const std::exception& error) {
     VLOG(1) << error.what();
   }

@@ -13,6 +13,7 @@
 #include <mutex>
 #include <optional>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -39,6 +40,11 @@ class ColdStore {
   // These two are for any thread. After the second, writing and merging soon fail.
   std::shared_ptr<const Version> version() const;
   void Abandon() { abandoned_ = true; }
+
+  // So are these. Once damage was met, the second throws: a snapshot of the files would be of no
+  // use, and would take the place of one that may be whole.
+  void NoteDamage(const std::string& damage);
+  void CheckWhole() const;
 
   // The rest is for one thread at a time, and throws Error.
   void Write(const WriteBuffer& buffer);
@@ -82,6 +88,7 @@ class ColdStore {
 
   mutable std::mutex mutex_;
   std::shared_ptr<const Version> version_ = std::make_shared<Version>();
+  std::string damage_;
 };
 
 }  // namespace rowhouse

@@ -8,7 +8,7 @@
 namespace rowhouse {
 namespace {
 
-// These two take at least so much, also of a smaller cache.
+// However small the cache, write buffers and indexes may take this much.
 constexpr uint64_t kLeastBufferBytes = 512 << 10;
 constexpr uint64_t kLeastIndexBudget = 4 << 20;
 
@@ -68,7 +68,11 @@ void DiskTier::InstallFirst() {
   const Prefetch first = std::move(prefetches_.front());
   prefetches_.pop_front();
   first.batch->ended.wait(false);
-  if (!first.batch->failure) first.rows->Install(*first.batch);
+  try {
+    if (!first.batch->failure) first.rows->Install(*first.batch);
+  } catch (const AddressSpaceFull&) {
+    return;  // The request meets it again, and is refused.
+  }
 }
 
 void DiskTier::TakeResults() {
@@ -193,20 +197,29 @@ void DiskTier::Evict(bool waits) {
                        buffer_bytes_ - std::min(buffer_bytes_, usage.buffered));
 }
 
-void DiskTier::MakeRoom(uint64_t bytes) {
-  TakeResults();
-  if (headroom_ <= bytes) Evict(/*waits=*/false);
+void DiskTier::MakeRoom(uint64_t bytes, bool waits) {
+  if (headroom_ <= bytes) RefusingAtAddressLimit([&] { Evict(waits); });
   headroom_ -= std::min(headroom_, bytes);
 }
 
-void DiskTier::AwaitRoom(uint64_t bytes) {
+void DiskTier::MakeRoomToRead(uint64_t bytes) {
   TakeResults();
-  if (writes_seen_ == writes_started_ && writes_started_ > 0 && has_unwritten()) FinishWrites();
-  if (headroom_ <= bytes) Evict(/*waits=*/true);
-  headroom_ -= std::min(headroom_, bytes);
+  MakeRoom(bytes, /*waits=*/false);
 }
 
-bool DiskTier::WouldWait() {
+void DiskTier::MakeRoomToChange(uint64_t bytes) {
+  TakeResults();
+  const bool has_failed = writes_seen_ == writes_started_ && has_unwritten();
+  if (has_failed) FinishWrites();
+  MakeRoom(bytes, /*waits=*/!options_.wake);
+}
+
+void DiskTier::AwaitRoom() {
+  MakeRoomToChange(0);
+  MakeRoom(UINT64_MAX, /*waits=*/true);
+}
+
+bool DiskTier::IsBehind() {
   TakeResults();
   return writes_seen_ != writes_started_ && Measure().buffered >= buffer_bytes_;
 }

@@ -32,9 +32,10 @@ class DiskTier final : public Tier {
   uint64_t cache_bytes() const override { return options_.cache_bytes; }
   std::unique_ptr<Tier> NewReplacement() const override;
   std::unique_ptr<ColdRows> Attach(KeyedRows& rows, const std::string& table) override;
-  void MakeRoom(uint64_t bytes) override;
-  void AwaitRoom(uint64_t bytes) override;
-  bool WouldWait() override;
+  void MakeRoomToRead(uint64_t bytes) override;
+  void MakeRoomToChange(uint64_t bytes) override;
+  bool IsBehind() override;
+  void AwaitRoom() override;
   uint64_t last_prefetch() const override { return last_prefetch_; }
   bool HasEnded(uint64_t prefetch) override;
 
@@ -72,6 +73,7 @@ class DiskTier final : public Tier {
   // Throws if a sealed buffer cannot be written.
   void FinishWrites();
   void Evict(bool waits);
+  void MakeRoom(uint64_t bytes, bool waits);
   void SweepOnce(const Usage& usage, uint64_t limit, bool may_write);
   bool has_unwritten() const;
 

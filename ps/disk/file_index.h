@@ -24,7 +24,7 @@ class FileIndex {
   // The one page that can have that key. No earlier page has a later key.
   uint64_t PageOf(Position position) const;
   bool MayHave(Position position) const;
-  // What that will read.
+  // The memory that MayHave reads for that key, to prefetch.
   const void* BlockOf(Position position) const;
 
   uint64_t bytes() const {

@@ -88,6 +88,28 @@ uint64_t FileSystem::Size(const Path& file) const {
   return bytes;
 }
 
+std::vector<uint8_t> FileSystem::Read(const Path& file) const {
+  std::vector<uint8_t> bytes(Size(file));
+  if (bytes.empty()) return bytes;  // RocksDB takes a read of nothing for an error.
+  std::unique_ptr<rocksdb::RandomAccessFile> reader;
+  CheckRead(env_->NewRandomAccessFile(file, &reader, {}), file);
+  rocksdb::Slice read;
+  CheckRead(reader->Read(0, bytes.size(), &read, reinterpret_cast<char*>(bytes.data())), file);
+  bytes.resize(read.size());
+  return bytes;
+}
+
+std::optional<uint64_t> FileSystem::FreeBytes(const Path& folder) const {
+  uint64_t bytes = 0;
+  return env_->GetFreeSpace(folder, &bytes).ok() ? std::optional(bytes) : std::nullopt;
+}
+
+void FileSystem::SyncFile(const Path& file) const {
+  std::unique_ptr<rocksdb::WritableFile> writer;
+  Check(env_->ReopenWritableFile(file, &writer, {}), "open", file);
+  Check(writer->Sync(), "sync", file);
+}
+
 std::vector<std::string> FileSystem::List(const Path& folder) const {
   std::vector<std::string> names;
   Check(env_->GetChildren(folder, &names), "list", folder);
@@ -156,13 +178,24 @@ FileSystem::Lock FileSystem::TryLock(const Path& file) const {
   if (text.starts_with("IO error: lock hold by")) return nullptr;
   if (text.starts_with("IO error: While lock file")) {
     if (HasErrno(status, EAGAIN) || HasErrno(status, EACCES)) return nullptr;
-    Fail("cannot lock {}: {}; mount its file system with locks, or give another $snapshot_dir",
+    Fail("cannot lock {}: {}; mount its file system with locks, or give another folder",
          file.native(), ReasonOf(status));
   }
   Check(status, "lock", file);
   return {lock,
           [env = env_](rocksdb::FileLock* own) { env->UnlockFile(own).PermitUncheckedError(); }};
 }
+
+AppendFile::AppendFile(FileSystem files, Path file) : file_(std::move(file)) {
+  rocksdb::EnvOptions writing;
+  writing.use_mmap_writes = false;
+  Check(files.env()->NewWritableFile(file_, &writer_, writing), "write", file_);
+}
+
+AppendFile::~AppendFile() = default;
+
+void AppendFile::Append(std::string_view bytes) { Check(writer_->Append(bytes), "write", file_); }
+void AppendFile::Sync() { Check(writer_->Sync(), "sync", file_); }
 
 SstWriter::SstWriter(FileSystem files, Path file, Options options) : file_(std::move(file)) {
   CheckAbsent(files, file_);

@@ -16,6 +16,7 @@ namespace rocksdb {
 class Env;
 class FileLock;
 class SstFileWriter;
+class WritableFile;
 }  // namespace rocksdb
 
 namespace rowhouse {
@@ -32,6 +33,10 @@ class FileSystem {
   bool IsFolder(const Path& path) const;
   // Throws DamageError if the file is missing.
   uint64_t Size(const Path& file) const;
+  // The whole of a file. Throws as Size does.
+  std::vector<uint8_t> Read(const Path& file) const;
+  // Nothing if the file system does not tell.
+  std::optional<uint64_t> FreeBytes(const Path& folder) const;
   // The names in the folder, sorted.
   std::vector<std::string> List(const Path& folder) const;
 
@@ -40,6 +45,7 @@ class FileSystem {
   void MakeFolder(const Path& folder) const;
   // Makes the folder's list of names durable.
   void SyncFolder(const Path& folder) const;
+  void SyncFile(const Path& file) const;
   void Rename(const Path& from, const Path& to) const;
   // Synced.
   void Copy(const Path& from, const Path& to) const;
@@ -55,6 +61,21 @@ class FileSystem {
 
  private:
   rocksdb::Env* env_;
+};
+
+// Writes a file without a buffer: what Append has taken outlasts the process.
+class AppendFile {
+ public:
+  // It takes the place of any file of that name.
+  AppendFile(FileSystem files, Path file);
+  ~AppendFile();
+
+  void Append(std::string_view bytes);
+  void Sync();
+
+ private:
+  Path file_;
+  std::unique_ptr<rocksdb::WritableFile> writer_;
 };
 
 // Writes one of RocksDB's table files, which holds one entry or more.

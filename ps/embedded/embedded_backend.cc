@@ -1,6 +1,9 @@
 #include <glog/logging.h>
 
+#include <functional>
+
 #include "ps/base/fail.h"
+#include "ps/base/random.h"
 #include "ps/client/backend.h"
 #include "ps/embedded/embedded_snapshots.h"
 #include "ps/server/group.h"
@@ -31,13 +34,17 @@ class EmbeddedBackend final : public Backend {
                          .tier = options.disk_dir.empty()
                                      ? TierOptions()
                                      : TierOptions::In(options.disk_dir, 0, options.cache_gb),
-                         .threads = options.threads})) {
+                         .threads = options.threads},
+            UniqueNumber())) {
     if (options.snapshot_dir.empty()) return;
     const SnapshotPlan plan{{Path(options.snapshot_dir) / "server_0"},
                             {.interval = std::min<std::chrono::milliseconds>(
                                  options.snapshot_interval, std::chrono::years(1)),
-                             .keep = options.snapshot_keep}};
-    snapshots_ = std::make_unique<EmbeddedSnapshots>(plan, tables_->set());
+                             .keep = options.snapshot_keep},
+                            {},
+                            DurabilityOf(options.durable && !options.read_only, options.fsync)};
+    snapshots_ = std::make_unique<EmbeddedSnapshots>(plan, tables_->set(), tables_->log(),
+                                                     options.read_only);
   }
 
   ~EmbeddedBackend() override {
@@ -53,16 +60,15 @@ class EmbeddedBackend final : public Backend {
 
   void Declare(const TableSpec& table) override {
     const auto lock = Enter();
-    if (tables_->set().TryFind(IdOf(table)) == nullptr) NoteChange();
-    tables_->set().Declare(table, RowsIn(table, {}).range);
+    const auto declare = [&] { tables_->set().Declare(table, RowsIn(table, {}).range); };
+    tables_->set().TryFind(IdOf(table)) == nullptr ? Change(0, declare) : declare();
   }
 
   void Alter(const TableSpec& table, const TableChange& change) override {
     const auto lock = Enter();
     if (snapshots_ != nullptr && change.kind == TableChange::Kind::kDrop)
       snapshots_->AwaitIdle(deadline());
-    tables_->Alter(IdOf(table), RowShapeOf(table), change);
-    NoteChange();
+    Change(0, [&] { tables_->Alter(IdOf(table), RowShapeOf(table), change); });
   }
 
   std::vector<ServerReport::Table> Describe(std::string_view name) override {
@@ -152,15 +158,17 @@ class EmbeddedBackend final : public Backend {
     return tables_->set().Find(IdOf(table), RowShapeOf(table, with_states));
   }
 
-  void NoteChange() {
-    if (snapshots_ != nullptr) snapshots_->NoteChange();
+  void Change(uint64_t bytes, const std::function<void()>& change) {
+    snapshots_ != nullptr ? snapshots_->Change(bytes, change) : change();
   }
 
   void Apply(std::span<const Push> pushes) {
     std::vector<Piece> pieces;
+    uint64_t bytes = 0;
     for (const Push& push : pushes) {
       if (push.action > Action::kAssign)
         Fail<InputError>("unknown action {}", static_cast<int>(push.action));
+      bytes += push.keys.size_bytes() + push.values.size_bytes();
       pieces.push_back({.table = &Find(*push.table, !push.states.empty()),
                         .rows = RowsIn(*push.table, push.keys),
                         .values = push.values,
@@ -169,8 +177,7 @@ class EmbeddedBackend final : public Backend {
                         .states = push.states,
                         .erases = push.erases});
     }
-    if (!pieces.empty()) NoteChange();
-    tables_->Apply(pieces);
+    if (!pieces.empty()) Change(bytes, [&] { tables_->Apply(pieces); });
   }
 
   const bool read_only_;
@@ -196,6 +203,9 @@ Client Client::Embedded(const EmbeddedOptions& options) {
     Fail<InputError>("an embedded client's cache_gb must be from {} to {}",
                      TierOptions::kLeastCacheGb, TierOptions::kMostCacheGb);
   }
+  if ((options.durable && options.snapshot_dir.empty()) || (options.fsync && !options.durable))
+    Fail<InputError>(
+        "an embedded client's `durable` needs a snapshot_dir, and `fsync` needs `durable`");
   if (std::error_code absent;
       options.read_only && !std::filesystem::is_directory(options.snapshot_dir, absent))
     Fail<InputError>("a read-only client needs a snapshot_dir that exists, and {} does not",

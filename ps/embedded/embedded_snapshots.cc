@@ -3,24 +3,43 @@
 #include <glog/logging.h>
 
 #include "ps/base/interrupt.h"
+#include "ps/server/first_error.h"
 
 namespace rowhouse {
 
 // While only the disk is at work.
 constexpr Duration kDiskPause = std::chrono::milliseconds(1);
 
-EmbeddedSnapshots::EmbeddedSnapshots(const SnapshotPlan& plan, TableSet& tables)
-    : manager_(plan, {}, tables),
-      snapshots_(manager_, {.changes = [this] { return changes_; },
-                            .age = [this] { return SystemClock().Now() - start_; }}),
-      checkpoints_(snapshots_, {}, tables, [this] { NoteChange(); }) {
+EmbeddedSnapshots::EmbeddedSnapshots(const SnapshotPlan& plan, TableSet& tables, ChangeLog& log,
+                                     bool read_only)
+    : log_(log),
+      manager_(plan, {}, tables),
+      snapshots_(manager_, log,
+                 {.changes = [this] { return changes_; },
+                  .age = [this] { return SystemClock().Now() - start_; }}),
+      checkpoints_(snapshots_, {}, tables, [this] { ++changes_; }) {
   snapshots_.Restore();
+  LogFolder folder = snapshots_.log_folder();
+  folder.read_only = read_only;
+  if (snapshots_.Replay(folder, [](std::string_view /*sessions*/) {}) && !read_only) ++changes_;
   thread_ = std::jthread([this](const std::stop_token& stop) { Maintain(stop); });
 }
 
 EmbeddedSnapshots::Lock EmbeddedSnapshots::LockTables() {
   const std::lock_guard first_in_line(queue_);
   return Lock(mutex_);
+}
+
+void EmbeddedSnapshots::Change(uint64_t bytes, const std::function<void()>& change) {
+  if (log_.needs_snapshot()) snapshots_.SaveLast();  // That after a restore has failed.
+  if (!log_.failure().empty()) log_.Commit();
+  log_.CheckRoom(bytes);
+  ++changes_;
+  FirstError first_error;
+  // A push that is refused in part has changed something too.
+  first_error.Keep(change);
+  if (!log_.Commit()) throw Error(log_.UncommittedText());
+  first_error.Throw();
 }
 
 void EmbeddedSnapshots::WorkOrRest() {

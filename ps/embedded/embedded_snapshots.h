@@ -3,6 +3,7 @@
 
 #include <condition_variable>
 #include <exception>
+#include <functional>
 #include <mutex>
 #include <thread>
 
@@ -15,14 +16,15 @@ namespace rowhouse {
 // snapshots that are due, in slices between the client's calls.
 class EmbeddedSnapshots {
  public:
-  // Restores the newest snapshot into `tables`, which must outlive it.
-  EmbeddedSnapshots(const SnapshotPlan& plan, TableSet& tables);
+  // Restores the newest snapshot into `tables`, and replays the log. Both must outlive it.
+  EmbeddedSnapshots(const SnapshotPlan& plan, TableSet& tables, ChangeLog& log, bool read_only);
 
   // Whoever uses the tables holds it, also to call the functions below.
   using Lock = std::unique_lock<std::mutex>;
   Lock LockTables();
 
-  void NoteChange() { ++changes_; }
+  // Makes a change of about so many bytes, and commits it. Throws first if that could not be done.
+  void Change(uint64_t bytes, const std::function<void()>& change);
   // Works until no snapshot is being written.
   void AwaitIdle(Deadline& deadline);
   CheckpointReply Run(const CheckpointCommand& command, Deadline& deadline);
@@ -35,6 +37,7 @@ class EmbeddedSnapshots {
 
   const Time start_ = SystemClock().Now();
   uint64_t changes_ = 0;
+  ChangeLog& log_;
   SnapshotManager manager_;
   StandaloneSnapshots snapshots_;
   CheckpointManager checkpoints_;

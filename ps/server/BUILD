@@ -21,6 +21,7 @@ rowhouse_library(
         "//ps/base",
         "//ps/disk",
         "//ps/disk:options",
+        "//ps/log",
         "//ps/plan",
         "//ps/snapshot",
         "//ps/snapshot:command",

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "ps/base/fail.h"
+#include "ps/server/first_error.h"
 #include "ps/table/vector_math.h"
 
 namespace rowhouse {
@@ -25,17 +26,15 @@ void Combiner::Apply(std::span<const Contribution> contributions, double unit) {
       terms.push_back({static_cast<float>(contribution.weight / total), &piece});
     }
   }
-  std::exception_ptr full;
+  FirstError first_error;
   for (const auto& [table, terms] : terms_of) {
-    try {
+    first_error.Keep([&, &table = table, &terms = terms] {
       if (!terms.empty()) ApplyTerms(*table, terms, unit);
-    } catch (const Error&) {
-      full =
-          std::current_exception();  // The step ends all the same, as on the shards that had room.
-    }
-    table->FinishStep();
+    });
+    // The step ends all the same, as on the shards that had room.
+    first_error.Keep([&table = table] { table->FinishStep(); });
   }
-  if (full) std::rethrow_exception(full);
+  first_error.Throw();
 }
 
 void Combiner::ApplyTerms(Table& table, std::span<const Term> terms, double unit) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include "ps/base/fail.h"
+#include "ps/server/request_kinds.h"
 #include "ps/table/checks.h"
 #include "ps/wire/checkpoint_codec.h"
 #include "ps/wire/snapshot_codec.h"
@@ -46,10 +47,11 @@ void NoteChange(KnownClient& client, const wire::Request& request) {
 
 }  // namespace
 
-Executor::Executor(const ShardOptions& options, KnownClients& clients, Outbox& outbox)
+Executor::Executor(const ShardOptions& options, uint64_t seed, KnownClients& clients,
+                   Outbox& outbox)
     : clients_(clients),
-      outbox_(outbox),
-      tables_(options),
+      tables_(options, seed),
+      commits_(tables_.log(), clients, outbox),
       prefetches_(options.tier.enabled() && options.tier.wake) {
   if (!options.snapshots.enabled()) return;
   snapshots_ = std::make_unique<SnapshotManager>(options.snapshots, options.shard, tables_.set());
@@ -58,9 +60,9 @@ Executor::Executor(const ShardOptions& options, KnownClients& clients, Outbox& o
 void Executor::Accept(KnownClient& client, const wire::Request& request, const Message& message) {
   client.replies.Acknowledge(request.acknowledged());
   const auto kept = client.replies.all().find(request.sequence());
-  if (kept != client.replies.all().end()) return outbox_.Send(client.peer, kept->second);
+  if (kept != client.replies.all().end()) return commits_.Answer(client, request, kept->second);
   if (const Outcome* outcome = client.sequence.OutcomeOf(request.sequence())) {
-    if (!restoring()) outbox_.Send(client.peer, ReplyTo(request, *outcome));
+    if (!restoring()) commits_.Answer(client, request, ReplyTo(request, *outcome));
     return;
   }
   client.sequence.Offer(request.sequence(), message);
@@ -92,7 +94,9 @@ bool Executor::MustWait(const KnownClient& client, const wire::Request& request)
   const bool drops =
       alter != nullptr && static_cast<TableChange::Kind>(alter->kind()) == TableChange::Kind::kDrop;
   const bool needs_idle_disk = drops || request.body_as_SnapshotCommand() != nullptr;
-  return restoring() || (needs_idle_disk && snapshots_ && snapshots_->busy()) ||
+  const bool awaits_snapshot =
+      log().needs_snapshot() && log().failure().empty() && NeedsLog(request);
+  return restoring() || awaits_snapshot || (needs_idle_disk && snapshots_ && snapshots_->busy()) ||
          rules_->Defers(client, request);
 }
 
@@ -106,7 +110,7 @@ bool Executor::AwaitsTier(KnownClient& client, const wire::Exchange& exchange) {
     tables_.Prefetch(exchange);
     client.prefetch = tier.last_prefetch() != before ? tier.last_prefetch() : 0;
   }
-  return !tier.HasEnded(*client.prefetch) || (exchange.pushes()->size() > 0 && tier.WouldWait());
+  return !tier.HasEnded(*client.prefetch) || (exchange.pushes()->size() > 0 && tier.IsBehind());
 }
 
 void Executor::Defer(KnownClient& client) {
@@ -119,11 +123,14 @@ void Executor::Run(KnownClient& client) {
   if (MustWait(client, request)) return Defer(client);
   try {
     rules_->Authorize(client, request);
+    // After a restart, a push that waited at a barrier comes again, and has been applied.
+    if (NeedsLog(request) && !client.pushed) commits_.CheckRoom(*client.sequence.Current());
     if (const wire::Exchange* exchange = request.body_as_Exchange())
       return AwaitsTier(client, *exchange) ? Defer(client) : Exchange(client, *exchange);
     if (const wire::SnapshotCommand* command = request.body_as_SnapshotCommand())
       return RunSnapshotCommand(client, *command);
     if (const wire::Checkpoint* command = request.body_as_Checkpoint()) {
+      commits_.Commit();  // It may replace the tables.
       std::optional<CheckpointReply> reply =
           rules_->RunCheckpointCommand(client, DecodeCheckpointCommand(*command));
       if (!reply) return Defer(client);
@@ -192,6 +199,7 @@ void Executor::Exchange(KnownClient& client, const wire::Exchange& exchange) {
     if (!pieces.empty()) NoteChange(client, CurrentRequest(client));
   }
   if (exchange.rendezvous() != nullptr) {
+    commits_.NoteSession(client.id);
     JoinRendezvous(client, *exchange.rendezvous());
   } else {
     Finish(client, {});
@@ -325,6 +333,7 @@ void Executor::Release(const Group& group, std::span<const Group::Arrival> relea
   }
   Outcome outcome;
   try {
+    for (const Contribution& contribution : contributions) tables_.CheckTier(contribution.pieces);
     combiner_.Apply(contributions);
   } catch (const Error& error) {
     outcome.refusal = ToRefusal(error);
@@ -344,7 +353,9 @@ void Executor::Release(const Group& group, std::span<const Group::Arrival> relea
 void Executor::Finish(KnownClient& client, Outcome outcome) {
   const wire::Request& request = CurrentRequest(client);
   const Message reply = ReplyTo(request, outcome);
-  outbox_.Send(client.peer, reply);
+  if (!OnlyReads(request) || request.body_as_Hello() != nullptr) commits_.NoteSession(client.id);
+  if (NeedsLog(request)) client.last_change = request.sequence();
+  commits_.Answer(client, request, reply);
   if (ReadsState(request)) client.replies.Keep(request.sequence(), reply);
   NoteChange(client, request);
   ++finished_requests_;
@@ -401,6 +412,7 @@ std::optional<uint64_t> Executor::HolderOf(const wire::Rendezvous& slot) const {
 void Executor::Forget(const KnownClient& client) {
   for (auto& [name, group] : groups_) group.Leave(client.id);
   std::erase(deferred_, client.id);
+  commits_.NoteSession(client.id);
 }
 
 void Executor::DropDesertedGroups() {

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "ps/server/group.h"
+#include "ps/server/group_commit.h"
 #include "ps/server/known_client.h"
 #include "ps/server/options.h"
 #include "ps/server/request_rules.h"
@@ -19,7 +20,7 @@ namespace rowhouse {
 // Carries out the requests of admitted clients, each client's in order, and answers them.
 class Executor {
  public:
-  Executor(const ShardOptions& options, KnownClients& clients, Outbox& outbox);
+  Executor(const ShardOptions& options, uint64_t seed, KnownClients& clients, Outbox& outbox);
 
   // Before the first request.
   void set_rules(RequestRules& rules) { rules_ = &rules; }
@@ -53,6 +54,14 @@ class Executor {
   // server must not go on.
   bool Work();
   TableSet& tables() { return tables_.set(); }
+  ChangeLog& log() { return tables_.log(); }
+  const ChangeLog& log() const { return tables_.log(); }
+  GroupCommit& commits() { return commits_; }
+  const GroupCommit& commits() const { return commits_; }
+  // The tables must not be used meanwhile.
+  bool restoring() const { return snapshots_ && snapshots_->restoring(); }
+  // For one that no request has made.
+  void CountChange() { ++changes_; }
   // Call it when tables have left the set, while they still exist.
   void TablesReplaced();
   // Asks the job, in every answer from now on, to take a snapshot and end.
@@ -78,7 +87,6 @@ class Executor {
   void BarRepliesFromSnapshots();
   void Exchange(KnownClient& client, const wire::Exchange& exchange);
   void RunSnapshotCommand(KnownClient& client, const wire::SnapshotCommand& request);
-  bool restoring() const { return snapshots_ && snapshots_->restoring(); }
   Group& GroupOf(const wire::Rendezvous& rendezvous);
   void Hold(const KnownClient& client, std::vector<Piece> pieces, HeldPushes& held);
   void HoldForGroup(KnownClient& client, std::vector<Piece> pieces);
@@ -91,8 +99,8 @@ class Executor {
 
   RequestRules* rules_ = nullptr;
   KnownClients& clients_;
-  Outbox& outbox_;
   ShardTables tables_;
+  GroupCommit commits_;
   const bool prefetches_;
   std::unique_ptr<SnapshotManager> snapshots_;
   Combiner combiner_;

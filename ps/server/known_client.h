@@ -83,6 +83,8 @@ struct HeldPushes {
   bool masked = false;
   // Why they were dropped. The client hears of it when its rendezvous ends.
   std::optional<Refusal> refusal{};
+  // How many of the messages are in the log.
+  size_t logged = 0;
 };
 
 struct KnownClient {
@@ -110,6 +112,10 @@ struct KnownClient {
   // The numbers of its latest calls that have begun, and finished, to change this shard's tables.
   uint64_t change_begun = 0;
   uint64_t change_finished = 0;
+  // The request of its last kept reply that is in the log.
+  uint64_t logged_reply = 0;
+  // Its last request that needed the log.
+  uint64_t last_change = 0;
 };
 
 using KnownClients = std::map<uint64_t, KnownClient>;

@@ -2,12 +2,14 @@
 #define PS_SERVER_OPTIONS_H_
 
 #include <cstdint>
+#include <string>
 
 #include "ps/base/clock.h"
 #include "ps/base/settings.h"
 #include "ps/disk/options.h"
 #include "ps/plan/plan.h"
 #include "ps/snapshot/command.h"
+#include "ps/wire/transport.h"
 
 namespace rowhouse {
 
@@ -34,8 +36,15 @@ struct ShardOptions {
   uint32_t threads = 1;
   // In a job, trainer 0 says when; a server without one follows the pace by itself.
   SnapshotPlan snapshots{};
-  // A standalone server without a snapshot serves even if the others show that it has lost rows.
+  // A standalone server without a snapshot serves even if the others show that it has lost rows,
+  // and one with a damaged log goes on without the rest of it.
   bool accepts_loss = false;
+  // Unless its name is empty, a standalone server is a read-only copy of that one.
+  struct Leader {
+    std::string name{};
+    // Its peer 0. It must outlive the shard.
+    Outbox* link = nullptr;
+  } leader{};
   // For large messages, with clients of this user on this host.
   bool shared_memory = true;
 };

@@ -14,6 +14,7 @@
 
 namespace rowhouse {
 
+class Follower;
 class Shard;
 
 class MembershipPolicy : public RequestRules {
@@ -38,7 +39,13 @@ class MembershipPolicy : public RequestRules {
   // Called after each request, tick and slice of snapshot work.
   virtual void Poll() {}
 
+  // Makes a follower the leader, or throws why not. It does nothing to a leader.
+  virtual void Promote() {
+    Fail<InputError>("this server belongs to a training job, and follows none");
+  }
+
   // As those of Shard.
+  virtual Follower* follower() const { return nullptr; }
   virtual bool AskToStop() { return false; }
   virtual void Stop() = 0;
   virtual bool finished() const = 0;

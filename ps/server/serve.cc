@@ -3,8 +3,12 @@
 #include <fmt/format.h>
 #include <glog/logging.h>
 
+#include <algorithm>
+
 #include "ps/base/interrupt.h"
 #include "ps/base/random.h"
+#include "ps/server/follower.h"
+#include "ps/server/leader_link.h"
 #include "ps/server/shard.h"
 #include "ps/server/window.h"
 #include "ps/wire/counting_transport.h"
@@ -17,7 +21,10 @@ namespace {
 class Server {
  public:
   Server(const ShardOptions& options, Transport& transport, const ServeHooks& hooks)
-      : options_(WithWaker(options, transport)),
+      : wake_(options.tier.enabled() || hooks.dial_leader ? NewWake(transport) : nullptr),
+        link_(hooks.dial_leader ? std::make_unique<LeaderLink>(hooks.dial_leader(), wake_)
+                                : nullptr),
+        options_(Connected(options)),
         hooks_(hooks),
         sharing_(AnswerSharedMemory(transport, options.shared_memory)),
         transport_(*sharing_, bytes_),
@@ -36,16 +43,19 @@ class Server {
       const bool interrupted = PendingInterrupt() != 0 || Overdue();
       if (interrupted || (hooks_.stop != nullptr && *hooks_.stop)) {
         CloseWindow();  // The last snapshot may take as long as it needs.
+        shard_.Commit();
+        SeeFollowersOff();
         shard_.Stop();
         if (interrupted) throw Interrupted();
         return;
       }
-      shard_.busy() ? ShareTime() : static_cast<void>(pump_.Turn(*this));
-      if (woken_.exchange(false)) shard_.Resume();
+      if (hooks_.window != nullptr) hooks_.window->ready = shard_.ready();
+      shard_.busy() ? ShareTime() : static_cast<void>(Turn());
       RemarkOnLongWait();
       if (hooks_.window != nullptr && hooks_.window->Turn()) hooks_.window->HandIn(shard_.Report());
     }
     if (shard_.failure()) throw Error(shard_.failure()->text);
+    SeeFollowersOff();
   }
 
   // For the pump: the shard, with its requests timed.
@@ -59,15 +69,53 @@ class Server {
   Duration tick_interval() const { return shard_.tick_interval(); }
 
  private:
-  ShardOptions WithWaker(ShardOptions options, Transport& transport) {
-    const std::function<void()> waker = options.tier.enabled() ? transport.NewWaker() : nullptr;
-    if (waker) {
-      options.tier.wake = [this, waker] {
-        woken_ = true;
-        waker();
-      };
-    }
+  // Empty if the transport cannot be woken.
+  std::function<void()> NewWake(Transport& transport) {
+    const std::function<void()> waker = transport.NewWaker();
+    if (!waker) return nullptr;
+    return [this, waker] {
+      woken_ = true;
+      waker();
+    };
+  }
+
+  ShardOptions Connected(ShardOptions options) const {
+    options.tier.wake = wake_;
+    options.leader.link = link_.get();
     return options;
+  }
+
+  // As Pump::Turn, with what follows from it.
+  bool Turn(Duration patience = Duration::max()) {
+    constexpr int kMostInACommit = 64;
+    if (link_ != nullptr) patience = std::min(patience, Follow());
+    const bool heard = pump_.Turn(*this, shard_.is_commit_due() ? Duration::zero() : patience);
+    if (woken_.exchange(false)) shard_.Resume();
+    if (!shard_.is_commit_due()) return heard;
+    for (int more = 0; more < kMostInACommit && pump_.Turn(*this, Duration::zero());) ++more;
+    shard_.Commit();
+    return heard;
+  }
+
+  // Returns how long the follower can wait.
+  Duration Follow() {
+    Follower* follower = shard_.follower();
+    if (follower == nullptr) return Duration::max();
+    for (const Message& message : link_->Take()) follower->Handle(message, clock_.Now());
+    const Time now = clock_.Now();
+    return follower->Poll(now) - now;
+  }
+
+  // So that followers get the last changes. It ends when all have had time to say that they have
+  // them.
+  void SeeFollowersOff() {
+    constexpr Duration kQuiet = std::chrono::milliseconds(200);
+    if (shard_.executor().log().followers() == 0) return;
+    const Time latest = clock_.Now() + std::chrono::seconds(2);
+    for (Time until = clock_.Now() + kQuiet, now; (now = clock_.Now()) < until;) {
+      const std::optional<Envelope> envelope = transport_.Receive(until - now);
+      if (envelope && !shard_.HandleFollower(*envelope)) until = std::min(latest, now + kQuiet);
+    }
   }
 
   // A slice of snapshot work; then requests get as long, if there have been any of late.
@@ -77,9 +125,8 @@ class Server {
     const Time end = clock_.Now();
     const Duration share = progressed ? end - start : std::chrono::milliseconds(1);
     const Time until = end + (heard_ || !progressed ? share : Duration::zero());
-    heard_ = pump_.Turn(*this, until - end);
-    for (Time now = clock_.Now(); now < until; now = clock_.Now())
-      heard_ |= pump_.Turn(*this, until - now);
+    heard_ = Turn(until - end);
+    for (Time now = clock_.Now(); now < until; now = clock_.Now()) heard_ |= Turn(until - now);
   }
 
   // After SIGTERM, a job has one timeout in which to take its snapshot and end.
@@ -104,6 +151,7 @@ class Server {
     report.received_bytes = bytes_.received;
     report.sent_bytes = bytes_.sent;
     report.requests = requests_;
+    if (shard_.follower() != nullptr) report.lag = shard_.follower()->lag(clock_.Now());
     if (options_.snapshots.enabled())
       report.snapshot = FindNewestSnapshot(options_.snapshots.storage.folder);
   }
@@ -113,6 +161,8 @@ class Server {
   }
 
   std::atomic<bool> woken_ = false;
+  const std::function<void()> wake_;
+  const std::unique_ptr<LeaderLink> link_;
   const ShardOptions options_;
   const ServeHooks& hooks_;
   const Clock& clock_ = SystemClock();

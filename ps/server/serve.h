@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <functional>
+#include <memory>
 
 #include "ps/server/options.h"
 #include "ps/wire/transport.h"
@@ -18,6 +19,8 @@ struct ServeHooks {
   const std::atomic<bool>* stop = nullptr;
   // If given, it is open while the loop runs.
   ServerWindow* window = nullptr;
+  // For a follower: dials the leader that the options name.
+  std::function<std::unique_ptr<Transport>()> dial_leader{};
 };
 
 // Runs a shard until its job is over. Throws if the job fails or the process is interrupted.

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "ps/base/fail.h"
+#include "ps/server/follower.h"
+#include "ps/server/leader.h"
 #include "ps/wire/report_codec.h"
 #include "ps/wire/ticks.h"
 
@@ -32,7 +34,7 @@ Shard::Shard(const ShardOptions& options, uint64_t first_incarnation, Outbox& ou
       complete_report_(std::move(complete_report)),
       first_incarnation_(first_incarnation),
       next_incarnation_(first_incarnation),
-      executor_(options, clients_, outbox),
+      executor_(options, first_incarnation, clients_, outbox),
       policy_((options.trainers > 0 ? NewJobPolicy : NewStandalonePolicy)(*this, options_)) {
   executor_.set_rules(*policy_);
 }
@@ -66,6 +68,19 @@ void Shard::Handle(const Envelope& envelope) {
   }
 }
 
+bool Shard::ready() const { return follower() == nullptr || follower()->has_copy(); }
+
+bool Shard::HandleFollower(const Envelope& envelope) {
+  try {
+    const wire::Request& request = DecodeRequest(envelope.message);
+    const wire::Follow* follow = request.body_as_Follow();
+    return follow == nullptr || AnswerFollower(IdOf(request), *follow, envelope.peer,
+                                               options_.shard, executor_, outbox_);
+  } catch (const Error&) {
+    return true;
+  }
+}
+
 void Shard::Dispatch(const Envelope& envelope, const wire::Request& request) {
   const Peer peer = envelope.peer;
   const RequestId id = IdOf(request);
@@ -73,6 +88,15 @@ void Shard::Dispatch(const Envelope& envelope, const wire::Request& request) {
   if (request.body_as_Inspect() != nullptr) {
     Builder builder;
     return outbox_.Send(peer, EncodeReply(builder, id, Encode(builder, Report())));
+  }
+  if (const wire::Follow* follow = request.body_as_Follow()) {
+    if (ready()) AnswerFollower(id, *follow, peer, options_.shard, executor_, outbox_);
+    return;
+  }
+  if (request.body_as_Promote() != nullptr) {
+    policy_->Promote();
+    Builder builder;
+    return outbox_.Send(peer, EncodeReply(builder, id, wire::CreateAnswer(builder)));
   }
   if (const wire::Goodbye* goodbye = request.body_as_Goodbye()) {
     Builder builder;
@@ -82,6 +106,8 @@ void Shard::Dispatch(const Envelope& envelope, const wire::Request& request) {
     return policy_->Left(id, had_session, *goodbye);
   }
   if (failure_) std::rethrow_exception(ToException(*failure_));
+  // Until then a client waits, as for a server that has not started.
+  if (!ready()) return;
   if (request.body_as_Connect() != nullptr) return GiveTicket(envelope, id);
   const wire::Hello* hello = request.body_as_Hello();
   if (hello != nullptr && unused_tickets_.contains(id.incarnation)) Admit(peer, id, *hello);
@@ -108,7 +134,8 @@ void Shard::CheckReadOnly(const wire::Request& request) const {
   if (request.body_as_Inspect() != nullptr) return;
   const wire::Hello* hello = request.body_as_Hello();
   const auto client = clients_.find(request.client());
-  if (options_.trainers > 0 || (hello != nullptr && !hello->read_only()) ||
+  if (options_.trainers > 0 || request.body_as_Promote() != nullptr ||
+      (hello != nullptr && !hello->read_only()) ||
       (client != clients_.end() && !client->second.read_only))
     Fail<InputError>(
         "this client's key allows only reading; give it one that `rowhouse keygen` made without "
@@ -152,7 +179,9 @@ ServerReport Shard::Report() const {
                       .clients = static_cast<uint32_t>(clients_.size()),
                       .not_finite_pushes = executor_.not_finite_pushes(),
                       .tables = executor_.ReportTables(),
-                      .trainers = executor_.ReportTrainers(policy_->trainers())};
+                      .trainers = executor_.ReportTrainers(policy_->trainers()),
+                      .followers = static_cast<uint32_t>(executor_.log().followers()),
+                      .leader = follower() != nullptr ? options_.leader.name : ""};
   if (complete_report_) complete_report_(report);
   return report;
 }
@@ -243,6 +272,8 @@ void Shard::Tick() {
   policy_->TimedOut(dead);
   for (const uint64_t id : dead) EndSession(id);
   executor_.Tick(elapsed);
+  executor_.log().Tick(elapsed, options_.timeout);
+  if (!executor_.log().failure().empty()) Commit();
   policy_->Poll();
 }
 

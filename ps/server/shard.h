@@ -33,6 +33,20 @@ class Shard {
   bool busy() const { return durable() && executor_.snapshots()->busy(); }
   bool Work();
 
+  // On a durable server, answers wait for a commit. Call it soon once it is due, but after the
+  // messages that are already there, so that they share it.
+  bool is_commit_due() const { return executor_.commits().is_due(); }
+  void Commit() { executor_.commits().Commit(); }
+
+  // Null unless this server follows another. Its driver passes it the leader's messages, and the
+  // time.
+  Follower* follower() const { return policy_->follower(); }
+  // Whether it takes clients.
+  bool ready() const;
+  // For a server that is about to end: answers only a follower. Returns whether that had all
+  // already.
+  bool HandleFollower(const Envelope& envelope);
+
   // Call it after the tier's `wake`.
   void Resume();
 
@@ -54,6 +68,7 @@ class Shard {
   uint64_t requests() const { return requests_; }
 
   // The rest is for the policy.
+  uint64_t run_id() const { return first_incarnation_; }
   Executor& executor() { return executor_; }
   KnownClients& clients() { return clients_; }
   std::vector<uint64_t> ClientIds() const;

@@ -4,6 +4,7 @@
 
 #include "ps/base/fail.h"
 #include "ps/disk/disk_tier.h"
+#include "ps/server/first_error.h"
 #include "ps/table/checks.h"
 #include "ps/table/search.h"
 #include "ps/table/sparse_table.h"
@@ -57,9 +58,10 @@ void CountPiece(uint64_t bytes, uint64_t& total) {
 
 }  // namespace
 
-ShardTables::ShardTables(const ShardOptions& options)
+ShardTables::ShardTables(const ShardOptions& options, uint64_t seed)
     : shard_(options.shard),
-      tables_(options.memory_limit, options.threads, NewTier(options.tier)) {}
+      tables_(options.memory_limit, options.threads, NewTier(options.tier)),
+      log_(tables_, shard_, seed) {}
 
 void ShardTables::Prefetch(const wire::Exchange& request) const {
   uint64_t bytes = 0;
@@ -182,30 +184,31 @@ void ShardTables::CountPushed(std::span<const Piece> pieces) {
   for (const Piece& piece : pieces) counts_[IdOf(piece.table->spec())].pushed += piece.rows.size();
 }
 
+// A refusal here ends no step. Otherwise the tries of a patient client would age every row.
+void ShardTables::CheckTier(std::span<const Piece> pieces) const {
+  if (std::ranges::any_of(pieces, &Table::has_tier, &Piece::table))
+    tables_.tier()->MakeRoomToChange(0);
+}
+
 void ShardTables::Apply(std::span<const Piece> pieces) {
-  std::exception_ptr full;
+  CheckTier(pieces);
+  FirstError first_error;
   for (const Piece& piece : pieces) {
-    if (piece.erases) {
-      dynamic_cast<SparseTable&>(*piece.table).Erase(piece.rows.keys);
-      continue;
-    }
-    try {
+    first_error.Keep([&] {
+      if (piece.erases) return dynamic_cast<SparseTable&>(*piece.table).Erase(piece.rows.keys);
       tables_.CheckRoom(*piece.table, piece.rows);
       piece.table->Apply(piece.rows, piece.values.data(), piece.action);
       if (!piece.states.empty()) piece.table->SetStates(piece.rows, piece.states.data());
-    } catch (const Error&) {
-      // The step ends all the same, as it does on the shards that had room.
-      full = std::current_exception();
-    }
-    if (!piece.ends_step) {
-      piece.table->Trim();
-    } else if (piece.action == Action::kAssign) {
-      piece.table->FinishAssignment();  // Loading rows must not use up a schedule.
-    } else {
-      piece.table->FinishStep();
-    }
+    });
+    if (piece.erases) continue;
+    // The step ends all the same, as it does on the shards that had room.
+    first_error.Keep([&] {
+      if (!piece.ends_step) return piece.table->Trim();
+      // Loading rows must not use up a schedule.
+      piece.action == Action::kAssign ? piece.table->FinishAssignment() : piece.table->FinishStep();
+    });
   }
-  if (full) std::rethrow_exception(full);
+  first_error.Throw();
 }
 
 std::vector<Offset<wire::Values>> ShardTables::Pull(const wire::Exchange& request,

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include "ps/log/change_log.h"
 #include "ps/plan/plan.h"
 #include "ps/server/combiner.h"
 #include "ps/server/options.h"
@@ -22,7 +23,8 @@ namespace rowhouse {
 // thrown before anything changes.
 class ShardTables {
  public:
-  explicit ShardTables(const ShardOptions& options);
+  // No other run may have the seed.
+  ShardTables(const ShardOptions& options, uint64_t seed);
 
   void Declare(const wire::Declare& request);
 
@@ -39,6 +41,8 @@ class ShardTables {
 
   // Applies checked pushes one by one. Throws if any was refused for lack of room.
   void Apply(std::span<const Piece> pieces);
+  // Throws if any is for a tier that cannot be written.
+  void CheckTier(std::span<const Piece> pieces) const;
   void CheckRoom(const Piece& piece) const { tables_.CheckRoom(*piece.table, piece.rows); }
 
   // Reads the pulls of a checked exchange straight into a reply.
@@ -53,6 +57,8 @@ class ShardTables {
   std::vector<std::string> Names() const;
 
   TableSet& set() { return tables_; }
+  ChangeLog& log() { return log_; }
+  const ChangeLog& log() const { return log_; }
   bool empty() const { return tables_.all().empty(); }
   uint64_t bytes() const { return tables_.bytes(); }
 
@@ -67,6 +73,7 @@ class ShardTables {
 
   ShardId shard_;
   TableSet tables_;
+  ChangeLog log_;
   // Apart from the tables, which a rollback replaces.
   std::map<TableId, RowCounts> counts_;
 };

@@ -1,34 +1,32 @@
 #include <glog/logging.h>
 
+#include <string_view>
+
 #include "ps/base/fail.h"
 #include "ps/server/checkpoint_service.h"
+#include "ps/server/follower.h"
+#include "ps/server/request_kinds.h"
 #include "ps/server/saved_sessions.h"
 #include "ps/server/shard.h"
 
 namespace rowhouse {
 namespace {
 
-bool IsCheckpointCommand(const wire::Request& request, CheckpointCommand::Kind kind) {
-  const wire::Checkpoint* command = request.body_as_Checkpoint();
-  return command != nullptr && command->kind() == static_cast<uint8_t>(kind);
-}
-
-bool OnlyReads(const wire::Request& request) {
-  if (const wire::Exchange* exchange = request.body_as_Exchange())
-    return exchange->pushes()->size() == 0 && exchange->rendezvous() == nullptr;
-  if (const wire::Declare* declare = request.body_as_Declare())
-    return declare->tables()->size() == 0;
-  return request.body_as_Hello() != nullptr || request.body_as_Describe() != nullptr ||
-         request.body_as_Scan() != nullptr || request.body_as_Search() != nullptr ||
-         IsCheckpointCommand(request, CheckpointCommand::Kind::kList);
-}
+// In a follower's folder, it says that the server was promoted, and leads whatever its flags say.
+constexpr std::string_view kPromotedFile = "PROMOTED";
 
 class StandalonePolicy final : public MembershipPolicy {
  public:
   StandalonePolicy(Shard& shard, const ShardOptions& options)
       : shard_(shard), executor_(shard.executor()), options_(options) {
-    const bool restored = shard.durable() && Restore();
-    blank_ = !restored && options.shard.count > 1;
+    const bool follows = !options.leader.name.empty() && !WasPromoted();
+    const bool restored = shard.durable() && Restore(follows);
+    blank_ = !restored && !follows && options.shard.count > 1;
+    if (!follows) return;
+    follower_ = std::make_unique<Follower>(
+        options.leader, options.shard, shard.run_id(), executor_.tables(),
+        Follower::Hooks{.may_drop_tables = [this] { return !shard_.busy(); },
+                        .changed = [this] { executor_.CountChange(); }});
   }
 
   void Admit(uint64_t /*client*/, const wire::Hello& hello) override {
@@ -56,6 +54,9 @@ class StandalonePolicy final : public MembershipPolicy {
   }
 
   void Authorize(const KnownClient& client, const wire::Request& request) const override {
+    if (follower_ != nullptr && !OnlyReads(request))
+      Fail<InputError>("this server is a follower, and only reads; send changes to its leader, {}",
+                       options_.leader.name);
     if (client.read_only && !OnlyReads(request)) Fail<InputError>("this client may only read");
     const wire::Exchange* exchange = request.body_as_Exchange();
     if (request.body_as_SnapshotCommand() != nullptr ||
@@ -92,12 +93,33 @@ class StandalonePolicy final : public MembershipPolicy {
     executor_.Resume();
   }
 
+  Follower* follower() const override { return follower_.get(); }
+
+  void Promote() override {
+    if (follower_ == nullptr) return;
+    if (!follower_->has_copy())
+      Fail<InputError>("it has no copy of {} yet, so it has nothing to lead with",
+                       options_.leader.name);
+    if (follower_->hears_leader())
+      Fail<TimeoutError>("its leader, {}, still answers; stop that first", options_.leader.name);
+    if (snapshots_ != nullptr) {
+      const LogFolder folder = snapshots_->log_folder();
+      if (folder.durability != Durability::kNothing)
+        executor_.log().BecomeDurable(folder.durability);
+      snapshots_->SaveLast();
+      AppendFile(folder.files, folder.path / kPromotedFile).Sync();
+      folder.files.SyncFolder(folder.path);
+    }
+    follower_ = nullptr;
+    LOG(INFO) << "promoted: this server leads from now on";
+  }
+
   void Stop() override {
     if (snapshots_ == nullptr) return shard_.Abort({wire::Fault::Other, "the server was stopped"});
     if (blank_) return;  // A snapshot would hide a loss from the next start.
     // Even without a change there may be new clients, who should be able to go on.
     const uint64_t step = snapshots_->SaveLast();
-    LOG(INFO) << "saved the snapshot of step " << step;
+    LOG_IF(INFO, snapshots_->last_failure().empty()) << "saved the snapshot of step " << step;
   }
 
   bool finished() const override { return shard_.failure().has_value(); }
@@ -107,20 +129,46 @@ class StandalonePolicy final : public MembershipPolicy {
     if (!shard_.IsConnected(client)) shard_.EndSession(client);
   }
 
-  bool Restore() {
+  bool WasPromoted() const {
+    const SnapshotOptions& storage = options_.snapshots.storage;
+    const Path file = storage.folder / kPromotedFile;
+    if (!shard_.durable() || !FileSystem(storage.env).Exists(file)) return false;
+    LOG(WARNING) << Spell(
+        "this server was promoted, so it leads despite $follow; to follow again, remove {}",
+        file.native());
+    return true;
+  }
+
+  std::string StateToSave() {
+    executor_.commits().Commit();
+    return SaveSessions(shard_.clients());
+  }
+
+  // Returns whether there was a snapshot or a log.
+  bool Restore(bool follows) {
     snapshots_ = std::make_unique<StandaloneSnapshots>(
-        *executor_.snapshots(),
+        *executor_.snapshots(), executor_.log(),
         StandaloneSnapshots::Owner{.changes = [this] { return executor_.changes(); },
                                    .age = [this] { return shard_.age(); },
-                                   .state = [this] { return SaveSessions(shard_.clients()); }});
+                                   .state = [this] { return StateToSave(); }});
     checkpoints_ = std::make_unique<CheckpointService>(*snapshots_, options_.shard, executor_,
                                                        shard_.clients());
+    SessionRestorer sessions;
     const std::optional<SnapshotLabel> label = snapshots_->Restore();
-    if (!label) return false;
-    LOG(INFO) << "resuming from the snapshot of step " << label->step;
-    shard_.clients() = RestoreSessions(*label, options_.timeout);
+    if (label) {
+      LOG(INFO) << "resuming from the snapshot of step " << label->step;
+      sessions.Start(*label);
+    }
+    LogFolder folder = snapshots_->log_folder();
+    folder.accepts_loss = options_.accepts_loss;
+    // A follower acknowledges no change.
+    if (follows) folder.durability = Durability::kNothing;
+    const bool replayed =
+        snapshots_->Replay(folder, [&](std::string_view logged) { sessions.Update(logged); });
+    LOG_IF(INFO, replayed) << "replayed the log up to step " << snapshots_->step();
+    shard_.clients() = sessions.Finish(options_.timeout);
     for (auto& [id, client] : shard_.clients()) executor_.HoldAgain(client);
-    return true;
+    return label || replayed;
   }
 
   void ReportLoss(bool any_is_durable) const {
@@ -143,6 +191,8 @@ class StandalonePolicy final : public MembershipPolicy {
   // These two are null without snapshots.
   std::unique_ptr<StandaloneSnapshots> snapshots_;
   std::unique_ptr<CheckpointService> checkpoints_;
+  // Null on a leader.
+  std::unique_ptr<Follower> follower_;
   // One of several servers that has neither a snapshot nor a client yet.
   bool blank_ = false;
 };

@@ -25,7 +25,7 @@ void ServerWindow::HandIn(ServerReport report) {
 
 void ServerWindow::Close() {
   const std::lock_guard lock(mutex_);
-  open_ = false;
+  open_ = ready = false;
   changed_.notify_all();
 }
 

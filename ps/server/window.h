@@ -21,6 +21,9 @@ class ServerWindow {
   void HandIn(ServerReport report);
   void Close();
 
+  // Whether the server takes clients. The loop sets it.
+  std::atomic<bool> ready = false;
+
   // A report made after this call began. None if no loop runs, or it has stalled or takes too long.
   std::optional<ServerReport> Look(Duration patience);
 

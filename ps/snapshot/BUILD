@@ -24,6 +24,7 @@ rowhouse_library(
         ":command",
         "//ps/base",
         "//ps/disk",
+        "//ps/log",
         "//ps/plan",
         "//ps/table",
         "//third_party:fmt",
@@ -42,5 +43,8 @@ rowhouse_library(
         "newest.h",
         "options.h",
     ],
-    deps = ["//ps/base"],
+    deps = [
+        "//ps/base",
+        "//ps/log:position",
+    ],
 )

@@ -63,7 +63,7 @@ void Chain::Export(Contents contents, std::span<const FrozenRows> frozen, size_t
   }
   Assemble(contents, frozen, lane, folder);
   for (const SavedColdRows& rows : contents.cold) {
-    for (ColdChunkReader reader(rows); reader.Next();) continue;
+    for (ColdChunkReader reader(contents, rows); reader.Next();) continue;
   }
 }
 

@@ -19,6 +19,13 @@ std::vector<FileSlice> OpenColdFiles(const SavedColdRows& saved) {
   return slices;
 }
 
+uint64_t MostKeysOf(const Contents& contents, const SavedColdRows& saved) {
+  if (saved.journal == 0) return contents.tables[saved.table].rows;
+  uint64_t keys = 0;
+  for (const ColdFile& file : saved.files) keys += file.facts.entries - file.facts.erasures;
+  return keys;
+}
+
 }  // namespace
 
 std::vector<SavedColdRows> LinkColdFiles(FileSystem files, std::span<const FrozenRows> frozen,
@@ -47,20 +54,18 @@ void AdoptColdFiles(const Contents& contents, TableSet& tables) {
   }
 }
 
-ColdChunkReader::ColdChunkReader(const SavedColdRows& saved)
+ColdChunkReader::ColdChunkReader(const Contents& contents, const SavedColdRows& saved)
     : record_bytes_(saved.record_bytes),
+      partition_keys_(MostKeysOf(contents, saved) * contents.shard.count / kPartitions),
       at_(OpenColdFiles(saved), 0, PositionAt(kPartitions), 256 << 10) {}
 
 std::optional<Chunk> ColdChunkReader::Next() {
-  Chunk chunk;
-  for (uint32_t partition = 0;
-       !at_.done() && (chunk.records.empty() || PartitionAt(at_.position()) == partition);
-       at_.Next()) {
+  constexpr size_t kColdChunkBytes = 1 << 20;
+  Chunk chunk{.partition_keys = partition_keys_};
+  for (; !at_.done() && chunk.records.size() < kColdChunkBytes; at_.Next()) {
     if (at_.record() == nullptr) continue;
-    partition = PartitionAt(at_.position());
     chunk.records += AsBytes(std::array{at_.key()});
     chunk.records.append(reinterpret_cast<const char*>(at_.record()), record_bytes_);
-    ++chunk.partition_keys;
   }
   return chunk.records.empty() ? std::nullopt : std::optional(std::move(chunk));
 }

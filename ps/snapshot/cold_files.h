@@ -28,15 +28,16 @@ std::vector<SavedColdRows> LinkColdFiles(FileSystem files, std::span<const Froze
 // server as the snapshot. Throws DamageError at damage.
 void AdoptColdFiles(const Contents& contents, TableSet& tables);
 
-// Their records, a partition at a time. It changes nothing. Throws DamageError at damage.
+// Their records, as chunks. It changes nothing. Throws DamageError at damage.
 class ColdChunkReader {
  public:
-  explicit ColdChunkReader(const SavedColdRows& saved);
+  ColdChunkReader(const Contents& contents, const SavedColdRows& saved);
 
   std::optional<Chunk> Next();
 
  private:
   const size_t record_bytes_;
+  const uint32_t partition_keys_;
   Merger at_;
 };
 

@@ -44,6 +44,8 @@ struct SnapshotPlan {
   SnapshotPace pace{};
   // For a standalone server; if it is empty, kCheckpointFolder beside the process's own folder.
   Path checkpoint_dir{};
+  // For a standalone server, whose log lies in the same folder.
+  Durability durability = Durability::kNothing;
 
   bool enabled() const { return !storage.folder.empty(); }
 };

@@ -40,6 +40,8 @@ void ForEachEntry(SomeContents& contents, Visitor& visit) {
     visit.Number(at + "checksum", layer.checksum);
   });
   if (contents.format < 4) return;
+  visit.NumberUnlessZero("log_commit", contents.label.log.commit);
+  visit.NumberUnlessZero("log_state", contents.label.log.state);
   visit.List("cold", contents.cold, [&](const std::string& rows_at, auto& rows) {
     visit.Number(rows_at + "table", rows.table);
     visit.Number(rows_at + "journal", rows.journal);
@@ -62,6 +64,9 @@ std::string ItemKey(const std::string& list, size_t i) { return fmt::format("{}/
 struct EntryWriter {
   void Text(const std::string& key, const std::string& text) { entries[key] = text; }
   void Number(const std::string& key, uint64_t number) { Text(key, std::to_string(number)); }
+  void NumberUnlessZero(const std::string& key, uint64_t number) {
+    if (number != 0) Number(key, number);
+  }
   void OptionalFloat(const std::string& key, std::optional<float> value) {
     if (value) Text(key, fmt::format("{}", *value));
   }
@@ -87,6 +92,9 @@ struct EntryReader {
     const std::optional<uint64_t> read = NumberIn(text, "");
     if (!read) Fail("{} is no snapshot's label: its {} is no number", file.native(), key);
     number = *read;
+  }
+  void NumberUnlessZero(const std::string& key, uint64_t& number) const {
+    if (entries.contains(key)) Number(key, number);
   }
   void OptionalFloat(const std::string& key, std::optional<float>& value) const {
     if (!entries.contains(key)) return;

@@ -7,6 +7,7 @@
 #include "ps/base/scratch_folder.h"
 #include "ps/disk/damage.h"
 #include "ps/disk/disk_tier.h"
+#include "ps/log/segments.h"
 #include "ps/snapshot/command.h"
 #include "ps/snapshot/parts.h"
 #include "ps/snapshot/snapshots.h"
@@ -84,6 +85,15 @@ GatheredSnapshot::GatheredSnapshot(Path snapshot_dir) : folder_(std::move(snapsh
     Fail<InputError>("{}: no snapshot is whole on all of the {} servers{}", folder_.native(),
                      servers.size(), damage_.empty() ? "" : "; " + damage_.front());
   }
+  for (const FoundSnapshot& shard : shards_) {
+    if (!HasCommitsFrom(FileSystem(), shard.path.parent_path(), shard.contents->label.log.commit))
+      continue;
+    Fail<InputError>(
+        "{} has pushes in its log that no snapshot holds; start that server and stop it with "
+        "SIGTERM, which "
+        "saves them",
+        shard.path.parent_path().native());
+  }
   MakeLabel();
 }
 
@@ -128,6 +138,7 @@ bool GatheredSnapshot::Choose(std::vector<Candidates>& servers, const SnapshotLa
 void GatheredSnapshot::MakeLabel() {
   label_ = shards_[0].contents->label;
   if (!label_.job.empty()) return;
+  label_.log = {};
   label_.state.clear();
   label_.appendix.clear();
   for (const FoundSnapshot& shard : shards_) {

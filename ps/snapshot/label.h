@@ -5,6 +5,7 @@
 #include <string>
 
 #include "ps/base/settings.h"
+#include "ps/log/position.h"
 
 namespace rowhouse {
 
@@ -21,6 +22,8 @@ struct SnapshotLabel {
   std::string appendix{};
   // Formats 1 and 2 have version 1, in which the state is fixed records instead of a FlatBuffer.
   uint32_t state_version = 2;
+  // Where a standalone server's log goes on from it.
+  LogPosition log{};
 
   bool operator==(const SnapshotLabel&) const = default;
 };

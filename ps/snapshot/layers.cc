@@ -38,7 +38,7 @@ SavedLayer LayerWriter::Finish() { return {file_.Finish(), chunks_, hasher_.Valu
 std::optional<TableChunk> ChunkReader::Next() {
   for (; cold_rows_ < contents_.cold.size(); ++cold_rows_, cold_.reset()) {
     const SavedColdRows& rows = contents_.cold[cold_rows_];
-    if (!cold_) cold_.emplace(rows);
+    if (!cold_) cold_.emplace(contents_, rows);
     if (std::optional<Chunk> chunk = cold_->Next()) {
       return TableChunk{IdOf(contents_.tables[rows.table].spec), static_cast<uint8_t>(rows.journal),
                         std::move(*chunk)};
@@ -68,23 +68,6 @@ std::optional<TableChunk> ChunkReader::Next() {
 void ChunkReader::FailAsForeign() const {
   Fail<DamageError>("{} is damaged: it is not the file that was saved",
                     (snapshot_ / LayerFile(layer_)).native());
-}
-
-void LoadChunk(const TableChunk& chunk, const Intake& intake, TableSet& tables) {
-  Table& table = tables.Find(chunk.table);
-  const std::vector<Journal*> journals = table.journals();
-  if (chunk.journal >= journals.size()) Fail("a chunk does not fit {}", Quote(table.spec().name));
-  if (table.has_tier()) {
-    tables.tier()->AwaitRoom(UINT64_MAX);
-  } else if (table.spec().kind == TableKind::kSparse) {
-    tables.CheckRoom(table.spec(), 1);
-  }
-  try {
-    journals[chunk.journal]->Load(chunk.chunk, intake);
-  } catch (const AddressSpaceFull&) {
-    FailForAddressSpace(table.spec());
-  }
-  table.Recount();
 }
 
 }  // namespace rowhouse

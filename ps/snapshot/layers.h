@@ -14,14 +14,6 @@
 
 namespace rowhouse {
 
-// A chunk, and whose it is.
-struct TableChunk {
-  TableId table = 0;
-  // A place in Table::journals.
-  uint8_t journal = 0;
-  Chunk chunk{};
-};
-
 class LayerWriter {
  public:
   LayerWriter(FileSystem files, const Path& folder, size_t layer)
@@ -66,9 +58,6 @@ class ChunkReader {
   uint64_t chunks_ = 0;
   Hasher hasher_;
 };
-
-// Puts the records in their table. Throws Error if they do not fit it, or the memory limit.
-void LoadChunk(const TableChunk& chunk, const Intake& intake, TableSet& tables);
 
 }  // namespace rowhouse
 

@@ -39,7 +39,7 @@ void LoadPart(FileSystem files, const FoundSnapshot& source, ShardId shard, bool
   ChunkReader reader(files, source.path, *source.contents, /*with_cold_rows=*/!adopts);
   while (const std::optional<TableChunk> chunk = reader.Next()) {
     ThrowIfInterrupted();
-    LoadChunk(*chunk, intakes[chunk->table], tables);
+    tables.Load(*chunk, intakes[chunk->table]);
   }
 }
 

@@ -15,7 +15,7 @@ Restorer::Restorer(FileSystem files, Path snapshot, DiskQueue& disk, TableSet& t
 
 bool Restorer::Work() {
   if (!loading_.empty()) {
-    LoadChunk(loading_.front(), {.has_one_stamp = format_ == 1}, tables_);
+    tables_.Load(loading_.front(), {.has_one_stamp = format_ == 1});
     loading_.pop_front();
     return true;
   }

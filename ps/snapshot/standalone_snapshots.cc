@@ -8,6 +8,9 @@
 
 namespace rowhouse {
 
+// Every log that follows no snapshot starts from it.
+constexpr uint64_t kStateWithoutTables = 1;
+
 // Waits for the last command, and gives its failure or nothing.
 std::string StandaloneSnapshots::AwaitEnd() {
   manager_.Finish();
@@ -28,33 +31,56 @@ std::optional<SnapshotLabel> StandaloneSnapshots::Restore() {
     }
     for (const std::string& damage : coordinator_->damage()) LOG(WARNING) << damage;
     restored_step_ = *newest;
-    return manager_.Execute(SnapshotCommand::ReadLabel(*newest)).read;
+    SnapshotLabel label = manager_.Execute(SnapshotCommand::ReadLabel(*newest)).read.value();
+    restored_position_ = label.log;
+    // That of an earlier release, or of `redeal`, names no state.
+    if (label.log.state == 0) restored_position_.state = Mix(label.step, label.id);
+    return label;
   }
   coordinator_->CheckFreshStart(/*has_trained=*/false);
+  restored_position_.state = kStateWithoutTables;
   return std::nullopt;
+}
+
+LogFolder StandaloneSnapshots::log_folder() const {
+  return {FileSystem(manager_.plan().storage.env), manager_.folder(), manager_.plan().durability};
+}
+
+bool StandaloneSnapshots::Replay(LogFolder folder,
+                                 const std::function<void(std::string_view)>& take_sessions) {
+  const bool is_read_only = folder.read_only;
+  const uint64_t commits = log_.Recover(std::move(folder), restored_position_, take_sessions);
+  if (!is_read_only) restored_step_ += commits;
+  return commits > 0;
 }
 
 void StandaloneSnapshots::SaveIfDue() {
   EndSave();
-  if (coordinator_->Due(step(), owner_.age())) StartSave(step());
+  const bool log_asks = log_.is_long() || (log_.needs_snapshot() && log_.failure().empty());
+  if (log_asks || coordinator_->Due(step(), owner_.age())) StartSave(step());
 }
 
 void StandaloneSnapshots::StartSave(uint64_t step) {
-  manager_.Execute(coordinator_->StartSave({.step = step, .state = owner_.state()}, owner_.age()));
+  std::string state = owner_.state();
+  manager_.Execute(coordinator_->StartSave(
+      {.step = step, .state = std::move(state), .log = log_.BeginSnapshot()}, owner_.age()));
 }
 
 void StandaloneSnapshots::EndSave() {
   if (!coordinator_->saving()) return;
   coordinator_->SaveEnded(AwaitEnd());
+  log_.EndSnapshot(last_failure());
   manager_.Execute(coordinator_->Prune());
 }
 
 uint64_t StandaloneSnapshots::SaveLast() {
   manager_.Finish();
   EndSave();
-  StartSave(std::max(step(), coordinator_->last_step() + 1));
+  restored_step_ += std::max(step(), coordinator_->last_step() + 1) - step();
+  StartSave(step());
   EndSave();
-  if (const std::string& failure = coordinator_->last_failure(); !failure.empty()) {
+  if (const std::string& failure = coordinator_->last_failure();
+      !failure.empty() && !IsAllInLog()) {
     Fail<UncleanStop>("the last snapshot failed, so the pushes since the one before are lost: {}",
                       failure);
   }

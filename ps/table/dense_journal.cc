@@ -43,21 +43,33 @@ size_t DenseJournal::CopyIfPending(size_t run) {
   const uint64_t offset = run * run_rows_;
   const RowRange rows{block_.first + offset, std::min(run_rows_, block_.count - offset)};
   const size_t bytes = sizeof rows + rows.count * row_bytes_;
-  char* record = Append(bytes);
-  std::memcpy(record, &rows, sizeof rows);
-  record += sizeof rows;
-  for (const auto [data, row_bytes] : planes_) {
-    record = std::copy_n(data + offset * row_bytes, rows.count * row_bytes, record);
-  }
+  WriteRecord(rows, Append(bytes));
   return bytes;
 }
 
-void DenseJournal::Load(const Chunk& chunk, const Intake& /*intake*/) {
-  for (std::string_view records = chunk.records; !records.empty();) {
+void DenseJournal::WriteRecord(RowRange rows, char* record) const {
+  std::memcpy(record, &rows, sizeof rows);
+  record += sizeof rows;
+  for (const auto [data, row_bytes] : planes_) {
+    record =
+        std::copy_n(data + (rows.first - block_.first) * row_bytes, rows.count * row_bytes, record);
+  }
+}
+
+uint64_t DenseJournal::Tell(uint64_t table, RowRange rows, ChangeSink& sink) const {
+  rows.count = std::min(rows.count, ChangeSink::kPieceBytes / row_bytes_ + 1);
+  if (rows.count > 0)
+    WriteRecord(rows, sink.Records({table}, sizeof rows + rows.count * row_bytes_));
+  return rows.count;
+}
+
+void DenseJournal::Replay(std::string_view records) {
+  while (!records.empty()) {
     const auto rows = FromBytes<RowRange>(Cut(records, sizeof(RowRange)));
     if (rows.count > records.size()) Fail("a chunk has a run of {} rows", rows.count);
     const uint64_t first = std::max(rows.first, block_.first);
     const uint64_t end = std::min(rows.first + rows.count, block_.first + block_.count);
+    if (first < end) WillChange({first, end - first});
     for (const auto [data, row_bytes] : planes_) {
       const char* saved = Cut(records, rows.count * row_bytes);
       if (first >= end) continue;

@@ -2,6 +2,7 @@
 #define PS_TABLE_DENSE_JOURNAL_H_
 
 #include <array>
+#include <string_view>
 
 #include "ps/table/journal.h"
 #include "ps/table/table.h"
@@ -16,8 +17,12 @@ class DenseJournal final : public Journal {
   // Call it before rows change.
   void WillChange(RowRange rows);
 
-  // Takes the rows that lie in the block.
-  void Load(const Chunk& chunk, const Intake& intake) override;
+  // These two take the rows that lie in the block.
+  void Load(const Chunk& chunk, const Intake& /*intake*/) override { Replay(chunk.records); }
+  void Replay(std::string_view records);
+
+  // Tells of the first of those rows, as many as make a piece, and returns their number.
+  uint64_t Tell(uint64_t table, RowRange rows, ChangeSink& sink) const;
 
  private:
   // Something that each row of the block has, row after row.
@@ -30,6 +35,7 @@ class DenseJournal final : public Journal {
   uint32_t Rewind(bool whole) override;
   bool Walk() override;
 
+  void WriteRecord(RowRange rows, char* record) const;
   // Returns the bytes that it copied.
   size_t CopyIfPending(size_t run);
 

@@ -62,10 +62,28 @@ void DenseTable::Apply(const Selection& rows, const float* values, Action action
   ShareOut(rows.range, [&](RowRange part, size_t offset) {
     UpdateBlock(update, part.count, Weights(part).data(), States(part).data(), values + offset);
   });
+  TellOf(rows.range);
 }
 
 void DenseTable::SetStates(const Selection& rows, const float* states) {
   std::copy_n(states, States(rows.range).size(), States(rows.range).data());
+  TellOf(rows.range);
+}
+
+void DenseTable::TellOf(RowRange rows) const {
+  for (uint64_t told = 0; sink() != nullptr && told < rows.count;)
+    told += journal_.Tell(id(), {rows.first + told, rows.count - told}, *sink());
+}
+
+void DenseTable::Replay(const RecordsTag& tag, std::string_view records) {
+  journal_.Replay(records);
+  if (sink() != nullptr) std::ranges::copy(records, sink()->Records(tag, records.size()));
+}
+
+std::optional<ScanCursor> DenseTable::Copy(uint8_t journal, ScanCursor from, ChangeSink& to) const {
+  if (journal > 0 || from.rank >= block_.count) return std::nullopt;
+  from.rank += journal_.Tell(id(), {block_.first + from.rank, block_.count - from.rank}, to);
+  return from;
 }
 
 }  // namespace rowhouse

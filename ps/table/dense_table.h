@@ -25,8 +25,11 @@ class DenseTable final : public Table {
   uint64_t rows() const override { return block_.count; }
   uint64_t bytes() const override { return weights_.bytes() + states_.bytes(); }
   std::vector<Journal*> journals() override { return {&journal_}; }
+  void Replay(const RecordsTag& tag, std::string_view records) override;
+  std::optional<ScanCursor> Copy(uint8_t journal, ScanCursor from, ChangeSink& to) const override;
 
  private:
+  void TellOf(RowRange rows) const;
   std::span<float> Weights(RowRange range) const;
   std::span<float> States(RowRange range) const;
   // Calls visit(part, offset) for parts of the range, with where each starts in the range's values.

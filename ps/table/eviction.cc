@@ -33,11 +33,6 @@ std::vector<AgeAndKey> Ages(const KeyedRows& holder, uint32_t partition, size_t 
   return ages;
 }
 
-void EraseWherever(KeyedRows& holder, Key key) {
-  const bool is_cold = holder.cold() != nullptr && holder.Find(key) == kNoRow;
-  is_cold ? holder.cold()->Erase(key) : holder.Erase(key);
-}
-
 uint64_t CostOf(const KeyedRows& holder, uint32_t partition) {
   return holder.total(partition) * holder.cost();
 }
@@ -48,7 +43,7 @@ void Shrink(KeyedRows& holder, uint32_t partition, uint64_t room, uint64_t push)
   std::vector<AgeAndKey> ages = Ages(holder, partition, holder.stamp_count() - 1, push);
   const auto cut = ages.begin() + static_cast<ptrdiff_t>(room / holder.cost());
   std::nth_element(ages.begin(), cut, ages.end());
-  std::for_each(cut, ages.end(), [&](const AgeAndKey& old) { EraseWherever(holder, old.second); });
+  std::for_each(cut, ages.end(), [&](const AgeAndKey& old) { holder.Erase(old.second); });
 }
 
 }  // namespace
@@ -69,7 +64,7 @@ void EvictByAge(const Residence& table, uint32_t max_age, uint64_t step) {
        partition < (phase + 1) * kPartitions / period; ++partition) {
     for (KeyedRows* holder : {&table.rows, &table.sightings}) {
       for (const auto& [age, key] : Ages(*holder, partition, 0, step)) {
-        if (age >= max_age) EraseWherever(*holder, key);
+        if (age >= max_age) holder->Erase(key);
       }
     }
   }

@@ -66,7 +66,7 @@ void KeyedJournal::SendErased() const {
 
 bool KeyedJournal::Walk() {
   constexpr size_t kKeysInASlice = 1 << 17;
-  const size_t most = std::max<size_t>(1, kChunkBytes / RecordBytes());
+  const size_t most = std::max<size_t>(1, kChunkBytes / rows_.record_bytes());
   for (size_t seen = 0;
        seen < kKeysInASlice && listed_.size() < most && next_partition_ < kPartitions;) {
     const KeyIndex& index = rows_.partition(next_partition_++);
@@ -81,25 +81,19 @@ bool KeyedJournal::Walk() {
   return listed_.empty() && next_partition_ == kPartitions;
 }
 
-size_t KeyedJournal::RecordBytes() const {
-  return sizeof(Key) + rows_.row_bytes() + rows_.stamp_count() * sizeof(uint32_t);
-}
-
 void KeyedJournal::CopyPending(std::span<const Entry> entries) {
   if (entries.empty()) return;
   const size_t row_bytes = rows_.row_bytes();
-  const RowPrefetcher prefetcher(entries.size(), row_bytes,
-                                 [&](size_t i) { return rows_[entries[i].row]; });
+  // A cache may have shrunk since the entries were listed.
+  const RowPrefetcher prefetcher(entries.size(), row_bytes, [&](size_t i) {
+    return entries[i].row < rows_.slots() ? rows_[entries[i].row] : nullptr;
+  });
   for (size_t i = 0; i < entries.size(); ++i) {
     prefetcher.Reached(i);
     const auto [key, row] = entries[i];
     if (!TakePending(row) || (rows_.cold() != nullptr && (rows_.marks(row) & kDirty) == 0))
       continue;
-    char* record = Append(RecordBytes());
-    std::memcpy(record, &key, sizeof key);
-    std::memcpy(record + sizeof key, rows_[row], row_bytes);
-    if (rows_.stamp_count() == 0) continue;
-    std::ranges::copy(AsBytes(rows_.stamps(row)), record + sizeof key + row_bytes);
+    rows_.WriteRecord(key, row, Append(rows_.record_bytes()));
   }
 }
 

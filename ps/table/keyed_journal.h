@@ -38,7 +38,6 @@ class KeyedJournal final : public Journal {
   uint32_t Rewind(bool whole) override;
   bool Walk() override;
 
-  size_t RecordBytes() const;
   void CopyPending(std::span<const Entry> entries);
   void SendErased() const;
   // For the key's floats, and for its stamps.

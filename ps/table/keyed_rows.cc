@@ -81,6 +81,8 @@ RowId KeyedRows::Add(Key key) {
 }
 
 void KeyedRows::Erase(Key key) {
+  if (erasures_ != nullptr) erasures_->push_back(key);
+  if (cold_ && Find(key) == kNoRow) return cold_->Erase(key);
   Evict(key);
   if (cold_ && (marks_[free_.back()] & kStored) != 0) cold_->EraseCopy(key);
 }

@@ -1,6 +1,7 @@
 #ifndef PS_TABLE_KEYED_ROWS_H_
 #define PS_TABLE_KEYED_ROWS_H_
 
+#include <cstring>
 #include <memory>
 #include <span>
 #include <string>
@@ -47,8 +48,10 @@ class KeyedRows {
 
   // The key must be absent. Its record is zeros. If it throws, nothing has changed.
   RowId Add(Key key);
-  // The key must be present.
+  // The key must have a record, in memory or in the tier.
   void Erase(Key key);
+  // While it is set, Erase adds its key to that list.
+  void ListErasuresIn(std::vector<Key>* list) { erasures_ = list; }
   void Reserve(uint32_t partition, uint32_t keys) {
     partitions_[partition].Reserve(keys, index_memory_);
   }
@@ -72,6 +75,17 @@ class KeyedRows {
   uint64_t removals() const { return removals_; }
   uint64_t bytes() const { return pool_.bytes() + stamps_.bytes() + index_memory_.bytes(); }
 
+  // Of a record in a chunk: its key, its floats and its stamps.
+  size_t record_bytes() const {
+    return sizeof(Key) + row_bytes() + stamp_count_ * sizeof(uint32_t);
+  }
+  void WriteRecord(Key key, RowId row, char* record) const {
+    std::memcpy(record, &key, sizeof key);
+    std::memcpy(record + sizeof key, pool_[row], row_bytes());
+    if (stamp_count_ > 0)
+      std::memcpy(record + sizeof key + row_bytes(), stamps_[row], stamps(row).size_bytes());
+  }
+
   // The most that a record takes, with its stamps and its place in the index.
   size_t cost() const { return row_bytes() + KeyIndex::kMostBytesForAKey + stamps_.row_bytes(); }
 
@@ -85,6 +99,7 @@ class KeyedRows {
   RowPool<uint32_t> stamps_;
   std::vector<RowId> free_;
   uint64_t removals_ = 0;
+  std::vector<Key>* erasures_ = nullptr;
   KeyedJournal journal_{*this};
   mutable std::vector<uint8_t> marks_;
   std::unique_ptr<ColdRows> cold_;

@@ -31,7 +31,7 @@ class Searcher {
         (table_.spec().width + kRowOverhead) * (slice_.bar_keys.size() + kRowOverhead);
     const uint64_t batch =
         std::clamp<uint64_t>(kSliceProducts / row_cost / 4, 1, table_.has_tier() ? 16384 : 512);
-    // And reading one from the tier, as much as this.
+    // The further cost of a row that comes from the disk, in multiplications too.
     const uint64_t cold_row_cost = 8 * kRowOverhead * (table_.spec().width + kRowOverhead);
     uint64_t cost = 0;
     uint64_t first = slice_.from.rank >> 32;

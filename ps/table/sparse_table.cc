@@ -158,16 +158,18 @@ void SparseTable::Get(const Selection& rows, const RowOutput& output) const {
 }
 
 // It follows Apply, which has told the journal of these rows and listed them in `targets_`.
-void SparseTable::SetStates(const Selection& /*rows*/, const float* states) {
+void SparseTable::SetStates(const Selection& rows, const float* states) {
   const size_t state_floats = StateFloats(spec());
   for (const RowTarget& target : targets_)
     std::copy_n(states + target.values_row * state_floats, state_floats,
                 target.row + WeightFloats(spec()));
+  if (sink() != nullptr) TellOfPush(rows.keys);
 }
 
 void SparseTable::Erase(std::span<const Key> keys) {
   if (keys.empty()) return;
   if (tier_ != nullptr) Load(keys, /*for_push=*/true);
+  TellOfErasures();
   for (KeyedRows* holder : {&rows_, &sightings_}) {
     for (const Key key : keys) {
       if (holder->Find(key) != kNoRow) holder->Erase(key);
@@ -176,6 +178,9 @@ void SparseTable::Erase(std::span<const Key> keys) {
   }
   // Even if no key had a row: one that was evicted may still lie in an earlier layer.
   rows_.journal().ForgetChanges();
+  if (sink() == nullptr) return;
+  for (std::vector<Key>& erased : erased_) erased.clear();
+  TellOfKeys({.table = id(), .erased = true, .purges = true}, keys, *sink());
 }
 
 void SparseTable::FindShared(std::span<const Key> keys, RowId* found) const {
@@ -237,10 +242,16 @@ void SparseTable::Apply(const Selection& rows, const float* values, Action actio
   CheckBudget(rows.keys);
   rows_.journal().WillChange(rows.keys, found_.data());
   if (tier_ != nullptr) rows_.NoteUse(found_, kPushed);
-  ResolveRows(rows.keys, found_, action, targets_);
+  try {
+    ResolveRows(rows.keys, found_, action, targets_);
+  } catch (const Error&) {
+    if (sink() != nullptr) TellOfPush(rows.keys);  // Some rows may have been made.
+    throw;
+  }
   const Update update(spec(), action, step(), rate());
   workers_.Run(rows.keys.size() * spec().width,
                [&](Share share) { UpdateShare(update, values, share); });
+  if (sink() != nullptr) TellOfPush(rows.keys);
 }
 
 // A row belongs to one share, so a key that comes twice is updated in order.
@@ -319,6 +330,7 @@ void SparseTable::BeforeStepEnds() {
 void SparseTable::Trim() {
   if (spec().retention.evict_when_full)
     EvictByBudget(residence_, PartitionBudget(spec().retention), clock().pushes);
+  TellOfErasures();
 }
 
 }  // namespace rowhouse

@@ -1,6 +1,7 @@
 #ifndef PS_TABLE_SPARSE_TABLE_H_
 #define PS_TABLE_SPARSE_TABLE_H_
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -11,12 +12,6 @@
 #include "ps/table/update.h"
 
 namespace rowhouse {
-
-// A place in the order of a scan: by partition, then by KeyIndex::RankOf the key.
-struct ScanCursor {
-  uint32_t partition = 0;
-  uint64_t rank = 0;
-};
 
 // A piece of a scan. `states` stays empty unless they were asked for.
 struct ScannedRows {
@@ -47,6 +42,9 @@ class SparseTable final : public Table {
   uint64_t rows() const override { return rows_.total(); }
   uint64_t bytes() const override { return rows_.bytes() + sightings_.bytes(); }
   std::vector<Journal*> journals() override { return {&rows_.journal(), &sightings_.journal()}; }
+  void set_sink(ChangeSink* sink) override;
+  void Replay(const RecordsTag& tag, std::string_view records) override;
+  std::optional<ScanCursor> Copy(uint8_t journal, ScanCursor from, ChangeSink& to) const override;
 
   // Apply in parts, for threads that race, without a tier. Find is for any number at once, and
   // returns whether all keys have rows. ResolveRows then makes the missing ones, so if there are
@@ -72,6 +70,11 @@ class SparseTable final : public Table {
   // The keys' rows, once all that there are have been loaded; for a push, their counts too.
   const RowId* Load(std::span<const Key> keys, bool for_push) const;
 
+  // For a sink. Erasures go first, as a key may have been erased and then made again.
+  void TellOfErasures();
+  static void TellOfKeys(const RecordsTag& tag, std::span<const Key> keys, ChangeSink& to);
+  void TellOfPush(std::span<const Key> keys);
+
   void FindShared(std::span<const Key> keys, RowId* found) const;
   void ReadRun(std::span<const Key> keys, const RowId* found, float* values) const;
   void CopyOut(std::span<const float* const> records, float* values, float* states) const;
@@ -91,6 +94,9 @@ class SparseTable final : public Table {
   mutable RecentPulls recent_;
   mutable std::vector<Key> missing_;
   mutable uint64_t lookups_ = 0;
+
+  // For each journal, the keys that the sink has yet to hear were erased.
+  std::array<std::vector<Key>, 2> erased_;
 
   // Of the push in hand.
   std::vector<RowId> found_;

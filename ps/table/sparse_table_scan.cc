@@ -1,5 +1,6 @@
 // A sparse table's rows in the order of a scan, from memory and from its tier together.
 #include <algorithm>
+#include <cstring>
 #include <vector>
 
 #include "ps/table/partition.h"
@@ -76,6 +77,35 @@ std::optional<ScanCursor> SparseTable::Scan(ScanCursor from, size_t most, bool w
     CopyOut(piece.records, scanned.values.data() + before * spec().width,
             with_states ? scanned.states.data() + before * state_floats : nullptr);
     if (rest) return ScanCursor{from.partition, *rest};
+  }
+  return std::nullopt;
+}
+
+std::optional<ScanCursor> SparseTable::Copy(uint8_t journal, ScanCursor from,
+                                            ChangeSink& to) const {
+  const KeyedRows& holder = journal == 0 ? rows_ : sightings_;
+  const size_t bytes = holder.record_bytes();
+  PartitionPiece piece(holder);
+  for (size_t left = ChangeSink::kPieceBytes / bytes + 1; from.partition < kPartitions;
+       from = {from.partition + 1}) {
+    if (left == 0) return from;
+    const uint64_t partition_keys = holder.total(from.partition);
+    if (partition_keys == 0) continue;
+    const std::optional<uint64_t> rest = piece.Read(from, left);
+    char* record = to.Records({.table = id(),
+                               .journal = journal,
+                               .partition_keys = static_cast<uint32_t>(partition_keys)},
+                              piece.keys.size() * bytes);
+    for (size_t i = 0; i < piece.keys.size(); ++i, record += bytes) {
+      if (const RowId row = holder.Find(piece.keys[i]); row != kNoRow) {
+        holder.WriteRecord(piece.keys[i], row, record);
+      } else {
+        std::memcpy(record, &piece.keys[i], sizeof(Key));
+        std::memcpy(record + sizeof(Key), piece.records[i], bytes - sizeof(Key));
+      }
+    }
+    if (rest) return ScanCursor{from.partition, *rest};
+    left -= std::min(left, piece.keys.size());
   }
   return std::nullopt;
 }

@@ -23,7 +23,7 @@ std::span<const Key> SparseTable::Missing(std::span<const Key> keys, const RowId
 
 void SparseTable::Prefetch(std::span<const Key> keys, bool for_push) const {
   if (tier_ == nullptr || rows_.cold()->size() + sightings_.cold()->size() == 0) return;
-  tier_->MakeRoom(keys.size() * rows_.cost());
+  tier_->MakeRoomToRead(keys.size() * rows_.cost());
   if (Missing(keys, Recall(keys)).empty()) return;
   rows_.cold()->Prefetch(missing_);
   if (for_push) sightings_.cold()->Prefetch(missing_);
@@ -31,7 +31,7 @@ void SparseTable::Prefetch(std::span<const Key> keys, bool for_push) const {
 
 const RowId* SparseTable::Load(std::span<const Key> keys, bool for_push) const {
   const uint64_t bytes = keys.size() * rows_.cost();
-  for_push ? tier_->AwaitRoom(bytes) : tier_->MakeRoom(bytes);
+  for_push ? tier_->MakeRoomToChange(bytes) : tier_->MakeRoomToRead(bytes);
   lookups_ += keys.size();
   RowId* found = Recall(keys);
   if (!Missing(keys, found).empty()) {

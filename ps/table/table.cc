@@ -17,7 +17,8 @@ TableView ViewScratch::HoldRows(size_t count, size_t width) {
 
 Table::Table(TableSpec spec)
     : spec_(std::move(spec)),
-      seed_(Mix(spec_.initializer.seed, HashBytes(spec_.name))),
+      id_(HashBytes(spec_.name)),
+      seed_(Mix(spec_.initializer.seed, id_)),
       rate_(spec_.optimizer.rate) {}
 
 void Table::EvictAndAdvance(void (Table::*evict)(), uint64_t steps) {
@@ -25,10 +26,10 @@ void Table::EvictAndAdvance(void (Table::*evict)(), uint64_t steps) {
   try {
     (this->*evict)();
   } catch (const Error&) {
-    clock_ = next;
+    set_clock(next);
     throw;
   }
-  clock_ = next;
+  set_clock(next);
 }
 
 void Table::FinishStep() { EvictAndAdvance(&Table::BeforeStepEnds, 1); }

@@ -5,10 +5,12 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "ps/base/floats.h"
 #include "ps/base/workers.h"
+#include "ps/table/change_sink.h"
 #include "ps/table/spec.h"
 #include "ps/table/tier_counts.h"
 #include "ps/table/view.h"
@@ -49,6 +51,12 @@ struct ViewScratch {
   TableView HoldRows(size_t count, size_t width);
 };
 
+// A place in the order of a scan: by partition, then by KeyIndex::RankOf the key.
+struct ScanCursor {
+  uint32_t partition = 0;
+  uint64_t rank = 0;
+};
+
 // How far a table has come. A push may arrive in several pieces, and counts once.
 struct TableClock {
   // The pushes that optimised or added. Schedules and `max_age` count these.
@@ -72,6 +80,8 @@ class Table {
   virtual ~Table() = default;
 
   const TableSpec& spec() const { return spec_; }
+  // The hash of its name.
+  uint64_t id() const { return id_; }
 
   uint64_t step() const { return clock_.steps; }
   TableClock clock() const { return clock_; }
@@ -79,11 +89,17 @@ class Table {
   void FinishStep();
   void FinishAssignment();
   // For a table that is being restored.
-  void set_clock(TableClock clock) { clock_ = clock; }
+  void set_clock(TableClock clock) {
+    clock_ = clock;
+    if (sink_ != nullptr) sink_->Retimed(*this);
+  }
 
   // The learning rate before its schedule. The spec keeps the one that was declared.
   float rate() const { return rate_; }
-  void set_rate(float rate) { rate_ = rate; }
+  void set_rate(float rate) {
+    rate_ = rate;
+    if (sink_ != nullptr) sink_->Retimed(*this);
+  }
 
   // With a tier, starts to load what a pull or a push of these keys will need.
   virtual void Prefetch(std::span<const Key> /*keys*/, bool /*for_push*/) const {}
@@ -125,7 +141,17 @@ class Table {
   // Together they have all that the table holds. Snapshots depend on their order.
   virtual std::vector<Journal*> journals() = 0;
 
+  // From now on it tells the sink, unless that is null, of every change.
+  virtual void set_sink(ChangeSink* sink) { sink_ = sink; }
+  // Makes a change that another table has told of. Throws Error if it does not fit.
+  virtual void Replay(const RecordsTag& tag, std::string_view records) = 0;
+  // Tells of the next piece of that journal's records, as they are now. Returns where to go on, if
+  // there are more. For a dense table the rank counts its rows.
+  virtual std::optional<ScanCursor> Copy(uint8_t journal, ScanCursor from,
+                                         ChangeSink& to) const = 0;
+
  protected:
+  ChangeSink* sink() const { return sink_; }
   void WriteFirstValue(Key key, float* row) const;
 
  private:
@@ -133,7 +159,9 @@ class Table {
   void EvictAndAdvance(void (Table::*evict)(), uint64_t steps);
 
   TableSpec spec_;
+  uint64_t id_;
   uint64_t seed_;
+  ChangeSink* sink_ = nullptr;
   float rate_;
   TableClock clock_;
   uint64_t* total_bytes_ = nullptr;

@@ -30,6 +30,34 @@ TableSet::TableSet(uint64_t memory_limit, size_t threads, std::unique_ptr<Tier> 
   memory_limit_ -= tier_->cache_bytes();
 }
 
+void TableSet::Clear() {
+  tables_.clear();
+  bytes_ = 0;
+  if (replaced_) replaced_();
+}
+
+void TableSet::set_sink(ChangeSink* sink) {
+  sink_ = sink;
+  for (const auto& [id, table] : tables_) table->set_sink(sink);
+}
+
+void TableSet::Load(const TableChunk& chunk, const Intake& intake) {
+  Table& table = Find(chunk.table);
+  const std::vector<Journal*> journals = table.journals();
+  if (chunk.journal >= journals.size()) Fail("a chunk does not fit {}", Quote(table.spec().name));
+  if (table.has_tier()) {
+    tier_->AwaitRoom();
+  } else if (table.spec().kind == TableKind::kSparse) {
+    CheckRoom(table.spec(), 1);
+  }
+  try {
+    journals[chunk.journal]->Load(chunk.chunk, intake);
+  } catch (const AddressSpaceFull&) {
+    FailForAddressSpace(table.spec());
+  }
+  table.Recount();
+}
+
 bool TableSet::FinishRestore() {
   for (const auto& [id, table] : tables_) {
     for (const Journal* journal : table->journals()) {
@@ -55,7 +83,9 @@ void TableSet::Swap(TableSet& replacement) {
   for (TableSet* set : {this, &replacement}) {
     set->bytes_ = 0;
     for (const auto& [id, table] : set->tables_) table->CountIn(set->bytes_);
+    set->set_sink(set->sink_);
   }
+  if (replaced_) replaced_();
 }
 
 Table& TableSet::Declare(const TableSpec& spec, RowRange block) {
@@ -84,6 +114,8 @@ Table& TableSet::Declare(const TableSpec& spec, RowRange block) {
     FailForAddressSpace(spec);
   }
   table->CountIn(bytes_);
+  table->set_sink(sink_);
+  if (sink_ != nullptr) sink_->Declared(*table);
   return *(tables_[IdOf(spec)] = std::move(table));
 }
 
@@ -113,6 +145,7 @@ std::unique_ptr<Table> TableSet::Drop(TableId id) {
   table->Recount();
   bytes_ -= table->counted_bytes();
   RememberName(table->spec());
+  if (sink_ != nullptr) sink_->Dropped(id);
   return table;
 }
 

@@ -2,12 +2,15 @@
 #define PS_TABLE_TABLE_SET_H_
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "ps/base/hash.h"
 #include "ps/base/pages.h"
+#include "ps/table/journal.h"
 #include "ps/table/table.h"
 #include "ps/table/tier.h"
 
@@ -22,6 +25,14 @@ uint32_t RowShapeOf(const TableSpec& spec, bool with_states = false);
 
 // What tables may take of this machine's memory, leaving some for everything else.
 uint64_t TableMemoryLimit(MemorySharers sharers = {});
+
+// A chunk, and whose it is.
+struct TableChunk {
+  TableId table = 0;
+  // A place in Table::journals.
+  uint8_t journal = 0;
+  Chunk chunk{};
+};
 
 // The tables of one process, kept within a memory limit so that growth ends in an error and not in
 // the kernel's kill.
@@ -58,6 +69,9 @@ class TableSet {
   void CheckRoom(const Table& table, const Selection& rows) const;
   void CheckRoom(const TableSpec& spec, uint64_t new_rows) const;
 
+  // For a restore: puts the records in their table. Throws Error if they do not fit it, or the
+  // memory limit.
+  void Load(const TableChunk& chunk, const Intake& intake);
   // Call it after the last chunk of a restore, until it returns true.
   bool FinishRestore();
 
@@ -65,10 +79,12 @@ class TableSet {
   Tier* tier() const { return tier_.get(); }
 
   // Not during a save.
-  void Clear() {
-    tables_.clear();
-    bytes_ = 0;
-  }
+  void Clear();
+
+  // From now on the sink, unless it is null, hears of every change but those of a restore.
+  void set_sink(ChangeSink* sink);
+  // It is called instead after Swap and Clear.
+  void on_replaced(std::function<void()> replaced) { replaced_ = std::move(replaced); }
 
   uint64_t bytes() const { return bytes_; }
   const std::map<TableId, std::unique_ptr<Table>>& all() const { return tables_; }
@@ -82,6 +98,8 @@ class TableSet {
   uint64_t bytes_ = 0;
   std::shared_ptr<Workers> workers_;
   std::unique_ptr<Tier> tier_;
+  ChangeSink* sink_ = nullptr;
+  std::function<void()> replaced_;
   std::map<TableId, std::unique_ptr<Table>> tables_;
   // Of tables that are gone, for the errors of clients that still use them.
   std::map<TableId, std::string> former_names_;

@@ -79,12 +79,14 @@ class Tier {
   // The result must be destroyed before the rows, and before the tier.
   virtual std::unique_ptr<ColdRows> Attach(KeyedRows& rows, const std::string& table) = 0;
 
-  // One of these comes before each call that may bring so many bytes into memory, and evicts down
-  // to the cache's size. The first is for reading, and neither waits nor throws. The second waits
-  // while write-back is behind, and throws Error if that has failed.
-  virtual void MakeRoom(uint64_t bytes) = 0;
-  virtual void AwaitRoom(uint64_t bytes) = 0;
-  virtual bool WouldWait() = 0;
+  // One of these two comes before each call that may bring so many bytes into memory, and evicts
+  // down to the cache's size. The second throws Error while write-back fails. It also waits while
+  // that is behind, unless the tier's owner does so by asking IsBehind.
+  virtual void MakeRoomToRead(uint64_t bytes) = 0;
+  virtual void MakeRoomToChange(uint64_t bytes) = 0;
+  virtual bool IsBehind() = 0;
+  // As the second, but it always waits: for restoring and replaying, which nothing else holds back.
+  virtual void AwaitRoom() = 0;
 
   // Prefetches are numbered as they start, and end in that order.
   virtual uint64_t last_prefetch() const = 0;

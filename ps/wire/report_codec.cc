@@ -42,7 +42,8 @@ Offset<wire::Report> Encode(Builder& builder, const ServerReport& report) {
   return wire::CreateReportDirect(builder, report.shard, report.shards, report.clients,
                                   report.not_finite_pushes, &tables, &trainers,
                                   report.uptime.count(), report.received_bytes, report.sent_bytes,
-                                  &requests, report.requests.seconds, snapshot);
+                                  &requests, report.requests.seconds, snapshot, report.followers,
+                                  report.leader.c_str(), report.lag.count());
 }
 
 ServerReport Decode(const wire::Report& sent) {
@@ -53,7 +54,10 @@ ServerReport Decode(const wire::Report& sent) {
                       .uptime = Duration(sent.uptime_ns()),
                       .received_bytes = sent.received_bytes(),
                       .sent_bytes = sent.sent_bytes(),
-                      .requests = {.seconds = sent.request_seconds()}};
+                      .requests = {.seconds = sent.request_seconds()},
+                      .followers = sent.followers(),
+                      .leader = flatbuffers::GetString(sent.leader()),
+                      .lag = Duration(sent.lag_ns())};
   for (const wire::TableReport* table : *sent.tables()) report.tables.push_back(Decode(*table));
   for (const wire::TrainerReport* trainer : *sent.trainers()) {
     report.trainers.push_back(

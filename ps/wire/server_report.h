@@ -53,6 +53,11 @@ struct ServerReport {
   // The server's own work on each, without any wait for other clients.
   Histogram requests{};
   std::optional<NewestSnapshot> snapshot{};
+
+  uint32_t followers = 0;
+  // Empty unless it is a follower. The lag is the time since it last had all that the leader had.
+  std::string leader{};
+  Duration lag{};
 };
 
 }  // namespace rowhouse

@@ -84,7 +84,10 @@ rowhouse_test(
 
 rowhouse_test(
     name = "serve_test",
-    srcs = ["serve_test.cc"],
+    srcs = [
+        "durable_test.cc",
+        "serve_test.cc",
+    ],
     data = glob(["format_1/serve/**"]),
     deps = [
         ":cluster",

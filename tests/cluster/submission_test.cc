@@ -95,6 +95,26 @@ TEST_F(Submission, ManifestsGiveEachProcessItsOwnObjects) {
               HasSubstr("my-run-server0:6000,my-run-server1:6001"));
 }
 
+TEST_F(Submission, AServiceHasDurableLeadersAndFollowersWithKeysThatOnlyRead) {
+  const ProcessResult result = Job({"--format=kubernetes", "--service", "--out=rows",
+                                    "--pservers=2", "--followers=2", "--fsync"});
+  EXPECT_EQ(result.out, "kubectl create -f rows\n") << result;
+  for (const char* words :
+       {"kind: StatefulSet\n", "kind: Service\n", "kind: PersistentVolumeClaim\n", "'--durable'",
+        "'--fsync", "path: '/readyz'"})
+    EXPECT_EQ(Count("rows/service.yaml", words), 6U) << words;
+  EXPECT_EQ(Count("rows/service.yaml", "'--follow=rows-server1:6000'"), 2U);
+  EXPECT_EQ(Count("rows/secrets.yaml", ".secret: "), 2U);
+  EXPECT_EQ(fs::status(folder_ / "rows/secrets.yaml").permissions(),
+            fs::perms::owner_read | fs::perms::owner_write);
+  EXPECT_TRUE(exists(folder_ / "rows/keys/server/read_only/follower.public"));
+  ExpectRefused({"--service"}, "needs --format=kubernetes");
+  ExpectRefused({"--followers=1"}, "needs --service");
+  ExpectRefused({"--format=kubernetes", "--service", "--trainers=2"}, "for a training job");
+  ExpectRefused({"--format=kubernetes", "--service", "--snapshot_dir=$(HOME)"}, "dollar sign");
+  ExpectRefused({"--format=kubernetes", "--service", "--disk_dir=/ssd"}, "only one volume");
+}
+
 TEST_F(Submission, PodsOutwaitTheLongestDelayBeforeARestart) {
   ASSERT_EQ(Job({"--format=kubernetes", "--out=usual"}).status, 0);
   EXPECT_THAT(folder_.Read("usual/server0/job.json"), HasSubstr(R"("timeout_secs": "720")"));

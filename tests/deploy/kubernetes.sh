@@ -32,7 +32,7 @@ run kubectl config set-context lab --cluster=lab --user=admin
 run kubectl config use-context lab
 await kubectl get --raw=/readyz
 kube-controller-manager --kubeconfig="$KUBECONFIG" --leader-elect=false --secure-port=0 \
-  --controllers=job-controller,serviceaccount-controller &>"$LAB/controllers.log" &
+  --controllers=job-controller,statefulset-controller,serviceaccount-controller &>"$LAB/controllers.log" &
 add_hosts pod{1..8}
 
 # Creates the objects of the files $2 in a new namespace $1, and starts to run their pods.
@@ -78,6 +78,13 @@ await kubectl wait --for=condition=Failed --timeout=0 job/wrong-trainer0
   fail "a pod with wrong input was tried again"
 ! wait "$runner" || fail "a job with wrong input completed"
 pass "wrong input fails a pod's Job at once"
+
+run rowhouse job --format=kubernetes --service --out=rows --pservers=2
+create rows rows
+for server in 0 1; do await grep -q "took a copy of rows-server$server" "$LAB/rows.log"; done
+kill "$runner"
+for pod in "$LAB"/rows/*.pid; do kill -KILL -- "-$(<"$pod")"; done
+pass "the followers of a service copy their leaders, with keys"
 
 # The example names its own data and flags.
 cp verbs.txt train.txt

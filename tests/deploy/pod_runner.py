@@ -110,7 +110,7 @@ class Pod:
         self.process = subprocess.Popen(
             sandbox + user + self.variables() + command, start_new_session=True
         )
-        job = self.metadata["labels"]["job-name"]
+        job = self.metadata["labels"].get("job-name", self.metadata["name"])
         (FOLDER / f"{job}.pid").write_text(str(self.process.pid))
 
     def answers(self, probe: Json) -> bool:
@@ -151,7 +151,7 @@ def main() -> None:
         states = [{c["type"] for c in job["status"].get("conditions", [])} for job in jobs]
         if any("Failed" in state for state in states):
             sys.exit("a Job has failed")
-        if all("Complete" in state for state in states):
+        if jobs and all("Complete" in state for state in states):
             return
         for pod in objects:
             if pod["kind"] == "Pod" and pod["metadata"]["name"] not in pods:

@@ -93,6 +93,8 @@ def test_a_full_disk_refuses_pushes_serves_reads_and_loses_nothing():
     with Servers(1, "s", "--disk_dir=rows", "--cache_gb=0.0003") as servers, rh.connect(servers.endpoints) as db:
         table = db.create_table("t", width=16)
         fill(table, 30000)
+        aging = db.create_table("aging", max_age=8)
+        aging.push([1], [[1]])
         limit = servers.processes[0].pid, resource.RLIMIT_FSIZE
         resource.prlimit(*limit, (4096, resource.RLIM_INFINITY))
         taken = 30000
@@ -100,7 +102,10 @@ def test_a_full_disk_refuses_pushes_serves_reads_and_loses_nothing():
             while taken < 200000:
                 table.assign(np.arange(taken, taken + 1000), rows_of(np.arange(taken, taken + 1000)))
                 taken += 1000
-        assert len(table) == taken
+        for _ in range(20):
+            with pytest.raises(rh.Error, match="room in --disk_dir"):
+                aging.push([2], [[1]])
+        assert (len(table), len(aging)) == (taken, 1)
         for keys in np.array_split(np.arange(taken), 20):
             assert_array_equal(table.pull(keys), rows_of(keys))
 

@@ -33,7 +33,11 @@ rowhouse_library(
 
 rowhouse_library(
     name = "standalone",
-    srcs = ["standalone.cc"],
+    srcs = [
+        "durable.cc",
+        "standalone.cc",
+    ],
+    cold = True,
     hdrs = ["standalone.h"],
     deps = [
         ":world",

@@ -59,6 +59,11 @@ TEST(Simulation, StandaloneServersApplyEachPushOnceOrSayThatItIsLost) {
             "client went on across a restart", "server refused a hampered start"});
 }
 
+TEST(Simulation, DurableServersLoseNoAcknowledgedPushAndFollowersEndEqual) {
+  RunSeeds(SimulateDurable,
+           {"server crashed while committing", "push refused on a full disk", "follower started"});
+}
+
 TEST(Simulation, EveryVerbAgreesWithATrivialModel) {
   RunSeeds(SimulateVerbs, {"checkpoint restored", "call failed in a crash",
                            "call failed on a full disk", "client went on across a restart"});

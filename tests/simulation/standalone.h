@@ -11,6 +11,9 @@ namespace rowhouse {
 // same number for all, and only a client that may have lost something is told of a rollback.
 void SimulateStandalone(uint64_t seed, Events& events);
 
+// The same with a log, and a follower of each server: no acknowledged push may be lost.
+void SimulateDurable(uint64_t seed, Events& events);
+
 }  // namespace rowhouse
 
 #endif  // TESTS_SIMULATION_STANDALONE_H_

@@ -65,6 +65,7 @@ void ServerProgram::Die() { world().network().KillShard(number()); }
 Shard& ServerProgram::shard() const { return world().network().shard(number()); }
 
 const char* ServerProgram::Occupation() const {
+  if (shard().is_commit_due()) return "committing";
   return shard().busy() ? "saving or restoring" : nullptr;
 }
 
@@ -139,6 +140,7 @@ void World::MaybeStrike(Program& program) {
   const bool likely = turns_ < shaky_until_ || program.Occupation() != nullptr;
   if (random_.Below(luck_.calm_turns) >= (likely ? 4 : 1)) return;
   ++strikes_;
+  if (luck_.keeps_power) return Crash(program, /*loses_power=*/false);
   if (random_.Below(3) == 0) return program.disk_.CutPowerAfter(1 + random_.Below(30));
   Crash(program, /*loses_power=*/random_.Below(2) == 0);
 }

@@ -100,6 +100,8 @@ struct Luck {
   bool spares_servers = false;
   bool fills_disks = false;
   bool hampers_starts = false;
+  // Processes are only killed.
+  bool keeps_power = false;
 
   static Luck Draw(Random& random, uint64_t turns);
 };
@@ -123,6 +125,11 @@ class World final : public Clock {
 
   // Until then no disk fills up.
   void AllowFullDisks() { may_fill_ = luck_.fills_disks; }
+  // No more crashes, and no more full disks.
+  void EndBadLuck() {
+    strikes_ = luck_.crashes;
+    may_fill_ = luck_.fills_disks = false;
+  }
   // Ends the process, which is restarted a little later.
   void Kill(Program& program);
 
@@ -145,7 +152,7 @@ class World final : public Clock {
   void Crash(Program& program, bool loses_power);
   void MaybeFill(Program& program);
 
-  const Luck luck_;
+  Luck luck_;
   Events& events_;
   Random random_;
   std::vector<std::unique_ptr<Program>> programs_;

@@ -215,6 +215,14 @@ class FaultyDisk::MemoryEnv : public rocksdb::EnvWrapper {
     *file = std::make_unique<Writer>(volume, node);
     return volume.Create(path, node);
   }
+  Status ReopenWritableFile(const std::string& path, std::unique_ptr<rocksdb::WritableFile>* file,
+                            const EnvOptions& /*options*/) override {
+    return With(path, [&](const NodePtr& node) { *file = std::make_unique<Writer>(volume, node); });
+  }
+  // So that it fills without warning.
+  Status GetFreeSpace(const std::string& /*path*/, uint64_t* /*bytes*/) override {
+    return Status::NotSupported();
+  }
   Status NewRandomAccessFile(const std::string& path,
                              std::unique_ptr<rocksdb::RandomAccessFile>* file,
                              const EnvOptions& /*options*/) override {

@@ -22,6 +22,7 @@ struct Network::Node : Outbox {
   Power power;
   std::unique_ptr<Shard> shard;
   std::unique_ptr<Session> session;
+  std::function<void(const Envelope*)> on_event;
 };
 
 Network::Network(const ShardOptions& options, uint64_t seed, Faults faults)
@@ -64,6 +65,12 @@ Session& Network::Connect(SessionOptions options, Power power) {
   return *node.session;
 }
 
+Outbox& Network::Attach(std::function<void(const Envelope*)> on_event) {
+  Node& node = *nodes_.emplace_back(std::make_unique<Node>(*this, nodes_.size()));
+  node.on_event = std::move(on_event);
+  return node;
+}
+
 void Network::Kill(const Session& session) {
   for (const auto& node : nodes_) node->alive &= node->session.get() != &session;
 }
@@ -87,6 +94,10 @@ void Network::Post(Peer from, Peer to, const Message& message) {
 bool Network::Work(bool messages_due) {
   for (uint32_t index = 0; index < options_.shard.count; ++index) {
     Shard* shard = nodes_[index]->shard.get();
+    if (shard != nullptr && shard->is_commit_due() && (!messages_due || random_.Below(2) == 0)) {
+      shard->Commit();
+      return true;
+    }
     if (shard == nullptr || !shard->busy()) continue;
     if (random_.Unit() >= (messages_due ? 0.25F : 0.9F)) continue;
     shard->Work();
@@ -102,11 +113,15 @@ void Network::Turn() {
     const Parcel parcel = parcels_.extract(parcels_.begin()).mapped();
     Node& node = *nodes_[parcel.to];
     if (!node.alive) return;
+    if (node.on_event) return node.on_event(&parcel.envelope);
     return node.shard ? node.shard->Handle(parcel.envelope) : node.session->Handle(parcel.envelope);
   }
   now_ += TickInterval(options_.timeout);
   for (const auto& node : nodes_) {
-    if (node->alive) node->shard ? node->shard->Tick() : node->session->Tick();
+    if (node->on_event)
+      node->on_event(nullptr);
+    else if (node->alive)
+      node->shard ? node->shard->Tick() : node->session->Tick();
   }
 }
 

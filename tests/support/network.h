@@ -40,6 +40,9 @@ class Network {
   // Fills in the endpoints, which are "shard:1", "shard:2" and so on.
   Session& Connect(SessionOptions options, Power power = {});
 
+  // For another kind of client. It is given each message, or nothing for a tick.
+  Outbox& Attach(std::function<void(const Envelope*)> on_event);
+
   // From now on the session hears nothing, and says nothing.
   void Kill(const Session& session);
 
@@ -50,7 +53,8 @@ class Network {
                     uint64_t memory_limit = UINT64_MAX);
   Shard& shard(uint32_t index);
 
-  // Gives a busy shard a slice of work, delivers one message or, with none due, lets a tick pass.
+  // Gives a shard a slice of work or lets it commit, delivers one message or, with none due, lets a
+  // tick pass.
   void Turn();
   void RunFor(Duration duration);
   // Throws if that takes a day of made-up time.

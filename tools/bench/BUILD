@@ -150,10 +150,10 @@ rowhouse_binary(
 )
 
 rowhouse_binary(
-    name = "tier_bench",
+    name = "rows_bench",
     srcs = [
         "plain_rocksdb.h",
-        "tier_bench.cc",
+        "rows_bench.cc",
     ],
     deps = [
         ":figures",

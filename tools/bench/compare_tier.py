@@ -6,8 +6,6 @@ the CPU time of client and server together, with their background threads.
 """
 
 import argparse
-import json
-import socket
 import subprocess
 import tempfile
 import time
@@ -17,41 +15,11 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 from threading import Event, Thread
-from typing import Any
 
-from rounds import BAZEL_BIN, hardware, measure, new_parser, positive, usage_of
+from rounds import hardware, measure, new_parser, positive
+from row_servers import Server, steps
 
 ROW_BYTES = 8 + 16 * 4
-Figures = dict[str, float]
-
-
-def steps(store: str, *each: str) -> list[Figures]:
-    command = [str(BAZEL_BIN / "tools/bench/tier_bench"), store, *each]
-    lines = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
-    return [json.loads(line) for line in lines.splitlines()]
-
-
-class Server:
-    def __init__(self, rowhouse: str, *flags: str) -> None:
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.endpoint = f"127.0.0.1:{free.getsockname()[1]}"
-        self.rowhouse = rowhouse
-        self.process = subprocess.Popen([rowhouse, "serve", f"--endpoints={self.endpoint}", *flags])
-        self.store = f"server,{self.endpoint},{self.process.pid}"
-        self.peak_bytes = 0
-        self.cpu_seconds = 0.0
-
-    def table(self) -> Any:
-        command = [self.rowhouse, "inspect", self.endpoint, "--json", "--timeout_secs=60"]
-        return json.loads(subprocess.check_output(command))["tables"][0]
-
-    def __enter__(self) -> "Server":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.process.terminate()
-        usage = usage_of(self.process)
-        self.peak_bytes, self.cpu_seconds = usage.ru_maxrss * 1024, usage.ru_utime + usage.ru_stime
 
 
 @contextmanager
@@ -102,8 +70,8 @@ def compare_with_rocksdb(options: argparse.Namespace, scratch: Path) -> None:
     with Server(options.rowhouse, f"--disk_dir={scratch}/served", f"--cache_gb={cache_gb}") as one:
         runs["One server"] = steps(one.store, *work)
         with watch_size(scratch / "served") as sizes:
-            before = one.table()["disk_writes"]
-            while one.table()["disk_writes"] - before < rows:
+            before = one.report()["tables"][0]["disk_writes"]
+            while one.report()["tables"][0]["disk_writes"] - before < rows:
                 steps(one.store, f"uniform,{rows},{seconds}")
     print("| Keys | Store | Keys per CPU second | To RocksDB | Keys per second |")
     print("|---|---|--:|--:|--:|")
@@ -122,7 +90,7 @@ def measure_size(options: argparse.Namespace, scratch: Path) -> None:
     with Server(options.rowhouse, *flags, "--snapshot_secs=1e6") as first:
         with watch_size(scratch) as sizes:
             filled, read = steps(first.store, f"fill,{rows}", f"check,{rows}")
-        print(f"{rows:,} rows: written in {filled['seconds']:.0f} s; {first.table()}")
+        print(f"{rows:,} rows: written in {filled['seconds']:.0f} s; {first.report()['tables']}")
         print(f"A sample is exact, at {read['keys_per_second']:,.0f} keys a second.")
         stopped = time.monotonic()
     print(f"The last snapshot took {time.monotonic() - stopped:.1f} s. The disk held {max(sizes):,} at most.")

@@ -16,7 +16,7 @@
 namespace rowhouse {
 namespace {
 
-constexpr std::string_view kUsage = "redis_bench sparse|zipf|latency DIM KEYS BATCH SECONDS";
+constexpr std::string_view kUsage = "redis_bench sparse|zipf|fsync|latency DIM KEYS BATCH SECONDS";
 constexpr const char* kProgram = "/usr/bin/redis-server";
 
 using Context = std::unique_ptr<redisContext, decltype(&redisFree)>;
@@ -39,12 +39,13 @@ Context ConnectToLoopback(const std::string& port) {
 
 class RedisRows final : public RowService {
  public:
-  explicit RedisRows(uint32_t dim)
+  RedisRows(uint32_t dim, bool syncs)
       : dim_(dim),
         port_(reserved_.endpoint().substr(reserved_.endpoint().find(':') + 1)),
         server_({.name = "redis-server",
                  .arguments = {"--bind", "127.0.0.1", "--port", port_, "--save", "", "--dir",
-                               scratch_ / "."},
+                               scratch_ / ".", "--appendonly", syncs ? "yes" : "no",
+                               "--appendfsync", "always"},
                  .program = kProgram}),
         context_(ConnectToLoopback(port_)) {
     constexpr std::string_view kField = "process_id:";
@@ -113,7 +114,7 @@ class RedisRows final : public RowService {
 
 Figures Measure(const PeerArguments& arguments) {
   const auto& [mode, sizes, seconds] = arguments;
-  const bool known = mode == "sparse" || mode == "zipf" || mode == "latency";
+  const bool known = mode == "sparse" || mode == "zipf" || mode == "fsync" || mode == "latency";
   if (!known || sizes.size() != 3 || sizes[2] > sizes[1]) Fail<InputError>("usage: {}", kUsage);
   const SparseWork work{
       .dim = sizes[0],
@@ -121,7 +122,7 @@ Figures Measure(const PeerArguments& arguments) {
       .batch = sizes[2],
       .distribution = mode == "zipf" ? Distribution::kZipf : Distribution::kUniform,
       .seconds = seconds};
-  RedisRows rows(work.dim);
+  RedisRows rows(work.dim, mode == "fsync");
   return mode == "latency" ? MeasureLatency(rows, work) : MeasureThroughput(rows, work);
 }
 

@@ -5,6 +5,7 @@
 #include "ps/base/fail.h"
 #include "ps/base/floats.h"
 #include "ps/base/interrupt.h"
+#include "ps/base/scratch_folder.h"
 #include "ps/client/client.h"
 #include "tools/bench/meter.h"
 #include "tools/launch/child.h"
@@ -30,17 +31,21 @@ pid_t AwaitListening(Child& server) {
   Fail("the server ended before it listened");
 }
 
-std::vector<std::string> ServerArguments(const BenchSetup& setup, const ReservedPort& port) {
+std::vector<std::string> ServerArguments(const BenchSetup& setup, const ReservedPort& port,
+                                         const Path& scratch) {
   std::vector<std::string> arguments = {"serve", "--endpoints=" + port.endpoint(),
                                         fmt::format("--threads={}", setup.threads)};
   if (!setup.key_dir.empty()) arguments.push_back("--key_dir=" + setup.key_dir);
+  if (setup.durability != Durability::kNothing)
+    arguments.insert(arguments.end(), {"--durable", "--snapshot_dir=" + scratch.native()});
+  if (setup.durability == Durability::kPowerCut) arguments.emplace_back("--fsync");
   return arguments;
 }
 
 // A server process, and its client.
 struct Rig {
   explicit Rig(const BenchSetup& setup)
-      : server({.name = "the server", .arguments = ServerArguments(setup, port)}),
+      : server({.name = "the server", .arguments = ServerArguments(setup, port, scratch.path())}),
         pid(AwaitListening(server)),
         client(port.endpoint(), {.wire_precision = setup.wire_precision,
                                  .key_dir = setup.key_dir,
@@ -48,6 +53,7 @@ struct Rig {
         rounds(setup.precision != Precision::kFloat32 ||
                setup.wire_precision != Precision::kFloat32) {}
 
+  ScratchFolder scratch;
   ReservedPort port;
   Child server;
   pid_t pid;

@@ -6,6 +6,7 @@
 
 #include <string>
 
+#include "ps/log/position.h"
 #include "tools/bench/sparse_workload.h"
 
 namespace rowhouse {
@@ -18,6 +19,8 @@ struct BenchSetup {
   // With both sides' keys, or empty.
   std::string key_dir{};
   bool shared_memory = false;
+  // The server's log is in TMPDIR.
+  Durability durability = Durability::kNothing;
 };
 
 Figures BenchSparse(const BenchSetup& setup, const SparseWork& work);

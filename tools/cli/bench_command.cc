@@ -53,9 +53,9 @@ Figures RunBenchmark(CommandFlags& flags, std::string_view benchmark, const Benc
     return BenchDense(setup, bytes, *flags.seconds);
   }
   if (benchmark == "snapshot") {
-    flags.every.RefuseIfGiven(
-        {"megabytes", "wire_precision", "threads", "key_dir", "shared_memory", "seconds"},
-        no_such_flag);
+    flags.every.RefuseIfGiven({"megabytes", "wire_precision", "threads", "key_dir", "shared_memory",
+                               "seconds", "durable", "fsync"},
+                              no_such_flag);
     return BenchSnapshot(SparseWorkOf(flags, *flags.batch, setup.precision), setup.precision);
   }
   if (benchmark != "sparse" && benchmark != "latency") {
@@ -74,7 +74,8 @@ void Bench(CommandFlags& flags, const Operands& operands) {
                          .precision = PrecisionIn(flags, "precision"),
                          .wire_precision = PrecisionIn(flags, "wire_precision"),
                          .key_dir = KeyDirOf(flags),
-                         .shared_memory = flags.shared_memory.given() && *flags.shared_memory};
+                         .shared_memory = flags.shared_memory.given() && *flags.shared_memory,
+                         .durability = flags.ChosenDurability()};
   const Figures figures = RunBenchmark(flags, operands.empty() ? "sparse" : operands[0], setup);
   fmt::print("{}", *flags.json ? ToJson(figures) : ToText(figures));
 }
@@ -88,7 +89,7 @@ Command BenchCommand() {
           .example = "sparse --dim=16 --keys=1000000 --batch=4096 --seconds=2 --json",
           .flags = AllOf({SparseFlags(),
                           {"megabytes", "wire_precision", "threads", "key_dir", "shared_memory",
-                           "seconds", "json"}}),
+                           "durable", "fsync", "seconds", "json"}}),
           .most_operands = 1,
           .run = Bench};
 }

@@ -3,9 +3,10 @@
 namespace rowhouse {
 
 std::vector<Command> AllCommands() {
-  return {TrainCommand(), LaunchCommand(),  SimulateCommand(), PrepareCommand(), PartitionCommand(),
-          InferCommand(), PredictCommand(), ExportCommand(),   ServeCommand(),   RedealCommand(),
-          JobCommand(),   KeygenCommand(),  InspectCommand(),  BenchCommand(),   DemoCommand()};
+  return {TrainCommand(),     LaunchCommand(),  SimulateCommand(), PrepareCommand(),
+          PartitionCommand(), InferCommand(),   PredictCommand(),  ExportCommand(),
+          ServeCommand(),     PromoteCommand(), RedealCommand(),   JobCommand(),
+          KeygenCommand(),    InspectCommand(), BenchCommand(),    DemoCommand()};
 }
 
 }  // namespace rowhouse

@@ -20,6 +20,7 @@ Command InferCommand();
 Command PredictCommand();
 Command ExportCommand();
 Command ServeCommand();
+Command PromoteCommand();
 Command RedealCommand();
 Command JobCommand();
 Command KeygenCommand();

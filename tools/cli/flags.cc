@@ -49,4 +49,9 @@ std::vector<std::string> CommandFlags::AsArguments(const OptionNames& names) con
   return arguments;
 }
 
+Durability CommandFlags::ChosenDurability() const {
+  if (*fsync && !*durable) fsync.Refuse(Spell("it needs $durable"));
+  return DurabilityOf(*durable, *fsync);
+}
+
 }  // namespace rowhouse

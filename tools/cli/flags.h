@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "models/family.h"
+#include "ps/log/position.h"
 #include "ps/wire/keys.h"
 #include "worker/job/config.h"
 
@@ -21,6 +22,9 @@ struct CommandFlags : JobConfig {
   // What `k`, `probabilities` and `threshold` ask of that model. With a threshold, `k` is all tags
   // unless it is given, if `takes_all` or if the threshold is auto.
   Ranking RankingFor(const SavedModel& model, bool takes_all) const;
+
+  // What `durable` and `fsync` ask for.
+  Durability ChosenDurability() const;
 
   // Those of the flags that were given, as arguments for another process.
   std::vector<std::string> AsArguments(const OptionNames& names) const;
@@ -62,7 +66,19 @@ struct CommandFlags : JobConfig {
   Option<std::string> sweep{every, "sweep", "", 0,
       "a run for each combination of values, as in 'cohort=10,30;base_lr=0.1,0.01'"};
   Option<bool> accept_loss{every, "accept_loss", false, 0,
-      "serve without a snapshot, even though the other servers show that rows are lost"};
+      "serve although rows are lost: without a snapshot, or with a damaged log"};
+  Option<bool> durable{every, "durable", false, 0,
+      "acknowledge a change only once it is in a log in $snapshot_dir, so that it outlasts a kill"};
+  Option<bool> fsync{every, "fsync", false, 0,
+      "with $durable: sync the log, so that a change outlasts a power cut too"};
+  Option<std::string> follow{every, "follow", "", 0,
+      "be a read-only copy of the server at this host:port"};
+  Option<std::string> follow_key_dir{every, "follow_key_dir", "", 0,
+      "a client's folder of keys for that server, if not $key_dir"};
+  Option<bool> service{every, "service", false, 0,
+      "for kubernetes: write durable servers that stay, instead of a training job"};
+  Option<int32_t> followers{every, "followers", 1, 0,
+      "for $service: the followers of each server", Between(0, 16)};
   Option<std::string> checkpoint_dir{every, "checkpoint_dir", "", 0,
       "the folder of named checkpoints, if not `checkpoints` in $snapshot_dir"};
   Option<bool> read_only{every, "read_only", false, 0,

@@ -8,9 +8,11 @@
 #include "ps/plan/plan.h"
 #include "ps/wire/limits.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/flag_groups.h"
 #include "tools/cli/job_flags.h"
 #include "tools/cli/submission_flags.h"
 #include "tools/job/job_folder.h"
+#include "tools/job/standing_service.h"
 #include "worker/job/cluster.h"
 #include "worker/job/job_data.h"
 #include "worker/job/outputs.h"
@@ -121,8 +123,37 @@ void WriteForKubernetes(const CommandFlags& flags, JobSpec job, const ManifestOp
   fmt::print("kubectl create -f {}\n", ShellWord(*flags.out));
 }
 
+void MakeService(CommandFlags& flags) {
+  const OptionNames passed_on = AllOf(
+      {Tagged(JobConfig::kSnapshots | JobConfig::kTier), {"threads", "timeout_secs", "fsync"}});
+  const OptionNames own = {"out",       "format", "service",   "pservers",
+                           "followers", "image",  "memory_gb", "volume_gb"};
+  flags.every.RefuseIfGiven(
+      Without(flags.every.Where([](const AnyOption& /*any*/) { return true; }),
+              AllOf({passed_on, own})),
+      "it is for a training job, and not for --service");
+  if (*flags.format != "kubernetes") flags.service.Refuse("it needs --format=kubernetes");
+  if (!flags.snapshot_dir.given()) flags.snapshot_dir.Parse("/snapshots");
+  flags.every.Check(AllOf({passed_on, {"pservers", "followers", "memory_gb"}}));
+  TierOptionsOf(flags, 0);
+  const ServiceSpec service{static_cast<uint32_t>(*flags.pservers),
+                            static_cast<uint32_t>(*flags.followers), flags.AsArguments(passed_on)};
+  ManifestOptions options = ManifestOptionsOf(flags, JobPlan());
+  // The log of two snapshots, each of which comes by four times the tables at the latest.
+  if (!flags.volume_gb.given()) options.snapshots_gb += 8 * options.memory_gb;
+  WriteService(SystemDisk(), *flags.out, service, options);
+  LOG(INFO) << "the pods need the image " << options.image << ". Clients find their keys in "
+            << (Path(*flags.out) / "keys").native() << ", and the leaders at "
+            << ServiceEndpoints(service, options, 0);
+  LOG_IF(INFO, service.followers > 0)
+      << "the first followers are at " << ServiceEndpoints(service, options, 1);
+  fmt::print("kubectl create -f {}\n", ShellWord(*flags.out));
+}
+
 void MakeJob(CommandFlags& flags, const Operands& /*operands*/) {
   flags.out.CheckNotEmpty();
+  if (*flags.service) return MakeService(flags);
+  flags.every.RefuseIfGiven({"followers", "fsync"}, "it needs --service");
   flags.trainers.Check();
   CheckOutputFile(flags.summary);
   const JobFormat format = JobFormatOf(flags);
@@ -148,7 +179,9 @@ Command JobCommand() {
       .summary = "Write a job's settings and keys, and what to submit to Slurm or Kubernetes",
       .usage = "--out=DIR [--format=slurm|kubernetes] --pservers=N --trainers=M [TRAIN_FLAGS]",
       .example = "--out=job --trainers=2 --strategy=fedavg --network=ctr --data_dir='site{id}'",
-      .flags = AllOf({{"out", "pservers", "trainers", "readers"}, SubmissionFlags(), JobFlags()}),
+      .flags = AllOf({{"out", "pservers", "trainers", "readers", "service", "followers", "fsync"},
+                      SubmissionFlags(),
+                      JobFlags()}),
       .run = MakeJob};
 }
 

@@ -19,6 +19,9 @@ void CheckPrintable(const CommandFlags& flags, std::string_view flag) {
   flags.every[flag].CheckNotEmpty();
   if (!std::ranges::all_of(flags.every[flag].text(), [](char c) { return c > ' ' && c <= '~'; }))
     flags.every[flag].Refuse("a manifest takes it only in ASCII, without spaces");
+  // A service has its flags among its pods' arguments.
+  if (*flags.service && flags.every[flag].text().find('$') != std::string::npos)
+    flags.every[flag].Refuse("Kubernetes would take a dollar sign for a variable; leave it out");
 }
 
 // As a pod sees it, without a final slash.

@@ -137,6 +137,7 @@ constexpr auto kColumns = std::to_array<Column>({
     {"sent_bytes_per_second", "MB/s out", 1e6},
     {"snapshot_step", "snapshot"},
     {"snapshot_age_seconds", "age s", 1, 1},
+    {"lag_seconds", "lag s", 1, 0.01},
     {"bytes", "MB", 1e6},
     {"disk_reads_per_second", "reads/s", 1, 1},
     {"disk_writes_per_second", "writes/s", 1, 1},
@@ -178,12 +179,15 @@ std::string ShowServer(const ServerReport& report, bool as_json) {
   Json tables = Json::array();
   for (const ServerReport::Table& table : report.tables) tables.push_back(DescribeTable(table));
   ShareFields(tables);
-  const Json description = {{"type", "server"},
-                            {"shard", report.shard},
-                            {"shards", report.shards},
-                            {"clients", report.clients},
-                            {"not_finite_pushes", report.not_finite_pushes},
-                            {"tables", tables}};
+  Json description = {{"type", "server"},
+                      {"shard", report.shard},
+                      {"shards", report.shards},
+                      {"clients", report.clients},
+                      {"not_finite_pushes", report.not_finite_pushes}};
+  if (report.followers > 0) description["followers"] = report.followers;
+  if (!report.leader.empty())
+    description.update({{"leader", report.leader}, {"lag_seconds", ToSeconds(report.lag)}});
+  description["tables"] = tables;
   return as_json ? ToJsonLine(description) : ToText(description);
 }
 
@@ -194,9 +198,11 @@ std::string ShowFrame(std::span<const Sighting> servers, bool as_json) {
   for (const Sighting& sighting : servers) {
     const Interval interval(sighting);
     loads.push_back(DescribeLoad(sighting, interval));
+    if (!interval.now().leader.empty()) loads.back()["lag_seconds"] = ToSeconds(interval.now().lag);
     AddTables(interval, tables);
     AddTrainers(interval, trainers);
   }
+  ShareFields(loads);
   const auto time = std::chrono::system_clock::now();
   if (as_json) {
     return ToJsonLine({{"time", ToSeconds(time.time_since_epoch())},

@@ -77,10 +77,6 @@ std::optional<JobProcess> ProcessNamed(const std::string& name) {
 
 void WriteJob(Disk& disk, const Path& folder, const JobSpec& job,
               const std::function<void(const Path&)>& finish) {
-  const Path place = folder.has_filename() ? folder : folder.parent_path();
-  std::error_code ignored;
-  if (Exists(place) && !(fs::is_directory(place, ignored) && fs::is_empty(place, ignored)))
-    FailTaken(place);
   // It refuses some flags, and no folder should be left then.
   JobFile{job, {}}.Serialize();
   KeysByProcess secret_keys;
@@ -88,17 +84,27 @@ void WriteJob(Disk& disk, const Path& folder, const JobSpec& job,
   for (const JobProcess& process : job.Processes()) {
     public_keys[process] = PublicKeyOf(secret_keys[process] = NewSecretKey());
   }
+  WriteNewFolder(disk, folder, [&](const Path& staged) {
+    for (const auto& [process, secret_key] : secret_keys) {
+      ThrowIfInterrupted();
+      KeyRing ring = RingOf(process, public_keys);
+      ring.secret_key = secret_key;
+      WriteKeyRing(disk, staged / process.name(), ring);
+      PublishFile(disk, staged / process.name() / kJobFile, JobFile{job, process}.Serialize());
+    }
+    if (finish) finish(staged);
+  });
+}
+
+void WriteNewFolder(Disk& disk, const Path& folder, const std::function<void(const Path&)>& fill) {
+  const Path place = folder.has_filename() ? folder : folder.parent_path();
+  std::error_code ignored;
+  if (Exists(place) && !(fs::is_directory(place, ignored) && fs::is_empty(place, ignored)))
+    FailTaken(place);
   if (place.has_parent_path()) disk.MakeFolder(place.parent_path());
   const Staged staged(disk, place);
   disk.MakeFolder(staged.path());
-  for (const auto& [process, secret_key] : secret_keys) {
-    ThrowIfInterrupted();
-    KeyRing ring = RingOf(process, public_keys);
-    ring.secret_key = secret_key;
-    WriteKeyRing(disk, staged.path() / process.name(), ring);
-    PublishFile(disk, staged.path() / process.name() / kJobFile, JobFile{job, process}.Serialize());
-  }
-  if (finish) finish(staged.path());
+  fill(staged.path());
   // Unlike publishing, this cannot replace a job that another process has just put there.
   if (std::rename(staged.path().c_str(), place.c_str()) == 0) return;
   if (errno == ENOTEMPTY || errno == EEXIST) FailTaken(place);

@@ -11,7 +11,10 @@
 
 namespace rowhouse {
 
-// Makes new keys. `folder` appears whole or not at all, and must be absent or empty.
+// `folder` appears whole or not at all, and must be absent or empty. `fill` is given a hidden one.
+void WriteNewFolder(Disk& disk, const Path& folder, const std::function<void(const Path&)>& fill);
+
+// The same with a job, and new keys.
 // `finish` may add files, to the hidden folder that it is given.
 void WriteJob(Disk& disk, const Path& folder, const JobSpec& job,
               const std::function<void(const Path&)>& finish = {});

@@ -23,7 +23,10 @@ void ServeMetrics(const Endpoint& address, Monitor& monitor) {
   ServeHttp(address, [&monitor](std::string_view path) -> HttpReply {
     if (path == "/metrics") return {200, Expose(monitor), kMetricsType};
     if (path == "/healthz") return Health(monitor);
-    return {404, "there are /metrics and /healthz\n"};
+    if (path == "/readyz")
+      return monitor.server.ready ? Health(monitor)
+                                  : HttpReply{503, "no server here takes clients yet\n"};
+    return {404, "there are /metrics, /healthz and /readyz\n"};
   });
 }
 

@@ -133,6 +133,11 @@ void AddServer(Page& page, const ServerReport& report) {
                report.not_finite_pushes);
   AddBytes(page, report.received_bytes, report.sent_bytes);
   AddSnapshot(page, report.snapshot);
+  page.Gauge("rowhouse_followers", "Servers that follow this one.", report.followers);
+  if (!report.leader.empty()) {
+    page.Gauge("rowhouse_follower_lag_seconds",
+               "Time since this follower last had all that its leader had.", ToSeconds(report.lag));
+  }
   for (const ServerReport::Table& table : report.tables) AddTable(page, table);
   for (const ServerReport::Trainer& trainer : report.trainers) AddTrainer(page, trainer);
 }

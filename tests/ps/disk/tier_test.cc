@@ -249,6 +249,9 @@ TEST(Tier, ADamagedFileIsAnErrorAndNeverAFreshRow) {
   }
   EXPECT_GT(errors, 0);
   EXPECT_THROW(HashOfScan(table, 1000), DamageError);
+  snapshots.StartSave({.step = 3});
+  snapshots.Finish();
+  EXPECT_THAT(snapshots.TakeFailure(), testing::Optional(HasSubstr("is damaged")));
   EXPECT_THAT(Restore(snapshots, 2), testing::Optional(HasSubstr("is damaged")));
 }
 

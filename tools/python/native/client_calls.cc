@@ -71,7 +71,9 @@ Client Embed(const Json& options) {
                            .read_only = options.at("read_only"),
                            .waits = {.cancelled = PythonWasInterrupted},
                            .disk_dir = options.at("disk_dir"),
-                           .cache_gb = options.at("cache_gb")});
+                           .cache_gb = options.at("cache_gb"),
+                           .durable = options.at("durable"),
+                           .fsync = options.at("fsync")});
 }
 
 Json Adopt(PythonClient& owner, const TableHandle& table) {

@@ -102,10 +102,13 @@ def embedded(
     read_only: bool = False,
     disk_dir: str | os.PathLike[str] | None = None,
     cache_gb: float | None = None,
+    durable: bool = False,
+    fsync: bool = False,
 ) -> Database:
     """Tables in this process. With `snapshot_dir` they outlast it, and can have checkpoints.
 
     With `disk_dir` they may be larger than memory, of which they then take `cache_gb`, or 1 GB.
+    With `durable` a call that has returned outlasts a kill, and with `fsync` too a power cut.
     """
     if cache_gb is not None and not (disk_dir is not None and 1e-6 <= cache_gb <= 1e6):
         raise InputError("cache_gb needs a disk_dir, and must be from 1e-6 to 1e6")
@@ -119,6 +122,8 @@ def embedded(
         "read_only": bool(read_only),
         "disk_dir": _folder(disk_dir, "disk_dir"),
         "cache_gb": 1.0 if cache_gb is None else float(cache_gb),
+        "durable": bool(durable),
+        "fsync": bool(fsync),
     }
     return Database(Client(options))
 

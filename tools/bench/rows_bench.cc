@@ -1,16 +1,17 @@
-// The client of compare_tier.py, which starts the servers and reads the figures.
+// The client of compare_tier.py and compare_log.py, which start the servers and read the figures.
 //
-//   tier_bench STORE STEP...
+//   rows_bench STORE STEP...
 //
 // A store is `rocksdb,FOLDER,GB`, `embedded[,FOLDER,GB]` or `server,ENDPOINT,PID`. The steps are
-// `fill,ROWS`, `check,ROWS`, `uniform,ROWS,SECONDS` and `zipf,ROWS,SECONDS`. Each prints a line of
-// JSON.
+// `fill,ROWS`, `check,ROWS`, `paced,ROWS,SECONDS`, `uniform,ROWS,SECONDS` and `zipf,ROWS,SECONDS`.
+// Each prints a line of JSON.
 #include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
 #include <sstream>
+#include <thread>
 
 #include "ps/base/fail.h"
 #include "ps/base/floats.h"
@@ -31,8 +32,10 @@ class ClientRows final : public RowService {
   ClientRows(Client client, pid_t server)
       : client_(std::move(client)),
         server_(server),
-        table_(client_.CreateTable(
-            {.name = "rows", .width = kWidth, .optimizer = {.rate = kBenchStep}})) {}
+        table_(client_.ListTables().empty()
+                   ? client_.CreateTable(
+                         {.name = "rows", .width = kWidth, .optimizer = {.rate = kBenchStep}})
+                   : client_.OpenTable("rows")) {}
 
   pid_t server() const override { return server_; }
   bool rounds() const override { return false; }
@@ -134,10 +137,27 @@ Figures PullAndPush(RowService& service, uint64_t rows, bool is_zipf, double sec
   return {{"keys_per_cpu_second", keys / cpu_seconds}, {"keys_per_second", keys / usage.seconds}};
 }
 
+// Pulls and pushes a million keys a second, as a trainer would.
+Figures PushAtAPace(RowService& service, uint64_t rows, double seconds) {
+  KeyStream stream(rows, kDraws, Distribution::kUniform);
+  Floats values(kDraws * kWidth);
+  Time next = SystemClock().Now();
+  const Usage usage = Repeat(service.server(), seconds, [&] {
+    const std::span<const Key> keys = stream.Next();
+    service.Pull(keys, values);
+    service.Push(keys, values);
+    std::this_thread::sleep_until(next += std::chrono::microseconds(kDraws));
+  });
+  const double keys = usage.rounds * kDraws;
+  return {{"keys_per_second", keys / usage.seconds},
+          {"server_ns_per_key", 1e9 * usage.server_cpu_seconds / keys}};
+}
+
 Figures TakeStep(RowService& service, const std::vector<std::string>& step) {
   const uint64_t rows = std::stoull(step.at(1));
   if (step[0] == "fill") return Fill(service, rows);
   if (step[0] == "check") return CheckSample(service, rows);
+  if (step[0] == "paced") return PushAtAPace(service, rows, std::stod(step.at(2)));
   return PullAndPush(service, rows, step[0] == "zipf", std::stod(step.at(2)));
 }
 
