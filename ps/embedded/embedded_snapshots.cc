@@ -31,7 +31,7 @@ EmbeddedSnapshots::Lock EmbeddedSnapshots::LockTables() {
 }
 
 void EmbeddedSnapshots::Change(uint64_t bytes, const std::function<void()>& change) {
-  if (log_.needs_snapshot()) snapshots_.SaveLast();  // That after a restore has failed.
+  if (log_.needs_snapshot()) snapshots_.SaveLast();  // A restore has left the tables unsaved.
   if (!log_.failure().empty()) log_.Commit();
   log_.CheckRoom(bytes);
   ++changes_;

@@ -60,6 +60,7 @@ uint64_t ChangeLog::Recover(LogFolder folder, LogPosition from,
     bytes_since_snapshot_ += frame.bytes.size();
     if (!frame.sessions.empty()) return take_sessions(frame.sessions);
     ReplayFrame(frame, shard_, tables_);
+    replayed_removal_ |= RemovesRows(frame);
     backlog_.Add(frame);
   });
   if (!end.damage.empty() && !accepts_loss) {
@@ -98,8 +99,12 @@ void ChangeLog::Reopen(uint64_t first_commit, const LogEnd& end) const {
     SegmentWriter(files, path, Durability::kPowerCut).Begin(next_commit_);
 }
 
-void ChangeLog::BecomeDurable(Durability durability) {
-  segments_.emplace(folder_.value().files, folder_.value().path, durability);
+void ChangeLog::SetDurability(Durability durability) {
+  segments_.reset();
+  needs_snapshot_ = false;
+  failure_.clear();
+  if (durability != Durability::kNothing)
+    segments_.emplace(folder_.value().files, folder_.value().path, durability);
   Replaced();
 }
 

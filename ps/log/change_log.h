@@ -41,8 +41,11 @@ class ChangeLog {
   // commits. Throws InputError, and changes no file, if the log is damaged before its tail.
   uint64_t Recover(LogFolder folder, LogPosition from,
                    const std::function<void(std::string_view sessions)>& take_sessions);
-  // For a follower that becomes the leader. A snapshot must follow.
-  void BecomeDurable(Durability durability);
+  // Whether that replay has dropped a table or erased a row.
+  bool replayed_removal() const { return replayed_removal_; }
+  // For a follower that becomes the leader, or fails to. Unless it is kNothing, a snapshot must
+  // follow.
+  void SetDurability(Durability durability);
 
   bool durable() const { return segments_.has_value(); }
   bool has_uncommitted() const { return !writer_.empty() || !uncommitted_.empty(); }
@@ -86,10 +89,12 @@ class ChangeLog {
   std::optional<LogFolder> folder_;
   std::optional<SegmentWriter> segments_;
   uint64_t next_commit_ = 0;
-  // Those of the next commit; or after a failure, of the one before it.
+  // The frames that are sealed but not written. After a failure their commit has its number
+  // already.
   std::vector<Frame> uncommitted_;
   std::string failure_;
   bool needs_snapshot_ = false;
+  bool replayed_removal_ = false;
 
   // The commits at which the last whole snapshot began, and the last of any.
   uint64_t saved_commit_ = 0;

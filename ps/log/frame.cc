@@ -8,6 +8,7 @@
 #include "ps/base/bytes.h"
 #include "ps/base/fail.h"
 #include "ps/log/frame_generated.h"
+#include "ps/table/sparse_table.h"
 #include "ps/table/spec_text.h"
 
 namespace rowhouse {
@@ -157,12 +158,30 @@ bool DropsTables(const Frame& frame) {
   return flatbuffers::VectorLength(changes) > 0 && changes->Get(0)->kind() == logged::Kind::Dropped;
 }
 
+bool RemovesRows(const Frame& frame) {
+  const ChangeList* changes = ChangesIn(frame);
+  const auto purges = [](const logged::Change* change) { return change->purges(); };
+  return DropsTables(frame) ||
+         (changes != nullptr && std::any_of(changes->begin(), changes->end(), purges));
+}
+
+void CheckRoomFor(const Frame& frame, const TableSet& tables) {
+  if (ChangesIn(frame) == nullptr) return;
+  std::vector<Key> keys;
+  for (const logged::Change* change : *ChangesIn(frame)) {
+    const auto* table = dynamic_cast<const SparseTable*>(tables.TryFind(change->table_id()));
+    if (table == nullptr || change->erased() || change->journal() != 0) continue;
+    const std::string_view records = BytesIn(change->records());
+    const size_t bytes = table->records().record_bytes();
+    keys.resize(records.size() / bytes);
+    for (size_t i = 0; i < keys.size(); ++i) keys[i] = FromBytes<Key>(&records[i * bytes]);
+    tables.CheckRoom(*table, {keys});
+  }
+}
+
 void ReplayFrame(const Frame& frame, ShardId shard, TableSet& tables) {
   ApplyFrame(frame, shard, tables, [&](const RecordsTag& tag, std::string_view records) {
-    Table& table = tables.Find(tag.table);
-    if (table.spec().kind == TableKind::kSparse && !table.has_tier() && !tag.erased)
-      tables.CheckRoom(table.spec(), 1);
-    table.Replay(tag, records);
+    tables.Find(tag.table).Replay(tag, records);
   });
 }
 

@@ -66,6 +66,10 @@ class FrameWriter final : public ChangeSink {
 };
 
 bool DropsTables(const Frame& frame);
+// Whether it drops a table, or has keys that a client has erased.
+bool RemovesRows(const Frame& frame);
+// Throws Error if its new rows would pass the memory limit.
+void CheckRoomFor(const Frame& frame, const TableSet& tables);
 
 // These two make its changes, or throw Error after some of them. The first is for tables in use,
 // and the second for those of a restore.

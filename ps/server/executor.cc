@@ -113,6 +113,20 @@ bool Executor::AwaitsTier(KnownClient& client, const wire::Exchange& exchange) {
   return !tier.HasEnded(*client.prefetch) || (exchange.pushes()->size() > 0 && tier.IsBehind());
 }
 
+// A member of a group takes part although it is refused, as in HoldForGroup. One whose pushes were
+// applied before a restart has nothing more to log.
+void Executor::CheckLogRoom(KnownClient& client, const wire::Request& request) {
+  if (!NeedsLog(request) || client.pushed) return;
+  const wire::Exchange* exchange = request.body_as_Exchange();
+  try {
+    commits_.CheckRoom(*client.sequence.Current());
+  } catch (const Error& error) {
+    if (exchange == nullptr || (!exchange->combine() && exchange->rendezvous() == nullptr)) throw;
+    client.held = {.refusal = ToRefusal(error)};
+    client.pushed = true;
+  }
+}
+
 void Executor::Defer(KnownClient& client) {
   client.waiting = true;
   deferred_.push_back(client.id);
@@ -123,8 +137,7 @@ void Executor::Run(KnownClient& client) {
   if (MustWait(client, request)) return Defer(client);
   try {
     rules_->Authorize(client, request);
-    // After a restart, a push that waited at a barrier comes again, and has been applied.
-    if (NeedsLog(request) && !client.pushed) commits_.CheckRoom(*client.sequence.Current());
+    CheckLogRoom(client, request);
     if (const wire::Exchange* exchange = request.body_as_Exchange())
       return AwaitsTier(client, *exchange) ? Defer(client) : Exchange(client, *exchange);
     if (const wire::SnapshotCommand* command = request.body_as_SnapshotCommand())
@@ -333,6 +346,7 @@ void Executor::Release(const Group& group, std::span<const Group::Arrival> relea
   }
   Outcome outcome;
   try {
+    log().CheckRoom(0);
     for (const Contribution& contribution : contributions) tables_.CheckTier(contribution.pieces);
     combiner_.Apply(contributions);
   } catch (const Error& error) {

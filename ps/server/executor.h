@@ -64,6 +64,8 @@ class Executor {
   void CountChange() { ++changes_; }
   // Call it when tables have left the set, while they still exist.
   void TablesReplaced();
+  // Rows have been erased, so no snapshot may have the replies that were made until now.
+  void BarRepliesFromSnapshots();
   // Asks the job, in every answer from now on, to take a snapshot and end.
   void AnnounceStop() { stopping_ = true; }
 
@@ -84,7 +86,7 @@ class Executor {
   bool AwaitsTier(KnownClient& client, const wire::Exchange& exchange);
   void Defer(KnownClient& client);
   void Alter(const wire::Alter& request);
-  void BarRepliesFromSnapshots();
+  void CheckLogRoom(KnownClient& client, const wire::Request& request);
   void Exchange(KnownClient& client, const wire::Exchange& exchange);
   void RunSnapshotCommand(KnownClient& client, const wire::SnapshotCommand& request);
   Group& GroupOf(const wire::Rendezvous& rendezvous);

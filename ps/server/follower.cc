@@ -2,6 +2,7 @@
 
 #include <glog/logging.h>
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -15,6 +16,7 @@ namespace {
 constexpr Duration kFollowerPause = std::chrono::milliseconds(20);
 // After a request without an answer, or a change that could not be made.
 constexpr Duration kFollowerRetry = std::chrono::seconds(1);
+constexpr Duration kMostPatience = std::chrono::seconds(16);
 constexpr Duration kNoticeableLag = std::chrono::seconds(10);
 
 }  // namespace
@@ -27,7 +29,9 @@ Follower::Follower(ShardOptions::Leader leader, ShardId shard, uint64_t id, Tabl
       tables_(tables),
       hooks_(std::move(hooks)) {}
 
-bool Follower::hears_leader() const { return heard_at_ && now_ - *heard_at_ < kFollowerRetry; }
+bool Follower::hears_leader() const {
+  return now_ - unanswered_since_.value_or(now_) < kFollowerRetry;
+}
 
 void Follower::Warn(const std::string& trouble) {
   LOG_IF(WARNING, std::exchange(trouble_, trouble) != trouble)
@@ -38,7 +42,7 @@ Time Follower::Poll(Time now) {
   now_ = now;
   if (!synced_at_) synced_at_ = now;
   if (now < next_request_) return next_request_;
-  if (now - heard_at_.value_or(*synced_at_) > kNoticeableLag)
+  if (now - unanswered_since_.value_or(now) > kNoticeableLag)
     Warn("it does not answer; is it running?");
   if (copy_ == nullptr || cursor_) {
     Ask(now);
@@ -54,6 +58,8 @@ Time Follower::Poll(Time now) {
 }
 
 void Follower::Ask(Time now) {
+  patience_ = std::clamp(awaited_ != 0 ? 2 * patience_ : patience_, kFollowerRetry, kMostPatience);
+  if (!unanswered_since_) unanswered_since_ = now;
   Builder builder;
   const wire::CopyPlace place = ToPlace(cursor_.value_or(CopyCursor()));
   const auto follow = wire::CreateFollow(builder, !state_, state_.value_or(0),
@@ -61,7 +67,7 @@ void Follower::Ask(Time now) {
   leader_.link->Send(
       0, EncodeRequest(builder, {.client = id_, .sequence = awaited_ = ++requests_}, follow));
   asked_at_ = now;
-  next_request_ = now + kFollowerRetry;
+  next_request_ = now + patience_;
 }
 
 void Follower::FinishCopy() {
@@ -74,7 +80,7 @@ void Follower::FinishCopy() {
   copy_ = nullptr;
   synced_ = true;
   synced_at_ = asked_at_;
-  hooks_.changed();
+  hooks_.changed(/*removes=*/true);
   LOG(INFO) << "took a copy of " << leader_.name;
 }
 
@@ -90,12 +96,16 @@ void Follower::Handle(const Message& message, Time now) {
   const wire::Refusal* refusal = reply != nullptr ? reply->body_as_Refusal() : nullptr;
   if (refusal != nullptr && refusal->fault() == wire::Fault::Input)
     Fail<InputError>("cannot follow {}: {}", leader_.name, refusal->text()->string_view());
-  heard_at_ = now;
+  unanswered_since_.reset();
   if (awaited_ == 0) return;
+  next_request_ = now + patience_;
   try {
     if (frame) return TakeFrame(*frame);
     if (reply->sequence() != awaited_) return;
     awaited_ = 0;
+    patience_ = 4 * (now - asked_at_);
+    next_request_ = now + kFollowerPause;
+    if (refusal != nullptr && refusal->fault() == wire::Fault::Timeout) return;
     if (refusal != nullptr) throw Error(refusal->text()->str());
     if (const wire::Progress* progress = reply->body_as_Progress()) TakeProgress(*progress);
   } catch (const Error& error) {
@@ -115,7 +125,8 @@ void Follower::TakeFrame(const Frame& frame) {
     next_request_ = now_ + kFollowerPause;
     return;
   } else {
-    hooks_.changed();
+    CheckRoomFor(frame, tables_);
+    hooks_.changed(RemovesRows(frame));
     ReplayFrame(frame, shard_, tables_);
   }
   state_ = frame.id;

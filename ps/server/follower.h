@@ -24,7 +24,8 @@ class Follower {
   struct Hooks {
     // Whether tables may leave the set now, which they may not during a save.
     std::function<bool()> may_drop_tables = [] { return true; };
-    std::function<void()> changed = [] {};
+    // `removes` says that tables were dropped or replaced, or that a client has erased rows.
+    std::function<void(bool removes)> changed = [](bool /*removes*/) {};
   };
 
   // No other follower may have the id.
@@ -39,7 +40,7 @@ class Follower {
   bool has_copy() const { return synced_ || !tables_.all().empty(); }
   // Since it last had all that the leader had, or else since its start.
   Duration lag(Time now) const { return now - synced_at_.value_or(now); }
-  // Whether the leader has answered of late, as of the last Poll.
+  // False once the leader has left a request unanswered for a second, as of the last Poll.
   bool hears_leader() const;
 
  private:
@@ -57,7 +58,7 @@ class Follower {
   TableSet& tables_;
   const Hooks hooks_;
 
-  // That of `copy_` while there is one, and else that of the tables.
+  // The leader's state that `copy_` has reached, or without a copy the tables.
   std::optional<uint64_t> state_;
   std::unique_ptr<TableSet> copy_;
   // None once the copy has all its pieces.
@@ -69,7 +70,9 @@ class Follower {
   Time now_{};
   Time asked_at_{};
   Time next_request_{};
-  std::optional<Time> heard_at_;
+  std::optional<Time> unanswered_since_;
+  // For an answer. It grows on a slow link, where asking again would only add to the queue.
+  Duration patience_{};
   std::optional<Time> synced_at_;
   bool synced_ = false;
   std::string trouble_;

@@ -42,7 +42,7 @@ class JobPolicy final : public MembershipPolicy {
     try {
       shard_.CheckPlacement(hello);
       CheckAgreement(client, hello, settings);
-      if (shard_.durable()) executor_.snapshots()->Adopt(settings);
+      if (shard_.keeps_snapshots()) executor_.snapshots()->Adopt(settings);
     } catch (const InputError& error) {
       // Before the job has begun there is no telling who is wrong, so nobody is left waiting.
       if (!begun()) shard_.Abort(ToRefusal(error));
@@ -61,12 +61,12 @@ class JobPolicy final : public MembershipPolicy {
       Fail<InputError>("the tables of a job cannot be altered");
     const wire::SnapshotCommand* command = request.body_as_SnapshotCommand();
     if (command == nullptr) return;
-    if (!shard_.durable() || (client.id != 0 && !Decode(*command).only_lists()))
+    if (!shard_.keeps_snapshots() || (client.id != 0 && !Decode(*command).only_lists()))
       Fail<InputError>("only trainer 0 of a job with $snapshot_dir may command its snapshots");
   }
 
   void ExplainLostSession() const override {
-    if (shard_.durable()) Fail<RolledBackError>("{}", kRollingBack);
+    if (shard_.keeps_snapshots()) Fail<RolledBackError>("{}", kRollingBack);
   }
 
   void Left(const RequestId& id, bool had_session, const wire::Goodbye& goodbye) override {
@@ -105,7 +105,7 @@ class JobPolicy final : public MembershipPolicy {
   }
 
   bool AskToStop() override {
-    if (!shard_.durable() || !under_way()) return false;
+    if (!shard_.keeps_snapshots() || !under_way()) return false;
     executor_.AnnounceStop();
     return true;
   }
@@ -172,9 +172,10 @@ class JobPolicy final : public MembershipPolicy {
       members_[trainer] = Stage::kGone;
       Fail<JobDoneError>("the job has finished");
     }
-    if (hello.generation() > generation_ && shard_.durable()) return RollBack(trainer, hello);
+    if (hello.generation() > generation_ && shard_.keeps_snapshots())
+      return RollBack(trainer, hello);
     if (hello.generation() == generation_ && under_way() == hello.rejoins()) return;
-    if (shard_.durable()) Fail<RolledBackError>("{}", kRollingBack);
+    if (shard_.keeps_snapshots()) Fail<RolledBackError>("{}", kRollingBack);
     if (hello.is_scheduler()) {
       Fail<InputError>(
           "the job is under way, and without $snapshot_dir on the servers its scheduler cannot be "

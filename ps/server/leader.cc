@@ -17,7 +17,8 @@ bool AnswerFollower(const RequestId& id, const wire::Follow& request, Peer peer,
   }
   executor.commits().Commit();
   ChangeLog& log = executor.log();
-  if (executor.restoring() || log.needs_snapshot() || !log.failure().empty()) return true;
+  if (executor.restoring() || log.needs_snapshot() || !log.failure().empty())
+    Fail<TimeoutError>("it is restoring its tables, or cannot write its log");
 
   const std::optional<std::vector<Frame>> frames =
       log.Follow(id.client, request.starts() ? std::nullopt : std::optional(request.state()));

@@ -17,8 +17,9 @@ inline std::optional<CopyCursor> ToCursor(const wire::CopyPlace* place) {
   return CopyCursor{place->table_id(), place->journal(), {place->partition(), place->rank()}};
 }
 
-// Sends nothing while the tables are being restored, or hold changes that cannot be committed.
-// Returns whether the follower had all already. Throws Error to refuse it.
+// Throws TimeoutError, for the follower to ask again, while the tables are being restored or hold
+// changes that cannot be committed. Returns whether the follower had all already. Throws Error to
+// refuse it.
 bool AnswerFollower(const RequestId& id, const wire::Follow& request, Peer peer, ShardId shard,
                     Executor& executor, Outbox& outbox);
 

@@ -168,7 +168,7 @@ void Shard::GiveTicket(const Envelope& envelope, const RequestId& id) {
   unused_tickets_.insert(next_incarnation_);
   Builder builder;
   const auto ticket = wire::CreateTicket(
-      builder, next_incarnation_++, ToMilliseconds(options_.timeout), durable(),
+      builder, next_incarnation_++, ToMilliseconds(options_.timeout), keeps_snapshots(),
       policy_->generation(), policy_->under_way(), executor_.holds_tables(), envelope.read_only);
   outbox_.Send(envelope.peer, EncodeReply(builder, id, ticket));
 }
@@ -232,7 +232,7 @@ bool Shard::NeverJoined(const RequestId& id) const {
 void Shard::FailWithoutSession(const RequestId& id) const {
   if (!IssuedHere(id.incarnation)) {
     Fail<RolledBackError>("the server was restarted, and {}",
-                          durable() ? "went back to a snapshot" : "its tables are lost");
+                          keeps_snapshots() ? "went back to a snapshot" : "its tables are lost");
   }
   if (clients_.contains(id.client)) throw InputError(SharedIdText(id.client));
   policy_->ExplainLostSession();

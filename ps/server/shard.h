@@ -30,7 +30,7 @@ class Shard {
 
   // While a snapshot is being saved or restored, call Work between messages. It returns false if
   // it only waits for the disk. A snapshot that cannot be restored, though whole, fails the job.
-  bool busy() const { return durable() && executor_.snapshots()->busy(); }
+  bool busy() const { return keeps_snapshots() && executor_.snapshots()->busy(); }
   bool Work();
 
   // On a durable server, answers wait for a commit. Call it soon once it is due, but after the
@@ -72,7 +72,7 @@ class Shard {
   Executor& executor() { return executor_; }
   KnownClients& clients() { return clients_; }
   std::vector<uint64_t> ClientIds() const;
-  bool durable() const { return executor_.snapshots() != nullptr; }
+  bool keeps_snapshots() const { return executor_.snapshots() != nullptr; }
   // Times count the ticks since the start.
   Duration age() const { return age_; }
   Duration failed_at() const { return failed_at_; }

@@ -20,13 +20,16 @@ class StandalonePolicy final : public MembershipPolicy {
   StandalonePolicy(Shard& shard, const ShardOptions& options)
       : shard_(shard), executor_(shard.executor()), options_(options) {
     const bool follows = !options.leader.name.empty() && !WasPromoted();
-    const bool restored = shard.durable() && Restore(follows);
+    const bool restored = shard.keeps_snapshots() && Restore(follows);
     blank_ = !restored && !follows && options.shard.count > 1;
     if (!follows) return;
     follower_ = std::make_unique<Follower>(
         options.leader, options.shard, shard.run_id(), executor_.tables(),
         Follower::Hooks{.may_drop_tables = [this] { return !shard_.busy(); },
-                        .changed = [this] { executor_.CountChange(); }});
+                        .changed =
+                            [this](bool removes) {
+                              removes ? executor_.TablesReplaced() : executor_.CountChange();
+                            }});
   }
 
   void Admit(uint64_t /*client*/, const wire::Hello& hello) override {
@@ -102,14 +105,7 @@ class StandalonePolicy final : public MembershipPolicy {
                        options_.leader.name);
     if (follower_->hears_leader())
       Fail<TimeoutError>("its leader, {}, still answers; stop that first", options_.leader.name);
-    if (snapshots_ != nullptr) {
-      const LogFolder folder = snapshots_->log_folder();
-      if (folder.durability != Durability::kNothing)
-        executor_.log().BecomeDurable(folder.durability);
-      snapshots_->SaveLast();
-      AppendFile(folder.files, folder.path / kPromotedFile).Sync();
-      folder.files.SyncFolder(folder.path);
-    }
+    if (snapshots_ != nullptr) SaveAsLeader();
     follower_ = nullptr;
     LOG(INFO) << "promoted: this server leads from now on";
   }
@@ -129,10 +125,25 @@ class StandalonePolicy final : public MembershipPolicy {
     if (!shard_.IsConnected(client)) shard_.EndSession(client);
   }
 
+  void SaveAsLeader() {
+    const LogFolder folder = snapshots_->log_folder();
+    try {
+      if (folder.durability != Durability::kNothing)
+        executor_.log().SetDurability(folder.durability);
+      snapshots_->SaveLast();
+      AppendFile(folder.files, folder.path / kPromotedFile).Sync();
+      folder.files.SyncFolder(folder.path);
+    } catch (const Error& error) {
+      executor_.log().SetDurability(Durability::kNothing);
+      Fail("it goes on following, since it cannot save: {}",
+           snapshots_->last_failure().empty() ? error.what() : snapshots_->last_failure());
+    }
+  }
+
   bool WasPromoted() const {
     const SnapshotOptions& storage = options_.snapshots.storage;
     const Path file = storage.folder / kPromotedFile;
-    if (!shard_.durable() || !FileSystem(storage.env).Exists(file)) return false;
+    if (!shard_.keeps_snapshots() || !FileSystem(storage.env).Exists(file)) return false;
     LOG(WARNING) << Spell(
         "this server was promoted, so it leads despite $follow; to follow again, remove {}",
         file.native());
@@ -168,6 +179,7 @@ class StandalonePolicy final : public MembershipPolicy {
     LOG_IF(INFO, replayed) << "replayed the log up to step " << snapshots_->step();
     shard_.clients() = sessions.Finish(options_.timeout);
     for (auto& [id, client] : shard_.clients()) executor_.HoldAgain(client);
+    if (executor_.log().replayed_removal()) executor_.BarRepliesFromSnapshots();
     return label || replayed;
   }
 

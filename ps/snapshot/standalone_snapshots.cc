@@ -21,9 +21,13 @@ std::optional<SnapshotLabel> StandaloneSnapshots::Restore() {
   manager_.Adopt({});
   coordinator_ = std::make_unique<SnapshotCoordinator>(std::vector{manager_.Execute({})}, 1,
                                                        SnapshotPace(), owner_.age());
+  const LogFolder folder = log_folder();
+  const Path first_segment = SegmentPath(folder.path, 0);
+  const bool log_is_whole =
+      folder.files.Exists(first_segment) && folder.files.Size(first_segment) > 0;
   while (const std::optional<uint64_t> newest = coordinator_->newest()) {
     // That of step 0 is empty, so to fall back on it would be to lose all rows.
-    if (newest == 0 && !coordinator_->damage().empty()) break;
+    if (newest == 0 && !coordinator_->damage().empty() && !log_is_whole) break;
     manager_.Execute({SnapshotCommand::Kind::kRestore, {.step = *newest}});
     if (const std::string damage = AwaitEnd(); !damage.empty()) {
       coordinator_->PassOver(damage);
@@ -37,7 +41,8 @@ std::optional<SnapshotLabel> StandaloneSnapshots::Restore() {
     if (label.log.state == 0) restored_position_.state = Mix(label.step, label.id);
     return label;
   }
-  coordinator_->CheckFreshStart(/*has_trained=*/false);
+  if (!log_is_whole) coordinator_->CheckFreshStart(/*has_trained=*/false);
+  for (const std::string& damage : coordinator_->damage()) LOG(WARNING) << damage;
   restored_position_.state = kStateWithoutTables;
   return std::nullopt;
 }

@@ -35,7 +35,7 @@ class StandaloneSnapshots {
   // Call it next, as ChangeLog::Recover. Returns whether there was anything to replay.
   bool Replay(LogFolder folder,
               const std::function<void(std::string_view sessions)>& take_sessions);
-  // That of the manager.
+  // The log lies in the folder of the snapshots.
   LogFolder log_folder() const;
 
   // These three only when the manager is not busy. The last takes note of how a save went.

@@ -1,6 +1,8 @@
 // ROWHOUSE_KILLS=1000 kills so many servers.
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstdio>
 #include <future>

@@ -24,7 +24,9 @@ SIZES = "--emb_dim=32", "--optimizer=adagrad", "--batch_size=100", "--pass_num=2
 def in_a_folder_with_data(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     draw = random.Random(1)
-    rows = [[f"w{draw.randrange(1 + draw.randrange(15000))}" for _ in range(6)] for _ in range(10000)]
+    rows = [
+        [f"w{draw.randrange(1 + draw.randrange(15000))}" for _ in range(6)] for _ in range(10000)
+    ]
     for name, header, glue in ("texts", "label,text", " "), ("clicks", "label,a,b,c,d,e,f", ","):
         lines = (f"{len(row[0]) % 2},{glue.join(row)}" for row in rows)
         Path(f"{name}.csv").write_text("\n".join([header, *lines]))
@@ -78,7 +80,9 @@ def test_checkpoints_and_restarts_with_and_without_the_tier():
         assert table.top_k(np.ones((1, 16), np.float32), k=2)[0].tolist() == [[39999, 39998]]
     with rh.embedded("s") as db:
         assert_array_equal(db["t"].pull(keys), rows_of(keys))
-    with Servers(2, "two", "--disk_dir=rows", "--cache_gb=0.0003", "--checkpoint_dir=s/checkpoints") as servers:
+    with Servers(
+        2, "two", "--disk_dir=rows", "--cache_gb=0.0003", "--checkpoint_dir=s/checkpoints"
+    ) as servers:
         with rh.connect(servers.endpoints) as db:
             db.restore("full")
             assert len(db["t"]) == 40000
@@ -90,7 +94,10 @@ def test_checkpoints_and_restarts_with_and_without_the_tier():
 
 
 def test_a_full_disk_refuses_pushes_serves_reads_and_loses_nothing():
-    with Servers(1, "s", "--disk_dir=rows", "--cache_gb=0.0003") as servers, rh.connect(servers.endpoints) as db:
+    with (
+        Servers(1, "s", "--disk_dir=rows", "--cache_gb=0.0003") as servers,
+        rh.connect(servers.endpoints) as db,
+    ):
         table = db.create_table("t", width=16)
         fill(table, 30000)
         aging = db.create_table("aging", max_age=8)
@@ -100,7 +107,9 @@ def test_a_full_disk_refuses_pushes_serves_reads_and_loses_nothing():
         taken = 30000
         with pytest.raises(rh.Error, match="room in --disk_dir"):
             while taken < 200000:
-                table.assign(np.arange(taken, taken + 1000), rows_of(np.arange(taken, taken + 1000)))
+                table.assign(
+                    np.arange(taken, taken + 1000), rows_of(np.arange(taken, taken + 1000))
+                )
                 taken += 1000
         for _ in range(20):
             with pytest.raises(rh.Error, match="room in --disk_dir"):
@@ -116,7 +125,10 @@ def test_a_full_disk_refuses_pushes_serves_reads_and_loses_nothing():
                 table.assign([taken], rows_of([taken]))
             except rh.Error:
                 assert time.monotonic() < deadline
-        assert sum(len(keys) for keys, rows in table.scan() if (rows == rows_of(keys)).all()) == taken + 1
+        assert (
+            sum(len(keys) for keys, rows in table.scan() if (rows == rows_of(keys)).all())
+            == taken + 1
+        )
 
 
 def test_a_cache_without_a_folder_or_beyond_the_memory_is_refused():

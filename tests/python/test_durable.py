@@ -20,11 +20,17 @@ def in_a_folder(tmp_path, monkeypatch):
 
 
 def rows_by_key(table):
-    return {int(key): row.tobytes() for keys, rows in table.scan() for key, row in zip(keys, rows, strict=True)}
+    return {
+        int(key): row.tobytes()
+        for keys, rows in table.scan()
+        for key, row in zip(keys, rows, strict=True)
+    }
 
 
 def failure(*arguments):
-    done = subprocess.run([COMMAND, *arguments], capture_output=True, text=True, timeout=DEADLINE, check=False)
+    done = subprocess.run(
+        [COMMAND, *arguments], capture_output=True, text=True, timeout=DEADLINE, check=False
+    )
     assert done.returncode != 0
     return done.returncode, done.stderr
 
@@ -54,7 +60,10 @@ def test_a_damaged_snapshot_loses_nothing_and_a_damaged_log_stops_the_server():
         with rh.connect(servers.endpoints) as db:
             table = db.create_table("t")
             pushes = 0
-            while len(list(Path("s/server_0").glob("step_*"))) < 3 or Path("s/server_0/log_0").exists():
+            while (
+                len(list(Path("s/server_0").glob("step_*"))) < 3
+                or Path("s/server_0/log_0").exists()
+            ):
                 table.add([1], [[1]])
                 pushes += 1
             servers.kill()
@@ -72,6 +81,15 @@ def test_a_damaged_snapshot_loses_nothing_and_a_damaged_log_stops_the_server():
         status, error = failure("serve", *servers.flags)
         assert (status, f"{log} is damaged at byte 0" in error) == (2, True)
         assert files == {path: path.read_bytes() for path in Path("s").rglob("*") if path.is_file()}
+
+
+def test_a_damaged_first_snapshot_loses_nothing():
+    with rh.embedded("s", durable=True) as db:
+        db.create_table("t").add([1], [[3]])
+    [label] = Path("s/server_0").glob("step_*/label.sst")
+    label.write_bytes(b"damaged")
+    with rh.embedded("s") as db:
+        assert db["t"].pull([1]).tolist() == [[3]]
 
 
 def test_while_the_log_cannot_be_written_pushes_fail_and_reads_go_on():
@@ -110,7 +128,11 @@ def test_a_follower_keeps_equal_through_every_change_and_then_takes_over(tier):
         copy = stack.enter_context(rh.connect(follower.endpoints, "k"))
 
         def await_equal():
-            wait_until(lambda: copy.tables() == db.tables() and rows_by_key(copy["t"]) == rows_by_key(table))
+            wait_until(
+                lambda: (
+                    copy.tables() == db.tables() and rows_by_key(copy["t"]) == rows_by_key(table)
+                )
+            )
 
         for change in (
             lambda: [push() for _ in range(20)],
@@ -119,7 +141,11 @@ def test_a_follower_keeps_equal_through_every_change_and_then_takes_over(tier):
             lambda: db.create_table("other"),
             lambda: db.drop_table("other"),
             lambda: db.restore("then"),
-            lambda: (leader.kill(), copy["t"].top_k(np.ones((1, 8), np.float32), k=1), leader.start()),
+            lambda: (
+                leader.kill(),
+                copy["t"].top_k(np.ones((1, 8), np.float32), k=1),
+                leader.start(),
+            ),
             push,
         ):
             change()
@@ -136,6 +162,10 @@ def test_a_follower_keeps_equal_through_every_change_and_then_takes_over(tier):
         leader.processes[0].terminate()
         leader.processes[0].wait()
         assert "only reading" in failure(*promote, "--key_dir=k/copy")[1]
+        limit = follower.processes[0].pid, resource.RLIMIT_FSIZE
+        resource.prlimit(*limit, (10, resource.RLIM_INFINITY))
+        assert "goes on following" in failure(*promote, "--key_dir=k")[1]
+        resource.prlimit(*limit, (resource.RLIM_INFINITY,) * 2)
         run(COMMAND, *promote, "--key_dir=k")
         assert rows_by_key(copy["t"]) == last
         copy["t"].assign([-1], np.ones((1, 8), np.float32))
@@ -172,15 +202,25 @@ def test_a_stopped_follower_holds_nothing_up_and_an_empty_leader_wipes_nothing()
 
 def test_a_follower_of_a_job_ends_with_its_tables_across_a_rollback():
     texts, labels = labelled_texts(3000)
-    Path("t.csv").write_text("".join(f"{label},{text}\n" for label, text in zip(labels, texts, strict=True)))
+    Path("t.csv").write_text(
+        "".join(f"{label},{text}\n" for label, text in zip(labels, texts, strict=True))
+    )
     with reserve_port() as port:
         endpoint = f"127.0.0.1:{port.getsockname()[1]}"
-        job = COMMAND, "train", f"--endpoints={endpoint}", "--snapshot_dir=s", "--snapshot_steps=1000"
+        job = (
+            COMMAND,
+            "train",
+            f"--endpoints={endpoint}",
+            "--snapshot_dir=s",
+            "--snapshot_steps=1000",
+        )
         data = "--input=t.csv", "--preset=benchmark", "--encoder=bag", "--pass_num=20"
         with ExitStack() as stack:
 
             def start(*flags):
-                process = stack.enter_context(subprocess.Popen([*job, *flags], stdout=subprocess.DEVNULL))
+                process = stack.enter_context(
+                    subprocess.Popen([*job, *flags], stdout=subprocess.DEVNULL)
+                )
                 stack.callback(process.kill)
                 return process
 
@@ -193,7 +233,9 @@ def test_a_follower_of_a_job_ends_with_its_tables_across_a_rollback():
             server.kill()
             server.wait()
             server = start("--role=pserver")
-            wait_until(lambda: "followers" in run(COMMAND, "inspect", endpoint, "--timeout_secs=60"))
+            wait_until(
+                lambda: "followers" in run(COMMAND, "inspect", endpoint, "--timeout_secs=60")
+            )
             trainer.send_signal(signal.SIGCONT)
             assert (trainer.wait(DEADLINE), server.wait(DEADLINE)) == (0, 0)
             saved = Path("model_/epoch_20/weights.safetensors").read_bytes()
@@ -204,5 +246,10 @@ def test_a_follower_of_a_job_ends_with_its_tables_across_a_rollback():
 
 def test_the_example_serves_what_it_has_just_learnt():
     with Servers(1, "a") as leader, Servers(1, "b", f"--follow={leader.endpoints}") as follower:
-        printed = run(sys.executable, ROOT / "examples/online_learning.py", leader.endpoints, follower.endpoints)
+        printed = run(
+            sys.executable,
+            ROOT / "examples/online_learning.py",
+            leader.endpoints,
+            follower.endpoints,
+        )
     assert "recommends [900, 901, 902, 903, 904]" in printed

@@ -31,9 +31,13 @@ def followed(rowhouse: str, flags: list[str], follower_flags: list[str] | None) 
         steps(leader.store, f"fill,{ROWS}")
         if follower_flags is None:
             return steps(leader.store, f"paced,{ROWS},{SECONDS}")[0]
-        follower = stack.enter_context(Server(rowhouse, f"--follow={leader.endpoint}", *follower_flags))
+        follower = stack.enter_context(
+            Server(rowhouse, f"--follow={leader.endpoint}", *follower_flags)
+        )
         steps(follower.store, f"check,{ROWS}")
-        pushing = stack.enter_context(ThreadPoolExecutor()).submit(steps, leader.store, f"paced,{ROWS},{SECONDS}")
+        pushing = stack.enter_context(ThreadPoolExecutor()).submit(
+            steps, leader.store, f"paced,{ROWS},{SECONDS}"
+        )
         lag = 0.0
         while not pushing.done():
             lag = max(lag, follower.report()["lag_seconds"])
@@ -53,7 +57,9 @@ def main() -> None:
         "Redis, `appendfsync always`": redis,
     }
     pinned = "taskset", "--cpu-list", options.core
-    runs = measure({name: partial(figures_of, *pinned, *run) for name, run in commands.items()}, options.rounds)
+    runs = measure(
+        {name: partial(figures_of, *pinned, *run) for name, run in commands.items()}, options.rounds
+    )
     print("| Server | Keys per CPU second | To no log | Keys per second |\n|---|--:|--:|--:|")
     for name, each in runs.items():
         rates = [run["keys_per_cpu_second"] for run in each]
@@ -62,10 +68,14 @@ def main() -> None:
         wall = median(run["keys_per_second"] for run in each)
         print(f"| {name} | {median(rates):,.0f} | {ratio:.2f} | {wall:,.0f} |")
 
-    print("\n| Leader | Follower | The leader's CPU time rises by | Longest lag |\n|---|---|--:|--:|")
+    print(
+        "\n| Leader | Follower | The leader's CPU time rises by | Longest lag |\n|---|---|--:|--:|"
+    )
     links = {"None": None, "Same machine": [], "Over TCP": ["--shared_memory=0"]}
     for kind, flags in ("No log", []), ("`--durable`", ["--durable"]):
-        sides = {name: partial(followed, options.rowhouse, flags, link) for name, link in links.items()}
+        sides = {
+            name: partial(followed, options.rowhouse, flags, link) for name, link in links.items()
+        }
         runs = measure(sides, options.rounds)
         alone = runs.pop("None")
         for name, each in runs.items():

@@ -80,7 +80,9 @@ def compare_with_rocksdb(options: argparse.Namespace, scratch: Path) -> None:
             rate, wall = run[index]["keys_per_cpu_second"], run[index]["keys_per_second"]
             ratio = rate / runs["RocksDB"][index]["keys_per_cpu_second"]
             print(f"| {law} | {name} | {rate:,.0f} | {ratio:.1f} | {wall:,.0f} |")
-    print(f"\nUnder rewriting the disk held up to {max(sizes) / rows / ROW_BYTES:.2f} times the rows.")
+    print(
+        f"\nUnder rewriting the disk held up to {max(sizes) / rows / ROW_BYTES:.2f} times the rows."
+    )
 
 
 def measure_size(options: argparse.Namespace, scratch: Path) -> None:
@@ -93,7 +95,8 @@ def measure_size(options: argparse.Namespace, scratch: Path) -> None:
         print(f"{rows:,} rows: written in {filled['seconds']:.0f} s; {first.report()['tables']}")
         print(f"A sample is exact, at {read['keys_per_second']:,.0f} keys a second.")
         stopped = time.monotonic()
-    print(f"The last snapshot took {time.monotonic() - stopped:.1f} s. The disk held {max(sizes):,} at most.")
+    print(f"The last snapshot took {time.monotonic() - stopped:.1f} s.")
+    print(f"The disk held {max(sizes):,} bytes at most.")
     print(f"Peak memory {first.peak_bytes / 1e9:.2f} GB; {first.cpu_seconds:.0f} CPU seconds.")
     started = time.monotonic()
     with Server(options.rowhouse, *flags) as second:

@@ -111,6 +111,15 @@ TEST(ChangeLog, ACopyOfChangingTablesEndsEqualAndStaysSo) {
   }
 }
 
+TEST(ChangeLog, TablesAtTheirMemoryLimitReplayTheUpdatesOfTheirRows) {
+  const TempFolder folder;
+  Logged(folder.path()).Count(3);
+  TableSet tables(/*memory_limit=*/8);
+  ChangeLog log(tables, {}, 1);
+  EXPECT_EQ(log.Recover({FileSystem(), folder.path()}, {}, [](std::string_view /*sessions*/) {}),
+            3);
+}
+
 TEST(ChangeLog, AFollowerThatFallsFarBehindIsForgotten) {
   TableSet tables(kNoLimit);
   ChangeLog log(tables, {}, 1);
