@@ -32,7 +32,8 @@ void ReadFrom(ColdStore& store, const std::string& table, const Read& read) {
   const std::optional<std::string> damage = DamageMetBy([&] { RefusingAtAddressLimit(read); });
   if (!damage) return;
   store.NoteDamage(*damage);
-  Fail<DamageError>("table {}: {}; go back to a snapshot or checkpoint", Quote(table), *damage);
+  Fail<DamageError>("table {}: {}; restart from the last snapshot, or restore a checkpoint",
+                    Quote(table), *damage);
 }
 
 void WriteAll(ColdStore& store, const std::deque<std::shared_ptr<WriteBuffer>>& buffers) {

@@ -122,7 +122,8 @@ void DiskTier::FinishWrites() {
     AwaitWrites();
   }
   if (has_unwritten())
-    Fail("no row can change until there is room in $disk_dir, or it is mended: {}", failure_);
+    Fail("no row can change; make room in $disk_dir, or restart if a file is damaged: {}",
+         failure_);
 }
 
 DiskTier::Usage DiskTier::Measure() const {

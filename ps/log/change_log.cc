@@ -146,9 +146,13 @@ void ChangeLog::CheckRoom(uint64_t bytes) const {
   // A row's record has its optimiser's state too, and a step may evict.
   constexpr uint64_t kSpareBytes = 1 << 20;
   if (!durable()) return;
+  const FileSystem& files = folder_.value().files;
   const Path& path = folder_.value().path;
-  const bool is_full =
-      folder_.value().files.FreeBytes(path).value_or(UINT64_MAX) < 4 * bytes + kSpareBytes;
+  const std::optional<uint64_t> free_bytes = files.FreeBytes(path);
+  // An open segment would go on taking writes that nobody can read.
+  if (!free_bytes && !files.Exists(path))
+    Fail("nothing was changed, since the log's folder {} is gone; put it back", path.native());
+  const bool is_full = free_bytes.value_or(UINT64_MAX) < 4 * bytes + kSpareBytes;
   if (!is_full && failure_.empty()) return;
   Fail("nothing was changed, since the log cannot be written; make room in $snapshot_dir: {}",
        failure_.empty() ? "the disk of " + path.native() + " is full" : failure_);

@@ -76,6 +76,8 @@ void Follower::FinishCopy() {
     next_request_ = now_ + kFollowerPause;
     return;
   }
+  LOG_IF(INFO, !synced_ && !tables_.all().empty())
+      << "the tables of " << leader_.name << " replace those that this server has restored";
   tables_.Swap(*copy_);
   copy_ = nullptr;
   synced_ = true;

@@ -38,6 +38,8 @@ class Follower {
 
   // Whether the tables are, or once were, a leader's.
   bool has_copy() const { return synced_ || !tables_.all().empty(); }
+  // Whether it has had all that the leader had at some time since its start.
+  bool has_synced() const { return synced_; }
   // Since it last had all that the leader had, or else since its start.
   Duration lag(Time now) const { return now - synced_at_.value_or(now); }
   // False once the leader has left a request unanswered for a second, as of the last Poll.

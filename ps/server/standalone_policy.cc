@@ -103,6 +103,12 @@ class StandalonePolicy final : public MembershipPolicy {
     if (!follower_->has_copy())
       Fail<InputError>("it has no copy of {} yet, so it has nothing to lead with",
                        options_.leader.name);
+    if (!follower_->has_synced())
+      Fail<InputError>(
+          "it has not caught up with {} since it was restarted, so it has only its last snapshot; "
+          "to "
+          "lead with that, start it without $follow",
+          options_.leader.name);
     if (follower_->hears_leader())
       Fail<TimeoutError>("its leader, {}, still answers; stop that first", options_.leader.name);
     if (snapshots_ != nullptr) SaveAsLeader();
@@ -159,7 +165,8 @@ class StandalonePolicy final : public MembershipPolicy {
   bool Restore(bool follows) {
     snapshots_ = std::make_unique<StandaloneSnapshots>(
         *executor_.snapshots(), executor_.log(),
-        StandaloneSnapshots::Owner{.changes = [this] { return executor_.changes(); },
+        StandaloneSnapshots::Owner{.shard = options_.shard,
+                                   .changes = [this] { return executor_.changes(); },
                                    .age = [this] { return shard_.age(); },
                                    .state = [this] { return StateToSave(); }});
     checkpoints_ = std::make_unique<CheckpointService>(*snapshots_, options_.shard, executor_,

@@ -8,8 +8,30 @@
 
 namespace rowhouse {
 
-// Every log that follows no snapshot starts from it.
-constexpr uint64_t kStateWithoutTables = 1;
+namespace {
+
+// A log that follows no snapshot starts from it. So no other shard can replay that log.
+uint64_t StateWithoutTables(ShardId shard) {
+  return shard.count == 1 ? 1 : Mix(shard.index, shard.count);
+}
+
+}  // namespace
+
+bool StandaloneSnapshots::IsAllInLog() const {
+  const LogFolder folder = log_folder();
+  return log_.durable() && log_.failure().empty() && !log_.needs_snapshot() &&
+         folder.files.Exists(folder.path);
+}
+
+void StandaloneSnapshots::RefuseLogOfLoneServer() const {
+  const LogFolder folder = log_folder();
+  ReadLog(folder.files, folder.path, {.state = StateWithoutTables({})}, [&](const Frame&) {
+    Fail<InputError>(
+        "{} holds the log of a server that ran alone, and this is one of {}; start it alone and "
+        "stop it, then use `rowhouse redeal`",
+        folder.path.native(), owner_.shard.count);
+  });
+}
 
 // Waits for the last command, and gives its failure or nothing.
 std::string StandaloneSnapshots::AwaitEnd() {
@@ -42,8 +64,9 @@ std::optional<SnapshotLabel> StandaloneSnapshots::Restore() {
     return label;
   }
   if (!log_is_whole) coordinator_->CheckFreshStart(/*has_trained=*/false);
+  if (owner_.shard.count > 1) RefuseLogOfLoneServer();
   for (const std::string& damage : coordinator_->damage()) LOG(WARNING) << damage;
-  restored_position_.state = kStateWithoutTables;
+  restored_position_.state = StateWithoutTables(owner_.shard);
   return std::nullopt;
 }
 
@@ -81,11 +104,12 @@ void StandaloneSnapshots::EndSave() {
 uint64_t StandaloneSnapshots::SaveLast() {
   manager_.Finish();
   EndSave();
+  const bool was_all_in_log = IsAllInLog();
   restored_step_ += std::max(step(), coordinator_->last_step() + 1) - step();
   StartSave(step());
   EndSave();
   if (const std::string& failure = coordinator_->last_failure();
-      !failure.empty() && !IsAllInLog()) {
+      !failure.empty() && !(was_all_in_log && IsAllInLog())) {
     Fail<UncleanStop>("the last snapshot failed, so the pushes since the one before are lost: {}",
                       failure);
   }

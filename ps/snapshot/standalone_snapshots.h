@@ -19,6 +19,7 @@ class StandaloneSnapshots {
  public:
   // What it asks of the owner of the tables.
   struct Owner {
+    ShardId shard{};
     // The changes, and the time, since the owner started.
     std::function<uint64_t()> changes;
     std::function<Duration()> age;
@@ -54,9 +55,8 @@ class StandaloneSnapshots {
 
  private:
   std::string AwaitEnd();
-  bool IsAllInLog() const {
-    return log_.durable() && log_.failure().empty() && !log_.needs_snapshot();
-  }
+  bool IsAllInLog() const;
+  void RefuseLogOfLoneServer() const;
 
   SnapshotManager& manager_;
   ChangeLog& log_;

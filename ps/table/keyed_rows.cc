@@ -96,8 +96,15 @@ void KeyedRows::Evict(Key key) {
 void KeyedRows::NoteUse(std::span<const RowId> rows, CacheMark use) const {
   const uint8_t added = use == kPushed ? kPushed | kDirty : kPulled;
   uint8_t* const all = marks_.data();
-  for (const RowId row : rows) {
-    if (row != kNoRow) all[row] |= added | ((all[row] & use) != 0 ? kReused : 0);
+  // A row that is in steady use has all its marks, and costs no store.
+  const uint8_t steady = added | kReused;
+  constexpr size_t kRowsAhead = 32;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    if (i + kRowsAhead < rows.size() && rows[i + kRowsAhead] != kNoRow)
+      __builtin_prefetch(all + rows[i + kRowsAhead]);
+    if (rows[i] == kNoRow) continue;
+    uint8_t& marks = all[rows[i]];
+    if ((marks & steady) != steady) marks |= (marks & use) != 0 ? steady : added;
   }
 }
 

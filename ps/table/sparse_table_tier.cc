@@ -1,4 +1,5 @@
 // How a sparse table gets the rows of a call into memory.
+#include <algorithm>
 #include <vector>
 
 #include "ps/table/sparse_table.h"
@@ -15,6 +16,8 @@ RowId* SparseTable::Recall(std::span<const Key> keys) const {
 
 std::span<const Key> SparseTable::Missing(std::span<const Key> keys, const RowId* found) const {
   missing_.clear();
+  // Counting is vectorised, and mostly finds none.
+  if (std::count(found, found + keys.size(), kNoRow) == 0) return missing_;
   for (size_t i = 0; i < keys.size(); ++i) {
     if (found[i] == kNoRow) missing_.push_back(keys[i]);
   }

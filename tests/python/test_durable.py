@@ -92,6 +92,42 @@ def test_a_damaged_first_snapshot_loses_nothing():
         assert db["t"].pull([1]).tolist() == [[3]]
 
 
+def test_the_log_of_a_lone_server_is_refused_by_one_of_two():
+    with Servers(1, "s", "--durable") as alone, reserve_port() as port:
+        with rh.connect(alone.endpoints) as db:
+            db.create_table("t").add([1], [[3]])
+        alone.kill()
+        two = f"--endpoints={alone.endpoints},127.0.0.1:{port.getsockname()[1]}"
+        status, error = failure(
+            "serve", two, f"--current_endpoint={alone.endpoints}", "--snapshot_dir=s"
+        )
+    assert (status, "ran alone" in error) == (2, True)
+    with rh.embedded("s") as db:
+        assert db["t"].pull([1]).tolist() == [[3]]
+
+
+def test_without_its_folder_a_durable_server_acknowledges_nothing():
+    with Servers(1, "s", "--durable") as servers, rh.connect(servers.endpoints) as db:
+        table = db.create_table("t")
+        Path("s").rename("moved")
+        with pytest.raises(rh.Error, match="is gone"):
+            table.add([1], [[1]])
+        Path("moved").rename("s")
+        table.add([2], [[1]])
+        servers.kill()
+        servers.start()
+        assert table.pull([1, 2]).tolist() == [[0], [1]]
+
+
+def test_a_follower_with_only_its_old_snapshot_is_not_promoted():
+    with rh.embedded("follower") as db:
+        db.create_table("t")
+    with reserve_port() as absent:
+        follow = f"--follow=127.0.0.1:{absent.getsockname()[1]}"
+        with Servers(1, "follower", follow) as follower:
+            assert "only its last snapshot" in failure("promote", follower.endpoints)[1]
+
+
 def test_while_the_log_cannot_be_written_pushes_fail_and_reads_go_on():
     with Servers(1, "s", "--durable") as servers, rh.connect(servers.endpoints) as db:
         table = db.create_table("t")

@@ -49,11 +49,14 @@ def compare_with_memory(options: argparse.Namespace, scratch: Path) -> None:
     with Server(options.rowhouse) as memory, Server(options.rowhouse, *tier) as tiered:
         for server in (memory, tiered):
             steps(server.store, f"fill,{rows}", f"uniform,{used},{options.seconds}")
-        sides = {s: partial(steps, s.store, f"uniform,{used},1") for s in (memory, tiered)}
+        sides = {
+            name: partial(steps, server.store, f"uniform,{used},1")
+            for name, server in (("memory", memory), ("tier", tiered))
+        }
         runs = measure(sides, 5 * options.rounds)
     ratios = [
         ours["keys_per_cpu_second"] / plain["keys_per_cpu_second"]
-        for [plain], [ours] in zip(runs[memory], runs[tiered], strict=True)
+        for [plain], [ours] in zip(runs["memory"], runs["tier"], strict=True)
     ]
     print(f"With the rows in use cached: {median(ratios):.2f} of the rate without a tier.\n")
 
