@@ -45,7 +45,8 @@ def main(leader: rh.Database, follower: rh.Database) -> None:
         while recommended(follower, user=7) != favourites:
             user, item, clicked = clicks(favourites)
             logits = (users(user) * items(item)).sum(1)
-            torch.nn.functional.binary_cross_entropy_with_logits(logits, clicked).backward()
+            loss = torch.nn.functional.binary_cross_entropy_with_logits(logits, clicked)
+            loss.backward()  # type: ignore[no-untyped-call]
             optimizer.step()
             optimizer.zero_grad()
         print(f"The follower recommends {favourites} after {time.monotonic() - changed:.1f} s")

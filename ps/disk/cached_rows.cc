@@ -113,7 +113,7 @@ void CachedRows::Admit(Key key, const float* record) {
 // Returns the look-ups that are left for the store, or null if there are none.
 std::shared_ptr<BatchRead> CachedRows::LoadFromBuffers(std::span<const Key> keys) {
   if (size_ == 0) return nullptr;
-  const auto batch = std::make_shared<BatchRead>();
+  auto batch = std::make_shared<BatchRead>();
   std::vector<Key>& sought = batch->keys;
   for (size_t i = 0; i < keys.size(); ++i) {
     constexpr size_t kKeysAhead = 8;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <string>
 #include <utility>
 
@@ -181,15 +182,15 @@ void ColdStore::Purge(const KeySet* keys) {
     return;
   }
   std::vector<bool> seen(keys->size());
-  for (auto run = runs_.rbegin(); run != runs_.rend(); ++run) {
-    for (size_t i = run->size(); i-- > 0;) {
+  for (auto& run : std::views::reverse(runs_)) {
+    for (size_t i = run.size(); i-- > 0;) {
       CheckWanted();
-      FileSlice& slice = (*run)[i];
+      FileSlice& slice = run[i];
       if (std::ranges::none_of(
               keys->keys(), [&](Key key) { return slice.file->index()->MayHave(PositionOf(key)); }))
         continue;
       slice = WithoutReplaced(slice, *keys, seen);
-      if (slice.file == nullptr) run->erase(run->begin() + static_cast<ptrdiff_t>(i));
+      if (slice.file == nullptr) run.erase(run.begin() + static_cast<ptrdiff_t>(i));
       Publish();
     }
   }

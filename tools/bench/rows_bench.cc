@@ -161,18 +161,21 @@ Figures TakeStep(RowService& service, const std::vector<std::string>& step) {
   return PullAndPush(service, rows, step[0] == "zipf", std::stod(step.at(2)));
 }
 
+void TakeSteps(std::span<char*> arguments) {
+  if (arguments.size() < 2) Fail<InputError>("run tools/bench/compare_tier.py instead");
+  KeepFreedMemory();
+  const std::unique_ptr<RowService> service = OpenStore(Fields(arguments[0]));
+  for (const char* step : arguments.subspan(1)) {
+    fmt::print("{}", ToJson(TakeStep(*service, Fields(step))));
+    std::fflush(stdout);
+  }
+}
+
 }  // namespace
 }  // namespace rowhouse
 
 int main(int argc, char** argv) try {
-  using namespace rowhouse;
-  if (argc < 3) Fail<InputError>("run tools/bench/compare_tier.py instead");
-  KeepFreedMemory();
-  const std::unique_ptr<RowService> service = OpenStore(Fields(argv[1]));
-  for (const char* step : std::span(argv + 2, argv + argc)) {
-    fmt::print("{}", ToJson(TakeStep(*service, Fields(step))));
-    std::fflush(stdout);
-  }
+  rowhouse::TakeSteps({argv + 1, argv + argc});
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());
   return 1;

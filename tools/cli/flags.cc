@@ -4,6 +4,7 @@
 #include <glog/logging.h>
 
 #include "ps/base/current_job.h"
+#include "ps/base/fail.h"
 
 namespace rowhouse {
 namespace {

@@ -8,6 +8,7 @@
 #include <cctype>
 #include <cmath>
 
+#include "ps/base/fail.h"
 #include "tools/cli/flag_groups.h"
 #include "tools/cli/version.h"
 #include "tools/launch/child.h"
