@@ -1,4 +1,4 @@
-"""Scrapes every role of two small jobs, and has promtool judge what they serve.
+"""Scrapes every role of two small jobs, and a follower, and has promtool judge what they serve.
 
 Usage: check_metrics.py ROWHOUSE PROMTOOL. tools/interop.sh runs it with Debian's promtool.
 """
@@ -21,7 +21,7 @@ COMMON = ["--hid_dim=8", "--test_dir=train_data", "--snapshot_dir=snapshots", "-
 # The flags of each job, and for each of its processes a metric that shows it to be under way.
 JOBS = [
     (
-        ["--pass_num=100000", "--readers=1"],
+        ["--pass_num=100000", "--readers=1", "--disk_dir=tier"],
         ["rowhouse_snapshot_step", "rowhouse_training_test_accuracy_ratio", "rowhouse_sent_bytes"],
     ),
     (
@@ -79,8 +79,21 @@ def scrape_job(folder: Path, flags: list[str], signs: list[str]) -> list[str]:
                 job.terminate()
 
 
+def scrape_follower() -> str:
+    with free_ports(3) as first:
+        own, absent_leader, metrics = (f"127.0.0.1:{first + i}" for i in range(3))
+        command = [sys.argv[1], "serve", f"--endpoints={own}", f"--follow={absent_leader}"]
+        command.append(f"--metrics_endpoint={metrics}")
+        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as follower:
+            try:
+                return scrape(follower, first + 2, "rowhouse_follower_lag_seconds")
+            finally:
+                follower.terminate()
+
+
 def scrape_all(folder: Path) -> list[str]:
-    return [page for i, job in enumerate(JOBS) for page in scrape_job(folder / str(i), *job)]
+    pages = [page for i, job in enumerate(JOBS) for page in scrape_job(folder / str(i), *job)]
+    return [*pages, scrape_follower()]
 
 
 def promtool(*arguments: str, text: str) -> None:

@@ -21,8 +21,9 @@ TOLERANCE = 1e-5
 TAGS = 7
 WORDS = 40
 NETWORKS = {
-    "conv": "--encoder=conv --hid_dim=1000 --win_size=5",
-    "conv, even window": "--encoder=conv --hid_dim=24 --win_size=4",
+    # A wide margin spreads the scores, whatever rounding the CPU's kernels bring.
+    "conv": "--encoder=conv --hid_dim=1000 --win_size=5 --margin=0.5",
+    "conv, even window": "--encoder=conv --hid_dim=24 --win_size=4 --margin=0.5",
     "bag": "--encoder=bag --ngrams=1",
     "bag, bigrams": "--encoder=bag --ngrams=2",
     "bag, 4-grams": "--encoder=bag --ngrams=4",
