@@ -1,6 +1,6 @@
 #include "models/calibration.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <eigen3/Eigen/Cholesky>
 
 #include <algorithm>

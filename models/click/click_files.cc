@@ -1,6 +1,6 @@
 #include "models/click/click_files.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "models/export/checked_file.h"
 #include "models/export/safetensors.h"

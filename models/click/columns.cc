@@ -1,6 +1,7 @@
 #include "models/click/columns.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>

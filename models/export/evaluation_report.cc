@@ -1,6 +1,6 @@
 #include "models/export/evaluation_report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

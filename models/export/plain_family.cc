@@ -1,6 +1,6 @@
 #include "models/export/plain_family.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "models/export/checked_file.h"
 #include "models/export/logit_model.h"

@@ -1,6 +1,6 @@
 #include "models/export/safetensors.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

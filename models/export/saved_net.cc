@@ -1,6 +1,6 @@
 #include "models/export/saved_net.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <glog/logging.h>
 
 #include <string>

@@ -1,6 +1,7 @@
 #include "models/export/vec.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <utf8proc.h>
 
 #include <algorithm>

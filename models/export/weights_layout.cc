@@ -1,6 +1,6 @@
 #include "models/export/weights_layout.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 #ifndef PS_BASE_FAIL_H_
 #define PS_BASE_FAIL_H_
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string>
 #include <string_view>

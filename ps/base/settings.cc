@@ -1,6 +1,6 @@
 #include "ps/base/settings.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include "ps/base/hash.h"

@@ -1,6 +1,7 @@
 #include "ps/server/executor.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include "ps/base/fail.h"

@@ -1,6 +1,6 @@
 #include "ps/server/shard.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "ps/base/fail.h"
 #include "ps/server/follower.h"

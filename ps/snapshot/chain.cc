@@ -1,6 +1,6 @@
 #include "ps/snapshot/chain.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "ps/base/fail.h"
 #include "ps/disk/damage.h"

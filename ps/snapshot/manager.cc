@@ -1,6 +1,7 @@
 #include "ps/snapshot/manager.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "ps/table/spec_text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "ps/wire/liveness.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace rowhouse {
 

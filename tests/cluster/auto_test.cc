@@ -1,5 +1,6 @@
 // Training from a user's own file, with settings chosen for it.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

@@ -1,6 +1,6 @@
 // --role=auto under a real mpirun, and under the variables of the other engines. tests/deploy/ has
 // the scripts that run a real Slurm and a real Kubernetes API server.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

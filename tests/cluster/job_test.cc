@@ -1,5 +1,6 @@
 // `rowhouse job`, and real processes that start from its folders or from the service variables.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

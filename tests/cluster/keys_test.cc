@@ -1,5 +1,5 @@
 // Every command that opens a socket, with keys.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

@@ -3,7 +3,7 @@
 // promise.
 //
 // MATRIX_SEEDS=1000 runs that many seeds. A failure names its seed, for --gtest_filter.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

@@ -1,5 +1,5 @@
 // What a snapshot knows of the data and the privacy that went into it, and what older ones do not.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

@@ -1,5 +1,5 @@
 // Stopping a job with snapshots and going on with it, and what is refused instead.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

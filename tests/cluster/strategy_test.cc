@@ -1,5 +1,5 @@
 // Strategies, optimisers and schedules, as real processes.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

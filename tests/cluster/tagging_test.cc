@@ -1,6 +1,8 @@
 // What a tagger's answers say, and that its features work with all the others.
 #include "tests/cluster/tagging.h"
 
+#include <fmt/ranges.h>
+
 #include <cmath>
 #include <sstream>
 

@@ -1,5 +1,5 @@
 // The strategies that save traffic, as users run them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

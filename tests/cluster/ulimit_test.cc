@@ -1,5 +1,6 @@
 // Commands under the limits that a shell or a batch system sets.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

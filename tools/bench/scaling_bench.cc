@@ -1,7 +1,7 @@
 // Whether a scan's cost for each row grows with the table, and a push's with the number of tables.
 // Each is the CPU time of a client and its server on loopback, the median of sides that take turns.
 // It needs 9 GB of memory.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

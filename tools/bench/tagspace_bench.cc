@@ -1,6 +1,6 @@
 // Times TagSpace's Prepare and Run at the default sizes, for each instruction set of this machine.
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <hwy/targets.h>
 
 #include <vector>

@@ -1,5 +1,5 @@
 // What choosing the top 1% costs beside a step of resnet18 at batch 64, in CPU time on one thread.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "tools/cli/answer_printer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <charconv>

@@ -1,6 +1,6 @@
 #include "tools/cli/flags.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <glog/logging.h>
 
 #include "ps/base/current_job.h"

@@ -1,6 +1,6 @@
 #include "tools/cli/log.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <glog/logging.h>
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tools/cli/commands.h"
 #include "tools/cli/flag_groups.h"

@@ -1,6 +1,6 @@
 #include "tools/engine/slurm_lists.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

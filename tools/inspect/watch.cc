@@ -1,6 +1,6 @@
 #include "tools/inspect/watch.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <glog/logging.h>
 #include <poll.h>
 #include <unistd.h>

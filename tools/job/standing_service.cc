@@ -1,6 +1,7 @@
 #include "tools/job/standing_service.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 

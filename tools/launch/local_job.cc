@@ -1,6 +1,7 @@
 #include "tools/launch/local_job.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <glog/logging.h>
 
 #include <cstdlib>

@@ -1,6 +1,6 @@
 #include "tools/metrics/endpoint.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tools/metrics/exposition.h"
 #include "tools/metrics/http.h"

@@ -1,6 +1,6 @@
 #include "tools/metrics/exposition.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <prometheus/text_serializer.h>
 #include <unistd.h>
 

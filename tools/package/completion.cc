@@ -1,6 +1,6 @@
 #include "tools/package/completion.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tools/cli/flags.h"
 

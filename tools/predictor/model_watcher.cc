@@ -8,6 +8,7 @@
 #include <set>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include "models/export/model_dir.h"
 #include "ps/base/fail.h"
 #include "ps/base/interrupt.h"

@@ -1,6 +1,6 @@
 #include "tools/report/label_picture.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <functional>

@@ -1,6 +1,6 @@
 #include "worker/driver/socket_driver.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <glog/logging.h>
 
 #include <condition_variable>

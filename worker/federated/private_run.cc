@@ -1,6 +1,6 @@
 #include "worker/federated/private_run.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <glog/logging.h>
 
 #include <algorithm>

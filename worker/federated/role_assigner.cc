@@ -1,6 +1,7 @@
 #include "worker/federated/role_assigner.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <sstream>

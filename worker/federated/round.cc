@@ -1,6 +1,6 @@
 #include "worker/federated/round.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <glog/logging.h>
 
 #include "worker/federated/masked_update.h"

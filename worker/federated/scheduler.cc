@@ -1,6 +1,7 @@
 #include "worker/federated/scheduler.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <glog/logging.h>
 
 #include <algorithm>

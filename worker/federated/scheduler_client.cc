@@ -1,6 +1,6 @@
 #include "worker/federated/scheduler_client.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <glog/logging.h>
 
 #include <utility>

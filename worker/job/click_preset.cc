@@ -1,6 +1,6 @@
 #include "worker/job/click_preset.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <glog/logging.h>
 
 #include <algorithm>

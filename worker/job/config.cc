@@ -1,6 +1,7 @@
 #include "worker/job/config.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "models/families.h"
 #include "ps/table/spec_text.h"

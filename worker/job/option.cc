@@ -1,6 +1,7 @@
 #include "worker/job/option.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <glog/logging.h>
 #include <strings.h>
 

@@ -1,6 +1,7 @@
 #include "worker/job/outputs.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <glog/logging.h>
 
 #include "models/export/model_dir.h"

@@ -1,6 +1,6 @@
 #include "worker/job/recorder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <glog/logging.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "worker/job/round_recorder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <glog/logging.h>
 
 #include "models/export/model_dir.h"

@@ -1,6 +1,6 @@
 #include "worker/job/simulate.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <deque>

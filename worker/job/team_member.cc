@@ -1,6 +1,6 @@
 #include "worker/job/team_member.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <glog/logging.h>
 
 #include "ps/disk/disk_tier.h"

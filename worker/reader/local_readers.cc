@@ -1,6 +1,6 @@
 #include "worker/reader/local_readers.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

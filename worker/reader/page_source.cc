@@ -1,6 +1,6 @@
 #include "worker/reader/page_source.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // Reading click logs: which columns are recognised, and which features their cells give.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

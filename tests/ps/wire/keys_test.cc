@@ -1,7 +1,7 @@
 // Key folders, and what real sockets do with them.
 #include "ps/wire/keys.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <netinet/in.h>

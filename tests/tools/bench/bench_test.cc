@@ -1,5 +1,5 @@
 // That the benchmarks do the work they report. How fast it goes is no test's business.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <unistd.h>

@@ -1,6 +1,7 @@
 #include "worker/data/dataset.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

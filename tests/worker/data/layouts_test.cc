@@ -1,5 +1,6 @@
 // The ways in which people lay out tags, other than one in a cell or after __label__.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

@@ -1,6 +1,7 @@
 #include "worker/data/click/recognize.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,7 @@
 #include "worker/federated/privacy/fingerprint_key.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "ps/base/bytes.h"
 #include "ps/base/fail.h"
