@@ -125,8 +125,7 @@ class Manual(unittest.TestCase):
 
     def test_the_readme_leads_to_every_page(self) -> None:
         listed = {file for file, _ in links(ROOT / "README.md")}
-        reached = listed | {file for file, _ in links(ROOT / "docs/formats.md")}
-        self.assertEqual([page.name for page in PAGES[1:] if page not in reached], [])
+        self.assertEqual([page.name for page in PAGES[1:] if page not in listed], [])
 
     def test_every_flag_that_it_names_exists(self) -> None:
         flags = flags_by_command()
