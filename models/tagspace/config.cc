@@ -22,8 +22,7 @@ void TagSpaceConfig::Validate() const {
   if (has_axes() && (tags > kMostEmbDim || emb_dim != tags)) {
     Fail<InputError>(
         "this $loss gives each tag an axis, and so takes {} tags at most; for {}, train from "
-        "nothing "
-        "with $loss=hardest",
+        "nothing with $loss=hardest",
         kMostEmbDim, tags);
   }
   if (is_weighted() && encoder != Encoder::kBag)

@@ -203,9 +203,10 @@ Client Client::Embedded(const EmbeddedOptions& options) {
     Fail<InputError>("an embedded client's cache_gb must be from {} to {}",
                      TierOptions::kLeastCacheGb, TierOptions::kMostCacheGb);
   }
-  if ((options.durable && options.snapshot_dir.empty()) || (options.fsync && !options.durable))
-    Fail<InputError>(
-        "an embedded client's `durable` needs a snapshot_dir, and `fsync` needs `durable`");
+  if (options.durable && options.snapshot_dir.empty())
+    Fail<InputError>("an embedded client's `durable` needs a snapshot_dir, where its log lies");
+  if (options.fsync && !options.durable)
+    Fail<InputError>("an embedded client's `fsync` needs `durable`");
   if (std::error_code absent;
       options.read_only && !std::filesystem::is_directory(options.snapshot_dir, absent))
     Fail<InputError>("a read-only client needs a snapshot_dir that exists, and {} does not",

@@ -11,8 +11,7 @@ bool AnswerFollower(const RequestId& id, const wire::Follow& request, Peer peer,
   if (request.shard() != shard.index || request.shards() != shard.count) {
     Fail<InputError>(
         "it is server {} of {}, and its follower is {} of {}; give the followers as many "
-        "$endpoints as the "
-        "leaders, in the same order",
+        "$endpoints as the leaders, in the same order",
         shard.index + 1, shard.count, request.shard() + 1, request.shards());
   }
   executor.commits().Commit();

@@ -106,8 +106,7 @@ class StandalonePolicy final : public MembershipPolicy {
     if (!follower_->has_synced())
       Fail<InputError>(
           "it has not caught up with {} since it was restarted, so it has only its last snapshot; "
-          "to "
-          "lead with that, start it without $follow",
+          "to lead with that, start it without $follow",
           options_.leader.name);
     if (follower_->hears_leader())
       Fail<TimeoutError>("its leader, {}, still answers; stop that first", options_.leader.name);

@@ -33,6 +33,15 @@ bool GoTogether(const SnapshotLabel& a, const SnapshotLabel& b) {
   return a.job.empty() ? b.job.empty() : a.step == b.step && a.id == b.id;
 }
 
+// `saved_commit` is the first that the server's newest snapshot lacks.
+void CheckLogIsSaved(const Path& server_folder, uint64_t saved_commit) {
+  if (!HasCommitsFrom(FileSystem(), server_folder, saved_commit)) return;
+  Fail<InputError>(
+      "{} has pushes in its log that no snapshot holds; start that server and stop it with "
+      "SIGTERM, which saves them",
+      server_folder.native());
+}
+
 void CopySnapshot(const Path& from, const Path& to) {
   const FileSystem files;
   files.MakeLastingFolder(to);
@@ -57,7 +66,14 @@ std::vector<FoundSnapshot> FindSnapshotsAt(const Path& path) {
   if (LooksLikeSnapshot(files, path)) return {ExamineSnapshot(files, path)};
   std::vector<FoundSnapshot> all = FindSnapshotsOf(kServerPrefix, path);
   std::ranges::move(FindSnapshotsOf(kTrainerPrefix, path), std::back_inserter(all));
-  return all.empty() ? FindSnapshots(files, path) : all;
+  if (all.empty()) all = FindSnapshots(files, path);
+  if (!all.empty()) return all;
+  CheckLogIsSaved(path, 0);
+  for (const std::string& name : files.List(path)) {
+    if (NumberIn(name, kServerPrefix) && files.IsFolder(path / name))
+      CheckLogIsSaved(path / name, 0);
+  }
+  return {};
 }
 
 void Verify(FoundSnapshot& snapshot) {
@@ -85,15 +101,8 @@ GatheredSnapshot::GatheredSnapshot(Path snapshot_dir) : folder_(std::move(snapsh
     Fail<InputError>("{}: no snapshot is whole on all of the {} servers{}", folder_.native(),
                      servers.size(), damage_.empty() ? "" : "; " + damage_.front());
   }
-  for (const FoundSnapshot& shard : shards_) {
-    if (!HasCommitsFrom(FileSystem(), shard.path.parent_path(), shard.contents->label.log.commit))
-      continue;
-    Fail<InputError>(
-        "{} has pushes in its log that no snapshot holds; start that server and stop it with "
-        "SIGTERM, which "
-        "saves them",
-        shard.path.parent_path().native());
-  }
+  for (const FoundSnapshot& shard : shards_)
+    CheckLogIsSaved(shard.path.parent_path(), shard.contents->label.log.commit);
   MakeLabel();
 }
 
@@ -115,6 +124,7 @@ std::vector<GatheredSnapshot::Candidates> GatheredSnapshot::ListServers() const 
       Fail<InputError>("{} is of server {} of {}; gather the folders of one job, under their names",
                        found.path.native(), shard.index, shard.count);
     }
+    if (servers.back().empty()) CheckLogIsSaved(folder, 0);
   }
   return servers;
 }

@@ -16,7 +16,7 @@
 namespace rowhouse {
 
 // The snapshots that the path leads to: itself if it is one, or else those in a process's folder
-// or in all of a snapshot_dir. Reads only labels.
+// or in all of a snapshot_dir. Reads only labels. Throws InputError if there is only a log.
 std::vector<FoundSnapshot> FindSnapshotsAt(const Path& path);
 
 // Reads every byte, and notes any damage. Throws if reading fails for another cause.

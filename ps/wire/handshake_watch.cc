@@ -132,10 +132,12 @@ std::exception_ptr HandshakeWatch::ExplainHangUp(Line& line) {
 }
 
 std::exception_ptr HandshakeWatch::Mismatch(const Line& line) const {
+  const std::string setting =
+      SpellSettings(std::string_view(role_) == "leader" ? "$follow_key_dir" : "$key_dir");
   return HandshakeError(
       role_, line.server,
       key_folder_.empty()
-          ? Spell("admits only clients with a key; give one with $key_dir")
+          ? "admits only clients with a key; give one with " + setting
           : Spell("uses no keys, but this client does; give $key_dir to both, or to neither"));
 }
 

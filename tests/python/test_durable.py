@@ -55,6 +55,21 @@ def test_an_embedded_client_that_is_killed_loses_nothing():
     run(COMMAND, "redeal", "--snapshot_dir=s", "--pservers=2", "--out=two")
 
 
+def test_a_folder_with_only_a_log_is_named_as_such():
+    with Servers(1, "s", "--durable") as servers:
+        with rh.connect(servers.endpoints) as db:
+            db.create_table("t").add([1], [[1]])
+        servers.kill()
+        assert not list(Path("s").glob("*/step_*"))
+        for command in (
+            ("inspect", "s"),
+            ("inspect", "s/server_0"),
+            ("redeal", "--snapshot_dir=s", "--pservers=2", "--out=two"),
+        ):
+            assert "server_0 has pushes in its log" in failure(*command)[1]
+        servers.start()
+
+
 def test_a_damaged_snapshot_loses_nothing_and_a_damaged_log_stops_the_server():
     with Servers(1, "s", "--durable", "--snapshot_steps=10") as servers:
         with rh.connect(servers.endpoints) as db:
@@ -159,6 +174,9 @@ def test_a_follower_keeps_equal_through_every_change_and_then_takes_over(tier):
             table.push(draw.integers(5000, size=1000), draw.random((1000, 8), np.float32))
 
         push()
+        with reserve_port() as port:
+            keyless = f"--endpoints=127.0.0.1:{port.getsockname()[1]}", f"--follow={leader.endpoints}"
+            assert "give one with --follow_key_dir" in failure("serve", *keyless)[1]
         following = f"--follow={leader.endpoints}", "--key_dir=k", "--follow_key_dir=k/copy"
         follower = stack.enter_context(Servers(1, "follower", "--durable", *following, *tier))
         copy = stack.enter_context(rh.connect(follower.endpoints, "k"))

@@ -32,8 +32,7 @@ void CheckInferFlags(const CommandFlags& flags) {
   if (!flags.test_dir->empty() + !flags.test_input->empty() + !flags.data_dir->empty() != 1) {
     Fail<InputError>(
         "give either --test_dir, for id files, or --test_input, for labelled text or clicks, or "
-        "--data_dir, "
-        "for images or numbers");
+        "--data_dir, for images or numbers");
   }
   if (!flags.data_dir->empty()) {
     flags.every.RefuseIfGiven(

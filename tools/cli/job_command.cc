@@ -177,7 +177,9 @@ Command JobCommand() {
   return {
       .name = "job",
       .summary = "Write a job's settings and keys, and what to submit to Slurm or Kubernetes",
-      .usage = "--out=DIR [--format=slurm|kubernetes] --pservers=N --trainers=M [TRAIN_FLAGS]",
+      .usage =
+          "--out=DIR [--format=slurm|kubernetes] --pservers=N (--trainers=M [TRAIN_FLAGS] | "
+          "--service)",
       .example = "--out=job --trainers=2 --strategy=fedavg --network=ctr --data_dir='site{id}'",
       .flags = AllOf({{"out", "pservers", "trainers", "readers", "service", "followers", "fsync"},
                       SubmissionFlags(),
