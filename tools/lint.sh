@@ -12,13 +12,12 @@ source "$(dirname "$0")/setup.sh"
 
 readonly VENV=$CACHE/linters
 # Highway kernels are checked once, not once for each instruction set.
-readonly COMPILE_FLAGS=(-std=c++20 -iquote . -isystem bazel-bin -isystem bazel-bin/third_party/pmix
-  -DHWY_COMPILE_ONLY_STATIC)
+readonly COMPILE_FLAGS=(-std=c++20 -iquote . -isystem bazel-bin -DHWY_COMPILE_ONLY_STATIC)
 
 generate_headers() {
   bazel build --noshow_progress //ps/wire:generate_messages //worker/federated:generate_scheduler_messages \
     //worker/reader:generate_pages //worker:generate_job_state //ps/server:generate_saved_sessions \
-    //ps/wire:generate_shared_memory //ps/log:generate_frame //third_party/pmix:copy_headers
+    //ps/wire:generate_shared_memory //ps/log:generate_frame
 }
 
 # A hash of all that clang-tidy's verdict on a file depends on.

@@ -1,6 +1,6 @@
 #include "models/export/onnx_graph.h"
 
-// Debian builds the library with ONNX_ML, and its headers must be told.
+// The library is built with ONNX_ML, and its headers must be told.
 #define ONNX_ML 1
 #define ONNX_NAMESPACE onnx
 #include <onnx/onnx_pb.h>

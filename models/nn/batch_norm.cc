@@ -6,8 +6,7 @@
 namespace rowhouse {
 namespace {
 
-using onednn::Attributes;
-using onednn::Engine;
+using onednn::Describe;
 using onednn::Layout;
 using Flags = dnnl::normalization_flags;
 
@@ -18,16 +17,22 @@ struct NormPlan {
     Flags flags = Flags::use_scale | Flags::use_shift;
     if (spec.rectifies) flags |= Flags::fuse_norm_relu;
     if (!slice.training) flags |= Flags::use_global_stats;
-    const dnnl::batch_normalization_forward::primitive_desc description(
-        {slice.training ? dnnl::prop_kind::forward_training : dnnl::prop_kind::forward_inference,
-         image, kNormEpsilon, flags},
-        Attributes(), Engine());
+    const auto pass =
+        slice.training ? dnnl::prop_kind::forward_training : dnnl::prop_kind::forward_inference;
+#if DNNL_VERSION_MAJOR >= 3
+    // It asks for the layout of the output too.
+    const std::tuple ahead(pass, image, image, kNormEpsilon, flags);
+    const std::tuple back(dnnl::prop_kind::backward, image, image, image, kNormEpsilon, flags);
+#else
+    const std::tuple ahead(pass, image, kNormEpsilon, flags);
+    const std::tuple back(dnnl::prop_kind::backward, image, image, kNormEpsilon, flags);
+#endif
+    const auto description = Describe<dnnl::batch_normalization_forward>(ahead, /*may_fail=*/false);
     signs = description.workspace_desc();
     forward = onednn::Operation(description);
     if (!slice.training) return;
-    backward = onednn::Operation(dnnl::batch_normalization_backward::primitive_desc(
-        {dnnl::prop_kind::backward, image, image, kNormEpsilon, flags}, Attributes(), Engine(),
-        description));
+    backward = onednn::Operation(
+        Describe<dnnl::batch_normalization_backward>(back, /*may_fail=*/false, description));
   }
 
   Layout image;

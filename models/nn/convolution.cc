@@ -5,8 +5,7 @@
 namespace rowhouse {
 namespace {
 
-using onednn::Attributes;
-using onednn::Engine;
+using onednn::Describe;
 using onednn::Layout;
 using Tag = dnnl::memory::format_tag;
 
@@ -21,22 +20,25 @@ bool SuitsWinograd(const LayerSpec& spec, const Slice& slice) {
          slice.rows * (image.height / kTile) * (image.width / kTile) >= kLeastTiles;
 }
 
+Layout WeightLayout(const LayerSpec& spec, Tag order) {
+  return onednn::FloatLayout({spec.output.channels, spec.input.channels, spec.window, spec.window},
+                             order);
+}
+
 // What the three passes of a convolution have in common.
 struct Shapes {
   Shapes(const LayerSpec& spec, const Slice& slice)
       : input(onednn::ImageLayout(slice.rows, spec.input)),
         output(onednn::ImageLayout(slice.rows, spec.output)),
-        table(onednn::FloatLayout(
-            {spec.output.channels, spec.input.channels, spec.window, spec.window}, Tag::hwio)),
-        any_weights(onednn::FloatLayout(table.dims(), Tag::any)),
+        table(WeightLayout(spec, Tag::hwio)),
+        any_weights(WeightLayout(spec, Tag::any)),
         bias(spec.has_bias ? onednn::FloatLayout({spec.output.channels}, Tag::x) : Layout()),
         strides(2, spec.stride),
         padding(2, spec.window / 2),
         tries_winograd(SuitsWinograd(spec, slice)) {}
 
-  // oneDNN has Winograd's algorithm only for some processors, and gives nothing on the others.
-  template <typename Describe>
-  auto Quickest(const Describe& describe) const {
+  // Only oneDNN 2 has Winograd's algorithm, and only for some processors.
+  auto Quickest(const auto& describe) const {
     if (tries_winograd) {
       auto description = describe(dnnl::algorithm::convolution_winograd, /*may_fail=*/true);
       if (description) return description;
@@ -46,24 +48,24 @@ struct Shapes {
 
   dnnl::convolution_forward::primitive_desc Forward() const {
     return Quickest([this](dnnl::algorithm algorithm, bool may_fail) {
-      return dnnl::convolution_forward::primitive_desc(
-          {dnnl::prop_kind::forward_training, algorithm, input, any_weights, bias, output, strides,
-           padding, padding},
-          Attributes(), Engine(), may_fail);
+      return Describe<dnnl::convolution_forward>(
+          std::tuple(dnnl::prop_kind::forward_training, algorithm, input, any_weights, bias, output,
+                     strides, padding, padding),
+          may_fail);
     });
   }
   dnnl::convolution_backward_data::primitive_desc ToInput() const {
     return Quickest([this](dnnl::algorithm algorithm, bool may_fail) {
-      return dnnl::convolution_backward_data::primitive_desc(
-          {algorithm, input, any_weights, output, strides, padding, padding}, Attributes(),
-          Engine(), Forward(), may_fail);
+      return Describe<dnnl::convolution_backward_data>(
+          std::tuple(algorithm, input, any_weights, output, strides, padding, padding), may_fail,
+          Forward());
     });
   }
   dnnl::convolution_backward_weights::primitive_desc ToWeights() const {
     return Quickest([this](dnnl::algorithm algorithm, bool may_fail) {
-      return dnnl::convolution_backward_weights::primitive_desc(
-          {algorithm, input, any_weights, bias, output, strides, padding, padding}, Attributes(),
-          Engine(), Forward(), may_fail);
+      return Describe<dnnl::convolution_backward_weights>(
+          std::tuple(algorithm, input, any_weights, bias, output, strides, padding, padding),
+          may_fail, Forward());
     });
   }
 

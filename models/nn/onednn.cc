@@ -30,10 +30,10 @@ Tag PreferredBlocks() {
   const dnnl::memory::dims sizes{64, 64, 16, 16};
   const dnnl::memory::dims ones{1, 1};
   const Layout any = FloatLayout(sizes, Tag::any);
-  const dnnl::convolution_forward::primitive_desc description(
-      {dnnl::prop_kind::forward_training, dnnl::algorithm::convolution_direct, any,
-       FloatLayout({64, 64, 3, 3}, Tag::any), any, ones, ones, ones},
-      Engine());
+  const auto description = Describe<dnnl::convolution_forward>(
+      std::tuple(dnnl::prop_kind::forward_training, dnnl::algorithm::convolution_direct, any,
+                 FloatLayout({64, 64, 3, 3}, Tag::any), any, ones, ones, ones),
+      /*may_fail=*/false);
   for (const Tag tag : {Tag::nChw16c, Tag::nChw8c}) {
     if (description.dst_desc() == FloatLayout(sizes, tag)) return tag;
   }
@@ -51,7 +51,7 @@ Tag TagOf(ValueOrder order) {
 
 const dnnl::engine& Engine() { return ThreadContext().engine; }
 
-// Left alone, Debian's oneDNN starts an OpenMP thread for each core, and its sums depend on their
+// Left alone, oneDNN starts an OpenMP thread for each core, and its sums depend on their
 // number.
 void UseThreads(uint32_t threads) { omp_set_num_threads(static_cast<int>(threads)); }
 

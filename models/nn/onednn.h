@@ -25,6 +25,23 @@ void UseThreads(uint32_t threads);
 // For every primitive, so that Run can lend it working memory.
 dnnl::primitive_attr Attributes();
 
+// The description of a primitive, which oneDNN 2 and 3 take in different orders. A backward pass
+// also needs that of its `forward` one. With `may_fail`, one that oneDNN lacks comes back empty.
+template <typename Primitive>
+auto Describe(const auto& arguments, bool may_fail, const auto&... forward) {
+  using Description = typename Primitive::primitive_desc;
+  return std::apply(
+      [&](const auto&... each) {
+#if DNNL_VERSION_MAJOR >= 3
+        return Description(Engine(), each..., forward..., Attributes(), may_fail);
+#else
+        return Description(typename Primitive::desc(each...), Attributes(), Engine(), forward...,
+                           may_fail);
+#endif
+      },
+      arguments);
+}
+
 Layout FloatLayout(const dnnl::memory::dims& sizes, dnnl::memory::format_tag order);
 
 // That of values between layers.

@@ -4,26 +4,30 @@
 namespace rowhouse {
 namespace {
 
-using onednn::Attributes;
-using onednn::Engine;
+using onednn::Describe;
 
 struct PoolPlan {
   PoolPlan(const LayerSpec& spec, const Slice& slice)
       : input(onednn::ImageLayout(slice.rows, spec.input)),
         output(onednn::ImageLayout(slice.rows, spec.output)) {
     const bool averages = spec.kind == LayerKind::kAveragePool;
-    const auto way = averages ? dnnl::algorithm::pooling_avg : dnnl::algorithm::pooling_max;
+    const auto way =
+        averages ? dnnl::algorithm::pooling_avg_exclude_padding : dnnl::algorithm::pooling_max;
     const dnnl::memory::dims window{averages ? spec.input.height : spec.window,
                                     averages ? spec.input.width : spec.window};
-    const dnnl::memory::dims padding(2, 0);
-    const dnnl::pooling_forward::primitive_desc description(
-        {dnnl::prop_kind::forward_training, way, input, output, window, window, padding, padding},
-        Attributes(), Engine());
+    const dnnl::memory::dims none(2, 0);
+    // The window is also the stride. There is no padding, nor the dilation that oneDNN 3 asks for.
+#if DNNL_VERSION_MAJOR >= 3
+    const std::tuple shapes(way, input, output, window, window, none, none, none);
+#else
+    const std::tuple shapes(way, input, output, window, window, none, none);
+#endif
+    const auto description = Describe<dnnl::pooling_forward>(
+        std::tuple_cat(std::tuple(dnnl::prop_kind::forward_training), shapes), /*may_fail=*/false);
     winners = description.workspace_desc();
     forward = onednn::Operation(description);
-    backward = onednn::Operation(dnnl::pooling_backward::primitive_desc(
-        {way, input, output, window, window, padding, padding}, Attributes(), Engine(),
-        description));
+    backward = onednn::Operation(
+        Describe<dnnl::pooling_backward>(shapes, /*may_fail=*/false, description));
   }
 
   onednn::Layout input;

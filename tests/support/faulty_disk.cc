@@ -165,6 +165,7 @@ class Writer : public rocksdb::WritableFile {
   }
   Status Flush() override { return Status::OK(); }
   Status Close() override { return Status::OK(); }
+  uint64_t GetFileSize() override { return file_->bytes.size(); }
 
  private:
   Volume& volume_;

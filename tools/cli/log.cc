@@ -34,7 +34,7 @@ void RouteLog(std::function<void(std::string_view prefix, std::string_view text)
   FLAGS_stderrthreshold = google::GLOG_FATAL;
   if (!google::IsGoogleLoggingInitialized()) google::InitGoogleLogging("rowhouse");
   for (int severity = 0; severity < google::NUM_SEVERITIES; ++severity) {
-    google::SetLogDestination(severity, "");
+    google::SetLogDestination(static_cast<google::LogSeverity>(severity), "");
   }
   google::AddLogSink(log);
 }

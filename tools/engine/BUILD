@@ -10,11 +10,11 @@ rowhouse_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
     cold = True,
+    linkopts = ["-ldl"],
     deps = [
         "//ps/base",
         "//ps/wire",
         "//third_party:fmt",
-        "//third_party/pmix",
         "//tools/launch",
     ],
 )

@@ -1,7 +1,6 @@
 // Open MPI's variables tell no hosts. So the copies choose free ports, and tell each other through
 // PMIx, the service that mpirun runs for just that.
 #include <dlfcn.h>
-#include <pmix.h>
 
 #include <atomic>
 #include <cstdlib>
@@ -11,6 +10,7 @@
 #include "ps/base/interrupt.h"
 #include "tools/engine/engines.h"
 #include "tools/engine/environment.h"
+#include "tools/engine/pmix.h"
 #include "tools/launch/port.h"
 
 namespace rowhouse {
@@ -27,43 +27,43 @@ namespace {
 // unloaded.
 template <typename Function>
 Function* PmixFunction(const char* name) {
-  void* library = dlopen("libpmix.so.2", RTLD_NOW | RTLD_GLOBAL);
+  void* library = dlopen(pmix::kLibrary, RTLD_NOW | RTLD_GLOBAL);
   void* function = library == nullptr ? nullptr : dlsym(library, name);
   if (function == nullptr) FailWithoutPmix(dlerror());
   return reinterpret_cast<Function*>(function);
 }
 
-#define PMIX_FUNCTION(name) PmixFunction<decltype(name)>(#name)
+#define PMIX_FUNCTION(name) PmixFunction<pmix::name>("PMIx_" #name)
 
-void Check(pmix_status_t status) {
-  if (status != PMIX_SUCCESS) FailWithoutPmix(PMIX_FUNCTION(PMIx_Error_string)(status));
+void Check(pmix::Status status) {
+  if (status != pmix::kSuccess) FailWithoutPmix(PMIX_FUNCTION(Error_string)(status));
 }
 
 // Texts by name, which all ranks share.
 class Board {
  public:
-  Board() { Check(PMIX_FUNCTION(PMIx_Init)(&own_, nullptr, 0)); }
+  Board() { Check(PMIX_FUNCTION(Init)(&own_, nullptr, 0)); }
   Board(const Board&) = delete;
   Board& operator=(const Board&) = delete;
   ~Board() { finalize_(nullptr, 0); }
 
   static void Put(const std::string& name, std::string text) {
-    pmix_value_t value{.type = PMIX_STRING, .data = {.string = text.data()}};
-    Check(PMIX_FUNCTION(PMIx_Put)(PMIX_GLOBAL, name.c_str(), &value));
+    pmix::Value value{.type = pmix::Value::kString, .data = {.string = text.data()}};
+    Check(PMIX_FUNCTION(Put)(pmix::kGlobalScope, name.c_str(), &value));
   }
 
   // Returns once every rank has put all of its own.
   static void AwaitAll(Duration patience) {
     // Static, since the answer may come after we have given up.
-    static std::atomic<pmix_status_t> outcome = PMIX_OPERATION_IN_PROGRESS;
-    const auto on_end = [](pmix_status_t status, void* /*context*/) { outcome = status; };
-    Check(PMIX_FUNCTION(PMIx_Commit)());
-    const pmix_status_t start =
-        PMIX_FUNCTION(PMIx_Fence_nb)(nullptr, 0, &CollectData(), 1, on_end, nullptr);
-    if (start == PMIX_OPERATION_SUCCEEDED) return;
+    static std::atomic<pmix::Status> outcome = pmix::kInProgress;
+    const auto on_end = [](pmix::Status status, void* /*context*/) { outcome = status; };
+    Check(PMIX_FUNCTION(Commit)());
+    const pmix::Status start =
+        PMIX_FUNCTION(Fence_nb)(nullptr, 0, &pmix::kCollectData, 1, on_end, nullptr);
+    if (start == pmix::kDoneAtOnce) return;
     Check(start);
     const Time end = SystemClock().Now() + patience;
-    while (outcome == PMIX_OPERATION_IN_PROGRESS) {
+    while (outcome == pmix::kInProgress) {
       ThrowIfInterrupted();
       if (SystemClock().Now() > end) {
         Fail("some ranks did not come within {} s; give every rank the same rowhouse command",
@@ -75,12 +75,12 @@ class Board {
   }
 
   std::string Get(uint32_t rank, const std::string& name) const {
-    pmix_proc_t owner = own_;
+    pmix::Process owner = own_;
     owner.rank = rank;
-    pmix_value_t* value = nullptr;
-    const pmix_status_t status =
-        PMIX_FUNCTION(PMIx_Get)(&owner, name.c_str(), &CollectedOnly(), 1, &value);
-    if (status != PMIX_SUCCESS || value->type != PMIX_STRING) {
+    pmix::Value* value = nullptr;
+    const pmix::Status status =
+        PMIX_FUNCTION(Get)(&owner, name.c_str(), &pmix::kImmediate, 1, &value);
+    if (status != pmix::kSuccess || value->type != pmix::Value::kString) {
       Fail<InputError>("rank {} told no address; give every rank the same flags", rank);
     }
     std::string text = value->data.string;
@@ -90,19 +90,8 @@ class Board {
   }
 
  private:
-  static const pmix_info_t& CollectData() {
-    static const pmix_info_t kOption = {PMIX_COLLECT_DATA, 0, {PMIX_BOOL, {true}}};
-    return kOption;
-  }
-
-  // Without it, PMIx waits for ever for a text that was not put.
-  static const pmix_info_t& CollectedOnly() {
-    static const pmix_info_t kOption = {PMIX_IMMEDIATE, 0, {PMIX_BOOL, {true}}};
-    return kOption;
-  }
-
-  decltype(PMIx_Finalize)* finalize_ = PMIX_FUNCTION(PMIx_Finalize);
-  pmix_proc_t own_{};
+  pmix::Finalize* finalize_ = PMIX_FUNCTION(Finalize);
+  pmix::Process own_{};
 };
 
 class OpenMpi : public Engine {

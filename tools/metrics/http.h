@@ -1,4 +1,5 @@
-// A small HTTP server, over cpp-httplib.
+// The HTTP server for metrics, over cpp-httplib. It has several threads, since a scrape may wait
+// for a busy server and must not delay a health check.
 #ifndef TOOLS_METRICS_HTTP_H_
 #define TOOLS_METRICS_HTTP_H_
 
