@@ -1,3 +1,4 @@
+# For Bazel 4 to 6. Later ones read MODULE.bazel instead.
 workspace(name = "rowhouse")
 
 # Bazel downloads these three unless told otherwise. The shim forwards to the built-in rules, so a

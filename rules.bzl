@@ -1,5 +1,7 @@
 """The project's C++ rules: Bazel's own, with one set of compiler options."""
 
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
+
 _COPTS = [
     "-std=c++20",
     "-Wall",
@@ -12,10 +14,6 @@ _COPTS = [
     "-fPIC",
     "-fno-semantic-interposition",
 ]
-
-def _copts():
-    # Another workspace has its own compiler, whose new warnings must not stop its build.
-    return _COPTS + (["-Werror"] if native.repository_name() == "@" else [])
 
 # How many source files make one translation unit, at most.
 _FILES_IN_A_UNIT = 10
@@ -48,26 +46,41 @@ def rowhouse_library(name, srcs = [], kernels = [], cold = False, textual_hdrs =
     for i, unit in enumerate(units):
         part = shared[i * len(shared) // count:(i + 1) * len(shared) // count]
         _unit(name = unit[:-len(".cc")], srcs = part, out = unit)
-    native.cc_library(
+    cc_library(
         name = name,
         srcs = units + [file for file in srcs if file not in shared],
         textual_hdrs = textual_hdrs + shared,
         # GCC takes an included source for a header, and would warn of its private types.
-        copts = _copts() + ["-Wno-subobject-linkage"] + (["-O1"] if cold else []) + copts,
+        copts = _COPTS + ["-Wno-subobject-linkage"] + (["-O1"] if cold else []) + copts,
         **attributes
     )
 
 def rowhouse_binary(name, copts = [], **attributes):
-    native.cc_binary(name = name, copts = _copts() + copts, **attributes)
+    cc_binary(name = name, copts = _COPTS + copts, **attributes)
 
 def rowhouse_test(name, deps = [], **attributes):
     """A GoogleTest program. Its own code is left unoptimised, which halves its build time."""
-    native.cc_test(
+    cc_test(
         name = name,
-        copts = _copts() + ["-O0", "-U_FORTIFY_SOURCE"],
+        copts = _COPTS + ["-O0", "-U_FORTIFY_SOURCE"],
         deps = deps + ["//tests/support:flag_spelling", "//third_party:gtest"],
         **attributes
     )
+
+def _script_test_impl(context):
+    program = context.actions.declare_file(context.label.name)
+    context.actions.symlink(output = program, target_file = context.file.src, is_executable = True)
+    return [DefaultInfo(executable = program, runfiles = context.runfiles(context.files.data))]
+
+script_test = rule(
+    doc = "A test that is an executable file. Bazel 9 has no sh_test of its own.",
+    implementation = _script_test_impl,
+    attrs = {
+        "src": attr.label(allow_single_file = True, mandatory = True),
+        "data": attr.label_list(allow_files = True),
+    },
+    test = True,
+)
 
 def flatbuffers_header(name, schema, object_api = False):
     """Makes STEM_generated.h from the schema STEM.fbs; with `object_api`, plain structs too."""

@@ -4,116 +4,76 @@
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
 readonly CACHE=$HOME/.cache/rowhouse
-
-# What building the command needs, as DEBIAN_PACKAGE=SIGN. The sign that it is there is a
-# header, a file or a program, so that a copy installed in any other way counts too.
-readonly BUILD_NEEDS=(
-  'g++=g++'
-  'bazel-bootstrap=find_bazel'
-  'cppzmq-dev=<zmq.hpp>'
-  'flatbuffers-compiler=flatc'
-  'libcpp-httplib-dev=<httplib.h>'
-  'libdnnl-dev=<oneapi/dnnl/dnnl.hpp>'
-  'libeigen3-dev=<eigen3/Eigen/Core>'
-  'libevent-dev=<event2/http.h>'
-  'libflatbuffers-dev=<flatbuffers/flatbuffers.h>'
-  'libfmt-dev=<fmt/format.h>'
-  'libgoogle-glog-dev=<glog/logging.h>'
-  'libhwy-dev=<hwy/highway.h>'
-  'libonnx-dev=<onnx/onnx_pb.h>'
-  'libpmix-dev=find_pmix'
-  'libprotobuf-dev=<google/protobuf/message.h>'
-  'librocksdb-dev=<rocksdb/db.h>'
-  'libsodium-dev=<sodium.h>'
-  'libutf8proc-dev=<utf8proc.h>'
-  'libxxhash-dev=<xxhash.h>'
-  'libyaml-cpp-dev=<yaml-cpp/yaml.h>'
-  'libzmq3-dev=<zmq.h>'
-  'nlohmann-json3-dev=<nlohmann/json.hpp>'
-  'pkgconf=pkg-config'
-  'prometheus-cpp-dev=<prometheus/text_serializer.h>'
-  'python3=/usr/bin/python3'
-  'zlib1g-dev=<zlib.h>'
-)
-# What the demo, the package and the tests need besides.
-readonly OTHER_NEEDS=(
-  'dataset-fashion-mnist=/usr/share/datasets/fashion-mnist/train-images-idx3-ubyte.gz'
-  'dpkg-dev=dpkg-shlibdeps'
-  'libgmock-dev=<gmock/gmock.h>'
-  'libgtest-dev=<gtest/gtest.h>'
-  'libbenchmark-dev=<benchmark/benchmark.h>'
-  'libhiredis-dev=<hiredis/hiredis.h>'
-  'openmpi-bin=mpirun'
-  "wordnet-base=${WNSEARCHDIR:-/usr/share/wordnet}/data.noun"
-)
+PYTHON=/usr/bin/python3
+BAZEL=()
+read -ra BAZEL_OPTIONS <<<"${ROWHOUSE_BAZEL_OPTIONS:-}"
 
 die() {
   printf '%s\n' "$@" >&2
   exit 1
 }
 
-# Prints the path of a Bazel that can build this workspace: version 4, 5 or 6. Debian's,
-# which is 4, does not know its version.
-find_bazel() {
-  local candidate
-  for candidate in $(type -aP bazel); do
-    if [[ $("$candidate" --version 2>/dev/null) =~ ^bazel\ ([456]\.|no_version) ]]; then
-      echo "$candidate"
-      return
-    fi
-  done
-  return 1
+# shellcheck source=tools/setup/apt.sh
+source tools/setup/apt.sh
+# shellcheck source=tools/setup/conda.sh
+source tools/setup/conda.sh
+
+bazel() {
+  local options=()
+  case $1 in build | test | run | info) options=("${BAZEL_OPTIONS[@]}") ;; esac
+  "${BAZEL[@]}" "$1" "${options[@]}" "${@:2}"
 }
 
-bazel() { "$(find_bazel)" "$@"; }
-
-is_present() {
-  case $1 in
-    find_bazel) find_bazel ;;
-    find_pmix) pkg-config --exists pmix ;;
-    '<'*) printf '#if !__has_include(%s)\n#error\n#endif\n' "$1" | g++ -xc++ -E - ;;
-    /*) test -e "$1" ;;
-    *) type -P "$1" ;;
-  esac &>/dev/null
+# From now on, this script and those that it starts build with the packages of $1: system or conda.
+use_packages() {
+  export ROWHOUSE_PACKAGES=$1
+  if [[ $1 == conda ]]; then conda_activate; else BAZEL=("$(find_bazel)"); fi
 }
 
-is_debian_12() { grep -qsx 'ID=debian' /etc/os-release && grep -qx 'VERSION_ID="12"' /etc/os-release; }
-
-install_packages() {
-  local as_root=()
-  is_debian_12 || die "Rowhouse installs what it needs only on Debian 12. Install these packages," \
-    "or what your system calls them (for bazel-bootstrap: Bazel 6), and run this again:" "  $*"
-  if ((EUID != 0)); then
-    is_present sudo || die "Packages are missing, and there is no sudo. As root, run:" \
-      "  apt-get update && apt-get install $*"
-    as_root=(sudo)
+# Uses what is installed already for the needs given, or fails.
+use_installed() {
+  if [[ ${ROWHOUSE_PACKAGES:-} != conda && -z $(missing_among "$@") ]]; then
+    use_packages system
+  else
+    [[ ${ROWHOUSE_PACKAGES:-} != system ]] && conda_is_installed && use_packages conda
   fi
-  echo "Installing $*" >&2
-  # One unreachable source need not stop us: the installation below says if it matters.
-  "${as_root[@]}" apt-get -qq update >&2 || true
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 \
-    install --no-install-recommends "$@" >&2 </dev/null || die "Could not install $*"
 }
 
-# Prints the package of each of the needs given that is missing.
-missing_among() {
-  local need
-  for need; do is_present "${need#*=}" || echo "${need%%=*}"; done
-}
-
-# Installs those.
-provide() {
-  local missing
+# Meets the needs given: by what is installed, else by apt, else by conda-forge. ROWHOUSE_PACKAGES,
+# if it is set, rules one source out.
+provide_toolchain() {
+  local missing wanted=${ROWHOUSE_PACKAGES:-}
+  [[ $wanted =~ ^(|system|conda)$ ]] || die "ROWHOUSE_PACKAGES=$wanted: give system or conda, or unset it"
+  use_installed "$@" && return
   mapfile -t missing < <(missing_among "$@")
-  ((${#missing[@]} == 0)) || install_packages "${missing[@]}"
+  if [[ $wanted != conda ]] && apt_serves "${missing[@]}"; then
+    apt_install "${missing[@]}"
+    use_packages system
+  elif [[ $wanted != system ]] && is_present find_conda; then
+    conda_install
+    use_packages conda
+  else
+    local advice=("Rowhouse needs a compiler and libraries. Do one of these, and run this again:")
+    [[ $wanted == system ]] ||
+      advice+=("- Install micromamba, mamba or conda. That needs no root, and this script then fetches the rest.")
+    [[ $wanted == conda ]] ||
+      advice+=("- On Debian 12 or 13, or Ubuntu 24.04, run as root:" "    apt-get update && apt-get install ${missing[*]}")
+    die "${advice[@]}"
+  fi
+}
+
+# For building, the demo and the C++ tests.
+set_up() {
+  provide_toolchain "${BUILD_NEEDS[@]}" "${OTHER_NEEDS[@]}"
+  [[ $ROWHOUSE_PACKAGES == system ]] || provide_data
 }
 
 # Makes the virtual environment $CACHE/$1 hold the packages that the file $2 pins.
 provide_venv() {
   local venv=$CACHE/$1
-  cmp -s "$2" "$venv/installed.txt" && return
-  provide python3-venv=/usr/lib/python3.11/ensurepip/__init__.py
-  /usr/bin/python3 -m venv --clear "$venv"
+  cmp -s "$2" "$venv/installed.txt" && [[ -x $venv/bin/python ]] && return
+  [[ $PYTHON != /usr/bin/python3 ]] || provide python3-venv=has_venv
+  "$PYTHON" -m venv --clear "$venv"
   "$venv/bin/pip" install --quiet --requirement "$2"
   cp "$2" "$venv/installed.txt"
 }
@@ -121,16 +81,13 @@ provide_venv() {
 # Makes $CACHE/python a Python with PyTorch and all else that the package's tests need. It has
 # conda-forge's CPU build; or without a conda, PyPI's far larger one.
 provide_python() {
-  local home=$CACHE/python needs=tests/python/requirements.txt conda
+  local home=$CACHE/python needs=tests/python/requirements.txt
   cmp -s "$needs" "$home/installed.txt" && return
-  if conda=$(type -P micromamba || type -P mamba || type -P conda); then
-    "$conda" create --yes --quiet --prefix "$home" --override-channels --channel conda-forge \
-      python=3.11 pip pytorch-cpu=2.13.0 >&2 || die "$conda could not install PyTorch"
+  if is_present find_conda; then
+    conda_create "$home" python=3.11 pip pytorch-cpu=2.13.0
     "$home/bin/pip" install --quiet --requirement "$needs"
     cp "$needs" "$home/installed.txt"
   else
     provide_venv python "$needs"
   fi
 }
-
-set_up() { provide "${BUILD_NEEDS[@]}" "${OTHER_NEEDS[@]}"; }

@@ -9,8 +9,10 @@ source "$(dirname "$0")/setup.sh"
 set_up
 programs=()
 if [[ " $*" != *" //"* ]]; then
+  left_out=manual
+  [[ $ROWHOUSE_PACKAGES == system ]] || left_out+='|debian'
   # Not //..., for which Bazel compiles each library a second time, as a shared one.
-  listing=$(bazel query --noshow_progress 'kind("_binary|_test", //...) except attr(tags, manual, //...)')
+  listing=$(bazel query --noshow_progress "kind('_binary|_test', //...) except attr(tags, '$left_out', //...)")
   mapfile -t programs <<<"$listing"
 fi
 status=0

@@ -4,7 +4,7 @@ set -euo pipefail
 # shellcheck source=tools/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-provide "${BUILD_NEEDS[@]}"
+provide_toolchain "${BUILD_NEEDS[@]}"
 provide_venv wheel tools/python/build_requirements.txt
 rm -f dist/rowhouse-*.whl
 PATH=$CACHE/wheel/bin:$PATH pip wheel --quiet --no-deps --no-build-isolation --wheel-dir=dist .

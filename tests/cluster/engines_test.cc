@@ -104,10 +104,9 @@ TEST_F(Engines, MpirunGivesTheBytesOfLaunch) {
 }
 
 TEST_F(Engines, AReaderALearnerAndAMasterTrainSoftmaxUnderMpirun) {
-  const Flags job = {
-      "--pservers=1",      "--readers=1",    "--strategy=fedavg",
-      "--network=softmax", "--rounds=100",   "--local_steps=20",
-      "--batch_size=32",   "--base_lr=0.05", "--data_dir=/usr/share/datasets/fashion-mnist"};
+  const Flags job = {"--pservers=1",      "--readers=1",    "--strategy=fedavg",
+                     "--network=softmax", "--rounds=100",   "--local_steps=20",
+                     "--batch_size=32",   "--base_lr=0.05", "--data_dir=" + FashionMnist()};
   const ProcessResult result = MpiRun(3, job + Flags{"--summary=run.json"});
   ASSERT_EQ(result.status, 0) << result;
   const nlohmann::json summary = nlohmann::json::parse(folder().Read("run.json"));

@@ -15,7 +15,7 @@ namespace {
 using ::testing::HasSubstr;
 using Json = nlohmann::json;
 
-const Flags kFashion = {"--data_dir=/usr/share/datasets/fashion-mnist"};
+const Flags kFashion = {"--data_dir=" + FashionMnist()};
 const Flags kFedAvg = {"--strategy=fedavg", "--data_dir=numbers", "--base_lr=0.1"};
 
 class Federated : public ::testing::Test {

@@ -107,8 +107,8 @@ TEST_F(LittleTraffic, CountsTheBytesOnEachLevel) {
   }
   EXPECT_THAT(folder_.Read("model_/report.html"), HasSubstr("bytes cluster to global"));
 
-  const Flags images = Flags{"simulate"} + kJob +
-                       Flags{"--data_dir=/usr/share/datasets/fashion-mnist", "--batch_size=3000"};
+  const Flags images =
+      Flags{"simulate"} + kJob + Flags{"--data_dir=" + FashionMnist(), "--batch_size=3000"};
   const double whole = Run(images)["bytes_worker_to_cluster"];
   const Json sparse = Run(images + Flags{"--push_fraction=0.01"});
   EXPECT_GT(whole / sparse["bytes_worker_to_cluster"].get<double>(), 40);

@@ -1,6 +1,8 @@
-sh_test(
+load("//:rules.bzl", "script_test")
+
+script_test(
     name = "manual_test",
-    srcs = ["manual_test.py"],
+    src = "manual_test.py",
     data = ["//:rowhouse"],
     # It reads the checkout itself, since a link may point to any file there. So it is never cached.
     tags = [

@@ -7,8 +7,13 @@
 #   wheel    Builds the wheel here, unless ROWHOUSE_WHEEL names one. In Debian 13, with only Python
 #            and pip: installs it, and runs the README's Python and `rowhouse launch`.
 #   clone    In a clone of the last commit: the README's two commands, and the Dockerfile's build.
+#   debian13 In such a clone on Debian 13: the README's two commands. Then that build and the one
+#            here open each other's models and snapshots.
+#   conda    The same, as an ordinary user in a bare Debian 13 with only this machine's micromamba.
 #   ci       In such a clone: .ci/run.
 #   shell    In such a clone: the commands of standard input.
+#
+# With ROWHOUSE_ROOTS=FOLDER the roots stay there, and the next run goes on in them.
 #
 # Usage: tests/package/fresh_root.sh [STAGE...]    (the default is package and clone)
 set -euo pipefail
@@ -77,8 +82,9 @@ copy_pip_settings() {
 
 make_root() {
   local mirror proxy='' suite=bookworm
-  [[ $1 != wheel ]] || suite=trixie
+  [[ ! $1 =~ wheel|debian13|conda ]] || suite=trixie
   ROOT=$WORK/$1
+  [[ ! -e $ROOT ]] || return 0
   mirror=$(debian_sources | sed -n 's/ bookworm$//p;T;q') || true
   [[ -n $mirror ]] || die "apt knows no mirror of Debian 12; run apt-get update"
   eval "$(apt-config shell proxy "Acquire::${mirror%%:*}::Proxy")"
@@ -89,7 +95,10 @@ make_root() {
   copy_pip_settings
 }
 
-clone() { git clone --quiet --no-hardlinks . "$ROOT/src"; }
+clone() {
+  rm -rf "$ROOT/src"
+  git clone --quiet --no-hardlinks . "$ROOT/src"
+}
 
 # The arguments of the Dockerfile's instructions $2 in its stage $1, a line for each.
 docker_lines() {
@@ -116,7 +125,7 @@ stage_package() {
 
 stage_wheel() {
   [[ -n ${ROWHOUSE_WHEEL:-} ]] || tools/wheel.sh
-  mkdir "$ROOT/try"
+  mkdir -p "$ROOT/try"
   cp "${ROWHOUSE_WHEEL:-$(echo dist/rowhouse-*.whl)}" README.md tests/package/wheel_installed.sh "$ROOT/try"
   inside 'apt-get -qq update && apt-get -qq install --no-install-recommends python3-venv >/dev/null
     cd /try && ./wheel_installed.sh'
@@ -133,6 +142,35 @@ stage_clone() {
     dpkg-deb --info /rowhouse.deb"
 }
 
+# The build in the root and the one here open what the other has written.
+exchange_files() {
+  local here=${ROWHOUSE_BINARY:-bazel-bin/rowhouse} script=tests/package/exchange.sh
+  [[ -n ${ROWHOUSE_BINARY:-} ]] || tools/bazel.sh build //:rowhouse
+  rm -rf "$ROOT"/tmp/{ours,theirs}
+  "$script" write "$here" "$ROOT/tmp/ours"
+  inside "cd /src; $script read bazel-bin/rowhouse /tmp/ours; $script write bazel-bin/rowhouse /tmp/theirs"
+  "$script" read "$here" "$ROOT/tmp/theirs"
+}
+
+stage_debian13() {
+  clone
+  inside 'cd /src; tools/quickstart.sh; tools/test.sh'
+  exchange_files
+}
+
+stage_conda() {
+  local micromamba
+  micromamba=$(type -P micromamba) || die "This stage needs micromamba"
+  clone
+  inside 'id user >/dev/null 2>&1 || useradd --create-home user; chown -R user: /src'
+  install "$micromamba" "$ROOT/usr/local/bin"
+  # Any desktop or server has certificates, but a bare root has none.
+  install -D --mode=644 /etc/ssl/certs/ca-certificates.crt "$ROOT/etc/ssl/certs/ca-certificates.crt"
+  inside 'cd /src; export HOME=/home/user USER=user SSL_CERT_FILE=/etc/ssl/certs/ca-certificates.crt
+    setpriv --reuid=user --regid=user --clear-groups sh -ec "tools/quickstart.sh; tools/test.sh"'
+  exchange_files
+}
+
 stage_ci() { clone && inside 'cd /src && .ci/run'; }
 
 stage_shell() { clone && inside 'cd /src && bash'; }
@@ -144,13 +182,14 @@ clean_up() {
 
 (($# > 0)) || set -- package clone
 for stage; do
-  [[ $(type -t "stage_$stage") == function ]] || die "Usage: $0 [package|wheel|clone|ci|shell]..."
+  [[ $(type -t "stage_$stage") == function ]] || die "Usage: $0 [package|wheel|clone|debian13|conda|ci|shell]..."
 done
 ((EUID == 0)) || die "Making and entering a root needs root; run this with sudo"
 provide debootstrap=debootstrap git=git
 
-WORK=$(realpath "$(mktemp -d -p /var/tmp)")
-trap clean_up EXIT
+WORK=$(realpath "${ROWHOUSE_ROOTS:-$(mktemp -d -p /var/tmp)}")
+mkdir -p "$WORK"
+[[ -n ${ROWHOUSE_ROOTS:-} ]] || trap clean_up EXIT
 for stage; do
   start=$SECONDS
   make_root "$stage"

@@ -27,4 +27,9 @@ Path TempFolder::Write(const Path& name, std::string_view bytes) const {
 
 std::string TempFolder::Read(const Path& name) const { return ReadFile(path() / name, SIZE_MAX); }
 
+std::string FashionMnist() {
+  const char* chosen = std::getenv("FASHION_MNIST_DIR");
+  return chosen != nullptr ? chosen : "/usr/share/datasets/fashion-mnist";
+}
+
 }  // namespace rowhouse

@@ -20,6 +20,9 @@ class TempFolder : public ScratchFolder {
   std::string Read(const Path& name) const;
 };
 
+// The folder of Fashion-MNIST: FASHION_MNIST_DIR, or else where Debian puts it.
+std::string FashionMnist();
+
 }  // namespace rowhouse
 
 #endif  // TESTS_SUPPORT_FILES_H_

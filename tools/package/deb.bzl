@@ -1,5 +1,7 @@
 """The rule for the Debian package. It finds the parts, and make_deb.sh puts them together."""
 
+load("@rules_cc//cc:defs.bzl", "CcInfo", "cc_common")
+
 def _debian_package(context):
     library = cc_common.merge_cc_infos(cc_infos = [target[CcInfo] for target in context.attr.library])
     objects = []

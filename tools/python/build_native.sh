@@ -1,13 +1,12 @@
 #!/usr/bin/env bash
-# For wheel_backend.py: builds the command and the package's library, and prints their paths. It
-# installs nothing, as pip may be running for any user.
+# For wheel_backend.py: builds the command and the package's library. Prints the source of their
+# libraries, system or conda, and then their paths. It installs nothing: pip may be any user's.
 set -euo pipefail
 # shellcheck source=tools/setup.sh
 source "$(dirname "$0")/../setup.sh"
 
-mapfile -t missing < <(missing_among "${BUILD_NEEDS[@]}")
-((${#missing[@]} == 0)) || die "Rowhouse cannot be built here yet. On Debian 12, this provides what it needs:" \
-  "  sudo apt-get install ${missing[*]}" \
-  "Elsewhere, install a wheel that tools/wheel.sh has built on Debian 12."
+use_installed "${BUILD_NEEDS[@]}" ||
+  die "Rowhouse cannot be built here yet. Run tools/wheel.sh in a clone, which installs what is missing."
 bazel build --noshow_progress //:rowhouse //tools/python/native:librowhouse.so >&2
+echo "$ROWHOUSE_PACKAGES"
 realpath bazel-bin/rowhouse bazel-bin/tools/python/native/librowhouse.so

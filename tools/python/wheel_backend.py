@@ -119,6 +119,20 @@ def _run_module(module: str, *arguments: str | Path) -> None:
     subprocess.run([sys.executable, "-m", module, *arguments], check=True)
 
 
+def _pack(contents: Path, new_folder: Path) -> Path:
+    new_folder.mkdir()
+    _run_module("wheel", "pack", contents, "--dest-dir", new_folder)
+    return next(new_folder.iterdir())
+
+
+def _bundle_libraries(contents: Path, scratch: Path) -> Path:
+    """A copy of a wheel's contents that also holds the shared libraries."""
+    repaired, unpacked = scratch / "repaired", scratch / "unpacked"
+    _run_module("auditwheel", "repair", _pack(contents, scratch / "bare"), "--wheel-dir", repaired)
+    _run_module("wheel", "unpack", next(repaired.iterdir()), "--dest", unpacked)
+    return next(unpacked.iterdir())
+
+
 def build_wheel(
     wheel_directory: str, config_settings: object = None, metadata_directory: object = None
 ) -> str:
@@ -127,19 +141,18 @@ def build_wheel(
     )
     if built.returncode != 0:
         sys.exit(built.returncode)
-    programs = [Path(line) for line in built.stdout.splitlines()]
+    packages, *paths = built.stdout.splitlines()
+    programs = [Path(path) for path in paths]
     with tempfile.TemporaryDirectory() as name:
-        plain, repaired, unpacked = (
-            Path(name, stage) for stage in ("plain", "repaired", "unpacked")
-        )
-        _lay_out(plain, programs)
-        _run_module("wheel", "pack", plain, "--dest-dir", name)
-        _run_module("auditwheel", "repair", *Path(name).glob("*.whl"), "--wheel-dir", repaired)
-        (wheel,) = repaired.iterdir()
-        _run_module("wheel", "unpack", wheel, "--dest", unpacked)
-        (contents,) = unpacked.iterdir()
-        _add_notices(contents, programs)
-        _run_module("wheel", "pack", contents, "--dest-dir", wheel_directory)
+        contents = Path(name, "plain")
+        _lay_out(contents, programs)
+        # conda-forge's libraries need its own libstdc++, which no wheel may bundle. So that wheel
+        # is for this machine, and finds them where they are.
+        if packages != "conda":
+            contents = _bundle_libraries(contents, Path(name))
+            _add_notices(contents, programs)
+        wheel = _pack(contents, Path(name, "final"))
+        shutil.move(wheel, Path(wheel_directory, wheel.name))
         return wheel.name
 
 

@@ -34,7 +34,7 @@ class PartitionCommand : public ::testing::Test {
 };
 
 TEST_F(PartitionCommand, WritesImagesThatReadBackAsTheirParts) {
-  const Path fashion = "/usr/share/datasets/fashion-mnist";
+  const Path fashion = FashionMnist();
   const ProcessResult result = Partition(
       {"--data_dir=" + fashion.string(), "--trainers=3", "--partition=shards", "--seed=4"});
   ASSERT_EQ(result.status, 0) << result;

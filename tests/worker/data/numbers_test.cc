@@ -126,7 +126,7 @@ TEST(Idx, NamesWhatIsWrongWithAFile) {
 }
 
 TEST(Idx, ReadsFashionMnist) {
-  const Dataset dataset = LoadNumbers({.data_dir = "/usr/share/datasets/fashion-mnist"});
+  const Dataset dataset = LoadNumbers({.data_dir = FashionMnist()});
   EXPECT_EQ(dataset.train.rows(), 60'000);
   EXPECT_EQ(dataset.input->values(), 784);
   std::vector<int> rows_of(dataset.tags);

@@ -1,0 +1,48 @@
+# shellcheck shell=bash disable=SC2034  # tools/setup.sh reads the variables.
+# For tools/setup.sh: the compiler, the libraries and Bazel from conda-forge, which needs no root.
+
+readonly CONDA_PINS=tools/setup/conda_packages.txt
+# In an environment of its own, since it needs another protobuf than ONNX does.
+readonly CONDA_BAZEL=bazel=6.6.0
+# New pins give a new folder, and with it a build from nothing.
+CONDA_HOME=$CACHE/conda/$(sha256sum <"$CONDA_PINS" | cut -c1-8)
+readonly CONDA_HOME
+
+# micromamba's installer may leave only a shell function and MAMBA_EXE, and conda's only CONDA_EXE.
+find_conda() { type -P micromamba || type -P "${MAMBA_EXE:-mamba}" || type -P "${CONDA_EXE:-conda}"; }
+
+# Makes the environment $1, of the packages that follow.
+conda_create() {
+  local conda
+  conda=$(find_conda)
+  rm -rf "$1"
+  "$conda" create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "${@:2}" >&2 ||
+    die "$conda could not make $1; see its message above"
+}
+
+conda_is_installed() { [[ -e $CONDA_HOME/complete ]]; }
+
+conda_install() {
+  echo "Installing a compiler, Bazel and the libraries from conda-forge into $CONDA_HOME" >&2
+  conda_create "$CONDA_HOME/bazel" "$CONDA_BAZEL"
+  conda_create "$CONDA_HOME/libraries" --file "$CONDA_PINS"
+  touch "$CONDA_HOME/complete"
+}
+
+conda_activate() {
+  local prefix=$CONDA_HOME/libraries
+  [[ $PATH == "$prefix/bin:"* ]] || PATH=$prefix/bin:$PATH
+  PYTHON=$prefix/bin/python3
+  # The wrapper beside it splits arguments at their spaces.
+  BAZEL=(env "JAVA_HOME=$CONDA_HOME/bazel/lib/jvm" "$CONDA_HOME/bazel/bin/bazel-real")
+  BAZEL_OPTIONS+=(--define=packages=conda "--repo_env=CC=$prefix/bin/gcc"
+    {--repo_env,--action_env,--host_action_env}"=PATH=$prefix/bin:/usr/bin:/bin")
+}
+
+# conda-forge has neither the demo's data nor the tests', so they come out of Debian's packages.
+provide_data() {
+  local data=$CACHE/data
+  export WNSEARCHDIR=${WNSEARCHDIR:-$data/usr/share/wordnet}
+  export FASHION_MNIST_DIR=${FASHION_MNIST_DIR:-$data/usr/share/datasets/fashion-mnist}
+  "$PYTHON" tools/setup/fetch_data.py "$data" || exit
+}
