@@ -1,4 +1,4 @@
-# TagSpace on 2 servers and 2 trainers, as the four pods of one Indexed Job. See docs/engines.md.
+# TagSpace on 2 servers and 2 trainers, as the four pods of one Indexed Job. See docs/jobs.md.
 apiVersion: v1
 kind: Service
 metadata:

@@ -1,6 +1,6 @@
 // A family is one kind of model, with all that is particular to it: building, saving, loading,
 // scoring, predicting and export. Commands look the family up, and never branch on it.
-// docs/models.md shows how to add one.
+// docs/architecture.md shows how to add one.
 #ifndef MODELS_FAMILY_H_
 #define MODELS_FAMILY_H_
 

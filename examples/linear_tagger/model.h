@@ -1,6 +1,6 @@
 // A whole model on the public headers: softmax regression on a bag of words. A tag's logit is its
 // bias, plus its weight for each word of the text. For brevity it learns only a row's first tag,
-// and lets all words weigh alike. docs/models.md walks through it.
+// and lets all words weigh alike. docs/architecture.md walks through it.
 #ifndef EXAMPLES_LINEAR_TAGGER_MODEL_H_
 #define EXAMPLES_LINEAR_TAGGER_MODEL_H_
 

@@ -1,4 +1,5 @@
-// Taking every tag that reaches a threshold, and scoring that. docs/scoring.md has the definitions.
+// Taking every tag that reaches a threshold, and scoring that. docs/predicting.md has the
+// definitions.
 
 #ifndef MODELS_EXPORT_DECISIONS_H_
 #define MODELS_EXPORT_DECISIONS_H_

@@ -1,4 +1,4 @@
-// Scores on test data. docs/scoring.md defines them.
+// Scores on test data. docs/predicting.md defines them.
 #ifndef MODELS_EXPORT_EVALUATION_H_
 #define MODELS_EXPORT_EVALUATION_H_
 

@@ -86,7 +86,7 @@ class TableHandle {
  public:
   // As the table was made. Client::Stats has the learning rate of the moment.
   const TableSpec& spec() const { return *spec_; }
-  // The floats of a row's optimiser state. docs/embeddings.md gives their order.
+  // The floats of a row's optimiser state. docs/client.md gives their order.
   uint32_t state_width() const;
 
  private:

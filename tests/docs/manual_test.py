@@ -7,6 +7,7 @@ It starts in a folder that holds the `rowhouse` binary, as Bazel arranges.
 import os
 import random
 import re
+import shlex
 import subprocess
 import tempfile
 import unittest
@@ -15,6 +16,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path("rowhouse").resolve()
+DEBIANS_IMAGES = "/usr/share/datasets/fashion-mnist"
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 # They call Bazel, so .ci/run runs them instead.
@@ -92,6 +94,7 @@ class Manual(unittest.TestCase):
     maxDiff = None
 
     def test_the_readmes_commands_work(self) -> None:
+        images = shlex.quote(os.environ.get("FASHION_MNIST_DIR", DEBIANS_IMAGES))
         script = []
         for line in block_lines(ROOT / "README.md", "sh"):
             if line.startswith(BUILD_SCRIPTS):
@@ -105,7 +108,7 @@ class Manual(unittest.TestCase):
             (folder / "train.csv").write_text(labelled_text(150, seed=1))
             (folder / "test.csv").write_text(labelled_text(30, seed=2))
             result = subprocess.run(
-                ["bash", "-euxo", "pipefail", "-c", "\n".join(script)],
+                ["bash", "-euxo", "pipefail", "-c", "\n".join(script).replace(DEBIANS_IMAGES, images)],
                 cwd=folder,
                 stdin=subprocess.DEVNULL,
                 capture_output=True,

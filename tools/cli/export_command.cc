@@ -49,9 +49,10 @@ void ExportModel(CommandFlags& flags) {
   if (!model->Export(format, out)) {
     if (format == ExportFormat::kOnnxOfText)
       flags.onnx_input.Refuse("this model has no graph that takes text");
-    flags.format.Refuse(shape.input && *flags.format == "vec"
-                            ? "this model takes numbers, and has no word vectors; use onnx"
-                            : "this model has no such form; load its weights.safetensors");
+    flags.format.Refuse(
+        shape.input && *flags.format == "vec"
+            ? "this model takes numbers, and has no word vectors; use onnx"
+            : "this model has no such form; try --format=onnx, or load its weights.safetensors");
   }
   std::string sizes = fmt::format("{} words and {} tags", shape.words, shape.tags);
   if (shape.input) sizes = fmt::format("{} and {} classes", ShowShape(*shape.input), shape.tags);

@@ -60,7 +60,7 @@ struct CommandFlags : JobConfig {
   Option<std::string> job{every, "job", "", 0,
       "a folder from `rowhouse job`: this process's own, or the whole job's"};
   Option<std::string> metrics_endpoint{every, "metrics_endpoint", "", 0,
-      "a host:port on which to serve /metrics and /healthz over HTTP"};
+      "a host:port on which to serve /metrics, /healthz and /readyz over HTTP"};
   Option<int32_t> max_restarts{every, "max_restarts", 10, 0,
       "how many killed processes to restart, where the job can go on", Between(0, INT32_MAX)};
   Option<std::string> sweep{every, "sweep", "", 0,

@@ -23,8 +23,8 @@ struct AnswerOptions {
 
 class ExampleDecoder;
 
-// Answers requests in JSON with a saved model, for one thread at a time. docs/serving.md has their
-// form.
+// Answers requests in JSON with a saved model, for one thread at a time. docs/predicting.md has
+// their form.
 class JsonPredictor {
  public:
   static constexpr size_t kMostExamples = 10'000;

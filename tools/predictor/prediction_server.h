@@ -1,4 +1,4 @@
-// `predict --listen`, which docs/serving.md describes.
+// `predict --listen`, which docs/predicting.md describes.
 #ifndef TOOLS_PREDICTOR_PREDICTION_SERVER_H_
 #define TOOLS_PREDICTOR_PREDICTION_SERVER_H_
 

@@ -1,4 +1,4 @@
-// What a sweep leaves behind. docs/partitions.md describes the files.
+// What a sweep leaves behind. docs/federated.md describes the files.
 #ifndef TOOLS_REPORT_REPORT_H_
 #define TOOLS_REPORT_REPORT_H_
 

@@ -1,4 +1,4 @@
-// Examples that are numbers: images in IDX or CIFAR files, or rows of CSV. docs/numbers.md has the
+// Examples that are numbers: images in IDX or CIFAR files, or rows of CSV. docs/networks.md has the
 // formats.
 #ifndef WORKER_DATA_NUMBERS_H_
 #define WORKER_DATA_NUMBERS_H_

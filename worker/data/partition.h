@@ -1,4 +1,4 @@
-// Dealing one data set to clients, evenly or skewed by label. docs/partitions.md defines the kinds.
+// Dealing one data set to clients, evenly or skewed by label. docs/federated.md defines the kinds.
 //
 // Under every kind each row goes to one client, and of n rows each client gets n / clients, the
 // first n % clients one more. A client's rows keep their order. All depends only on the labels, the

@@ -1,4 +1,4 @@
-// A split data set as a folder for each client. docs/partitions.md has the layout.
+// A split data set as a folder for each client. docs/federated.md has the layout.
 #ifndef WORKER_DATA_PARTITION_FILES_H_
 #define WORKER_DATA_PARTITION_FILES_H_
 

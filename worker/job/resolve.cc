@@ -151,9 +151,11 @@ void CheckCombination(const JobConfig& config, const JobPlan& plan) {
         Spell("only TagSpace's convolution runs on a GPU, not ${}={}; leave the flag out", name,
               config.all[name].text()));
   }
-  if ((config.subwords.changed() || *config.idf || HasAxes(config)) && !PresetTakesBag(config))
+  if ((config.subwords.changed() || *config.idf || HasAxes(config)) && !PresetTakesBag(config)) {
     Fail<InputError>(
-        "$subwords, $idf and the losses with an axis for each tag are for $encoder=bag");
+        "$subwords, $idf and the losses with an axis for each tag are for $encoder=bag{}",
+        *config.use_cuda ? Spell(", which $use_cuda cannot train") : "");
+  }
   if (plan.partition && NamesTrainers(plan))
     config.partition.Refuse("it deals one data set, and {id} names one for each trainer");
   if (plan.hides_rows() && plan.traits.hashed_by == "network") {

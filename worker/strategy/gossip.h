@@ -10,7 +10,7 @@ namespace rowhouse {
 
 // Each trainer takes a round of momentum steps on a model of its own. Then one or two of them, in
 // turn, pass theirs through the job's tables, and the others mix it in. At the end of a pass the
-// job's tables are given the mean of all, which no trainer takes back. docs/traffic.md has the
+// job's tables are given the mean of all, which no trainer takes back. docs/clusters.md has the
 // equations.
 //
 // For dense models.
