@@ -1,10 +1,12 @@
 #include "ps/wire/keys.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 #include <zmq.h>
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <sstream>
 
 #include "ps/base/fail.h"
@@ -83,6 +85,9 @@ std::string ReadKey(const Path& file, std::string_view wanted_kind) {
 Path OwnFolder(const Path& key_dir, std::string_view usual, std::string_view secret_file) {
   for (const Path& folder : {key_dir, key_dir / usual}) {
     if (Exists(folder / secret_file)) return folder;
+    if (access(folder.c_str(), X_OK) != 0 && errno == EACCES)
+      Fail<InputError>("{}: permission denied; let this user into it, and into the folders above",
+                       folder.string());
   }
   Fail<InputError>(
       "{0}: found no {1} or {2}/{1}; give a {2}'s folder from `rowhouse keygen` or `rowhouse job`",

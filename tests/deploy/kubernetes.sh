@@ -82,9 +82,10 @@ pass "wrong input fails a pod's Job at once"
 run rowhouse job --format=kubernetes --service --out=rows --pservers=2
 create rows rows
 for server in 0 1; do await grep -q "took a copy of rows-server$server" "$LAB/rows.log"; done
+for pod in rows-{server,follower1-}{0,1}-0; do await grep -q "^$pod has answered" "$LAB/rows.log"; done
 kill "$runner"
 for pod in "$LAB"/rows/*.pid; do kill -KILL -- "-$(<"$pod")"; done
-pass "the followers of a service copy their leaders, with keys"
+pass "the followers of a service copy their leaders, with keys, and all pods become ready"
 
 # The example names its own data and flags.
 cp verbs.txt train.txt

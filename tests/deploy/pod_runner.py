@@ -82,6 +82,8 @@ class Pod:
             subprocess.check_call(["chgrp", "-R", group, f"{folder}/"])
             folder.chmod(0o2775)
             kind = "--ro-bind" if "secret" in volume else "--bind"
+            # bwrap would make the folders on the way for root alone.
+            options += ["--perms", "0755", "--dir", str(Path(mount["mountPath"]).parent)]
             options += [kind, str(folder), mount["mountPath"]]
         return options
 
@@ -127,7 +129,10 @@ class Pod:
         if self.process is None:
             self.start()
             return
-        self.unanswered = [probe for probe in self.unanswered if not self.answers(probe)]
+        if self.unanswered:
+            self.unanswered = [probe for probe in self.unanswered if not self.answers(probe)]
+            if not self.unanswered:
+                print(f"{self.metadata['name']} has answered its probes", flush=True)
         status = self.process.poll()
         if status is None:
             return
