@@ -1,5 +1,4 @@
 load("//:rules.bzl", "rowhouse_binary")
-load("//tools/package:deb.bzl", "debian_package")
 
 rowhouse_binary(
     name = "rowhouse",
@@ -7,16 +6,16 @@ rowhouse_binary(
     deps = ["//tools/cli:main"],
 )
 
-# bazel-bin/rowhouse.deb
-debian_package(
+filegroup(
+    name = "manual",
+    srcs = glob(["*.md"]) + glob(["docs/**"], allow_empty = False) + ["//examples:sources"],
+    visibility = ["//tools/package:__pkg__"],
+)
+
+genrule(
     name = "deb",
-    binary = ":rowhouse",
-    library = [
-        "//models:model",
-        "//models/export:tagger",
-        "//ps/client",
-        "//ps/embedded",
-    ],
-    manual = glob(["*.md"]) + glob(["docs/**"], allow_empty = False) + ["//examples:sources"],
+    srcs = ["//tools/package:deb"],
+    outs = ["rowhouse.deb"],
+    cmd = "cp $< $@",
     visibility = ["//tests/package:__pkg__"],
 )

@@ -6,5 +6,5 @@ set -euo pipefail
 # shellcheck source=tools/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-set_up
+if [[ ${1:-} == test ]]; then set_up; else set_up_toolchain; fi
 bazel "${@:-help}"

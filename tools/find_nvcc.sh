@@ -10,3 +10,4 @@ nvcc=$(PATH=$PATH:/usr/local/cuda/bin type -P "${NVCC-nvcc}") || {
 }
 echo "STABLE_NVCC $(realpath --no-symlinks "$nvcc")"
 echo "STABLE_NVCC_VERSION $("$nvcc" --version | tail -n 1)"
+[[ -z ${NVCC-} ]] || echo "STABLE_NVCC_IS_REQUIRED 1"

@@ -13,6 +13,15 @@ die() {
   exit 1
 }
 
+# Runs a command that fills the cache, while no other script does.
+locked() {
+  mkdir -p "$CACHE"
+  exec 9>"$CACHE/lock"
+  flock 9
+  "$@" 9>&-
+  exec 9>&-
+}
+
 # shellcheck source=tools/setup/apt.sh
 source tools/setup/apt.sh
 # shellcheck source=tools/setup/conda.sh
@@ -20,7 +29,7 @@ source tools/setup/conda.sh
 
 bazel() {
   local options=()
-  case $1 in build | test | run | info) options=("${BAZEL_OPTIONS[@]}") ;; esac
+  case $1 in build | test | run | coverage | cquery | aquery | info | clean) options=("${BAZEL_OPTIONS[@]}") ;; esac
   "${BAZEL[@]}" "$1" "${options[@]}" "${@:2}"
 }
 
@@ -48,28 +57,33 @@ provide_toolchain() {
   mapfile -t missing < <(missing_among "$@")
   if [[ $wanted != conda ]] && apt_serves "${missing[@]}"; then
     apt_install "${missing[@]}"
-    use_packages system
-  elif [[ $wanted != system ]] && is_present find_conda; then
-    conda_install
-    use_packages conda
-  else
-    local advice=("Rowhouse needs a compiler and libraries. Do one of these, and run this again:")
-    [[ $wanted == system ]] ||
-      advice+=("- Install micromamba, mamba or conda. That needs no root, and this script then fetches the rest.")
-    [[ $wanted == conda ]] ||
-      advice+=("- On Debian 12 or 13, or Ubuntu 24.04, run as root:" "    apt-get update && apt-get install ${missing[*]}")
-    die "${advice[@]}"
+    use_installed "$@" && return
   fi
+  if [[ $wanted != system ]] && conda_can_serve && is_present find_conda; then
+    locked conda_install
+    use_packages conda
+    return
+  fi
+  local advice=("Rowhouse needs a compiler and libraries. Get them in one of these ways, and run this again:")
+  if ! conda_can_serve; then
+    advice+=("- Use an x86-64 Linux with glibc 2.28 or later, where conda-forge can provide them.")
+  elif [[ $wanted != system ]]; then
+    advice+=("- Install micromamba, mamba or conda. That needs no root, and this script then fetches the rest.")
+  fi
+  [[ $wanted == conda ]] ||
+    advice+=("- On Debian 12 or 13, run as root:" "    apt-get update && apt-get install ${missing[*]}")
+  die "${advice[@]}"
 }
 
-# For building, the demo and the C++ tests.
+# For building, the demo and the C++ tests. conda-forge's toolchain comes without their data.
+set_up_toolchain() { provide_toolchain "${BUILD_NEEDS[@]}" "${OTHER_NEEDS[@]}"; }
+
 set_up() {
-  provide_toolchain "${BUILD_NEEDS[@]}" "${OTHER_NEEDS[@]}"
-  [[ $ROWHOUSE_PACKAGES == system ]] || provide_data
+  set_up_toolchain
+  provide_data WNSEARCHDIR FASHION_MNIST_DIR
 }
 
-# Makes the virtual environment $CACHE/$1 hold the packages that the file $2 pins.
-provide_venv() {
+make_venv() {
   local venv=$CACHE/$1
   cmp -s "$2" "$venv/installed.txt" && [[ -x $venv/bin/python ]] && return
   [[ $PYTHON != /usr/bin/python3 ]] || provide python3-venv=has_venv
@@ -78,9 +92,10 @@ provide_venv() {
   cp "$2" "$venv/installed.txt"
 }
 
-# Makes $CACHE/python a Python with PyTorch and all else that the package's tests need. It has
-# conda-forge's CPU build; or without a conda, PyPI's far larger one.
-provide_python() {
+# Makes the virtual environment $CACHE/$1 hold the packages that the file $2 pins.
+provide_venv() { locked make_venv "$@"; }
+
+make_python() {
   local home=$CACHE/python needs=tests/python/requirements.txt
   cmp -s "$needs" "$home/installed.txt" && return
   if is_present find_conda; then
@@ -88,6 +103,10 @@ provide_python() {
     "$home/bin/pip" install --quiet --requirement "$needs"
     cp "$needs" "$home/installed.txt"
   else
-    provide_venv python "$needs"
+    make_venv python "$needs"
   fi
 }
+
+# Makes $CACHE/python a Python with PyTorch and all else that the package's tests need. It has
+# conda-forge's CPU build; or without a conda, PyPI's far larger one.
+provide_python() { locked make_python; }

@@ -61,7 +61,7 @@ class Pod:
                 continue
             if self.spec.get("subdomain") == name:
                 names.append(f"{self.hostname}.{name}.{self.metadata['namespace']}.svc")
-            else:
+            if self.spec.get("subdomain") != name or service["spec"]["clusterIP"] != "None":
                 names.append(name)
         return [*names, self.hostname]
 

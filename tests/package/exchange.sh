@@ -6,7 +6,8 @@ set -euo pipefail
 # shellcheck source=tests/package/checks.sh
 source "$(dirname "$0")/checks.sh"
 
-PATH=$(dirname "$(realpath "$2")"):$PATH
+PROGRAM=$(realpath "$2")
+rowhouse() { "$PROGRAM" "$@"; }
 mkdir -p "$3"
 cd "$3"
 
@@ -24,8 +25,14 @@ launch() {
   rowhouse launch --pservers=2 --trainers=2 "${flags[@]}" --snapshot_dir="$1.snapshots" --model_dir="$1"
 }
 
-# To two decimals, since builds may round differently.
-answers() { rowhouse predict --model_dir="$1" "${QUESTIONS[$1]}" | awk '{ $NF = sprintf("%.2f", $NF); print }'; }
+answers() { rowhouse predict --model_dir="$1" "${QUESTIONS[$1]}"; }
+
+# A line ends in a score, which builds may round differently.
+expect_same_answers() {
+  answers "$1" | paste - "$1.answers" | awk -F '\t' '
+    NF % 2 || (NF == 4 && $1 != $3) || ($(NF / 2) - $NF) ^ 2 > 1e-6 { wrong = 1 }
+    END { exit wrong || NR < 400 }' || fail "$1 gives other answers"
+}
 
 write_all() {
   local row job
@@ -44,7 +51,7 @@ write_all() {
 read_all() {
   local job
   for job in "${!JOBS[@]}"; do
-    expect_equal "$job's answers" "$(cat "$job.answers")" "$(answers "$job")"
+    expect_same_answers "$job"
     rowhouse inspect "$job.snapshots" >/dev/null
     # A job that has finished saves its model again, from its last snapshot.
     mv "$job" "$job.first"

@@ -84,7 +84,8 @@ make_root() {
   local mirror proxy='' suite=bookworm
   [[ ! $1 =~ wheel|debian13|conda ]] || suite=trixie
   ROOT=$WORK/$1
-  [[ ! -e $ROOT ]] || return 0
+  [[ ! -e $ROOT/usr/sbin/policy-rc.d ]] || return 0
+  rm -rf --one-file-system "$ROOT"
   mirror=$(debian_sources | sed -n 's/ bookworm$//p;T;q') || true
   [[ -n $mirror ]] || die "apt knows no mirror of Debian 12; run apt-get update"
   eval "$(apt-config shell proxy "Acquire::${mirror%%:*}::Proxy")"

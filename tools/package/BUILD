@@ -1,4 +1,5 @@
 load("//:rules.bzl", "rowhouse_binary")
+load(":deb.bzl", "debian_package")
 
 package(default_visibility = ["//:__pkg__"])
 
@@ -25,4 +26,16 @@ rowhouse_binary(
         "//tools/cli",
         "//tools/cli:version",
     ],
+)
+
+debian_package(
+    name = "deb",
+    binary = "//:rowhouse",
+    library = [
+        "//models:model",
+        "//models/export:tagger",
+        "//ps/client",
+        "//ps/embedded",
+    ],
+    manual = ["//:manual"],
 )

@@ -28,7 +28,6 @@ def _debian_package(context):
         progress_message = "Packing " + context.outputs.deb.basename,
         use_default_shell_env = True,
     )
-    return [DefaultInfo(runfiles = context.runfiles([context.outputs.deb]))]
 
 debian_package = rule(
     implementation = _debian_package,

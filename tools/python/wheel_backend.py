@@ -62,7 +62,7 @@ def _lay_out(folder: Path, programs: list[Path]) -> None:
     )
     for source, place in (command, f"{name}.data/scripts"), (library, "rowhouse"):
         (folder / place).mkdir(parents=True, exist_ok=True)
-        subprocess.run(["install", "--strip", source, folder / place], check=True)
+        shutil.copy(source, folder / place)
     info = folder / f"{name}.dist-info"
     (info / "licenses").mkdir(parents=True)
     shutil.copy(ROOT / "LICENSE", info / "licenses")
@@ -136,19 +136,17 @@ def _bundle_libraries(contents: Path, scratch: Path) -> Path:
 def build_wheel(
     wheel_directory: str, config_settings: object = None, metadata_directory: object = None
 ) -> str:
-    built = subprocess.run(
-        [ROOT / "tools/python/build_native.sh"], stdout=subprocess.PIPE, text=True, check=False
-    )
-    if built.returncode != 0:
-        sys.exit(built.returncode)
-    packages, *paths = built.stdout.splitlines()
-    programs = [Path(path) for path in paths]
     with tempfile.TemporaryDirectory() as name:
+        script = ROOT / "tools/python/build_native.sh"
+        built = subprocess.run([script, name], stdout=subprocess.PIPE, text=True, check=False)
+        if built.returncode != 0:
+            sys.exit(built.returncode)
+        programs = [Path(name, "rowhouse"), Path(name, "librowhouse.so")]
         contents = Path(name, "plain")
         _lay_out(contents, programs)
         # conda-forge's libraries need its own libstdc++, which no wheel may bundle. So that wheel
         # is for this machine, and finds them where they are.
-        if packages != "conda":
+        if built.stdout.strip() != "conda":
             contents = _bundle_libraries(contents, Path(name))
             _add_notices(contents, programs)
         wheel = _pack(contents, Path(name, "final"))

@@ -7,7 +7,7 @@ readonly BUILD_NEEDS=(
   'g++=has_compiler'
   'bazel-bootstrap=find_bazel'
   'cppzmq-dev=<zmq.hpp>'
-  'flatbuffers-compiler=flatc'
+  'flatbuffers-compiler=has_flatc'
   'libcpp-httplib-dev=<httplib.h>'
   'libdnnl-dev=<oneapi/dnnl/dnnl.hpp>'
   'libeigen3-dev=<eigen3/Eigen/Core>'
@@ -46,6 +46,9 @@ readonly OLDEST_GCC=12
 
 has_compiler() { is_present g++ && (($(g++ -dumpversion | cut -d. -f1) >= OLDEST_GCC)); }
 
+# Bazel's actions see only these folders, and not those of an activated conda environment.
+has_flatc() { PATH=/bin:/usr/bin:/usr/local/bin type -P flatc; }
+
 has_venv() { /usr/bin/python3 -c 'import ensurepip'; }
 
 # Prints the path of a Bazel that needs no network for this workspace: version 4, 5 or 6. Debian's,
@@ -81,10 +84,15 @@ as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
 # Succeeds if we may use apt, and it has the packages given in versions that serve.
 apt_serves() {
   local plan
-  is_present apt-get && as_root true 2>/dev/null || return
+  is_present apt-get || return
+  if ((EUID != 0)) && ! sudo --non-interactive true 2>/dev/null; then
+    is_present sudo && [[ -t 0 ]] || return
+    echo "apt would install what is missing. To do without root, run this with ROWHOUSE_PACKAGES=conda." >&2
+    sudo --validate || return
+  fi
   # One unreachable source need not stop us: the plan shows whether it matters.
   as_root apt-get -qq update >&2 || true
-  plan=$(apt-get --simulate install --no-install-recommends "$@" 2>/dev/null) || return
+  plan=$(apt-get --simulate install --no-remove --no-install-recommends "$@" 2>/dev/null) || return
   # An old compiler that is there already would stay.
   [[ " $* " != *' g++ '* ]] ||
     { [[ $plan =~ Inst\ g\+\+\ [^\(]*\([0-9]+:([0-9]+) ]] && ((BASH_REMATCH[1] >= OLDEST_GCC)); } || return
@@ -94,7 +102,7 @@ apt_serves() {
 apt_install() {
   echo "Installing $*" >&2
   as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 \
-    install --no-install-recommends "$@" >&2 </dev/null || die "Could not install $*"
+    install --no-remove --no-install-recommends "$@" >&2 </dev/null || die "Could not install $*"
 }
 
 # Installs those of the needs given that are missing.

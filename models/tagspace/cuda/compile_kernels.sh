@@ -6,13 +6,24 @@
 set -euo pipefail
 readonly STATUS=$1 SOURCE=$2 OUT=$3
 
-image=$(mktemp)
-trap 'rm -f "$image"' EXIT
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+image=$scratch/image
+touch "$image" "$scratch/empty.cu"
 nvcc=$(sed -n 's/^STABLE_NVCC //p' "$STATUS")
-if [[ -n $nvcc ]]; then
-  # Machine code for each major architecture, and PTX for later ones.
+
+# Machine code for each major architecture, and PTX for later ones.
+compile() {
   "$nvcc" -std=c++17 -fatbin -arch=all-major -Xfatbin=-compress-all -Wno-deprecated-gpu-targets \
-    -I"./${SOURCE%models/*}" -o "$image" "$SOURCE"
+    -I"./${SOURCE%models/*}" "$@"
+}
+
+# An nvcc that is too old, for its options or for this g++, must not stop those who want no GPU.
+if [[ -n $nvcc ]] && ! compile -o "$scratch/empty" "$scratch/empty.cu"; then
+  ! grep -q '^STABLE_NVCC_IS_REQUIRED ' "$STATUS" || exit 1
+  echo "warning: $nvcc does not work with this g++, so this build has no GPU kernels" >&2
+elif [[ -n $nvcc ]]; then
+  compile -o "$image" "$SOURCE"
 fi
 
 {
