@@ -7,13 +7,12 @@
 #include <charconv>
 #include <numeric>
 #include <optional>
-#include <sstream>
 
-#include "models/text/tokenizer.h"
-#include "models/text/unicode.h"
 #include "models/text/vocabulary.h"
 #include "ps/base/current_job.h"
 #include "ps/base/fail.h"
+#include "worker/data/column_names.h"
+#include "worker/data/column_profile.h"
 #include "worker/data/tag_cells.h"
 
 namespace rowhouse {
@@ -21,93 +20,7 @@ namespace {
 
 using Indices = std::vector<size_t>;
 
-constexpr auto kTagNames =
-    std::to_array<std::string_view>({"label", "labels", "tag", "tags", "class", "classindex",
-                                     "category", "topic", "sentiment", "target", "intent"});
-// In the order in which their texts are joined.
-constexpr auto kTextNames = std::to_array<std::string_view>(
-    {"title", "headline", "subject", "question", "text", "sentence", "description", "abstract",
-     "body", "content", "review", "message", "comment", "tweet", "document", "utterance"});
-constexpr auto kIdNames = std::to_array<std::string_view>({"id", "idx", "index"});
-
-// A column of prose has this many words a value, on average; a header's name has no more.
-constexpr size_t kProseWords = 3;
-// With fewer rows, that no value comes twice says little.
-constexpr size_t kTellingRows = 20;
-
-bool IsOneOf(std::span<const std::string_view> names, std::string_view name) {
-  return std::ranges::find(names, PlainName(name)) != names.end();
-}
-
-bool IsNumber(std::string_view text) {
-  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
-}
-
-size_t CountWords(std::string_view text) {
-  return Tokenizer(TokenizerKind::kUnicode).Split(text).size();
-}
-
-bool IsShort(std::string_view text) { return CountWords(text) <= kProseWords; }
-
-Indices Named(std::span<const std::string> header, std::string_view name) {
-  Indices exact;
-  Indices alike;
-  for (size_t column = 0; column < header.size(); ++column) {
-    if (header[column] == name) exact.push_back(column);
-    if (PlainName(header[column]) == PlainName(name)) alike.push_back(column);
-  }
-  return exact.empty() ? alike : exact;
-}
-
-// The names in "a,b,c", unless the header has one that is spelt so.
-std::vector<std::string> ListedColumns(const std::string& given,
-                                       std::span<const std::string> header) {
-  if (!Named(header, given).empty()) return {given};
-  std::vector<std::string> names;
-  std::istringstream list(given);
-  for (std::string name; std::getline(list, name, ',');) names.emplace_back(Strip(name));
-  return names;
-}
-
-// What the values of a column are like. Empty ones do not count.
-struct Profile {
-  size_t values = 0;
-  size_t distinct = 0;
-  size_t numbers = 0;
-  size_t flags = 0;
-  size_t spaced = 0;
-  double mean_words = 0;
-
-  // Dates and addresses have several words too, but no spaces.
-  bool IsProse() const { return mean_words >= kProseWords && 2 * spaced > values && !Repeats(); }
-  bool IsFlag() const { return AreFlags(flags, values); }
-  bool Repeats() const { return 2 * distinct <= values; }
-  bool IsUnique() const { return values > 1 && distinct == values; }
-  bool IsRowNumber() const { return values >= kTellingRows && IsUnique() && numbers == values; }
-};
-
-Profile ProfileOf(size_t column, std::span<const Record> rows) {
-  Profile profile;
-  Vocabulary distinct;
-  double words = 0;
-  for (const Record& row : rows) {
-    if (column >= row.fields.size() || row.fields[column].empty()) continue;
-    const std::string& value = row.fields[column];
-    ++profile.values;
-    distinct.Add(value);
-    profile.numbers += IsNumber(value);
-    profile.flags += ParseFlag(value).has_value();
-    if (value.find(' ') == std::string::npos && IsAscii(value)) {
-      words += IsNumber(value) ? 0 : 1;
-    } else {
-      ++profile.spaced;
-      words += static_cast<double>(CountWords(value));
-    }
-  }
-  profile.distinct = distinct.size();
-  profile.mean_words = words / static_cast<double>(std::max<size_t>(profile.values, 1));
-  return profile;
-}
+constexpr auto kIdColumnNames = std::to_array<std::string_view>({"id", "idx", "index"});
 
 class Chooser {
  public:
@@ -118,13 +31,13 @@ class Chooser {
   }
 
   size_t Find(std::string_view flag, const std::string& given) const {
-    if (IsNumber(given)) {
+    if (IsDigits(given)) {
       size_t number = 0;
       std::from_chars(given.data(), given.data() + given.size(), number);
       if (number >= 1 && number <= table_.width) return number - 1;
       Refuse(fmt::format("there is no column {}", given), flag, all_);
     }
-    const Indices named = Named(table_.header, given);
+    const Indices named = FindColumns(table_.header, given);
     if (named.size() > 1)
       Refuse(fmt::format("two columns are named {}", Quote(given)), flag, named);
     if (named.empty()) Refuse(fmt::format("no column is named {}", Quote(given)), flag, all_);
@@ -134,7 +47,7 @@ class Chooser {
   // The one column whose name says that it holds tags, if there is any.
   std::optional<size_t> TagByName(const Indices& text) const {
     const Indices named =
-        Where([&](size_t column) { return HasName(column, kTagNames) && !Has(text, column); });
+        Where([&](size_t column) { return HasName(column, kUsualTagNames) && !Has(text, column); });
     if (named.size() > 1) Refuse("several columns may hold the tag", "tag_column", named);
     return named.empty() ? std::nullopt : std::optional(named[0]);
   }
@@ -143,7 +56,7 @@ class Chooser {
   Indices GivenFlags() const {
     const std::vector<std::string> names = ListedColumns(format_.tag_column, table_.header);
     if (names.size() == 1)
-      return Named(table_.header, names[0]).empty() ? FieldsOf(names[0]) : Indices();
+      return FindColumns(table_.header, names[0]).empty() ? FieldsOf(names[0]) : Indices();
     Indices flags;
     for (const std::string& name : names) {
       const size_t column = Find("tag_column", name);
@@ -159,7 +72,7 @@ class Chooser {
   Indices FlagsByValues(Indices text) const {
     if (table_.header.empty()) return {};
     const auto is_flag = [&](size_t column) {
-      return profiles_[column].IsFlag() && !HasName(column, kIdNames);
+      return profiles_[column].IsFlag() && !HasName(column, kIdColumnNames);
     };
     for (const char* object : {"cats", "labels", "label", "tags", "categories"}) {
       if (Indices fields = FieldsOf(object);
@@ -216,7 +129,7 @@ class Chooser {
 
   // A column of words that goes one to one with the numbers in the tags' column.
   std::optional<size_t> NamesOf(size_t tag) const {
-    const Profile& numbers = profiles_[tag];
+    const ColumnProfile& numbers = profiles_[tag];
     if (numbers.numbers < numbers.values || numbers.IsUnique()) return std::nullopt;
     const Indices matches = Where([&](size_t column) {
       if (profiles_[column].numbers > 0 || profiles_[column].distinct != numbers.distinct)
@@ -241,7 +154,7 @@ class Chooser {
 
   Indices TextByName(std::optional<size_t> tag) const {
     Indices text;
-    for (const std::string_view& name : kTextNames) {
+    for (const std::string_view& name : kUsualTextNames) {
       for (const size_t column : all_) {
         if (column != tag && HasName(column, {&name, 1})) text.push_back(column);
       }
@@ -253,11 +166,12 @@ class Chooser {
   Indices TextByValues(std::optional<size_t> tag) const {
     Indices text = Where([&](size_t column) { return column != tag; });
     std::ranges::stable_sort(text, {}, [&](size_t column) {
-      const Profile& profile = profiles_[column];
+      const ColumnProfile& profile = profiles_[column];
       return std::pair(profile.values > 0 && !IsCategory(profile), profile.mean_words);
     });
     const size_t wordiest = text.back();
-    if (const Profile& best = profiles_[wordiest]; best.values > 0 && best.numbers == best.values) {
+    if (const ColumnProfile& best = profiles_[wordiest];
+        best.values > 0 && best.numbers == best.values) {
       Refuse("no column seems to hold text", "text_column", all_);
     }
     std::erase_if(text, [&](size_t column) {
@@ -284,7 +198,7 @@ class Chooser {
       if (column == tag || Has(text, column) || !profiles_[column].IsProse()) continue;
       const std::string name = PlainName(table_.header[column]);
       if (!has_prose ||
-          std::ranges::any_of(kTextNames, [&](auto end) { return name.ends_with(end); })) {
+          std::ranges::any_of(kUsualTextNames, [&](auto end) { return name.ends_with(end); })) {
         text.push_back(column);
       } else {
         LOG_IF(WARNING, FirstInJob())
@@ -297,9 +211,9 @@ class Chooser {
 
   // Where both have several words and no telling name, tags must be the ones that repeat more.
   void CheckNotSwapped(size_t tag, const Indices& text) const {
-    if (text.size() > 1 || table_.rows.size() < kTellingRows) return;
-    const Profile& texts = profiles_[text[0]];
-    const Profile& tags = profiles_[tag];
+    if (text.size() > 1 || table_.rows.size() < ColumnProfile::kTellingRows) return;
+    const ColumnProfile& texts = profiles_[text[0]];
+    const ColumnProfile& tags = profiles_[tag];
     if (texts.values == 0 || 2 * tags.spaced < tags.values || 2 * texts.distinct > tags.distinct)
       return;
     Refuse("either column may hold the tag", "tag_column", {tag, text[0]});
@@ -319,8 +233,8 @@ class Chooser {
  private:
   Indices MayHoldTags(const Indices& text) const {
     return Where([&](size_t column) {
-      const Profile& profile = profiles_[column];
-      return profile.values > 0 && !profile.IsRowNumber() && !HasName(column, kIdNames) &&
+      const ColumnProfile& profile = profiles_[column];
+      return profile.values > 0 && !profile.IsRowNumber() && !HasName(column, kIdColumnNames) &&
              !Has(text, column);
     });
   }
@@ -332,15 +246,15 @@ class Chooser {
   }
 
   // Even tags of many words are told from text by repeating, where some other column does not.
-  bool IsCategory(const Profile& profile) const {
+  bool IsCategory(const ColumnProfile& profile) const {
     return profile.numbers == profile.values ||
-           (profile.Repeats() && std::ranges::any_of(profiles_, [](const Profile& other) {
+           (profile.Repeats() && std::ranges::any_of(profiles_, [](const ColumnProfile& other) {
               return !other.Repeats() && other.spaced > 0;
             }));
   }
 
   bool HasName(size_t column, std::span<const std::string_view> names) const {
-    return !table_.header.empty() && IsOneOf(names, table_.header[column]);
+    return !table_.header.empty() && IsNameAmong(names, table_.header[column]);
   }
 
   template <typename Test>
@@ -353,74 +267,10 @@ class Chooser {
   const TableSample& table_;
   const TextFormat& format_;
   Indices all_;
-  std::vector<Profile> profiles_;
+  std::vector<ColumnProfile> profiles_;
 };
 
 }  // namespace
-
-std::string PlainName(std::string_view name) {
-  std::string plain;
-  Fold(Strip(name), plain);
-  std::erase_if(plain, [](char c) { return c == ' ' || c == '_' || c == '-' || c == '\n'; });
-  return plain;
-}
-
-HeaderSigns HeaderSignsOf(const Record& record, std::span<const Record> below,
-                          const TextFormat& format) {
-  const std::vector<std::string>& names = record.fields;
-  std::vector<std::string> given = format.text_columns;
-  std::ranges::copy(ListedColumns(format.tag_column, names), std::back_inserter(given));
-  std::erase_if(given, [](const std::string& name) { return name.empty() || IsNumber(name); });
-  const auto is_there = [&](const std::string& name) { return !Named(names, name).empty(); };
-  if (!given.empty() && std::ranges::all_of(given, is_there)) return HeaderSigns::kStrong;
-
-  // Names above columns of zeros and ones.
-  size_t over_flags = 0;
-  for (size_t column = 0; column < names.size(); ++column) {
-    const auto has_flag = [&](const Record& row) {
-      return column < row.fields.size() && ParseFlag(row.fields[column]);
-    };
-    over_flags += !names[column].empty() && !has_flag(record) &&
-                  std::ranges::any_of(below, has_flag) && ProfileOf(column, below).IsFlag();
-  }
-  if (over_flags > 1) return HeaderSigns::kWeak;
-
-  const auto common = std::ranges::count_if(names, [](const std::string& name) {
-    return IsOneOf(kTagNames, name) || IsOneOf(kTextNames, name);
-  });
-  if (common == 0 || SharesAValue(record, below)) return HeaderSigns::kNone;
-  if (common > 1) return HeaderSigns::kStrong;
-  return std::ranges::all_of(names, IsShort) ? HeaderSigns::kWeak : HeaderSigns::kNone;
-}
-
-bool SharesAValue(const Record& record, std::span<const Record> below) {
-  return std::ranges::any_of(below, [&](const Record& other) {
-    if (other.fields == record.fields) return false;
-    for (size_t i = 0; i < std::min(record.fields.size(), other.fields.size()); ++i) {
-      if (!record.fields[i].empty() && record.fields[i] == other.fields[i]) return true;
-    }
-    return false;
-  });
-}
-
-bool FirstRowStandsOut(const TableSample& table, const Columns& columns) {
-  if (table.rows.size() < 3 || !columns.tag) return false;
-  const size_t tag_column = *columns.tag;
-  const auto stands_out = [&](const Record& row) {
-    const std::string& tag = row.fields[tag_column];
-    const auto has_tag = [&](const Record& other) { return other.fields[tag_column] == tag; };
-    const auto is_short = [&](size_t column) { return IsShort(row.fields[column]); };
-    return !tag.empty() && !IsNumber(tag) && std::ranges::count_if(table.rows, has_tag) == 1 &&
-           std::ranges::all_of(columns.text, is_short);
-  };
-  if (!stands_out(table.rows[0])) return false;
-  const std::span<const Record> others = table.rows.subspan(1);
-  const Profile tags = ProfileOf(tag_column, others);
-  if (tags.numbers == tags.values) return true;
-  // A row of data would have company among enough others.
-  constexpr size_t kOneIn = 50;
-  return tags.Repeats() && kOneIn * std::ranges::count_if(others, stands_out) <= others.size();
-}
 
 Columns ChooseColumns(const TableSample& table, const TextFormat& format) {
   const Chooser chooser(table, format);

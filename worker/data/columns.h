@@ -2,7 +2,6 @@
 #ifndef WORKER_DATA_COLUMNS_H_
 #define WORKER_DATA_COLUMNS_H_
 
-#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -15,9 +14,6 @@
 namespace rowhouse {
 
 inline constexpr size_t kMostColumns = 16384;
-
-// Names match whatever their case, spaces, underscores and hyphens.
-std::string PlainName(std::string_view name);
 
 // Numbered from 0.
 struct Columns {
@@ -39,19 +35,6 @@ struct TableSample {
   std::span<const std::string> header{};
   std::span<const Record> rows{};
 };
-
-// How surely a record is the header, by its names: those that the format gives, or those that tag
-// and text columns commonly have.
-enum class HeaderSigns : uint8_t { kNone, kWeak, kStrong };
-HeaderSigns HeaderSignsOf(const Record& record, std::span<const Record> below,
-                          const TextFormat& format);
-
-// Whether one of the record's values comes again in its column, in a different record below. Tags
-// do; titles and the names of columns do not.
-bool SharesAValue(const Record& record, std::span<const Record> below);
-
-// Whether the first row, by its tag that never comes again and its short text, is no row of data.
-bool FirstRowStandsOut(const TableSample& table, const Columns& columns);
 
 // The columns that the format gives, and for the others those that the header's names or the values
 // point to. Throws InputError, naming the flag to give, if one is missing or the choice is unclear.

@@ -10,6 +10,7 @@
 
 #include "models/text/unicode.h"
 #include "ps/base/fail.h"
+#include "worker/data/column_names.h"
 #include "worker/data/columns.h"
 #include "worker/data/numbers.h"
 #include "worker/data/parse_number.h"

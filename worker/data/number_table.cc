@@ -11,6 +11,7 @@
 
 #include "ps/base/fail.h"
 #include "ps/base/hash.h"
+#include "worker/data/column_names.h"
 #include "worker/data/columns.h"
 #include "worker/data/label_column.h"
 #include "worker/data/number_csv.h"

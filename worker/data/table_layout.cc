@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "ps/base/fail.h"
+#include "worker/data/header_row.h"
 
 namespace rowhouse {
 namespace {

@@ -1,6 +1,6 @@
 #include "worker/data/click/column_finder.h"
 
-#include "worker/data/columns.h"
+#include "worker/data/column_names.h"
 
 namespace rowhouse {
 

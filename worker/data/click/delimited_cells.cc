@@ -9,7 +9,9 @@
 #include "worker/data/click/cell_rows.h"
 #include "worker/data/click/cells.h"
 #include "worker/data/click/column_finder.h"
+#include "worker/data/column_names.h"
 #include "worker/data/columns.h"
+#include "worker/data/header_row.h"
 #include "worker/data/table_layout.h"
 
 namespace rowhouse {

@@ -13,7 +13,7 @@
 #include "ps/base/settings.h"
 #include "worker/data/click/cells.h"
 #include "worker/data/click/column_finder.h"
-#include "worker/data/columns.h"
+#include "worker/data/column_names.h"
 
 namespace rowhouse {
 namespace {
