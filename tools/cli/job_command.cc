@@ -14,6 +14,7 @@
 #include "tools/job/job_folder.h"
 #include "tools/job/standing_service.h"
 #include "worker/job/cluster.h"
+#include "worker/job/idle_settings.h"
 #include "worker/job/job_data.h"
 #include "worker/job/outputs.h"
 #include "worker/job/resolve.h"

@@ -9,6 +9,7 @@
 #include "tools/report/label_picture.h"
 #include "worker/data/numbers.h"
 #include "worker/data/partition_files.h"
+#include "worker/job/idle_settings.h"
 #include "worker/job/resolve.h"
 
 namespace rowhouse {

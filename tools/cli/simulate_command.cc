@@ -9,6 +9,7 @@
 #include "tools/cli/flag_groups.h"
 #include "tools/report/report.h"
 #include "tools/report/sweep.h"
+#include "worker/job/idle_settings.h"
 #include "worker/job/outputs.h"
 #include "worker/job/resolve.h"
 #include "worker/job/simulate.h"

@@ -1,8 +1,7 @@
 #include "worker/job/resolve.h"
 
-#include <glog/logging.h>
+#include <fmt/format.h>
 
-#include <algorithm>
 #include <sstream>
 
 #include "models/export/manifest.h"
@@ -12,6 +11,7 @@
 #include "ps/table/spec_text.h"
 #include "worker/data/augment.h"
 #include "worker/job/auto_preset.h"
+#include "worker/job/combinations.h"
 #include "worker/job/job_data.h"
 #include "worker/job/recipe.h"
 
@@ -19,16 +19,6 @@ namespace rowhouse {
 namespace {
 
 using Tag = JobConfig::Tag;
-
-bool PresetIsAuto(const JobConfig& config) {
-  return config.preset.given() ? *config.preset == "auto" : config.input.given();
-}
-
-const ModelFamily& FamilyOf(JobConfig& config) {
-  if (config.data_dir.given()) config.network.SetDefault("mlp");
-  config.network.Choice(NetworkNames());
-  return *FindFamily(*config.network);
-}
 
 decltype(JobPlan::data) DataOf(const JobConfig& config, InputKind input) {
   const OptionIndex& all = config.all;
@@ -118,12 +108,6 @@ TrainerOptions LoopOf(JobConfig& config, Team team, InputKind input) {
       .recovery = {SnapshotPlanOf(config, "trainer", team.member)}};
 }
 
-bool StrategyUses(const JobConfig& config, std::string_view name) {
-  // Under sync it is what turns sparsification on.
-  if (name == "push_fraction" && *config.push_fraction > 0) return true;
-  return IsListed(name, StrategyChoice{*config.strategy}.info().settings);
-}
-
 // Those that have a part in this run. Snapshots hold them.
 Settings RecordedSettings(const JobConfig& config, const JobPlan& plan) {
   OptionNames names = config.all.Where([&](const AnyOption& option) {
@@ -142,72 +126,6 @@ Settings RecordedSettings(const JobConfig& config, const JobPlan& plan) {
                             config.local_steps.given() ? "local_epochs" : "local_steps"});
   }
   return config.all.ValuesOf(names);
-}
-
-// Refuses what could not keep its promise.
-void CheckCombination(const JobConfig& config, const JobPlan& plan) {
-  if (const std::string_view name = plan.traits.cpu_only_by; plan.gpus > 0 && !name.empty()) {
-    config.use_cuda.Refuse(
-        Spell("only TagSpace's convolution runs on a GPU, not ${}={}; leave the flag out", name,
-              config.all[name].text()));
-  }
-  if ((config.subwords.changed() || *config.idf || HasAxes(config)) && !PresetTakesBag(config)) {
-    Fail<InputError>(
-        "$subwords, $idf and the losses with an axis for each tag are for $encoder=bag{}",
-        *config.use_cuda ? Spell(", which $use_cuda cannot train") : "");
-  }
-  if (plan.partition && NamesTrainers(plan))
-    config.partition.Refuse("it deals one data set, and {id} names one for each trainer");
-  if (plan.hides_rows() && plan.traits.hashed_by == "network") {
-    config.network.Refuse(
-        Spell("its keys would reveal the rows; for DP or $secure_aggregation, use ctr"));
-  }
-  if (*config.admit_after > 1 && !plan.admits_keys()) {
-    config.admit_after.Refuse(Spell(
-        "under $strategy={} each trainer makes every row that it needs; give 1", *config.strategy));
-  }
-  if (plan.hides_rows() && !plan.traits.hashed_by.empty()) {
-    config.all[plan.traits.hashed_by].Refuse(
-        "a table of hashes cannot travel whole, and its keys would reveal words; give 1");
-  }
-  const bool has_own_data =
-      NamesTrainers(plan) || (plan.trainer.split == DataSplit::kOwn && !plan.partition);
-  if (config.class_weights.changed() && has_own_data && plan.trainer.team.size > 1)
-    config.class_weights.Refuse(
-        "trainers with data of their own would each count other tags; give all the same data");
-}
-
-// The same under DP.
-void CheckPrivateCombination(const JobConfig& config, const JobPlan& plan) {
-  if (config.class_weights.changed())
-    config.class_weights.Refuse("the counts of the tags are not private; leave the flag out");
-  for (const AnyOption* start : {&config.init_from, &config.pretrained_vectors}) {
-    if (start->changed())
-      start->Refuse(
-          "what those weights have spent is unknown, so no epsilon would hold; leave the flag out");
-  }
-  if (plan.gpus > 0)
-    config.use_cuda.Refuse("DP-SGD takes one example at a time, on the CPU; leave the flag out");
-  if (plan.traits.mixes_examples)
-    config.network.Refuse("batch norm mixes the examples that DP must keep apart; use cnn");
-  constexpr std::string_view kNoReaders =
-      "under DP only the trainer may know which rows it samples; give it the data";
-  if (*config.readers > 0) config.readers.Refuse(kNoReaders);
-  config.reader_endpoints.RefuseIfGiven(kNoReaders);
-  if (*config.augment)
-    config.augment.Refuse("DP-SGD samples the rows as they are; leave the flag out");
-  config.input.RefuseIfGiven(
-      "a vocabulary made from the rows is not private; for DP give id files with a public one");
-  if (!plan.federation &&
-      (plan.trainer.team.size > 1 || *config.strategy != "sync" || *config.push_fraction > 0))
-    config.strategy.Refuse(
-        "DP-SGD is for one trainer under plain sync, or for any number under fedavg");
-}
-
-void WarnUnless(bool used, const JobConfig& config, const OptionNames& names,
-                std::string_view needs) {
-  for (const Setting& idle : config.all.GivenAmong(used ? OptionNames() : names))
-    LOG(WARNING) << Spell("${} has no effect {}", idle.name, SpellSettings(needs));
 }
 
 }  // namespace
@@ -253,7 +171,6 @@ JobPlan Resolve(const JobConfig& given, const Placement& placement) {
   plan.awaits_preset =
       plan.traits.has_preset && (PresetIsAuto(config) || (plan.readers && !config.preset.given()));
   CheckCombination(config, plan);
-  if (plan.privacy.enabled()) CheckPrivateCombination(config, plan);
   if (auto* text = std::get_if<TextOptions>(&plan.data)) {
     text->format.as_first_release = plan.origin.first_release_job.has_value();
     const bool will_be_bag = plan.awaits_preset && PresetTakesBag(config);
@@ -290,35 +207,14 @@ JobPlan Resolve(const JobPlan& plan, const Dataset& data, TrainCallbacks& callba
   return resolved;
 }
 
-std::optional<InputShape> JobPlan::AugmentedShape(const Dataset& data) const {
-  if (!data.input || !CanAugment(*data.input) || privacy.enabled()) return std::nullopt;
-  // A mirrored photograph keeps its class, which a digit does not.
-  return augment.value_or(data.input == kCifarShape) ? data.input : std::nullopt;
+bool PresetIsAuto(const JobConfig& config) {
+  return config.preset.given() ? *config.preset == "auto" : config.input.given();
 }
 
-ModelSpec JobPlan::SpecFor(const DataShape& shape, const Dataset* data) const {
-  // Rows without a gradient may be passed over only where the tables are at hand, and nothing else
-  // would move those rows.
-  const bool may_skip_rows = federation && federation->prox_mu == 0 && threads == 1 &&
-                             optimizer.kind == OptimizerKind::kSgd && optimizer.weight_decay == 0;
-  ModelSpec spec{settings,  shape,        nullptr,
-                 optimizer, trainer.seed, traits.mixes_examples ? threads : 1,
-                 gpus,      may_skip_rows};
-  if (data != nullptr) {
-    spec.names = data->names ? &*data->names : nullptr;
-    spec.tag_weights = data->tag_weights;
-    spec.independent_tags = data->independent_tags;
-    spec.columns = data->columns;
-  }
-  // Nobody who saves the model may have looked at the rows, so the loss must tell.
-  if (privacy.enabled() || (federation && !recognizes_input()))
-    spec.independent_tags = IsListed(*config->loss, "logistic");
-  spec.calibration = calibration;
-  // The new data may hold rows that the first model has seen, so no trial could hold them out.
-  if (const Calibration kept = origin.model ? origin.model->calibration() : Calibration();
-      kept.fitted && kept.independent == spec.independent_tags)
-    spec.calibration = kept;
-  return spec;
+const ModelFamily& FamilyOf(JobConfig& config) {
+  if (config.data_dir.given()) config.network.SetDefault("mlp");
+  config.network.Choice(NetworkNames());
+  return *FindFamily(*config.network);
 }
 
 bool HasAxes(const JobConfig& config) {
@@ -336,44 +232,6 @@ void PartitionByDefault(JobConfig& config) {
         Spell("every trainer would spend the privacy of the same rows; give $partition, or {{id}} "
               "in the path"));
   }
-}
-
-void WarnOfIdlePartitionSettings(const JobConfig& config) {
-  const auto is = [&](std::string_view kinds) { return IsListed(*config.partition, kinds); };
-  WarnUnless(is("shards mixed some_iid"), config, {"shards_per_client"},
-             "without $partition=shards, mixed or some_iid");
-  WarnUnless(is("mixed some_iid"), config, {"percent_iid"}, "without $partition=mixed or some_iid");
-  WarnUnless(is("dirichlet"), config, {"dirichlet_alpha"}, "without $partition=dirichlet");
-}
-
-void WarnOfIdleSettings(const JobConfig& given) {
-  JobConfig config = given;
-  const ModelFamily& family = FamilyOf(config);
-  WarnOfIdlePartitionSettings(config);
-  for (const std::string_view name : Without(config.all.Tagged(Tag::kStrategy), {"push_fraction"}))
-    WarnUnless(StrategyUses(config, name), config, {name}, "under $strategy=" + *config.strategy);
-  WarnUnless(IsFederated(config), config, config.all.Tagged(Tag::kRounds),
-             "without $strategy=fedavg");
-  WarnUnless(!IsFederated(config), config, {"pass_num"},
-             "without passes; fedavg counts $rounds and $local_epochs");
-  for (const std::string_view name : config.all.Tagged(Tag::kModel)) {
-    const auto uses = [&](const ModelFamily* other) { return IsListed(name, other->settings()); };
-    const auto user = std::ranges::find_if(Families(), uses);
-    if (user == Families().end()) continue;
-    WarnUnless(uses(&family), config, {name},
-               fmt::format("without $network={}", (*user)->networks().front()));
-  }
-  LOG_IF(WARNING,
-         ResolvePrivacy(config).enabled() && config.data_dir.given() && !config.classes.given())
-      << Spell("without $classes, the model's size shows the highest label in the data");
-  const bool bag = PresetIsAuto(config) ? PresetTakesBag(config) : *config.encoder == "bag";
-  WarnUnless(*config.network != "fm", config, {"hid_dim"}, "without $network=deepfm");
-  WarnUnless(!bag || config.init_from.changed() || family.input() == InputKind::kColumns, config,
-             {"hid_dim", "win_size"}, "without $encoder=conv");
-  WarnUnless(!HasAxes(config), config, {"emb_dim", "neg_size", "margin"},
-             "where each tag has an axis");
-  WarnUnless(IsListed(*config.optimizer, "momentum adam") || config.server_optimizer.given(),
-             config, {"momentum"}, "without $optimizer=momentum or adam");
 }
 
 }  // namespace rowhouse

@@ -19,14 +19,14 @@ JobPlan Resolve(const JobPlan& plan, const Dataset& data, TrainCallbacks& callba
 JobPlan WithDefaults(const JobPlan& plan, const Settings& defaults);
 
 bool IsFederated(const JobConfig& config);
+bool PresetIsAuto(const JobConfig& config);
+// Whether the chosen strategy reads that setting.
+bool StrategyUses(const JobConfig& config, std::string_view name);
 // Whether its loss gives each tag an axis.
 bool HasAxes(const JobConfig& config);
 // For a job whose trainers all get this config: under fedavg, deals the rows to them unless each
 // has its own.
 void PartitionByDefault(JobConfig& config);
-// Logs the given settings that the chosen strategy, model and optimiser do not use.
-void WarnOfIdleSettings(const JobConfig& given);
-void WarnOfIdlePartitionSettings(const JobConfig& config);
 
 // Parts of a plan, which other commands need too.
 TextFormat TextFormatOf(const JobConfig& config);
@@ -38,6 +38,7 @@ SnapshotPlan SnapshotPlanOf(const JobConfig& config, std::string_view role, uint
 TierOptions TierOptionsOf(const JobConfig& config, uint32_t server);
 
 // These also set the defaults that follow from other settings.
+const ModelFamily& FamilyOf(JobConfig& config);
 StrategyChoice ResolveStrategy(JobConfig& config, uint32_t trainers, bool dense_model);
 std::optional<FederationOptions> ResolveFederation(JobConfig& config);
 PrivacyOptions ResolvePrivacy(const JobConfig& config);

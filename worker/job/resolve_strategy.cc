@@ -51,6 +51,12 @@ Optimizer ServerOptimizerOf(JobConfig& config) {
 
 bool IsFederated(const JobConfig& config) { return *config.strategy == "fedavg"; }
 
+bool StrategyUses(const JobConfig& config, std::string_view name) {
+  // Under sync it is what turns sparsification on.
+  if (name == "push_fraction" && *config.push_fraction > 0) return true;
+  return IsListed(name, StrategyChoice{*config.strategy}.info().settings);
+}
+
 StrategyChoice ResolveStrategy(JobConfig& config, uint32_t trainers, bool dense_model) {
   const std::string_view name = StrategyNames()[config.strategy.Choice(StrategyNames())];
   const bool gossip = name == "gossip";

@@ -7,6 +7,7 @@
 #include "ps/base/interrupt.h"
 #include "ps/server/serve.h"
 #include "worker/job/cluster.h"
+#include "worker/job/idle_settings.h"
 #include "worker/job/resolve.h"
 #include "worker/job/roles.h"
 #include "worker/job/simulate.h"
