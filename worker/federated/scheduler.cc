@@ -5,24 +5,18 @@
 #include <glog/logging.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "ps/base/fail.h"
 #include "ps/base/interrupt.h"
 #include "worker/checkpoints.h"
 #include "worker/federated/record_check.h"
+#include "worker/federated/sampling.h"
 #include "worker/first_weights.h"
 
 namespace rowhouse {
 namespace {
 
-using Trainers = std::vector<TrainerRegistry::Trainer>;
-
-bool CanTrain(const TrainerRegistry::Trainer& trainer) {
-  return trainer.present && trainer.rows > 0;
-}
-
-std::string Absent(const Trainers& trainers) {
+std::string Absent(const TrainerList& trainers) {
   constexpr size_t kMostNamed = 20;
   std::vector<uint32_t> absent;
   for (uint32_t id = 0; id < trainers.size() && absent.size() < kMostNamed; ++id) {
@@ -55,7 +49,8 @@ class Scheduler {
     options_.recovery.provenance = [this] { return provenance_.ToJson(); };
     options_.recovery.check_provenance = std::bind_front(&Scheduler::CheckProvenance, this);
     planned_rounds_.resize(federation_.trainers);
-    if (options_.plans_rounds) planned_rounds_ = TimesSampled(federation_.rounds);
+    if (options_.plans_rounds)
+      planned_rounds_ = TimesSampled(federation_, options_.seed, trainers_, federation_.rounds);
     co_await InSessions(driver_, options_.session,
                         [&](RemoteStore& store) { return RunRounds(store); });
   }
@@ -66,13 +61,13 @@ class Scheduler {
       options_.session.servers = ParseEndpoints(registry_.servers());
     }
     if (!registry_.failure().empty() && !registry_.resumed()) Fail("{}", registry_.failure());
-    const Trainers& trainers = registry_.trainers();
+    const TrainerList& trainers = registry_.trainers();
     // Servers that have lost their scheduler wait for one timeout only.
     const Duration limit =
         registry_.resumed() ? options_.session.timeout : options_.session.startup_timeout;
     const auto able = static_cast<uint64_t>(std::ranges::count_if(trainers, CanTrain));
     if (!std::ranges::all_of(trainers, &TrainerRegistry::Trainer::present)) {
-      if (registry_.age() >= kNoticeableWait && !std::exchange(remarked_, true)) {
+      if (registry_.age() >= kNoticeableWait && !std::exchange(logged_wait_, true)) {
         LOG(INFO) << "waiting for " << Absent(trainers);
       }
       if (registry_.age() < (able >= federation_.min_cohort ? limit / 2 : limit)) return false;
@@ -92,34 +87,6 @@ class Scheduler {
     shape_ = registry_.FixShape().value_or(DataShape());
     trainers_ = trainers;
     return true;
-  }
-
-  std::vector<uint32_t> Sample(const Trainers& trainers, uint32_t round) const {
-    std::vector<uint32_t> ids = SamplingOrder(federation_.trainers, options_.seed, round);
-    std::erase_if(ids, [&](uint32_t id) { return !CanTrain(trainers[id]); });
-    ids.resize(std::min<size_t>(ids.size(), federation_.cohort));
-    return ids;
-  }
-
-  // The most that each trainer is sampled in that many rounds, whether the absent ones come at once
-  // or never.
-  std::vector<uint32_t> TimesSampled(uint32_t rounds) const {
-    const auto count = [&](const Trainers& trainers) {
-      std::vector<uint32_t> times(federation_.trainers);
-      for (uint32_t round = 1; round <= rounds; ++round) {
-        ThrowIfInterrupted();
-        for (const uint32_t id : Sample(trainers, round)) ++times[id];
-      }
-      return times;
-    };
-    std::vector<uint32_t> most = count(trainers_);
-    if (std::ranges::all_of(trainers_, &TrainerRegistry::Trainer::present)) return most;
-    Trainers all = trainers_;
-    for (TrainerRegistry::Trainer& trainer : all) {
-      if (!trainer.present) trainer = {.present = true, .rows = 1};
-    }
-    std::ranges::transform(most, count(all), most.begin(), std::ranges::max);
-    return most;
   }
 
   Task AnnounceJob(bool resumable) {
@@ -153,7 +120,9 @@ class Scheduler {
     LOG(WARNING) << "a snapshot of format 1 has no checksums of the trainers' data to compare";
     // Nor does it say what was spent, so the ledgers must hold every round that could have been.
     if (!options_.has_dp) co_return;
-    if (!lacked_noise && std::ranges::equal(paid, TimesSampled(rounds), std::greater_equal()))
+    if (!lacked_noise &&
+        std::ranges::equal(paid, TimesSampled(federation_, options_.seed, trainers_, rounds),
+                           std::greater_equal()))
       co_return;
     provenance_.epsilon_unknown = true;
     for (EpochRecord& round : history_) round.epsilon = NAN;
@@ -276,7 +245,7 @@ class Scheduler {
     if (Stopping(checkpoints)) co_return;
     const Time start = options_.recovery.clock->Now();
     std::vector<CohortMember> cohort;
-    for (const uint32_t id : Sample(trainers_, round)) {
+    for (const uint32_t id : SampleCohort(federation_, options_.seed, trainers_, round)) {
       cohort.push_back({id, federation_.weighted ? static_cast<float>(trainers_[id].rows) : 1,
                         planned_rounds_[id]});
     }
@@ -323,9 +292,9 @@ class Scheduler {
   Driver& driver_;
   TrainerRegistry& registry_;
   RoundObserver& observer_;
-  bool remarked_ = false;
+  bool logged_wait_ = false;
   // As they were when the round began.
-  Trainers trainers_;
+  TrainerList trainers_;
   std::vector<uint32_t> planned_rounds_;
   DataShape shape_;
   std::vector<TableSpec> tables_;
@@ -339,14 +308,6 @@ class Scheduler {
 };
 
 }  // namespace
-
-std::vector<uint32_t> SamplingOrder(uint32_t trainers, uint64_t seed, uint32_t round) {
-  constexpr uint64_t kCohorts = 0x636f686f7274;  // apart from the seed's other uses
-  std::vector<uint32_t> ids(trainers);
-  std::iota(ids.begin(), ids.end(), 0);
-  Random(Mix(Mix(seed, kCohorts), round)).Shuffle(ids);
-  return ids;
-}
 
 Task Dismiss(Driver& driver, TrainerRegistry& registry, SessionOptions session,
              std::optional<std::string> failure) {

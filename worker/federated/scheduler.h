@@ -1,4 +1,4 @@
-// The one who conducts a federated job. To the servers it is the job's only member: it declares the
+// The scheduler runs a federated job. To the servers it is the job's only member: it declares the
 // tables, commits each round's staged updates and coordinates the snapshots. Trainers come and go.
 #ifndef WORKER_FEDERATED_SCHEDULER_H_
 #define WORKER_FEDERATED_SCHEDULER_H_
@@ -38,14 +38,10 @@ struct SchedulerOptions {
   // epsilon. That takes drawing every cohort at the start.
   bool plans_rounds = false;
   bool has_dp = false;
-  // As in a Provenance.
+  // These two are as in Provenance.
   uint64_t test_rows = 0;
-  // As in Provenance.
   std::string columns{};
 };
-
-// The trainers in the order in which a round would like to have them.
-std::vector<uint32_t> SamplingOrder(uint32_t trainers, uint64_t seed, uint32_t round);
 
 // Tells trainers and servers that the job is over, and waits a little for them to hear it.
 Task Dismiss(Driver& driver, TrainerRegistry& registry, SessionOptions session,

@@ -12,6 +12,7 @@
 #include "tests/support/errors.h"
 #include "worker/driver/loopback.h"
 #include "worker/federated/participant.h"
+#include "worker/federated/sampling.h"
 #include "worker/federated/scheduler.h"
 #include "worker/federated/whole_model.h"
 
