@@ -4,7 +4,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+
 #include "ps/base/fail.h"
+#include "ps/server/reply.h"
 #include "ps/server/request_kinds.h"
 #include "ps/table/checks.h"
 #include "ps/wire/checkpoint_codec.h"
@@ -13,27 +15,12 @@
 namespace rowhouse {
 namespace {
 
-constexpr size_t kMostGroups = 1024;
 // A held push may be as large as the tables, and this much more for new rows.
 constexpr uint64_t kMostNewHeldBytes = uint64_t{1} << 30;
 
 // Requests in a sequence were verified when they came.
 const wire::Request& CurrentRequest(const KnownClient& client) {
   return *wire::GetRequest(client.sequence.Current()->bytes.data());
-}
-
-bool Listens(const wire::Request& request) {
-  const wire::Exchange* exchange = request.body_as_Exchange();
-  return exchange != nullptr && exchange->rendezvous() != nullptr &&
-         exchange->rendezvous()->listens();
-}
-
-// Whether its answer could not be made again later.
-bool ReadsState(const wire::Request& request) {
-  if (const wire::Exchange* exchange = request.body_as_Exchange())
-    return exchange->pulls()->size() > 0;
-  return request.body_as_Scan() != nullptr || request.body_as_Search() != nullptr ||
-         request.body_as_Describe() != nullptr || request.body_as_Checkpoint() != nullptr;
 }
 
 // The pushes for a group change nothing until the last of them is answered.
@@ -63,7 +50,8 @@ void Executor::Accept(KnownClient& client, const wire::Request& request, const M
   const auto kept = client.replies.all().find(request.sequence());
   if (kept != client.replies.all().end()) return commits_.Answer(client, request, kept->second);
   if (const Outcome* outcome = client.sequence.OutcomeOf(request.sequence())) {
-    if (!restoring()) commits_.Answer(client, request, ReplyTo(request, *outcome));
+    if (!restoring())
+      commits_.Answer(client, request, MakeReply(request, *outcome, tables_, stopping_));
     return;
   }
   client.sequence.Offer(request.sequence(), message);
@@ -243,13 +231,7 @@ std::vector<ServerReport::Table> Executor::ReportTables() const {
 
 std::vector<ServerReport::Trainer> Executor::ReportTrainers(uint32_t trainers) const {
   // A trainer's steps are in the group of its own that meets most often.
-  std::map<uint64_t, Group::Progress> busiest;
-  for (const auto& [name, group] : groups_) {
-    for (const Group::Progress& member : group.MemberProgress()) {
-      Group::Progress& kept = busiest[member.client];
-      if (member.arrivals + member.behind > kept.arrivals + kept.behind) kept = member;
-    }
-  }
+  std::map<uint64_t, Group::Progress> busiest = groups_.BusiestProgress();
   std::vector<ServerReport::Trainer> reports;
   for (const auto& [id, client] : clients_) {
     if (id < trainers)
@@ -305,26 +287,8 @@ void Executor::Hold(const KnownClient& client, std::vector<Piece> pieces, HeldPu
   }
 }
 
-Group& Executor::GroupOf(const wire::Rendezvous& rendezvous) {
-  const std::string_view name = rendezvous.group()->string_view();
-  if (name.size() > kLongestName ||
-      flatbuffers::GetStringView(rendezvous.payload()).size() > kLongestPayload) {
-    Fail<InputError>("group {}: its name may have {} bytes, and a payload {}", Quote(name),
-                     kLongestName, kLongestPayload);
-  }
-  auto found = groups_.find(name);
-  if (found == groups_.end()) {
-    if (groups_.size() == kMostGroups) {
-      Fail<InputError>("{} groups are in use, which is the limit; reuse a name", kMostGroups);
-    }
-    Group::CheckSeat(name, rendezvous.size(), rendezvous.member());
-    found = groups_.try_emplace(std::string(name), std::string(name), rendezvous.size()).first;
-  }
-  return found->second;
-}
-
 void Executor::JoinRendezvous(KnownClient& client, const wire::Rendezvous& rendezvous) {
-  Group& group = GroupOf(rendezvous);
+  Group& group = groups_.FindOrAdd(rendezvous);
   if (rendezvous.peeks()) {
     group.Sit(rendezvous.size(), rendezvous.member(), client.id);
     return Finish(client,
@@ -367,7 +331,7 @@ void Executor::Release(const Group& group, std::span<const Group::Arrival> relea
 
 void Executor::Finish(KnownClient& client, Outcome outcome) {
   const wire::Request& request = CurrentRequest(client);
-  const Message reply = ReplyTo(request, outcome);
+  const Message reply = MakeReply(request, outcome, tables_, stopping_);
   if (!OnlyReads(request) || request.body_as_Hello() != nullptr) commits_.NoteSession(client.id);
   if (NeedsLog(request)) client.last_change = request.sequence();
   commits_.Answer(client, request, reply);
@@ -380,68 +344,20 @@ void Executor::Finish(KnownClient& client, Outcome outcome) {
   client.prefetch.reset();
 }
 
-Message Executor::ReplyTo(const wire::Request& request, const Outcome& outcome) {
-  if (outcome.refusal) return EncodeRefusal(IdOf(request), *outcome.refusal, /*fatal=*/false);
-  try {
-    return EncodeAnswer(request, outcome);
-  } catch (const Error& error) {
-    return EncodeRefusal(IdOf(request), ToRefusal(error), /*fatal=*/false);
-  }
-}
-
-// Reads what the request asks for.
-Message Executor::EncodeAnswer(const wire::Request& request, const Outcome& outcome) {
-  constexpr size_t kFrameBytes = 256;
-  if (const wire::Scan* scan = request.body_as_Scan()) {
-    Builder builder(kFrameBytes + kChunkBytes);
-    return EncodeReply(builder, IdOf(request), tables_.Scan(*scan, builder));
-  }
-  const wire::Exchange* exchange = request.body_as_Exchange();
-  Builder builder(kFrameBytes + (exchange != nullptr ? tables_.CheckPulls(*exchange) : 0));
-  if (const wire::Search* search = request.body_as_Search())
-    return EncodeReply(builder, IdOf(request), tables_.Search(*search, builder));
-  if (const wire::Describe* describe = request.body_as_Describe())
-    return EncodeReply(builder, IdOf(request), tables_.Describe(*describe, builder));
-  Offset<flatbuffers::Vector<Offset<wire::Values>>> pulled;
-  Offset<flatbuffers::Vector<Offset<flatbuffers::String>>> payloads;
-  if (outcome.payloads && !outcome.payloads->empty() && Listens(request)) {
-    payloads = builder.CreateVectorOfStrings(*outcome.payloads);
-  }
-  if (exchange != nullptr) pulled = builder.CreateVector(tables_.Pull(*exchange, builder));
-  const auto list = outcome.list ? Encode(builder, *outcome.list) : 0;
-  const auto checkpoint = outcome.checkpoint ? Encode(builder, *outcome.checkpoint) : 0;
-  wire::AnswerBuilder answer(builder);
-  answer.add_pulled(pulled);
-  answer.add_payloads(payloads);
-  answer.add_list(list);
-  answer.add_checkpoint(checkpoint);
-  answer.add_stopping(stopping_);
-  return EncodeReply(builder, IdOf(request), answer.Finish());
-}
-
-std::optional<uint64_t> Executor::HolderOf(const wire::Rendezvous& slot) const {
-  const auto group = groups_.find(slot.group()->string_view());
-  return group == groups_.end() ? std::nullopt : group->second.HolderOf(slot.member());
-}
-
 void Executor::Forget(const KnownClient& client) {
-  for (auto& [name, group] : groups_) group.Leave(client.id);
+  groups_.Leave(client.id);
   std::erase(deferred_, client.id);
   commits_.NoteSession(client.id);
 }
 
-void Executor::DropDesertedGroups() {
-  std::erase_if(groups_, [](const auto& entry) { return entry.second.deserted(); });
-}
-
 void Executor::DropGroups() {
-  groups_.clear();
+  groups_ = {};
   staged_ = {};
   had_rendezvous_ = false;
 }
 
 void Executor::Tick(Duration elapsed) {
-  for (auto& [name, group] : groups_) {
+  for (auto& [name, group] : groups_.all()) {
     for (const uint64_t id : group.Expire(elapsed)) {
       const std::string text = fmt::format("group {}: member {} did not come in time", Quote(name),
                                            fmt::join(group.Absent(), ", "));

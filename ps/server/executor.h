@@ -2,11 +2,9 @@
 #define PS_SERVER_EXECUTOR_H_
 
 #include <deque>
-#include <map>
-#include <string>
 
-#include "ps/server/group.h"
 #include "ps/server/group_commit.h"
+#include "ps/server/groups.h"
 #include "ps/server/known_client.h"
 #include "ps/server/options.h"
 #include "ps/server/request_rules.h"
@@ -34,11 +32,13 @@ class Executor {
   void Resume();
 
   // The client that is that member of that group, if any is.
-  std::optional<uint64_t> HolderOf(const wire::Rendezvous& slot) const;
+  std::optional<uint64_t> HolderOf(const wire::Rendezvous& slot) const {
+    return groups_.HolderOf(slot);
+  }
 
   // Call it before the client is erased. Its groups remember how far it was, for its restart.
   void Forget(const KnownClient& client);
-  void DropDesertedGroups();
+  void DropDesertedGroups() { groups_.DropDeserted(); }
 
   // Ends the waits for members that do not come.
   void Tick(Duration elapsed);
@@ -89,15 +89,12 @@ class Executor {
   void CheckLogRoom(KnownClient& client, const wire::Request& request);
   void Exchange(KnownClient& client, const wire::Exchange& exchange);
   void RunSnapshotCommand(KnownClient& client, const wire::SnapshotCommand& request);
-  Group& GroupOf(const wire::Rendezvous& rendezvous);
   void Hold(const KnownClient& client, std::vector<Piece> pieces, HeldPushes& held);
   void HoldForGroup(KnownClient& client, std::vector<Piece> pieces);
   void Stage(const KnownClient& client, std::vector<Piece> pieces, Staging kind);
   void JoinRendezvous(KnownClient& client, const wire::Rendezvous& rendezvous);
   void Release(const Group& group, std::span<const Group::Arrival> released);
   void Finish(KnownClient& client, Outcome outcome);
-  Message ReplyTo(const wire::Request& request, const Outcome& outcome);
-  Message EncodeAnswer(const wire::Request& request, const Outcome& outcome);
 
   RequestRules* rules_ = nullptr;
   KnownClients& clients_;
@@ -107,7 +104,7 @@ class Executor {
   std::unique_ptr<SnapshotManager> snapshots_;
   Combiner combiner_;
   StagedUpdates staged_;
-  std::map<std::string, Group, std::less<>> groups_;
+  Groups groups_;
   std::deque<uint64_t> ready_;
   std::vector<uint64_t> deferred_;
   uint64_t finished_requests_ = 0;

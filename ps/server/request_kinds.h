@@ -28,6 +28,21 @@ inline bool NeedsLog(const wire::Request& request) {
   return !OnlyReads(request) && request.body_as_Checkpoint() == nullptr;
 }
 
+// Whether it wants the payloads of its group.
+inline bool Listens(const wire::Request& request) {
+  const wire::Exchange* exchange = request.body_as_Exchange();
+  return exchange != nullptr && exchange->rendezvous() != nullptr &&
+         exchange->rendezvous()->listens();
+}
+
+// Whether its answer could not be made again later.
+inline bool ReadsState(const wire::Request& request) {
+  if (const wire::Exchange* exchange = request.body_as_Exchange())
+    return exchange->pulls()->size() > 0;
+  return request.body_as_Scan() != nullptr || request.body_as_Search() != nullptr ||
+         request.body_as_Describe() != nullptr || request.body_as_Checkpoint() != nullptr;
+}
+
 }  // namespace rowhouse
 
 #endif  // PS_SERVER_REQUEST_KINDS_H_
