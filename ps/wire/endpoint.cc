@@ -63,6 +63,13 @@ std::vector<Endpoint> ParseEndpoints(std::string_view text) {
   return endpoints;
 }
 
+std::string JoinEndpoints(const std::vector<Endpoint>& endpoints) {
+  std::string list;
+  for (const Endpoint& endpoint : endpoints)
+    list += (list.empty() ? "" : ",") + endpoint.ToString();
+  return list;
+}
+
 Endpoint Resolve(const Endpoint& endpoint) {
   addrinfo hints{};
   hints.ai_family = endpoint.is_ipv6() ? AF_INET6 : AF_UNSPEC;

@@ -26,6 +26,9 @@ struct Endpoint {
 Endpoint ParseEndpoint(std::string_view text);
 std::vector<Endpoint> ParseEndpoints(std::string_view text);
 
+// As ParseEndpoints takes them.
+std::string JoinEndpoints(const std::vector<Endpoint>& endpoints);
+
 // The endpoint with an address for its host. A name stands for its IPv4 address, or else for its
 // IPv6 address; throws InputError if it has neither.
 Endpoint Resolve(const Endpoint& endpoint);

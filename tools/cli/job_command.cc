@@ -6,6 +6,7 @@
 
 #include "ps/base/fail.h"
 #include "ps/plan/plan.h"
+#include "ps/wire/endpoint.h"
 #include "ps/wire/limits.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/flag_groups.h"
@@ -73,7 +74,7 @@ JobSpec JobOf(const CommandFlags& flags, const JobPlan& options) {
               .has_scheduler = options.federation.has_value(),
               .trainers = static_cast<uint32_t>(*flags.trainers)};
   for (const auto& [name, value] : flags.every.GivenAmong(JobFlags())) job.flags[name] = value;
-  job.flags["endpoints"] = ListOf(servers);
+  job.flags["endpoints"] = JoinEndpoints(servers);
   if (job.has_scheduler) {
     if (std::ranges::count(servers, EndpointIn(flags.scheduler_endpoint)) > 0) {
       flags.scheduler_endpoint.Refuse("a server has that address; choose another");
@@ -86,7 +87,7 @@ JobSpec JobOf(const CommandFlags& flags, const JobPlan& options) {
   if (job.has_scheduler) taken.push_back(EndpointIn(flags.scheduler_endpoint));
   const std::vector<Endpoint> readers = ChooseReaders(flags, taken);
   job.readers = readers.size();
-  if (job.readers > 0) job.flags["reader_endpoints"] = ListOf(readers);
+  if (job.readers > 0) job.flags["reader_endpoints"] = JoinEndpoints(readers);
   CheckData(flags, options);
   WarnOfIdleSettings(flags);
   return job;
@@ -116,7 +117,7 @@ void WriteForKubernetes(const CommandFlags& flags, JobSpec job, const ManifestOp
     if (list.empty()) list = ParseEndpoints(job.flags.at(EndpointsFlag(process.role)));
     list[process.id].host = ObjectName(options.name, process);
   }
-  for (const auto& [role, list] : services) job.flags[EndpointsFlag(role)] = ListOf(list);
+  for (const auto& [role, list] : services) job.flags[EndpointsFlag(role)] = JoinEndpoints(list);
   WriteJob(SystemDisk(), *flags.out, job,
            [&](const Path& folder) { WriteManifests(SystemDisk(), folder, job, options); });
   LOG(INFO) << "the pods need the image " << options.image << ", and the data in the volume claim "

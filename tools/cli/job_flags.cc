@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "ps/base/fail.h"
+#include "ps/wire/endpoint.h"
 #include "tools/cli/flag_groups.h"
 #include "tools/job/job_folder.h"
 #include "tools/job/services.h"
@@ -22,7 +23,7 @@ uint32_t CurrentAmong(const CommandFlags& flags, const std::vector<Endpoint>& al
   if (own == all.end()) {
     flags.current_endpoint.Refuse(
         fmt::format("it is none of the {}, {}; spell it as there, or use --bind",
-                    role == JobRole::kServer ? "servers" : "readers", ListOf(all)));
+                    role == JobRole::kServer ? "servers" : "readers", JoinEndpoints(all)));
   }
   return own - all.begin();
 }
@@ -84,7 +85,7 @@ void TakeEndpoints(CommandFlags& flags, JobRole role, const std::vector<Endpoint
                    std::optional<uint32_t> own) {
   const std::string flag = EndpointsFlag(role);
   if (own && !flags.every[flag].given()) ListenBehindService(flags, {role, *own});
-  if (!all.empty()) flags.every[flag].Parse(ListOf(all));
+  if (!all.empty()) flags.every[flag].Parse(JoinEndpoints(all));
   if (!own) return;
   flags.current_endpoint.Parse(all[*own].ToString());
   // Elsewhere the flag counts only trainers.
@@ -221,13 +222,6 @@ void TakeJob(CommandFlags& flags) {
 }
 
 }  // namespace
-
-std::string ListOf(const std::vector<Endpoint>& endpoints) {
-  std::string list;
-  for (const Endpoint& endpoint : endpoints)
-    list += (list.empty() ? "" : ",") + endpoint.ToString();
-  return list;
-}
 
 OptionNames JobFlags() {
   OptionNames names = AllOf(

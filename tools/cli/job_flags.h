@@ -2,17 +2,10 @@
 #ifndef TOOLS_CLI_JOB_FLAGS_H_
 #define TOOLS_CLI_JOB_FLAGS_H_
 
-#include <string>
-#include <vector>
-
-#include "ps/wire/endpoint.h"
 #include "tools/cli/flags.h"
 #include "tools/job/job_file.h"
 
 namespace rowhouse {
-
-// As --endpoints takes them.
-std::string ListOf(const std::vector<Endpoint>& endpoints);
 
 // Those that a job.json may hold.
 OptionNames JobFlags();

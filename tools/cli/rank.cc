@@ -8,6 +8,7 @@
 
 #include "ps/base/fail.h"
 #include "ps/plan/plan.h"
+#include "ps/wire/endpoint.h"
 #include "tools/cli/job_flags.h"
 #include "tools/job/services.h"
 #include "tools/launch/supervisor.h"
@@ -96,7 +97,8 @@ bool TakeAddresses(CommandFlags& flags, Engine& engine, const JobSpec& job, cons
   const Engine::Addresses found = engine.Locate(hosts, FromSeconds(*flags.startup_timeout_secs));
   std::map<JobRole, std::vector<Endpoint>> lists;
   for (size_t i = 0; i < sought.size(); ++i) lists[sought[i].role].push_back(found.endpoints[i]);
-  for (const auto& [role, list] : lists) flags.every[EndpointsFlag(role)].Parse(ListOf(list));
+  for (const auto& [role, list] : lists)
+    flags.every[EndpointsFlag(role)].Parse(JoinEndpoints(list));
   return found.bind_all;
 }
 

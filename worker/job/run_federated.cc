@@ -76,9 +76,7 @@ Registration RegistrationFor(const JobPlan& plan, uint32_t trainer, const Datase
   if (!plan.hides_rows() && !(plan.partition && trainer != 0))
     registration.rows_skipped = data.rows_skipped;
   registration.saves = plan.federation->save_every != 0 && !plan.quiet;
-  for (const Endpoint& server : plan.servers->servers) {
-    registration.servers += (registration.servers.empty() ? "" : ",") + server.ToString();
-  }
+  registration.servers = JoinEndpoints(plan.servers->servers);
   return registration;
 }
 

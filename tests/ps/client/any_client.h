@@ -5,6 +5,7 @@
 
 #include <optional>
 
+#include "ps/wire/endpoint.h"
 #include "tests/ps/client/client_support.h"
 #include "tests/support/files.h"
 #include "tests/support/server_thread.h"
@@ -20,7 +21,7 @@ class Servers {
                  snapshot_dir) {}
 
   Client Connect(const ClientOptions& options = {}) const {
-    return Client(ListOf(threads_.endpoints()), options);
+    return Client(JoinEndpoints(threads_.endpoints()), options);
   }
 
  private:

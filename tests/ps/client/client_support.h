@@ -13,13 +13,6 @@ namespace rowhouse {
 using Keys = std::vector<Key>;
 using Values = std::vector<float>;
 
-inline std::string ListOf(const std::vector<Endpoint>& endpoints) {
-  std::string list;
-  for (const Endpoint& endpoint : endpoints)
-    list += (list.empty() ? "" : ",") + endpoint.ToString();
-  return list;
-}
-
 inline Keys SpreadKeys(size_t count) {
   Keys keys(count);
   for (size_t i = 0; i < count; ++i) keys[i] = Mix(i);

@@ -11,6 +11,7 @@
 #include <set>
 
 #include "ps/base/hash.h"
+#include "ps/wire/endpoint.h"
 #include "tests/ps/client/client_support.h"
 #include "tests/support/errors.h"
 #include "tests/support/server_thread.h"
@@ -27,7 +28,7 @@ class ClientTest : public testing::Test {
  protected:
   // A short timeout makes the servers' ticks short, and so their end quick.
   const ServerThreads servers_{{.shard = {.count = 3}, .timeout = 2s}};
-  const std::string endpoints_ = ListOf(servers_.endpoints());
+  const std::string endpoints_ = JoinEndpoints(servers_.endpoints());
   Client client_{endpoints_};
 };
 
@@ -117,7 +118,7 @@ TEST_F(ClientTest, AScanVisitsEveryRowOnceInAnOrderThatNoServerCountChanges) {
     return visited;
   };
   const ServerThreads one_server({.timeout = 2s});
-  Client other(ListOf(one_server.endpoints()));
+  Client other(JoinEndpoints(one_server.endpoints()));
   const Keys visited = fill_and_scan(client_);
   EXPECT_TRUE(visited == fill_and_scan(other));
   EXPECT_TRUE(std::multiset(visited.begin(), visited.end()) ==
@@ -198,7 +199,8 @@ TEST_F(ClientTest, ABarrierNamesTheMemberThatNeverComes) {
 
 TEST_F(ClientTest, EndpointsInAnotherOrderAreRefused) {
   const std::vector reversed(servers_.endpoints().rbegin(), servers_.endpoints().rend());
-  EXPECT_THAT(ErrorOf([&] { Client client(ListOf(reversed)); }), HasSubstr("in the same order"));
+  EXPECT_THAT(ErrorOf([&] { Client client(JoinEndpoints(reversed)); }),
+              HasSubstr("in the same order"));
 }
 
 TEST(Client, NamesAServerThatNeverAnswersOrIsLost) {
@@ -207,7 +209,7 @@ TEST(Client, NamesAServerThatNeverAnswersOrIsLost) {
               HasSubstr(nobody.endpoint() + " did not answer"));
 
   std::optional<ServerThreads> server(std::in_place, ShardOptions{.timeout = 2s});
-  const std::string endpoint = ListOf(server->endpoints());
+  const std::string endpoint = JoinEndpoints(server->endpoints());
   Client client(endpoint);
   const TableHandle table = client.CreateTable({.name = "t"});
   server.reset();
