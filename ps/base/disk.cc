@@ -203,6 +203,11 @@ Path TemporaryRoot() {
   return folder != nullptr && *folder != '\0' ? folder : "/tmp";
 }
 
+bool PathExists(const Path& path) {
+  std::error_code ignored;
+  return std::filesystem::exists(std::filesystem::symlink_status(path, ignored));
+}
+
 Staged::Staged(Disk& disk, Path destination) : disk_(disk), destination_(std::move(destination)) {
   if (!destination_.has_filename()) destination_ = destination_.parent_path();
   path_ = destination_.parent_path() /

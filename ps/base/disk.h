@@ -45,6 +45,9 @@ Disk& SystemDisk();
 // Where temporary files go: $TMPDIR, or /tmp.
 Path TemporaryRoot();
 
+// Whether anything has that name, even a broken link. False where the path cannot be examined.
+bool PathExists(const Path& path);
+
 // A hidden name beside `destination` under which to build a file or folder. What is there is
 // removed on destruction, unless it was published; what a killed process of this machine left for
 // the same destination is removed on construction. Errors name the destination.

@@ -39,11 +39,6 @@ constexpr std::string_view kKnownServersFolder = "servers";
 constexpr std::string_view kKnownReadersFolder = "readers";
 constexpr std::string_view kSchedulerPublic = "scheduler.public";
 
-bool Exists(const Path& path) {
-  std::error_code ignored;
-  return fs::exists(fs::symlink_status(path, ignored));
-}
-
 std::string Checksum(std::string_view key) { return fmt::format("{:016x}", HashBytes(key)); }
 
 std::string KeyLine(std::string_view kind, std::string_view key) {
@@ -84,7 +79,7 @@ std::string ReadKey(const Path& file, std::string_view wanted_kind) {
 // The folder that holds `secret_file`: `key_dir` itself, or the `usual` one within it.
 Path OwnFolder(const Path& key_dir, std::string_view usual, std::string_view secret_file) {
   for (const Path& folder : {key_dir, key_dir / usual}) {
-    if (Exists(folder / secret_file)) return folder;
+    if (PathExists(folder / secret_file)) return folder;
     if (access(folder.c_str(), X_OK) != 0 && errno == EACCES)
       Fail<InputError>("{}: permission denied; let this user into it, and into the folders above",
                        folder.string());
@@ -128,7 +123,7 @@ std::string ReadServerSecret(const Path& folder) {
   return secret_key;
 }
 
-bool KnowsEachServer(const Path& folder) { return Exists(ServerFile(folder, 0)); }
+bool KnowsEachServer(const Path& folder) { return PathExists(ServerFile(folder, 0)); }
 
 void CheckNewClient(const Path& key_dir, const std::string& name) {
   constexpr size_t kLongestName = 64;
@@ -140,7 +135,7 @@ void CheckNewClient(const Path& key_dir, const std::string& name) {
   }
   for (const Path& path : {key_dir / name, AllowedFile(key_dir / kServerFolder, name),
                            AllowedFile(key_dir / kServerFolder, name, /*read_only=*/true)}) {
-    if (!Exists(path)) continue;
+    if (!PathExists(path)) continue;
     Fail<InputError>("{} exists, and keys are never overwritten; name a new client with $clients",
                      path.string());
   }
@@ -184,12 +179,12 @@ ServerKeys ReadServerKeys(const Path& key_dir) {
 
 ClientKeys ReadClientKeys(const Path& key_dir) {
   // A job's scheduler calls with the key that it listens with.
-  const bool also_listens = KnowsEachServer(key_dir) && Exists(key_dir / kServerSecret);
+  const bool also_listens = KnowsEachServer(key_dir) && PathExists(key_dir / kServerSecret);
   const std::string_view kind = also_listens ? kServerSecret : kClientSecret;
   const Path folder = OwnFolder(key_dir, kUsualClient, kind);
   const std::string secret_key = ReadKey(folder / kind, kind);
   ClientKeys keys{folder, secret_key, PublicKeyOf(secret_key), {}};
-  for (size_t i = 0; Exists(ServerFile(folder, i)); ++i) {
+  for (size_t i = 0; PathExists(ServerFile(folder, i)); ++i) {
     keys.servers.push_back(ReadKnownServer(ServerFile(folder, i)));
   }
   if (keys.servers.empty()) keys.servers = {ReadKnownServer(folder / kServerPublic)};
@@ -209,7 +204,7 @@ ClientKeys ReadKeysForReaders(const Path& key_dir) {
   // With folders from MakeKeys, the readers share the servers' key.
   if (!KnowsEachServer(keys.folder)) return keys;
   keys.servers.clear();
-  for (size_t i = 0; i == 0 || Exists(ReaderFile(keys.folder, i)); ++i) {
+  for (size_t i = 0; i == 0 || PathExists(ReaderFile(keys.folder, i)); ++i) {
     keys.servers.push_back(ReadKnownServer(ReaderFile(keys.folder, i)));
   }
   return keys;
@@ -217,7 +212,7 @@ ClientKeys ReadKeysForReaders(const Path& key_dir) {
 
 std::vector<Path> MakeKeys(const Path& key_dir, std::span<const std::string> clients,
                            bool read_only) {
-  if (Exists(key_dir / kServerPublic) || KnowsEachServer(key_dir)) {
+  if (PathExists(key_dir / kServerPublic) || KnowsEachServer(key_dir)) {
     Fail<InputError>("{} is one process's folder; give the folder above it", key_dir.string());
   }
   for (const std::string& name : clients) {
@@ -226,7 +221,7 @@ std::vector<Path> MakeKeys(const Path& key_dir, std::span<const std::string> cli
   }
   std::vector<Path> made;
   const Path servers = key_dir / kServerFolder;
-  if (!Exists(servers)) {
+  if (!PathExists(servers)) {
     SystemDisk().MakeFolder(key_dir);
     const std::string secret_key = NewSecretKey();
     PublishOwnFolder(servers, kServerSecret, secret_key, PublicKeyOf(secret_key));

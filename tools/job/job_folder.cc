@@ -18,11 +18,6 @@ namespace fs = std::filesystem;
 
 using KeysByProcess = std::map<JobProcess, std::string>;
 
-bool Exists(const Path& path) {
-  std::error_code ignored;
-  return fs::exists(fs::symlink_status(path, ignored));
-}
-
 // Trainers call the scheduler, and both call the servers and readers.
 bool Calls(JobProcess caller, JobProcess called) {
   return caller.role > called.role && caller.role != JobRole::kReader;
@@ -99,7 +94,7 @@ void WriteJob(Disk& disk, const Path& folder, const JobSpec& job,
 void WriteNewFolder(Disk& disk, const Path& folder, const std::function<void(const Path&)>& fill) {
   const Path place = folder.has_filename() ? folder : folder.parent_path();
   std::error_code ignored;
-  if (Exists(place) && !(fs::is_directory(place, ignored) && fs::is_empty(place, ignored)))
+  if (PathExists(place) && !(fs::is_directory(place, ignored) && fs::is_empty(place, ignored)))
     FailTaken(place);
   if (place.has_parent_path()) disk.MakeFolder(place.parent_path());
   const Staged staged(disk, place);
@@ -113,9 +108,9 @@ void WriteNewFolder(Disk& disk, const Path& folder, const std::function<void(con
 }
 
 bool IsProcessFolder(const Path& folder) {
-  if (Exists(folder / kJobFile)) return true;
+  if (PathExists(folder / kJobFile)) return true;
   const Path name = (folder / "").parent_path().filename();
-  return ProcessNamed(name) && (Exists(folder / "allowed") || Exists(folder / "servers"));
+  return ProcessNamed(name) && (PathExists(folder / "allowed") || PathExists(folder / "servers"));
 }
 
 bool IsJobFolder(const Path& folder) {
@@ -156,7 +151,7 @@ VerifiedJob VerifyJob(const Path& job_folder) {
   std::map<JobProcess, KeyRing> rings;
   for (const JobProcess& process : verified.job.Processes()) {
     const Path folder = job_folder / process.name();
-    if (!Exists(folder)) {
+    if (!PathExists(folder)) {
       Fail<InputError>("{} is missing; put it back, or inspect one process's folder",
                        folder.string());
     }

@@ -122,8 +122,8 @@ class FolderWriter {
 }  // namespace
 
 void CheckPartitionFolder(const Path& out) {
+  if (!PathExists(out)) return;
   std::error_code error;
-  if (!exists(symlink_status(out, error))) return;
   if (!is_directory(out, error)) FailAtForeign(out);
   if (equivalent(out, ".", error)) {
     Fail<InputError>(

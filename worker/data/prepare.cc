@@ -26,15 +26,10 @@ constexpr std::array kVocabFiles = {kPreparedFile,        kWordNamesFile, kTagNa
                    path.string());
 }
 
-bool Exists(const Path& path) {
-  std::error_code error;
-  return exists(symlink_status(path, error));
-}
-
 // The files that `train` would read in one of the folders of ids, relative to `out`.
 Names IdFilesIn(const Path& out, std::string_view folder) {
   Names files;
-  if (!Exists(out / folder)) return files;
+  if (!PathExists(out / folder)) return files;
   std::error_code error;
   for (const auto& entry : std::filesystem::directory_iterator(out / folder, error)) {
     if (!IsHidden(entry)) files.push_back(Path(folder) / entry.path().filename());
@@ -46,10 +41,10 @@ Names IdFilesIn(const Path& out, std::string_view folder) {
 // The id files that an earlier run left in `out`. Throws if anything else would be replaced, or be
 // taken for ours.
 Names EarlierIdFiles(const Path& out, bool writes_test) {
-  if (std::error_code error; Exists(out) && !is_directory(out, error)) FailInTheWay(out);
+  if (std::error_code error; PathExists(out) && !is_directory(out, error)) FailInTheWay(out);
   const std::optional<Names> listed = ReadPreparedIdFiles(out);
   for (const std::string_view file : kVocabFiles) {
-    if (!listed && Exists(out / file)) FailInTheWay(out / file);
+    if (!listed && PathExists(out / file)) FailInTheWay(out / file);
   }
   std::set<std::string> ours;
   if (listed) ours.insert(listed->begin(), listed->end());
@@ -124,7 +119,7 @@ void Publish(Disk& disk, const Path& staged, const Names& id_files, const Path& 
 
 Dataset Prepare(const TextOptions& options, const Path& out, Disk& disk) {
   const Names earlier_id_files = EarlierIdFiles(out, !options.test_input.empty());
-  const bool is_new = !Exists(out);
+  const bool is_new = !PathExists(out);
   if (!is_new) CheckWritable(disk, out / kPreparedFile);
   Corpus corpus = ReadCorpus(options);
   Dataset& dataset = corpus.dataset;
