@@ -49,6 +49,20 @@ class Batch {
   std::vector<uint32_t> cells_;
 };
 
+// Gathers the examples that `scan` visits into batches of `size`. The last is smaller, and may be
+// empty.
+template <typename Scan, typename Visitor>
+void ForEachBatch(const Scan& scan, size_t size, const Visitor& visit) {
+  Batch batch;
+  scan([&](const Example& example) {
+    batch.Add(example);
+    if (batch.examples().size() < size) return;
+    visit(batch.examples());
+    batch.Clear();
+  });
+  visit(batch.examples());
+}
+
 }  // namespace rowhouse
 
 #endif  // MODELS_BATCH_H_

@@ -62,10 +62,7 @@ class ClickSink final : public ModelSink {
 };
 
 ClickColumns ReadColumns(const Path& path, const FileDigest& digest) {
-  CheckedFile file(path, digest);
-  const auto text = file.Read<std::string>(digest.bytes);
-  file.CheckHash();
-  return ClickColumns::FromJson(text, path.native());
+  return ClickColumns::FromJson(ReadChecked(path, digest), path.native());
 }
 
 }  // namespace

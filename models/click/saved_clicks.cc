@@ -75,23 +75,16 @@ Scores SavedClicks::Evaluate(const ExampleScan& scan, size_t k, bool /*ranks*/) 
   constexpr size_t kBatch = 256;
   Scores scores{.k = std::min<size_t>(k, 2), .tags = std::vector<TagCounts>(2)};
   ClickScorer scorer;
-  Batch batch;
-  const auto score_batch = [&] {
+  ForEachBatch(scan, kBatch, [&](std::span<const Example> batch) {
     ThrowIfInterrupted();
-    ScoreTags(batch.examples(), [&](size_t row, std::span<const float> logits) {
-      const Ids own = batch.examples()[row].tags;
+    ScoreTags(batch, [&](size_t row, std::span<const float> logits) {
+      const Ids own = batch[row].tags;
       const std::array<ScoredTag, 2> both = BestFirst(logits[1]);
       scores.CountAnswer(own, std::span(both).first(scores.k));
       scores.CountRanks(own, logits);
       scorer.Add(logits[1], own[0] != 0);
     });
-    batch.Clear();
-  };
-  scan([&](const Example& example) {
-    batch.Add(example);
-    if (batch.examples().size() == kBatch) score_batch();
   });
-  score_batch();
   scores.clicks = scorer.Result();
   return scores;
 }

@@ -53,12 +53,16 @@ void CheckedFile::CheckHash() const {
   }
 }
 
+std::string ReadChecked(const Path& path, const FileDigest& digest) {
+  CheckedFile file(path, digest);
+  auto text = file.Read<std::string>(digest.bytes);
+  file.CheckHash();
+  return text;
+}
+
 TextNames ReadNames(const Path& folder, const NameFiles& files, uint32_t words, uint32_t tags) {
   const auto read = [](const Path& path, const FileDigest& digest, uint32_t count) {
-    CheckedFile file(path, digest);
-    const auto text = file.Read<std::string>(digest.bytes);
-    file.CheckHash();
-    Vocabulary names = Vocabulary::Parse(text, path.string());
+    Vocabulary names = Vocabulary::Parse(ReadChecked(path, digest), path.string());
     if (names.size() != count) {
       FailDamaged(path,
                   fmt::format("{} names, but {} says {}", names.size(), kManifestFile, count));

@@ -44,6 +44,9 @@ class CheckedFile {
   Hasher hasher_;
 };
 
+// The whole of a file, through a CheckedFile.
+std::string ReadChecked(const Path& path, const FileDigest& digest);
+
 // Those in a model's folder, which must be so many.
 TextNames ReadNames(const Path& folder, const NameFiles& files, uint32_t words, uint32_t tags);
 

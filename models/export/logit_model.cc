@@ -58,24 +58,17 @@ Scores LogitModel::Evaluate(const ExampleScan& scan, size_t k, bool /*ranks*/) {
   constexpr size_t kBatch = 64;
   const size_t tags = shape().tags;
   Scores scores{.k = std::min(k, tags), .tags = std::vector<TagCounts>(tags)};
-  Batch batch;
-  const auto score_batch = [&] {
+  ForEachBatch(scan, kBatch, [&](std::span<const Example> batch) {
     ThrowIfInterrupted();
-    const Floats all = Logits(batch.examples());
-    for (size_t row = 0; const Example& example : batch.examples()) {
+    const Floats all = Logits(batch);
+    for (size_t row = 0; const Example& example : batch) {
       const std::span logits = std::span(all).subspan(row++ * tags, tags);
       const std::vector<ScoredTag> best =
           BestTags(logits.first(HasFeatures(example) ? tags : 0), scores.k);
       scores.CountAnswer(example.tags, best);
       scores.CountRanks(example.tags, logits.first(best.empty() ? 0 : tags));
     }
-    batch.Clear();
-  };
-  scan([&](const Example& example) {
-    batch.Add(example);
-    if (batch.examples().size() == kBatch) score_batch();
   });
-  score_batch();
   return scores;
 }
 
