@@ -90,7 +90,7 @@ class ClickTranslator {
                          graph_.Apply("Max", {squares, Scalar(ClickModel::kFullPairsUpTo)})});
   }
 
-  // As SparseWeight.
+  // As SparseWeight in worker/data/click/row_coder.cc.
   Value Squashed(const Value& values) {
     const Value size = graph_.Apply("Add", {graph_.Apply("Abs", {values}), Scalar(1)});
     return Times(graph_.Apply("Sign", {values}),

@@ -99,6 +99,25 @@ void OutlastRestartDelay(CommandFlags& flags) {
       delay, *flags.timeout_secs);
 }
 
+// That of --out, as far as a DNS label can hold it.
+std::string JobName(const CommandFlags& flags) {
+  // Leaves room in a label's 63 characters for the process, and what Kubernetes adds.
+  constexpr size_t kLongestName = 40;
+  const Path folder = (std::filesystem::absolute(*flags.out).lexically_normal() / "").parent_path();
+  std::string name;
+  for (const unsigned char c : folder.filename().string()) {
+    if (std::isalnum(c) != 0) {
+      name += static_cast<char>(std::tolower(c));
+    } else if (!name.empty() && !name.ends_with('-')) {
+      name += '-';
+    }
+  }
+  if (name.empty() || std::isalpha(name.front()) == 0) name.insert(0, "job-");
+  name.resize(std::min(name.size(), kLongestName));
+  if (name.ends_with('-')) name.pop_back();
+  return name;
+}
+
 }  // namespace
 
 OptionNames SubmissionFlags() {
@@ -127,24 +146,6 @@ JobFormat JobFormatOf(CommandFlags& flags) {
                                                          : "/snapshots");
   }
   return format;
-}
-
-std::string JobName(const CommandFlags& flags) {
-  // Leaves room in a label's 63 characters for the process, and what Kubernetes adds.
-  constexpr size_t kLongestName = 40;
-  const Path folder = (std::filesystem::absolute(*flags.out).lexically_normal() / "").parent_path();
-  std::string name;
-  for (const unsigned char c : folder.filename().string()) {
-    if (std::isalnum(c) != 0) {
-      name += static_cast<char>(std::tolower(c));
-    } else if (!name.empty() && !name.ends_with('-')) {
-      name += '-';
-    }
-  }
-  if (name.empty() || std::isalpha(name.front()) == 0) name.insert(0, "job-");
-  name.resize(std::min(name.size(), kLongestName));
-  if (name.ends_with('-')) name.pop_back();
-  return name;
 }
 
 BatchOptions BatchOptionsOf(const CommandFlags& flags) {

@@ -19,9 +19,6 @@ OptionNames SubmissionFlags();
 // Also refuses the flags that the format has no use for, and gives an engine's job its snapshots.
 JobFormat JobFormatOf(CommandFlags& flags);
 
-// That of --out, as far as a DNS label can hold it.
-std::string JobName(const CommandFlags& flags);
-
 BatchOptions BatchOptionsOf(const CommandFlags& flags);
 ManifestOptions ManifestOptionsOf(CommandFlags& flags, const JobPlan& options);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <functional>
 #include <utility>
 
 #include "ps/base/fail.h"
@@ -47,18 +48,6 @@ void ForEachPage(ReaderConnection& connection, Want want,
 }
 
 }  // namespace
-
-void ReaderConnection::Leave(const std::string& failure) {
-  bool said = false;
-  try {
-    Until([&](ReaderClient& readers) {
-      if (!std::exchange(said, true)) readers.Leave(failure);
-      return readers.has_left();
-    });
-  } catch (const Error&) {
-    // They will notice the silence instead.
-  }
-}
 
 // Every stride-th batch of one pass, from a first one on, as one run of rows. Pages pay no heed to
 // where batches end, so small batches share a message and a large one takes several.

@@ -1,27 +1,14 @@
 #ifndef WORKER_READER_REMOTE_ROWS_H_
 #define WORKER_READER_REMOTE_ROWS_H_
 
-#include <functional>
 #include <memory>
 
 #include "worker/data/dataset.h"
 #include "worker/data/training_rows.h"
 #include "worker/reader/reader_client.h"
+#include "worker/reader/reader_connection.h"
 
 namespace rowhouse {
-
-// A subscription, and whatever carries its messages.
-class ReaderConnection {
- public:
-  virtual ~ReaderConnection() = default;
-
-  // Blocks until the condition holds or throws. It is tried at once, and after each message and
-  // tick.
-  virtual void Until(const std::function<bool(ReaderClient&)>& condition) = 0;
-
-  // Tells the readers, and gives that a moment to arrive. `failure` is empty if all went well.
-  void Leave(const std::string& failure);
-};
 
 // A trainer's rows, which readers hold. Every call may block, and throws as ReaderClient::Take
 // does. No id that is out of range gets past it. For one thread at a time; the connection must

@@ -9,10 +9,15 @@
 #include "worker/data/click/sparse_lines.h"
 
 namespace rowhouse {
+namespace {
 
+// The weight of a value of libsvm or libffm. It is log2(1 + |value|) with the value's sign, so 1
+// stays 1, and values that nobody has scaled do not make training diverge.
 float SparseWeight(float value) {
   return value == 1 ? 1 : std::copysign(std::log2(1 + std::abs(value)), value);
 }
+
+}  // namespace
 
 RowCoder::RowCoder(ClickColumns& columns, bool adds_fields)
     : columns_(columns), adds_fields_(adds_fields) {

@@ -11,10 +11,6 @@
 
 namespace rowhouse {
 
-// The weight of a value of libsvm or libffm. It is log2(1 + |value|) with the value's sign, so 1
-// stays 1, and values that nobody has scaled do not make training diverge.
-float SparseWeight(float value);
-
 // Turns a row's cells into its features and numbers.
 class RowCoder {
  public:
