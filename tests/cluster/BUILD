@@ -124,7 +124,11 @@ rowhouse_test(
 
 rowhouse_test(
     name = "federated_test",
-    srcs = ["federated_test.cc"],
+    srcs = [
+        "federated.h",
+        "federated_test.cc",
+        "privacy_test.cc",
+    ],
     deps = [
         ":cluster",
         "//third_party:json",
@@ -133,7 +137,11 @@ rowhouse_test(
 
 rowhouse_test(
     name = "job_test",
-    srcs = ["job_test.cc"],
+    srcs = [
+        "job.h",
+        "job_folder_test.cc",
+        "job_test.cc",
+    ],
     data = glob(["format_*/job/**"]),
     deps = [
         ":cluster",

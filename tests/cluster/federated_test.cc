@@ -1,4 +1,4 @@
-// Federated and private jobs as users run them.
+// Federated jobs as users run them.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
-#include "tests/cluster/cluster.h"
+#include "tests/cluster/federated.h"
 
 namespace rowhouse {
 namespace {
@@ -16,73 +16,6 @@ using ::testing::HasSubstr;
 using Json = nlohmann::json;
 
 const Flags kFashion = {"--data_dir=" + FashionMnist()};
-const Flags kFedAvg = {"--strategy=fedavg", "--data_dir=numbers", "--base_lr=0.1"};
-
-class Federated : public ::testing::Test {
- protected:
-  Federated() {
-    folder().Write("numbers/train.csv", NumberRows(600, 1));
-    folder().Write("numbers/test.csv", NumberRows(200, 2));
-  }
-
-  const TempFolder& folder() const { return cluster_.folder(); }
-  std::unique_ptr<Process> Start(const Flags& flags) const {
-    return std::make_unique<Process>(flags, ProcessOptions{.folder = folder().path()});
-  }
-
-  // Returns the summary.
-  Json Run(const Flags& flags) {
-    result_ = Start(flags + Flags{"--summary=summary.json"})->Wait();
-    EXPECT_EQ(result_.status, 0) << result_;
-    return Json::parse(folder().Read("summary.json"));
-  }
-
-  std::string Refusal(const Flags& flags) const {
-    const ProcessResult result = Start(flags)->Wait();
-    EXPECT_EQ(result.status, 2) << result;
-    return result.err;
-  }
-
-  std::string Weights(const std::string& model_dir, int round) const {
-    return folder().Read(fmt::format("{}/epoch_{}/weights.safetensors", model_dir, round));
-  }
-
-  // One process of a job with one server and two trainers.
-  std::unique_ptr<Process> Member(const std::string& role, int id, const Flags& flags) const {
-    return Start(kFedAvg +
-                 Flags{"--role", role, "--trainer_id", std::to_string(id), "--trainers=2",
-                       "--partition=iid", "--endpoints", cluster_.endpoint(0),
-                       "--scheduler_endpoint", scheduler_} +
-                 flags);
-  }
-
-  using Job = std::map<std::string, std::unique_ptr<Process>>;
-
-  Job StartAll(const Flags& flags) const {
-    Job job;
-    for (const std::string role : {"pserver", "scheduler", "trainer"})
-      job[role] = Member(role, 0, flags);
-    job["other"] = Member("trainer", 1, flags);
-    return job;
-  }
-
-  // A job whose scheduler is suspended after that round, and well before the last. If it gets
-  // further first, another is tried under a new name.
-  Job HeldAtRound(int round, int last,
-                  const std::function<Flags(const std::string&)>& flags) const {
-    for (int attempt = 0;; ++attempt) {
-      Job job = StartAll(flags(std::to_string(attempt)));
-      job["scheduler"]->WaitForOutput(fmt::format("round:{} ", round));
-      job["scheduler"]->Signal(SIGSTOP);
-      if (job["scheduler"]->Output().find(fmt::format("round:{} ", last - 5)) == std::string::npos)
-        return job;
-    }
-  }
-
-  const Cluster cluster_;
-  const std::string scheduler_ = FreeEndpoint();
-  ProcessResult result_;
-};
 
 TEST_F(Federated, SimulationAndProcessesGiveTheSameBytes) {
   const Flags text = {"--strategy=fedavg", "--hid_dim=8", "--test_dir=test_data"};
@@ -249,30 +182,6 @@ TEST_F(Federated, ColumnsInAnotherOrderAreRefused) {
   }
 }
 
-TEST_F(Federated, ATrainerThatCannotReachTheServersFailsAndSpendsNothing) {
-  const Flags flags = {"--timeout_secs=1", "--dp_sigma=1", "--rounds=2"};
-  const std::array others = {Member("pserver", 0, flags), Member("scheduler", 0, flags),
-                             Member("trainer", 0, flags)};
-  const ProcessResult lost =
-      Member("trainer", 1, flags + Flags{"--endpoints", FreeEndpoint(), "--model_dir=lost"})
-          ->Wait();
-  EXPECT_EQ(lost.status, 1);
-  EXPECT_THAT(lost.err, HasSubstr("did not answer"));
-  EXPECT_FALSE(exists(folder() / "lost"));
-  for (const auto& process : others) EXPECT_EQ(process->Wait().status, 0) << process->Output();
-}
-
-TEST_F(Federated, ALateTrainerSpreadsItsEpsilonOverTheRounds) {
-  const Flags flags = {"--dp_epsilon=3", "--local_steps=1", "--rounds=100000",
-                       "--startup_timeout_secs=4", "--network=softmax"};
-  const std::array others = {Member("pserver", 0, flags), Member("scheduler", 0, flags),
-                             Member("trainer", 0, flags)};
-  others[1]->WaitForOutput("round:1 ");
-  const auto late = Member("trainer", 1, flags);
-  EXPECT_TRUE(Eventually([&] { return std::ranges::count(late->Output(), '\n') > 10; }));
-  EXPECT_THAT(late->Output(), testing::Not(HasSubstr("has spent")));
-}
-
 TEST_F(Federated, NodesWithoutARoleAreGivenOneAndTheJob) {
   const Flags flags =
       kFedAvg + Flags{"--pservers=2", "--trainers=2", "--rounds=2", "--partition=iid"};
@@ -374,38 +283,6 @@ TEST_F(Federated, LearnsFashionMnistFromSkewedClients) {
   EXPECT_GT(summary["history"].back()["accuracy"], 0.68);
 }
 
-TEST_F(Federated, PrivateTrainingMeetsItsEpsilonWithNoiseThatNoSeedRepeats) {
-  const Flags flags = {"--data_dir=numbers", "--network=softmax", "--dp_epsilon=4",
-                       "--batch_size=60", "--base_lr=0.5"};
-  for (const Flags& way :
-       {Flags{"--pass_num=5"}, Flags{"simulate", "--strategy=fedavg", "--trainers=2", "--rounds=5",
-                                     "--secure_aggregation"}}) {
-    Run(way + flags + Flags{"--model_dir=a"});
-    const Json summary = Run(way + flags + Flags{"--model_dir=b"});
-    EXPECT_NE(Weights("a", 5), Weights("b", 5));
-    EXPECT_LE(summary["epsilon"], 4);
-    EXPECT_GT(summary["epsilon"], 3.99);
-    EXPECT_EQ(summary["delta"], 1e-5);
-    EXPECT_GT(summary["history"].back()["accuracy"], 0.6);
-  }
-}
-
-TEST_F(Federated, PrivacySpentOnRoundsThatARollbackUndoesStaysSpent) {
-  const Flags flags = {"--rounds=40", "--dp_sigma=2", "--network=softmax", "--batch_size=30",
-                       "--snapshot_steps=1000"};
-  const double unbroken = Run(Flags{"simulate", "--trainers=2", "--snapshot_dir=unbroken"} +
-                              kFedAvg + flags)["epsilon"];
-  Flags own;
-  HeldAtRound(5, 40, [&](const std::string& name) {
-    return own = flags + Flags{"--snapshot_dir", name};
-  });
-  const auto scheduler = Member("scheduler", 0, own + Flags{"--summary=resumed.json"});
-  const std::array others = {Member("pserver", 0, own), Member("trainer", 0, own),
-                             Member("trainer", 1, own)};
-  EXPECT_EQ(scheduler->Wait().status, 0) << scheduler->Output();
-  EXPECT_GT(Json::parse(folder().Read("resumed.json"))["epsilon"], unbroken * 1.04);
-}
-
 TEST_F(Federated, AHundredSnapshotsOfALongJobFitItsMessages) {
   folder().Write("two.csv", "label,x\n0,0.1\n1,0.9\n");
   const Flags flags = {"simulate",           "--strategy=fedavg",  "--network=softmax",
@@ -413,26 +290,6 @@ TEST_F(Federated, AHundredSnapshotsOfALongJobFitItsMessages) {
                        "--snapshot_steps=8", "--snapshot_keep=100"};
   Run(flags);
   EXPECT_EQ(Run(flags)["history"].back()["index"], 2300);
-}
-
-TEST_F(Federated, ALossThatSecureAggregationCannotCarryIsNotReported) {
-  folder().Write("large.csv",
-                 "label,a,b\n0,9000,-9000\n1,9000,-9000\n0,8000,-7000\n1,8000,-7000\n");
-  const Flags flags = {"simulate",   "--strategy=fedavg",    "--trainers=2",  "--network=softmax",
-                       "--rounds=1", "--data_dir=large.csv", "--base_lr=1e-9"};
-  EXPECT_GT(Run(flags)["history"][0]["loss"], 64);
-  EXPECT_TRUE(Run(flags + Flags{"--secure_aggregation"})["history"][0]["loss"].is_null());
-  EXPECT_THAT(result_.err, HasSubstr("warning: round 1 reports no loss"));
-}
-
-TEST_F(Federated, ATrainerOfAFinishedJobStillReportsWhatItHasSpent) {
-  const Flags flags = {"--rounds=2", "--dp_sigma=2", "--network=softmax", "--snapshot_dir=s"};
-  const double spent = Run(Flags{"simulate", "--trainers=2"} + kFedAvg + flags)["epsilon"];
-  const auto trainer = Member("trainer", 0, flags + Flags{"--summary=own.json"});
-  const std::array others = {Member("pserver", 0, flags), Member("scheduler", 0, flags),
-                             Member("trainer", 1, flags)};
-  EXPECT_EQ(trainer->Wait().status, 0) << trainer->Output();
-  EXPECT_EQ(Json::parse(folder().Read("own.json"))["epsilon"], spent);
 }
 
 }  // namespace

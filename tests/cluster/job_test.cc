@@ -1,20 +1,15 @@
-// `rowhouse job`, and real processes that start from its folders or from the service variables.
+// Real processes that start from the folders of `rowhouse job`, or from the service variables.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <array>
-#include <cstring>
 #include <nlohmann/json.hpp>
-#include <set>
 #include <sstream>
 
 #include "ps/base/random.h"
-#include "tests/cluster/cluster.h"
-#include "tests/models/export/failing_disk.h"
-#include "tests/support/errors.h"
-#include "tools/job/job_folder.h"
+#include "tests/cluster/job.h"
 
 namespace rowhouse {
 namespace {
@@ -22,11 +17,8 @@ namespace {
 namespace fs = std::filesystem;
 using Json = nlohmann::json;
 using Variables = std::map<std::string, std::string>;
-using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
-using testing::MatchesRegex;
-using testing::Not;
 
 // 3 slots of 5 floats. The label says whether one value of each, less two others, sums above 0.
 std::string PlantedRows(int rows, uint64_t seed) {
@@ -43,13 +35,10 @@ std::string PlantedRows(int rows, uint64_t seed) {
   return text;
 }
 
-// The files under a folder, sorted.
-std::vector<std::string> FilesIn(const Path& folder) {
-  std::set<std::string> files;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
-    if (entry.is_regular_file()) files.insert(entry.path().lexically_relative(folder));
-  }
-  return {files.begin(), files.end()};
+void WriteSites(const TempFolder& folder) {
+  folder.Write("site0/train.csv", PlantedRows(300, 1));
+  folder.Write("site1/train.csv", PlantedRows(500, 2));
+  folder.Write("held_out/test.csv", PlantedRows(500, 3));
 }
 
 Variables Service(const std::string& name, const std::string& endpoint, bool named_port = true) {
@@ -64,67 +53,8 @@ Variables operator+(Variables variables, const Variables& more) {
   return variables;
 }
 
-class JobTest : public testing::Test {
- protected:
-  const TempFolder& folder() const { return cluster_.folder(); }
-  const std::string& server(int id) const { return cluster_.endpoint(id); }
-
-  ProcessResult Run(const Flags& arguments, const Variables& variables = {}) const {
-    return RunProcess(arguments, {.folder = folder().path(), .environment = variables});
-  }
-
-  // Two servers and two trainers.
-  void MakeJob(const std::string& out, const Flags& flags = {}) const {
-    const ProcessResult result = Run(Flags{"job", "--out=" + out, "--trainers=2", "--pass_num=2",
-                                           fmt::format("--endpoints={},{}", server(0), server(1))} +
-                                     flags);
-    ASSERT_EQ(result.status, 0) << result;
-  }
-
-  Flags Federated() const {
-    return {"--strategy=fedavg", "--rounds=2", "--scheduler_endpoint=" + scheduler_};
-  }
-
-  void WriteSites() const {
-    folder().Write("site0/train.csv", PlantedRows(300, 1));
-    folder().Write("site1/train.csv", PlantedRows(500, 2));
-    folder().Write("held_out/test.csv", PlantedRows(500, 3));
-  }
-
-  Process& Start(const Flags& flags, const Variables& variables = {}, const Path& within = ".") {
-    const ProcessOptions options{.folder = folder() / within, .environment = variables};
-    return *running_.emplace_back(std::make_unique<Process>(Flags{"train"} + flags, options));
-  }
-
-  void AwaitAll() {
-    for (const auto& process : std::exchange(running_, {})) {
-      const ProcessResult result = process->Wait();
-      ASSERT_EQ(result.status, 0) << result;
-    }
-  }
-
-  // Those of the job that MakeJob writes, from processes that were given every flag.
-  void ExpectUsualWeights(const Path& model_dir = "model_") const {
-    const Cluster by_hand(2, 2);
-    by_hand.Run();
-    EXPECT_TRUE(folder().Read(model_dir / "epoch_2/weights.safetensors") == by_hand.Weights());
-  }
-
-  void ExpectRefused(const Flags& arguments, const std::string& cause,
-                     const Variables& variables = {}) const {
-    const ProcessResult result = Run(arguments, variables);
-    EXPECT_EQ(result.status, 2) << result;
-    EXPECT_THAT(result.out, Not(HasSubstr("run pserver")));
-    EXPECT_THAT(result.err, AllOf(MatchesRegex("rowhouse: [^\n]*\n"), HasSubstr(cause)));
-  }
-
-  Cluster cluster_{2, 2};
-  const std::string scheduler_ = FreeEndpoint();
-  std::vector<std::unique_ptr<Process>> running_;
-};
-
 TEST_F(JobTest, CtrLearnsAPlantedRuleFromJobFolders) {
-  WriteSites();
+  WriteSites(folder());
   ASSERT_EQ(Run({"job", "--out=job", "--pservers=1", "--trainers=2", "--endpoints=" + server(0),
                  "--scheduler_endpoint=" + scheduler_, "--strategy=fedavg", "--network=ctr",
                  "--data_dir=site{id}", "--test_dir=held_out", "--rounds=10", "--batch_size=20",
@@ -160,29 +90,6 @@ TEST_F(JobTest, ATrainerWithAnotherJobsKeyIsTurnedAwayAndTheJobGoesOn) {
   ExpectRefused({"--job=mixed"}, "does not allow the key in mixed");
   Start({"--job=job/trainer1"});
   AwaitAll();
-}
-
-TEST_F(JobTest, EachFolderHoldsOneSecretOfItsOwnAndThePublicKeysThatItNeeds) {
-  MakeJob("job", Federated());
-  EXPECT_THAT(FilesIn(folder() / "job/server1"),
-              ElementsAre("allowed/scheduler.public", "allowed/trainer0.public",
-                          "allowed/trainer1.public", "job.json", "server.public", "server.secret"));
-  EXPECT_THAT(
-      FilesIn(folder() / "job/scheduler"),
-      ElementsAre("allowed/trainer0.public", "allowed/trainer1.public", "job.json", "server.public",
-                  "server.secret", "servers/server0.public", "servers/server1.public"));
-  EXPECT_THAT(FilesIn(folder() / "job/trainer1"),
-              ElementsAre("client.secret", "job.json", "scheduler.public", "servers/server0.public",
-                          "servers/server1.public"));
-  std::set<std::string> secrets;
-  for (const Path file : FilesIn(folder() / "job")) {
-    if (file.extension() != ".secret") continue;
-    const Path path = folder() / "job" / file;
-    secrets.insert(folder().Read(path).substr(std::strlen("rowhouse-key 1 server.secret")));
-    EXPECT_EQ(fs::status(path).permissions(), fs::perms::owner_read | fs::perms::owner_write);
-    EXPECT_EQ(fs::status(path.parent_path()).permissions(), fs::perms::owner_all);
-  }
-  EXPECT_EQ(secrets.size(), 5U);
 }
 
 TEST_F(JobTest, ThePrintedCommandsRunAJobWithoutASchedulerInAShell) {
@@ -263,45 +170,6 @@ TEST_F(JobTest, NodesWithKeysFromKeygenFindTheirSchedulerInTheVariables) {
   AwaitAll();
 }
 
-TEST_F(JobTest, WrongFlagsWriteNothing) {
-  const Flags job = {"job", "--out=new/job"};
-  ExpectRefused({"job"}, "--out is needed");
-  ExpectRefused(job + Flags{"--base_lr=-1"}, "--base_lr=-1");
-  ExpectRefused(job + Flags{"--trainers=0"}, "--trainers=0");
-  ExpectRefused(job + Flags{"--pservers=2", "--endpoints=" + server(0)},
-                "for each of --pservers=2");
-  ExpectRefused(job + Flags{"--strategy=fedavg", "--trainers=2", "--cohort=3"}, "--cohort=3");
-  ExpectRefused(job + Flags{"--scheduler_endpoint=" + scheduler_}, "only --strategy=fedavg");
-  ExpectRefused(job + Federated() + Flags{"--endpoints=" + scheduler_},
-                "a server has that address");
-  ExpectRefused(job + Flags{"--input=/dev/null"}, "pipe or device");
-  ExpectRefused(job + Flags{"--model_dir=caf\xE9"}, "only UTF-8");
-  EXPECT_FALSE(fs::exists(folder() / "new"));
-}
-
-TEST_F(JobTest, AJobIsNeverOverwrittenButMayFillAnEmptyFolder) {
-  fs::create_directory(folder() / "job");
-  MakeJob("job");
-  const std::string secret = folder().Read("job/server0/server.secret");
-  ExpectRefused({"job", "--out=job"}, "never overwritten");
-  ExpectRefused({"keygen", "--key_dir=job/trainer0"}, "one process's folder");
-  EXPECT_EQ(folder().Read("job/server0/server.secret"), secret);
-}
-
-TEST_F(JobTest, AFullDiskLeavesNothing) {
-  const TempFolder parent;
-  int operations = 0;
-  for (;; ++operations) {
-    FailingDisk disk(operations);
-    const std::string error = ErrorOf<Error>([&] { WriteJob(disk, parent / "job", {}); });
-    if (error == "no error") break;
-    ASSERT_EQ(error, "disk full");
-    ASSERT_TRUE(fs::is_empty(parent.path())) << operations;
-  }
-  EXPECT_GT(operations, 10);
-  EXPECT_EQ(VerifyJob(parent / "job").public_keys.size(), 2U);
-}
-
 TEST_F(JobTest, AWrongRoleOrIdIsRefused) {
   MakeJob("job");
   ExpectRefused({"--job="}, "--job is needed");
@@ -329,54 +197,11 @@ TEST_F(JobTest, AWrongRoleOrIdIsRefused) {
   ExpectRefused({"--job=job", "--role=trainer", "--trainer_id=1"}, "it is that of trainer0");
 }
 
-TEST_F(JobTest, EveryMissingOrDamagedFileIsNamedBeforeAnythingStarts) {
-  MakeJob("job", Federated());
-  for (const Path own : {"job/server1", "job/scheduler", "job/trainer1"}) {
-    for (const std::string& name : FilesIn(folder() / own)) {
-      const Path file = own / name;
-      const std::string whole = folder().Read(file);
-      folder().Write(file, whole.substr(0, whole.size() / 2));
-      ExpectRefused({"--job=" + own.string()}, file.string() + ": ");
-      ExpectRefused({"inspect", "job"}, file.string() + ": ");
-      fs::remove(folder() / file);
-      ExpectRefused({"--job=" + own.string(), "--allow_insecure"}, file.string() + ": cannot open");
-      ExpectRefused({"inspect", own}, file.string() + ": cannot open");
-      folder().Write(file, whole);
-    }
-  }
-}
-
-TEST_F(JobTest, EveryChangedByteOfAJobFileIsFoundButAnotherLayoutIsNone) {
-  const JobFile written{
-      {.pservers = 2, .trainers = 3, .flags = {{"input", "données/{id}"}, {"seed", "7"}}},
-      {JobRole::kTrainer, 2}};
-  const std::string text = written.Serialize();
-  const auto read = [&](const std::string& bytes) {
-    return JobFile::Read(folder().Write("job.json", bytes));
-  };
-  for (size_t i = 0; i < text.size(); ++i) {
-    std::string changed = text;
-    changed[i] ^= 2;
-    EXPECT_THAT(ErrorOf([&] { read(changed); }), HasSubstr("job.json: ")) << changed;
-  }
-  Json json = Json::parse(text);
-  const JobFile again = read("\xEF\xBB\xBF" + json.dump(1, '\t', /*ensure_ascii=*/true) + "\r\n");
-  EXPECT_EQ(again.job, written.job);
-  EXPECT_EQ(again.process, written.process);
-  json["version"] = 3;
-  EXPECT_THAT(ErrorOf([&] { read(json.dump()); }), HasSubstr("update Rowhouse"));
-}
-
-TEST_F(JobTest, AFlagOfALaterReleaseIsRefused) {
-  WriteJob(SystemDisk(), folder() / "job", {.flags = {{"endpoints", server(0)}, {"novelty", "1"}}});
-  ExpectRefused({"--job=job/server0"}, "\"novelty\" is not known here");
-}
-
 // Never write the sample again: it stands for the folders that users have. Its keys guard nothing.
 TEST_F(JobTest, Version1StillRuns) {
   const Path sample = fs::absolute("tests/cluster/format_1/job");
   EXPECT_EQ(Run({"inspect", sample}).status, 0);
-  WriteSites();
+  WriteSites(folder());
   for (const std::string name : {"server0", "scheduler", "trainer0", "trainer1"}) {
     Start(
         {"--job", sample / name, "--endpoints=" + server(0), "--scheduler_endpoint=" + scheduler_});
@@ -392,36 +217,6 @@ TEST_F(JobTest, Version2StillRuns) {
     Start({"--job", sample / name, "--endpoints=" + server(0), "--reader_endpoints=" + server(1)});
   AwaitAll();
   EXPECT_TRUE(fs::exists(folder() / "model_/epoch_2/weights.safetensors"));
-}
-
-TEST_F(JobTest, InspectDescribesAJobAndOneProcess) {
-  ASSERT_EQ(Run({"job", "--out=job", "--pservers=2", "--strategy=fedavg", "--base_lr=0.1"}).status,
-            0);
-  const Json job = Json::parse(Run({"inspect", "job", "--json"}).out);
-  EXPECT_EQ(job["type"], "job");
-  ASSERT_EQ(job["processes"].size(), 4U);
-  EXPECT_EQ(job["flags"], Json::parse(R"([{"name": "base_lr", "value": "0.1"},
-      {"name": "endpoints", "value": "127.0.0.1:6000,127.0.0.1:6001"},
-      {"name": "scheduler_endpoint", "value": "127.0.0.1:9091"},
-      {"name": "strategy", "value": "fedavg"}])"));
-  const Json own = Json::parse(Run({"inspect", "job/server1", "--json"}).out);
-  EXPECT_EQ(own["public_key"], job["processes"][1]["public_key"]);
-  EXPECT_THAT(folder().Read("job/server1/server.public"),
-              HasSubstr(own["public_key"].get<std::string>()));
-  EXPECT_THAT(Run({"inspect", "job/server1"}).out, HasSubstr("role: pserver\nid: 1\n"));
-}
-
-TEST_F(JobTest, InspectFindsFoldersThatDoNotBelongTogether) {
-  MakeJob("job");
-  MakeJob("twin");
-  MakeJob("other", {"--seed=2"});
-  fs::remove_all(folder() / "job/trainer1");
-  ExpectRefused({"inspect", "job"}, "job/trainer1 is missing");
-  fs::rename(folder() / "other/trainer1", folder() / "job/trainer1");
-  ExpectRefused({"inspect", "job"}, "job/trainer1 has other settings");
-  fs::remove_all(folder() / "job/trainer1");
-  fs::rename(folder() / "twin/trainer1", folder() / "job/trainer1");
-  ExpectRefused({"inspect", "job"}, "trainer1 does not have the key by which server0 knows it");
 }
 
 TEST_F(JobTest, ATrainersKeysInspectAnyServerOfItsJob) {
