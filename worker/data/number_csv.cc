@@ -116,26 +116,19 @@ const Record* FindHeader(std::span<const Record> above, size_t width, std::strin
   return named != nullptr ? named : wide;
 }
 
-std::vector<size_t> ColumnsNamed(const std::vector<std::string>& header, std::string_view plain) {
-  std::vector<size_t> columns;
-  for (size_t column = 0; column < header.size(); ++column) {
-    if (header[column] == plain) columns.push_back(column);
-  }
-  return columns;
-}
-
 }  // namespace
 
 std::vector<size_t> LabelColumnsOf(const std::vector<std::string>& header,
                                    std::string_view tag_column) {
+  if (tag_column.find_first_not_of("0123456789") != std::string_view::npos)
+    return FindColumns(header, tag_column);
   std::vector<std::string> names(header.size());
   std::ranges::transform(header, names.begin(), PlainName);
-  if (tag_column.find_first_not_of("0123456789") != std::string_view::npos) {
-    const std::vector<size_t> exact = ColumnsNamed(header, tag_column);
-    return exact.empty() ? ColumnsNamed(names, PlainName(tag_column)) : exact;
-  }
   for (const std::string_view name : kLabelNames) {
-    std::vector<size_t> columns = ColumnsNamed(names, name);
+    std::vector<size_t> columns;
+    for (size_t column = 0; column < names.size(); ++column) {
+      if (names[column] == name) columns.push_back(column);
+    }
     // In "x,y,kind" it is a coordinate.
     const bool follows_x = name == "y" && columns.size() == 1 && columns[0] > 0 &&
                            columns[0] + 1 < names.size() && names[columns[0] - 1] == "x";
