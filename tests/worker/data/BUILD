@@ -24,7 +24,9 @@ rowhouse_test(
     name = "readers_test",
     srcs = [
         "layouts_test.cc",
+        "line_reader_test.cc",
         "readers_test.cc",
+        "replaced.h",
     ],
     deps = [
         ":gzip",
