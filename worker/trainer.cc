@@ -43,7 +43,7 @@ class Trainer {
   }
 
   Task Run() {
-    co_await FindPlace();
+    co_await FindStartingPoint();
     for (TableSpec& table : tables_) {
       if (table.holds_statistics) continue;
       table.optimizer.schedule = options_.schedule.InSteps(at_.table_steps * options_.passes);
@@ -64,7 +64,7 @@ class Trainer {
 
  private:
   // Sets `at_`: to the start, to a snapshot, or to where this trainer was when it died.
-  Task FindPlace() {
+  Task FindStartingPoint() {
     // Until every server has answered, a trainer can still be replaced by its restart.
     co_await store_.Declare({});
     const SessionState state = store_.state();
@@ -125,7 +125,7 @@ class Trainer {
 
   Task RunPass() {
     observer_.PassStarted(at_.pass);
-    Round round{.pulls_of = [&](uint64_t step) { return TakeUp(step, preview_); }};
+    Round round{.pulls_of = [&](uint64_t step) { return LoadBatch(step, preview_); }};
     for (;;) {
       round.first = round.end = at_.step;
       if (at_.step == at_.steps) break;
@@ -145,7 +145,7 @@ class Trainer {
     const Precision precision = options_.strategy.wire_precision;
     const auto slot_of = [&](uint64_t step) -> Slot& { return ring_[step % ring_.size()]; };
     const auto pulls_of = [&](uint64_t step) {
-      return step < round.end ? TakeUp(step, slot_of(step)) : std::vector<Pull>();
+      return step < round.end ? LoadBatch(step, slot_of(step)) : std::vector<Pull>();
     };
     for (uint64_t step = round.first; step < round.first + ring_.size(); ++step) {
       strategy_.Start({.pulls = pulls_of(step), .precision = precision}, slot_of(step).transfer);
@@ -165,7 +165,7 @@ class Trainer {
           .pushes = Pushes(slot), .pulls = pulls_of(step + ring_.size()), .precision = precision};
       strategy_.Arrange(exchange, had_batch);
       if (exchange.rendezvous && (checkpoints_ || options_.strategy.rejoins())) {
-        exchange.rendezvous = Placed(*exchange.rendezvous, at_.step);
+        exchange.rendezvous = WithTurn(*exchange.rendezvous, at_.step);
         exchange.rendezvous->payload = ProgressPayload();
         exchange.rendezvous->listens = checkpoints_ && options_.team.member == 0;
       }
@@ -174,7 +174,7 @@ class Trainer {
     for (Slot& slot : ring_) co_await strategy_.Finish(slot.transfer);
   }
 
-  // A strategy that keeps what it learns for a while gives it up by turning to the empty round.
+  // A strategy that holds its updates back for a round pushes them when it turns to an empty one.
   Task ConsiderSnapshot(const Round* empty) {
     bool due = false;
     co_await checkpoints_->Consider(at_, due);
@@ -184,8 +184,8 @@ class Trainer {
   }
 
   // A trainer that may be restarted alone says which rendezvous of the pass it has reached, since
-  // the shards may each have heard of a different number from its dead self.
-  Rendezvous Placed(Rendezvous rendezvous, uint64_t number) const {
+  // the shards may each have heard of a different number from its earlier process.
+  Rendezvous WithTurn(Rendezvous rendezvous, uint64_t number) const {
     if (options_.strategy.rejoins()) rendezvous.turn = at_.pass * (at_.steps + 2) + number;
     return rendezvous;
   }
@@ -198,7 +198,7 @@ class Trainer {
   }
 
   // Loads a step's batch, if it has one, and returns what to pull for it.
-  std::vector<Pull> TakeUp(uint64_t step, Slot& slot) const {
+  std::vector<Pull> LoadBatch(uint64_t step, Slot& slot) const {
     const uint64_t batch = shared() ? step * options_.team.size + options_.team.member : step;
     feed_.Read(at_.pass, batch, slot.batch);
     if (!slot.has_batch()) return {};
@@ -228,7 +228,7 @@ class Trainer {
     std::vector<std::string> payloads;
     if (at_.step == at_.steps) {
       const std::string own_payload = ProgressPayload(store_.traffic());
-      co_await Gather(store_, Placed(options_.team.Barrier(), at_.steps + 1), own_payload,
+      co_await Gather(store_, WithTurn(options_.team.Barrier(), at_.steps + 1), own_payload,
                       payloads);
       Score total;
       Traffic traffic;
@@ -246,7 +246,7 @@ class Trainer {
       }
       ++at_.step;
     }
-    co_await Gather(store_, Placed(options_.team.Barrier(), at_.steps + 2), ProgressPayload(),
+    co_await Gather(store_, WithTurn(options_.team.Barrier(), at_.steps + 2), ProgressPayload(),
                     payloads);
   }
 

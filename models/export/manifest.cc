@@ -14,10 +14,10 @@ namespace rowhouse {
 namespace {
 
 constexpr std::string_view kKind = "tagspace";
-// ForEachNgram's.
+// The hash that ForEachNgram computes.
 constexpr std::string_view kNgramHash = "polynomial64";
 
-// IdfOf's.
+// The weights that IdfOf computes.
 constexpr std::string_view kIdf = "idf_by_rank";
 // In the order of Loss.
 constexpr auto kLossNames = std::to_array<std::string_view>(
@@ -38,7 +38,6 @@ std::vector<Size> SizesOf(Encoder encoder) {
   return sizes;
 }
 
-// A hash is a string, as many JSON readers round 64-bit numbers.
 void Expect(const JsonFile& json, const Path& file, const char* field, std::string_view known) {
   if (json.Text(field) != known) FailUnknown(file, field, json.Text(field));
 }
@@ -87,6 +86,7 @@ void FailUnknown(const Path& file, std::string_view field, std::string_view valu
                    Quote(value));
 }
 
+// A hash is a string, as many JSON readers round 64-bit numbers.
 void SetDigest(JsonFile& json, std::string_view name, const FileDigest& digest) {
   json.Set(fmt::format("/files/{}/bytes", name), digest.bytes);
   json.Set(fmt::format("/files/{}/xxh3_64", name), fmt::format("{:016x}", digest.hash));

@@ -133,7 +133,7 @@ class Client {
               pending.line, id_, count, pending.pushes, pushes_);
     }
     for (const std::string& payload : pending.call->payloads()) {
-      Require(payload == std::to_string(pending.line), "client {}'s meeting {} met another's {}",
+      Require(payload == std::to_string(pending.line), "client {}'s rendezvous {} met another's {}",
               id_, pending.line, payload);
     }
   }

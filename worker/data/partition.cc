@@ -91,7 +91,8 @@ class Dealer {
           "$trainers or $shards_per_client",
           count, each, count * each, labels_.size());
     }
-    // Each taker has a run of places in the hand. A shard's number is its turn to be cut.
+    // `hand` has `each` shards for one taker after another, numbered in the order in which they are
+    // cut.
     Rows hand(takers.size() * each);
     std::iota(hand.begin(), hand.end(), 0);
     random_.Shuffle(hand);

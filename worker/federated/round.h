@@ -19,7 +19,7 @@ struct CohortMember {
 
 class RoundRunner {
  public:
-  // `instruction` has what is the same for every order of the round.
+  // `instruction` has what is the same for every instruction of the round.
   RoundRunner(const FederationOptions& options, Driver& driver, TrainerRegistry& registry,
               Instruction instruction, std::span<const CohortMember> cohort);
 

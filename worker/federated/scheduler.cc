@@ -36,7 +36,7 @@ class Scheduler {
         observer_(observer) {}
 
   Task Run() {
-    co_await driver_.Until([&] { return AllRegistered(); });
+    co_await driver_.Until([&] { return IsReadyToStart(); });
     uint64_t rows_skipped = 0;
     for (const TrainerRegistry::Trainer& trainer : trainers_) rows_skipped += trainer.rows_skipped;
     tables_ = observer_.ModelFor(shape_, rows_skipped).Tables();
@@ -56,7 +56,7 @@ class Scheduler {
   }
 
  private:
-  bool AllRegistered() {
+  bool IsReadyToStart() {
     if (options_.session.servers.empty() && !registry_.servers().empty()) {
       options_.session.servers = ParseEndpoints(registry_.servers());
     }
@@ -97,7 +97,7 @@ class Scheduler {
   }
 
   // Takes the trainers' latest records, and raises `epsilon` to the most that any has spent.
-  Task HearTrainers(double& epsilon) {
+  Task CollectRecords(double& epsilon) {
     co_await driver_.Until([&] {
       provenance_ = registry_.provenance();
       for (const auto& trainer : registry_.trainers()) epsilon = std::max(epsilon, trainer.epsilon);
@@ -115,7 +115,7 @@ class Scheduler {
     std::vector<uint64_t> paid;
     co_await CheckTrainerRecords(federation_, driver_, registry_, paid);
     EpochRecord none;
-    co_await HearTrainers((history_.empty() ? none : history_.back()).epsilon);
+    co_await CollectRecords((history_.empty() ? none : history_.back()).epsilon);
     if (!saved.empty()) co_return;
     LOG(WARNING) << "a snapshot of format 1 has no checksums of the trainers' data to compare";
     // Nor does it say what was spent, so the ledgers must hold every round that could have been.
@@ -200,14 +200,14 @@ class Scheduler {
 
   // An engine stops a job by signalling all its processes, in any order, and the trainers leave at
   // once. A round that lacked them for that reason must not get into the last snapshot.
-  Task CheckForStop(const Checkpoints* checkpoints, bool& spoilt) {
+  Task CheckForStop(const Checkpoints* checkpoints, bool& cut_short) {
     constexpr Duration kSpreadOfSignals = std::chrono::seconds(3);
     if (checkpoints == nullptr) co_return;
     std::optional<Duration> departure;
     co_await driver_.Until([&] {
       if (!departure) departure = registry_.TakeDeparture();
-      spoilt = departure && Stopping(checkpoints);
-      return !departure || spoilt || registry_.age() - *departure >= kSpreadOfSignals;
+      cut_short = departure && Stopping(checkpoints);
+      return !departure || cut_short || registry_.age() - *departure >= kSpreadOfSignals;
     });
   }
 
@@ -255,12 +255,12 @@ class Scheduler {
     RoundCommit commit;
     RoundRunner runner(federation_, driver_, registry_, instruction_, cohort);
     co_await runner.Run(store, tables_, commit, record);
-    bool spoilt = false;
-    co_await CheckForStop(checkpoints, spoilt);
-    if (spoilt) commit = {};
+    bool cut_short = false;
+    co_await CheckForStop(checkpoints, cut_short);
+    if (cut_short) commit = {};
     co_await CommitRound(store, commit);
-    if (spoilt) co_return;
-    co_await HearTrainers(record.epsilon);
+    if (cut_short) co_return;
+    co_await CollectRecords(record.epsilon);
     record.seconds = ToSeconds(options_.recovery.clock->Now() - start);
     co_await TestAndSave(record, store);
   }

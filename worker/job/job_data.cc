@@ -29,7 +29,8 @@ std::vector<Path*> PathsOf(DataOptions& data) {
   return {&std::get<NumberOptions>(data).data_dir};
 }
 
-DataOptions For(DataOptions data, uint32_t trainer) {
+// Puts the trainer's number in the place of {id} in each path.
+DataOptions ForTrainer(DataOptions data, uint32_t trainer) {
   for (Path* path : PathsOf(data)) {
     for (std::string text = *path; HasId(text); *path = text) {
       text.replace(text.find(kId), kId.size(), std::to_string(trainer));
@@ -38,7 +39,7 @@ DataOptions For(DataOptions data, uint32_t trainer) {
   return data;
 }
 
-bool Exists(const Path& pattern) {
+bool AnyFileMatches(const Path& pattern) {
   std::error_code as_if_absent;
   return exists(PathsMatching(pattern).front(), as_if_absent);
 }
@@ -123,7 +124,7 @@ bool IsPart(const JobPlan& plan) {
 }
 
 Dataset LoadRows(const JobPlan& plan, uint32_t trainer) {
-  DataOptions data = For(plan.data, trainer);
+  DataOptions data = ForTrainer(plan.data, trainer);
   const bool is_part = IsPart(plan);
   // In a federated job only the scheduler tests.
   if (auto* ids = std::get_if<IdOptions>(&data)) {
@@ -172,7 +173,7 @@ Settings LoadingTerms(const JobPlan& plan) {
 }  // namespace
 
 RecordOptions RecordOptionsFor(const JobPlan& plan, uint32_t trainer) {
-  DataOptions data = For(plan.data, trainer);
+  DataOptions data = ForTrainer(plan.data, trainer);
   const uint64_t path = HashBytes((*PathsOf(data).front() / "").lexically_normal().native());
   const std::string number = fmt::format("_{}", trainer);
   return {
@@ -211,9 +212,9 @@ Dataset LoadOwnData(const JobPlan& plan) {
 }
 
 std::optional<Dataset> LoadSchedulersData(const JobPlan& plan) {
-  DataOptions data = For(plan.data, 0);
+  DataOptions data = ForTrainer(plan.data, 0);
   if (auto* ids = std::get_if<IdOptions>(&data)) {
-    if (ids->test_dir.empty() && !Exists(ids->vocab_text_path)) return std::nullopt;
+    if (ids->test_dir.empty() && !AnyFileMatches(ids->vocab_text_path)) return std::nullopt;
     ids->test_only = true;
     return WithOrigin(LoadIdDataset(*ids), plan);
   }
@@ -222,7 +223,7 @@ std::optional<Dataset> LoadSchedulersData(const JobPlan& plan) {
   if (!plan.test_numbers.empty())
     return WithSizes(LoadTestNumbers(plan.test_numbers, *numbers), plan);
   // The path may be meant for the trainers' machines.
-  if (!Exists(numbers->data_dir)) return std::nullopt;
+  if (!AnyFileMatches(numbers->data_dir)) return std::nullopt;
   numbers->test_only = true;
   Dataset test = LoadNumbers(*numbers);
   if (!test.test) return std::nullopt;
