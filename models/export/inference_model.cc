@@ -8,7 +8,6 @@
 #include "models/export/checked_file.h"
 #include "models/export/json_file.h"
 #include "models/export/quantized.h"
-#include "ps/base/fail.h"
 
 namespace rowhouse {
 namespace {

@@ -5,7 +5,6 @@
 #define ONNX_NAMESPACE onnx
 #include <onnx/onnx_pb.h>
 
-#include <functional>
 #include <numeric>
 
 #include <algorithm>

@@ -1,7 +1,6 @@
 #include "models/tagspace/tag_loss.h"
 
 #include "models/tagspace/axis_loss.h"
-#include "models/tagspace/dense_math.h"
 #include "models/tagspace/pooled_loss.h"
 #include "models/tagspace/ranking_loss.h"
 #include "ps/table/vector_math.h"

@@ -6,8 +6,8 @@
 
 #include "ps/base/fail.h"
 #include "ps/base/interrupt.h"
+#include "ps/wire/liveness.h"
 #include "ps/wire/report_codec.h"
-#include "ps/wire/ticks.h"
 #include "ps/wire/zmq_transport.h"
 
 namespace rowhouse {

@@ -8,7 +8,7 @@
 #include "ps/plan/plan.h"
 #include "ps/table/checks.h"
 #include "ps/table/spec_text.h"
-#include "ps/wire/ticks.h"
+#include "ps/wire/liveness.h"
 
 namespace rowhouse {
 namespace {

@@ -5,7 +5,6 @@
 #include "ps/table/dense_table.h"
 #include "ps/table/sparse_table.h"
 #include "ps/table/spec_text.h"
-#include "ps/table/update.h"
 
 namespace rowhouse {
 

@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "ps/snapshot/snapshots.h"
-#include "ps/table/checks.h"
 
 namespace rowhouse {
 namespace {

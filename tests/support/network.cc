@@ -1,6 +1,6 @@
 #include "tests/support/network.h"
 
-#include "ps/wire/ticks.h"
+#include "ps/wire/liveness.h"
 
 namespace rowhouse {
 

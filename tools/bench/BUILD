@@ -156,7 +156,6 @@ rowhouse_binary(
         "rows_bench.cc",
     ],
     deps = [
-        ":figures",
         ":meter",
         ":workload",
         "//ps/base",

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "models/click/columns.h"
 #include "models/export/manifest.h"
 #include "models/export/model_dir.h"
 #include "models/families.h"

@@ -4,10 +4,7 @@
 #include <algorithm>
 #include <map>
 
-#include "ps/base/fail.h"
-#include "ps/plan/plan.h"
 #include "ps/wire/endpoint.h"
-#include "ps/wire/limits.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/flag_groups.h"
 #include "tools/cli/job_flags.h"

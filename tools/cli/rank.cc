@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "ps/base/fail.h"
-#include "ps/plan/plan.h"
 #include "ps/wire/endpoint.h"
 #include "tools/cli/job_flags.h"
 #include "tools/job/services.h"

@@ -7,7 +7,6 @@
 
 #include "models/export/model_dir.h"
 #include "models/families.h"
-#include "ps/base/fail.h"
 #include "ps/snapshot/gathered.h"
 #include "ps/table/spec_text.h"
 #include "tools/inspect/description.h"

@@ -9,7 +9,6 @@
 #include "ps/base/clock.h"
 #include "ps/base/fail.h"
 #include "ps/base/scratch_folder.h"
-#include "tools/launch/convention.h"
 #include "tools/launch/job_summary.h"
 #include "tools/launch/port.h"
 #include "tools/launch/supervisor.h"

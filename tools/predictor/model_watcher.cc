@@ -10,7 +10,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include "models/export/model_dir.h"
-#include "ps/base/fail.h"
 #include "ps/base/interrupt.h"
 
 namespace rowhouse {

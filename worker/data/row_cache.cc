@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "ps/base/bytes.h"
-#include "ps/base/fail.h"
 #include "ps/base/hash.h"
 #include "ps/base/interrupt.h"
 

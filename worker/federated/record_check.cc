@@ -1,7 +1,5 @@
 #include "worker/federated/record_check.h"
 
-#include "ps/base/fail.h"
-
 namespace rowhouse {
 
 Task CheckTrainerRecords(const FederationOptions& options, Driver& driver,

@@ -9,6 +9,7 @@ rowhouse_library(
     ],
     deps = [
         "//ps/embedded",
+        "//ps/wire",
         "//tests/support",
         "//tests/support:server_thread",
     ],

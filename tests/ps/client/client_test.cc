@@ -10,7 +10,6 @@
 #include <optional>
 #include <set>
 
-#include "ps/base/hash.h"
 #include "ps/wire/endpoint.h"
 #include "tests/ps/client/client_support.h"
 #include "tests/support/errors.h"

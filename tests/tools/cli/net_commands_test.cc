@@ -2,7 +2,6 @@
 #include <gtest/gtest.h>
 
 #include "models/export/model_dir.h"
-#include "models/export/saved_net.h"
 #include "tests/models/export/saving.h"
 #include "tests/support/files.h"
 #include "tests/support/process.h"

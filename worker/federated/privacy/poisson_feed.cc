@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cmath>
-#include <memory>
 
 #include "ps/base/fail.h"
 #include "ps/base/hash.h"
