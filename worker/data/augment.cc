@@ -10,17 +10,17 @@
 namespace rowhouse {
 namespace {
 
-constexpr int64_t kPadding = 4;
+constexpr int64_t kImagePadding = 4;
 
 int64_t Shift(Random& random) {
-  return static_cast<int64_t>(random.Below(2 * kPadding + 1)) - kPadding;
+  return static_cast<int64_t>(random.Below(2 * kImagePadding + 1)) - kImagePadding;
 }
 
 }  // namespace
 
 bool CanAugment(const InputShape& shape) {
-  return shape.value != InputShape::Value::kFloat && shape.height > kPadding &&
-         shape.width > kPadding;
+  return shape.value != InputShape::Value::kFloat && shape.height > kImagePadding &&
+         shape.width > kImagePadding;
 }
 
 void Augment(const InputShape& shape, uint64_t seed, std::span<uint8_t> image) {

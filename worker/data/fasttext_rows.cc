@@ -11,7 +11,7 @@
 namespace rowhouse {
 namespace {
 
-constexpr size_t kNowhere = std::string_view::npos;
+constexpr size_t kNotFound = std::string_view::npos;
 
 // The bytes of the space that starts the text, or 0. Editors and input methods put in the wide
 // ones.
@@ -39,7 +39,7 @@ bool StartsAWord(std::string_view line, size_t at) {
 
 size_t FindLabel(std::string_view line, std::string_view prefix = kLabelPrefix) {
   size_t at = line.find(prefix);
-  while (at != kNowhere && !StartsAWord(line, at)) at = line.find(prefix, at + 1);
+  while (at != kNotFound && !StartsAWord(line, at)) at = line.find(prefix, at + 1);
   return at;
 }
 
@@ -47,7 +47,7 @@ size_t FindLabel(std::string_view line, std::string_view prefix = kLabelPrefix) 
 size_t QuotedSize(std::string_view text) {
   if (!text.starts_with('"')) return 0;
   const size_t close = text.find('"', 1);
-  return close != kNowhere && FirstWord(text.substr(close + 1)).empty() ? close + 1 : 0;
+  return close != kNotFound && FirstWord(text.substr(close + 1)).empty() ? close + 1 : 0;
 }
 
 // Lines that were written as a table of one column are in quotes if they have a comma.
@@ -55,7 +55,7 @@ std::string_view Unquoted(std::string_view line) {
   const bool is_quoted = line.size() >= 2 && line.starts_with('"') && line.ends_with('"');
   if (!is_quoted) return line;
   const std::string_view inside = line.substr(1, line.size() - 2);
-  for (size_t at = inside.find('"'); at != kNowhere; at = inside.find('"', at + 2)) {
+  for (size_t at = inside.find('"'); at != kNotFound; at = inside.find('"', at + 2)) {
     if (!inside.substr(at).starts_with("\"\"")) return line;
   }
   return inside;
@@ -77,7 +77,7 @@ class FastTextSource : public RowSource {
       row.text = Strip(rest.substr(row.tags.back().size()));
       return true;
     }
-    for (size_t at = 0; (at = FindLabel(rest, format_.label_prefix)) != kNowhere;) {
+    for (size_t at = 0; (at = FindLabel(rest, format_.label_prefix)) != kNotFound;) {
       text_ += rest.substr(0, at);
       rest.remove_prefix(at + format_.label_prefix.size());
       row.tags.push_back(TakeTag(rest));
@@ -131,9 +131,9 @@ bool LooksLikeFastText(LineQueue& lines) {
     const size_t at = FindLabel(Unquoted(*line));
     if (rows++ == 0) {
       if (at == 0) return true;
-      first_is_tagged = at != kNowhere;
+      first_is_tagged = at != kNotFound;
     }
-    tagged += at != kNowhere;
+    tagged += at != kNotFound;
     tagged_at_start += at == 0 && !HasTableSeparator(FirstWord(*line));
   }
   // A table's cells may hold such words too, but its header does not.
@@ -146,7 +146,7 @@ bool LabelsAreCells(LineQueue& lines) {
   for (LineSample sample(lines); const std::optional<std::string_view> line = sample.Next();) {
     const std::string_view word = FirstWord(*line);
     const size_t end = word.find_first_of(",;|");
-    if (line->rfind(kLabelPrefix) != 0 || end == kNowhere || end + 1 == word.size()) return false;
+    if (line->rfind(kLabelPrefix) != 0 || end == kNotFound || end + 1 == word.size()) return false;
     tags.insert(word.substr(kLabelPrefix.size(), end - kLabelPrefix.size()));
     followers.insert(word.substr(end + 1));
   }
@@ -159,7 +159,7 @@ bool LabelsAreCells(LineQueue& lines) {
 bool HasHashtags(LineQueue& lines) {
   ptrdiff_t balance = 0;
   for (LineSample sample(lines); const std::optional<std::string_view> line = sample.Next();)
-    balance += FindLabel(*line, "#") != kNowhere ? 1 : -1;
+    balance += FindLabel(*line, "#") != kNotFound ? 1 : -1;
   return balance > 0;
 }
 

@@ -12,7 +12,7 @@ namespace rowhouse {
 namespace {
 
 // The files are named .csv, so spreadsheets save them with these between and after the two cells.
-constexpr std::string_view kSeparators = ",;\t";
+constexpr std::string_view kIdSeparators = ",;\t";
 constexpr std::string_view kPadding = ",;\t \"";
 
 // Takes one line apart, from left to right.
@@ -28,14 +28,14 @@ class IdLine {
 
   // Overwrites `ids`.
   void TakeTags(uint32_t tags, std::vector<uint32_t>& ids) {
-    const bool has_separator = line_.find_first_of(kSeparators) != std::string_view::npos;
+    const bool has_separator = line_.find_first_of(kIdSeparators) != std::string_view::npos;
     ids.clear();
     Skip(' ', '"');
     do {
       ids.push_back(TakeId("tag", tags));
       Skip(' ', '"');
     } while (has_separator && at_ != line_.end() && *at_ >= '0' && *at_ <= '9');
-    if (at_ == line_.end() || kSeparators.find(*at_) == std::string_view::npos) {
+    if (at_ == line_.end() || kIdSeparators.find(*at_) == std::string_view::npos) {
       FailAtMalformed("a comma after the tag");
     }
     ++at_;

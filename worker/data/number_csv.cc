@@ -26,7 +26,7 @@ constexpr auto kLabelNames = std::to_array<std::string_view>(
 
 // On a tie the first wins.
 constexpr std::string_view kSeparators = "\t;,| ";
-constexpr size_t kMostTitles = 20;
+constexpr size_t kMostTitleLines = 20;
 
 // Whether the comma may as well part thousands, as in 12,500.
 bool MayBeGrouped(std::string_view number) {
@@ -157,7 +157,7 @@ void NumberCsv::Recognize(std::string_view tag_column) {
 
   const auto is_wide = [&](const Record& r) { return r.fields.size() == full.fields.size(); };
   const bool is_header_alone = header == &full && std::ranges::count_if(above, is_wide) == 1;
-  if (first > kMostTitles || (!has_rows && !is_header_alone)) {
+  if (first > kMostTitleLines || (!has_rows && !is_header_alone)) {
     Fail<InputError>("{}:{}: not a row of numbers: {}; labelled text goes in $input", name(),
                      records.back().line, Quote(records.back().fields.back()));
   }

@@ -19,8 +19,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kFormatVersion = 1;
-constexpr size_t kLargestManifest = 256 << 20;
+constexpr int kPartitionVersion = 1;
+constexpr size_t kLargestPartitionManifest = 256 << 20;
 constexpr std::string_view kManifestFile = "partition.json";
 constexpr std::string_view kPictureFile = "labels.svg";
 
@@ -49,8 +49,9 @@ std::set<std::string> EntriesOf(const Path& folder) {
 std::set<std::string> ListedEntries(const Path& folder) {
   if (std::error_code error; !is_regular_file(folder / kManifestFile, error)) return {};
   try {
-    const auto json = nlohmann::json::parse(ReadFile(folder / kManifestFile, kLargestManifest));
-    if (json.at("format_version") != kFormatVersion) return {};
+    const auto json =
+        nlohmann::json::parse(ReadFile(folder / kManifestFile, kLargestPartitionManifest));
+    if (json.at("format_version") != kPartitionVersion) return {};
     std::set<std::string> entries = json.at("entries");
     entries.emplace(kManifestFile);
     return entries;
@@ -146,7 +147,7 @@ void WritePartition(const Dataset& dataset, std::span<const RowCache> parts,
   if (dataset.test) writer.WriteRows("test", /*is_test=*/true, *dataset.test);
   if (!dataset.input) writer.WriteVocabulary();
   WriteFile(disk, staged.path() / kPictureFile, picture);
-  const nlohmann::json manifest = {{"format_version", kFormatVersion},
+  const nlohmann::json manifest = {{"format_version", kPartitionVersion},
                                    {"entries", EntriesOf(staged.path())}};
   WriteFile(disk, staged.path() / kManifestFile, manifest.dump(2) + "\n");
   CheckPartitionFolder(out);
