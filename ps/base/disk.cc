@@ -1,6 +1,7 @@
 #include "ps/base/disk.h"
 
 #include <fcntl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -211,7 +212,7 @@ bool PathExists(const Path& path) {
 Staged::Staged(Disk& disk, Path destination) : disk_(disk), destination_(std::move(destination)) {
   if (!destination_.has_filename()) destination_ = destination_.parent_path();
   path_ = destination_.parent_path() /
-          StagedName{destination_.filename(), std::to_string(gettid())}.ToString();
+          StagedName{destination_.filename(), std::to_string(syscall(SYS_gettid))}.ToString();
   disk_.Remove(path_);
   RemoveAbandonedStages(disk_, destination_);
 }

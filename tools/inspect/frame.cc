@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <ctime>
 #include <map>
 #include <nlohmann/json.hpp>
 
@@ -210,9 +211,11 @@ std::string ShowFrame(std::span<const Sighting> servers, bool as_json) {
                        {"tables", ListOf(tables)},
                        {"trainers", ListOf(trainers)}});
   }
-  return fmt::format("{:%F %T}\n{}{}{}", fmt::localtime(std::chrono::system_clock::to_time_t(time)),
-                     ToNarrowColumns(loads), ToNarrowColumns(ListOf(tables)),
-                     ToNarrowColumns(ListOf(trainers)));
+  const std::time_t seconds = std::chrono::system_clock::to_time_t(time);
+  std::tm local{};
+  localtime_r(&seconds, &local);
+  return fmt::format("{:%F %T}\n{}{}{}", local, ToNarrowColumns(loads),
+                     ToNarrowColumns(ListOf(tables)), ToNarrowColumns(ListOf(trainers)));
 }
 
 }  // namespace rowhouse

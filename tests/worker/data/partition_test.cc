@@ -175,7 +175,14 @@ TEST(Partition, PartsHoldTheRowsThatWereDealt) {
 }
 
 TEST(Partition, AThousandPartsReserveLittleMoreThanTheData) {
-  const auto allocated = [] { return mallinfo2().uordblks + mallinfo2().hblkhd; };
+  const auto allocated = []() -> size_t {
+#if __GLIBC_PREREQ(2, 33)
+    const auto heap = mallinfo2();
+#else
+    const auto heap = mallinfo();
+#endif
+    return heap.uordblks + heap.hblkhd;
+  };
   const Dataset dataset = RandomFloats(10'000, 100);
   const size_t before = allocated();
   if (before == 0) GTEST_SKIP() << "a sanitizer has replaced malloc";

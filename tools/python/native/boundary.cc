@@ -1,5 +1,6 @@
 #include "tools/python/native/boundary.h"
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <utility>
@@ -23,6 +24,8 @@ void PyErr_Restore(void* type, void* value, void* traceback);
 
 namespace {
 
+bool IsMainThread() { return syscall(SYS_gettid) == getpid(); }
+
 enum class Status : uint8_t { kDone, kError, kInput, kNotFound, kTimeout, kMemory, kInterrupted };
 
 thread_local std::vector<std::string> outputs;
@@ -35,7 +38,7 @@ struct {
 } interruption;
 
 Status StatusOf(const std::exception& error) {
-  if (gettid() == getpid() && interruption.type != nullptr) return Status::kInterrupted;
+  if (IsMainThread() && interruption.type != nullptr) return Status::kInterrupted;
   if (dynamic_cast<const NotFoundError*>(&error) != nullptr) return Status::kNotFound;
   if (dynamic_cast<const InputError*>(&error) != nullptr) return Status::kInput;
   if (dynamic_cast<const TimeoutError*>(&error) != nullptr) return Status::kTimeout;
@@ -49,7 +52,7 @@ int Guarded(const std::function<void()>& call) noexcept {
   try {
     call();
     // The wait that it ended may have been one for tidying up, whose error is dropped.
-    const bool interrupted = interruption.type != nullptr && gettid() == getpid();
+    const bool interrupted = interruption.type != nullptr && IsMainThread();
     return static_cast<int>(interrupted ? Status::kInterrupted : Status::kDone);
   } catch (const std::exception& error) {
     outputs = {error.what()};
@@ -64,7 +67,7 @@ void OutputJson(const nlohmann::json& value) {
 }
 
 bool PythonWasInterrupted() {
-  if (gettid() != getpid()) return false;
+  if (!IsMainThread()) return false;
   if (interruption.type != nullptr) return true;
   // A handler may make calls of its own.
   std::vector<std::string> unfinished = std::exchange(outputs, {});
