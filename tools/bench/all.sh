@@ -1,0 +1,157 @@
+#!/usr/bin/env bash
+# Runs the benchmarks of docs/performance.md, or those named, and writes OUT/NAME.txt for each. They
+# are the functions below whose names begin with bench_.
+#
+# DATA has a folder for each data set. BENCH_PYTHON is a Python with Rowhouse's wheel and the peers
+# of tools/bench/requirements.txt. BENCH_CORE is the core to use, by default the last.
+#
+# Usage: tools/bench/all.sh DATA OUT [NAME...]
+# shellcheck disable=SC2317  # The functions are called by name.
+set -euo pipefail
+(($# >= 2)) || { echo "Usage: $0 DATA OUT [NAME...]" >&2 && exit 2; }
+mkdir -p "$2"
+DATA=$(realpath -e "$1")
+OUT=$(realpath "$2")
+# shellcheck source=tools/setup.sh
+source "$(dirname "$0")/../setup.sh"
+
+readonly SOURCE=$PWD PEERS=${BENCH_PYTHON:-python3} CORE=${BENCH_CORE:-$(($(nproc) - 1))}
+readonly IMAGES=${FASHION_MNIST_DIR:-/usr/share/datasets/fashion-mnist}
+
+script() { "$PEERS" -B "$SOURCE/tools/bench/$1.py" "${@:2}"; }
+compare() { script "$@" "--core=$CORE"; }
+
+# Prints a command of Rowhouse, and then its summary without the history.
+summarize() {
+  echo "rowhouse $*"
+  rm -rf model
+  taskset --cpu-list "$CORE" rowhouse "$@" --model_dir=model --summary=summary.json >log
+  "$PEERS" -c 'import json
+summary = json.load(open("summary.json"))
+print({name: value for name, value in summary.items() if name not in ("history", "settings")})
+print(summary["history"][-1])'
+}
+
+prepare_ag_news() {
+  rowhouse prepare --input="$DATA/ag_news/train" --test_input="$DATA/ag_news/test.csv" \
+    --tokenizer=benchmark --out=ag >&2
+}
+
+# Writes AG News' test rows as fastText's lines, and as bare texts.
+write_ag_news_lines() {
+  "$PEERS" -c 'import csv, sys
+for label, *texts in csv.reader(open(sys.argv[1])):
+    print("__label__" + label, *texts)' "$DATA/ag_news/test.csv" >lines.txt
+  cut -d' ' -f2- lines.txt >texts.txt
+}
+
+bench_taggers() { compare compare_taggers "$DATA" --rounds=1; }
+
+bench_tagger_uses() {
+  script tagger_uses "$DATA" --sets banking77 clinc150 goemotions cooking germeval wisesight
+}
+
+bench_many_tags() { compare many_tags; }
+
+bench_tagspace() {
+  prepare_ag_news
+  compare compare ag --rounds=2 --passes=3 --examples=10000
+}
+
+bench_tagspace_accuracy() {
+  prepare_ag_news
+  cd ag
+  summarize train --test_dir=test_data
+  local strategy
+  for strategy in sync async ssp geo; do
+    summarize launch --pservers=2 --trainers=2 --optimizer=adagrad --pass_num=3 --test_dir=test_data \
+      --strategy="$strategy"
+  done
+}
+
+bench_server_cost() {
+  prepare_ag_news
+  # shellcheck disable=SC2016  # They are the inner shell's.
+  unshare -rn sh -c 'ip link set lo up && "$@"' - "$PEERS" -B "$SOURCE/tools/bench/server_cost.py" ag "--core=$CORE"
+}
+
+bench_clicks() { compare compare_clicks "$DATA/movielens:label:user,item" "$DATA/adult:income"; }
+
+bench_criteo() {
+  script generate_clicks train.tsv 1000000
+  script generate_clicks test.tsv 100000 --seed=2
+  compare compare_clicks --criteo train.tsv test.tsv
+}
+
+bench_serving() {
+  write_ag_news_lines
+  compare compare_serving lines.txt
+}
+
+bench_embeddings() { compare compare_embeddings; }
+
+bench_python() {
+  write_ag_news_lines
+  rowhouse train --input="$DATA/ag_news/train" --model_dir=model >&2
+  compare compare_python model texts.txt "$DATA/movielens"
+}
+
+bench_servers() { compare compare_servers --seconds=1 --huge; }
+
+bench_snapshots() { for _ in 1 2 3; do rowhouse bench snapshot --keys=10000000 --json; done; }
+
+bench_tier() { compare compare_tier . --rows=5000000 --seconds=10; }
+
+bench_log() { compare compare_log; }
+
+bench_fedavg() {
+  compare compare_fedavg "$DATA/mnist" --python="$PEERS"
+  local partition
+  for partition in iid shards; do
+    summarize simulate --strategy=fedavg --data_dir="$DATA/mnist" --trainers=100 --cohort=10 \
+      --batch_size=10 --base_lr=0.1 --rounds=700 --target_accuracy=0.97 --partition="$partition"
+  done
+}
+
+bench_privacy() {
+  local private=(train --data_dir="$DATA/mnist" --dp_epsilon=3 --base_lr=2)
+  summarize "${private[@]}" --network=softmax --batch_size=600 --pass_num=20
+  summarize "${private[@]}" --network=mlp --batch_size=1200 --pass_num=30
+}
+
+bench_resnet() { script compare_resnet "$DATA/cifar10" --python="$PEERS"; }
+
+bench_traffic() {
+  local job=(simulate --data_dir="$IMAGES" --optimizer=momentum --batch_size=16 --base_lr=0.05
+    --weight_decay=1e-4 --pass_num=20 --warmup=0.1 --lr_drops=0.8)
+  summarize "${job[@]}" --trainers=35
+  summarize "${job[@]}" --trainers=35 --push_fraction=0.01
+  summarize "${job[@]}" --trainers=35 --push_fraction=0.01 --strategy=hierarchical --clusters=7
+  summarize "${job[@]}" --trainers=20
+  summarize "${job[@]}" --trainers=20 --strategy=gossip
+}
+
+mapfile -t known < <(compgen -A function bench_ | cut -d_ -f2-)
+names=("${@:3}")
+((${#names[@]} > 0)) || names=("${known[@]}")
+for name in "${names[@]}"; do
+  [[ $(type -t "bench_$name") == function ]] || die "There is no benchmark $name; there are: ${known[*]}"
+done
+
+set_up
+provide fasttext=fasttext iproute2=ip redis-server=redis-server wrk=wrk
+bazel build --noshow_progress //:rowhouse //tools/bench:{embedding_bench,redis_bench,rows_bench,zmq_floor}
+PATH=$SOURCE/bazel-bin:$PATH
+scratch=$(mktemp -d -p "$OUT")
+trap 'rm -rf "$scratch"' EXIT
+status=0
+for name in "${names[@]}"; do
+  start=$SECONDS
+  mkdir "$scratch/$name"
+  # In the background, since a shell ignores `set -e` on the left of `||`.
+  (cd "$scratch/$name" && "bench_$name") >"$OUT/$name.txt" 2>"$OUT/$name.log" &
+  wait $! || { status=1 && echo "$name failed; see $OUT/$name.log" >&2; }
+  rm -rf "${scratch:?}/$name"
+  echo "$name: $((SECONDS - start)) s"
+done
+exit "$status"
