@@ -14,10 +14,6 @@
 namespace rowhouse {
 namespace {
 
-Selection RowsIn(const TableSpec& table, std::span<const Key> keys) {
-  return {keys, {0, table.kind == TableKind::kDense ? table.rows : 0}};
-}
-
 template <typename T>
 T* DataOrNull(std::span<T> elements) {
   return elements.empty() ? nullptr : elements.data();
@@ -60,7 +56,7 @@ class EmbeddedBackend final : public Backend {
 
   void Declare(const TableSpec& table) override {
     const auto lock = Enter();
-    const auto declare = [&] { tables_->set().Declare(table, RowsIn(table, {}).range); };
+    const auto declare = [&] { tables_->set().Declare(table, SelectionOf(table, {}).range); };
     tables_->set().TryFind(IdOf(table)) == nullptr ? Change(0, declare) : declare();
   }
 
@@ -90,7 +86,7 @@ class EmbeddedBackend final : public Backend {
     Apply(exchange.pushes);
     for (const Pull& pull : exchange.pulls) {
       const Table& table = Find(*pull.table, !pull.states.empty());
-      const Selection rows = RowsIn(*pull.table, pull.keys);
+      const Selection rows = SelectionOf(*pull.table, pull.keys);
       if (pull.gets) {
         table.Get(rows, {pull.values.data(), DataOrNull(pull.found), DataOrNull(pull.states)});
       } else {
@@ -170,7 +166,7 @@ class EmbeddedBackend final : public Backend {
         Fail<InputError>("unknown action {}", static_cast<int>(push.action));
       bytes += push.keys.size_bytes() + push.values.size_bytes();
       pieces.push_back({.table = &Find(*push.table, !push.states.empty()),
-                        .rows = RowsIn(*push.table, push.keys),
+                        .rows = SelectionOf(*push.table, push.keys),
                         .values = push.values,
                         .action = push.action,
                         .ends_step = true,

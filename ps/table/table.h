@@ -35,6 +35,11 @@ struct Selection {
   uint64_t size() const { return keys.size() + range.count; }
 };
 
+// The keys of a sparse table, or every row of a dense one.
+inline Selection SelectionOf(const TableSpec& table, std::span<const Key> keys) {
+  return {keys, {0, table.kind == TableKind::kDense ? table.rows : 0}};
+}
+
 // Where Get writes. The last two may be null.
 struct RowOutput {
   float* values = nullptr;

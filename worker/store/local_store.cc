@@ -8,10 +8,6 @@
 namespace rowhouse {
 namespace {
 
-Selection SelectionOf(const TableSpec& table, std::span<const Key> keys) {
-  return {keys, {0, table.kind == TableKind::kDense ? table.rows : 0}};
-}
-
 void ApplyToIndices(Table& table, const Push& push) {
   Floats whole(push.table->rows * push.table->width, 0);
   for (size_t i = 0; i < push.indices.size(); ++i) whole[push.indices[i]] = push.values[i];
