@@ -1,7 +1,6 @@
 #include "ps/disk/cached_rows.h"
 
 #include <algorithm>
-#include <cstring>
 #include <iterator>
 #include <utility>
 
@@ -101,11 +100,7 @@ std::optional<const float*> CachedRows::FindBuffered(Key key) const {
 
 void CachedRows::Admit(Key key, const float* record) {
   const RowId row = hot_.Add(key);
-  std::memcpy(hot_[row], record, hot_.row_bytes());
-  if (hot_.stamp_count() > 0) {
-    std::memcpy(hot_.stamps(row).data(), record + record_cells_ - hot_.stamp_count(),
-                hot_.stamps(row).size_bytes());
-  }
+  hot_.SetCells(row, record);
   hot_.marks(row) = kStored | kFresh;
   Count(PartitionOf(key), -1);
 }
@@ -227,14 +222,7 @@ void CachedRows::Sweep(uint32_t partition, bool ages_protected, bool may_write) 
   for (size_t i = 0; i < victims; ++i) {
     rows_ahead.Reached(i);
     const auto [key, row] = rows[i];
-    if ((hot_.marks(row) & kDirty) != 0) {
-      float* record = open_->Put(key);
-      std::memcpy(record, hot_[row], hot_.row_bytes());
-      if (hot_.stamp_count() > 0) {
-        std::memcpy(record + record_cells_ - hot_.stamp_count(), hot_.stamps(row).data(),
-                    hot_.stamps(row).size_bytes());
-      }
-    }
+    if ((hot_.marks(row) & kDirty) != 0) hot_.CopyCells(row, open_->Put(key));
     hot_.Evict(key);
     Count(partition, 1);
   }

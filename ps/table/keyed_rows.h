@@ -81,9 +81,19 @@ class KeyedRows {
   }
   void WriteRecord(Key key, RowId row, char* record) const {
     std::memcpy(record, &key, sizeof key);
-    std::memcpy(record + sizeof key, pool_[row], row_bytes());
+    CopyCells(row, record + sizeof key);
+  }
+  // A record's cells are its floats and then its stamps, without its key.
+  void CopyCells(RowId row, void* to) const {
+    std::memcpy(to, pool_[row], row_bytes());
     if (stamp_count_ > 0)
-      std::memcpy(record + sizeof key + row_bytes(), stamps_[row], stamps(row).size_bytes());
+      std::memcpy(static_cast<char*>(to) + row_bytes(), stamps_[row], stamps(row).size_bytes());
+  }
+  void SetCells(RowId row, const void* from) {
+    std::memcpy(pool_[row], from, row_bytes());
+    if (stamp_count_ > 0)
+      std::memcpy(stamps_[row], static_cast<const char*>(from) + row_bytes(),
+                  stamps(row).size_bytes());
   }
 
   // The most that a record takes, with its stamps and its place in the index.

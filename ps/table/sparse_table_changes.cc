@@ -1,6 +1,5 @@
 // How a sparse table tells of its changes, and makes those of another.
 #include <algorithm>
-#include <cstring>
 #include <utility>
 #include <vector>
 
@@ -41,11 +40,7 @@ void OverwriteRecords(KeyedRows& holder, std::span<const Key> keys, const char* 
     prefetcher.Reached(i);
     RowId row = rows[i] != kNoRow ? rows[i] : holder.Find(keys[i]);
     if (row == kNoRow) row = holder.Add(keys[i]);
-    const char* floats = records + i * holder.record_bytes() + sizeof(Key);
-    std::memcpy(holder[row], floats, holder.row_bytes());
-    if (holder.stamp_count() > 0)
-      std::memcpy(holder.stamps(row).data(), floats + holder.row_bytes(),
-                  holder.stamps(row).size_bytes());
+    holder.SetCells(row, records + i * holder.record_bytes() + sizeof(Key));
   }
 }
 
