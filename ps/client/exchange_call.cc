@@ -119,7 +119,7 @@ std::vector<ExchangeCall::Slice> ExchangeCall::RouteIndices(size_t index, const 
 }
 
 ExchangeCall::RowBytes ExchangeCall::BytesOfARow(const TableSpec& table, bool with_states) {
-  const size_t floats = table.width + (with_states ? StateFloats(table) : 0);
+  const size_t floats = RowFloats(table, with_states);
   return {table.kind == TableKind::kSparse ? sizeof(Key) : 0, floats * sizeof(float)};
 }
 

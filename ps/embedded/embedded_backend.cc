@@ -8,6 +8,7 @@
 #include "ps/embedded/embedded_snapshots.h"
 #include "ps/server/group.h"
 #include "ps/server/shard_tables.h"
+#include "ps/snapshot/folder.h"
 #include "ps/table/checks.h"
 #include "ps/table/update.h"
 
@@ -33,7 +34,7 @@ class EmbeddedBackend final : public Backend {
                          .threads = options.threads},
             UniqueNumber())) {
     if (options.snapshot_dir.empty()) return;
-    const SnapshotPlan plan{{Path(options.snapshot_dir) / "server_0"},
+    const SnapshotPlan plan{{ServerFolder(options.snapshot_dir, 0)},
                             {.interval = std::min<std::chrono::milliseconds>(
                                  options.snapshot_interval, std::chrono::years(1)),
                              .keep = options.snapshot_keep},

@@ -175,7 +175,7 @@ void Executor::TablesReplaced() {
   BarRepliesFromSnapshots();
   for (auto& [id, client] : clients_) {
     for (Piece& piece : client.held.pieces)
-      piece.table = tables().TryFind(IdOf(piece.table->spec()), RowShapeOf(piece.table->spec()));
+      piece.table = tables().TryFind(piece.table->id(), RowShapeOf(piece.table->spec()));
     std::erase_if(client.held.pieces, [](const Piece& piece) { return piece.table == nullptr; });
   }
 }

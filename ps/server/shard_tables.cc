@@ -9,6 +9,7 @@
 #include "ps/table/search.h"
 #include "ps/table/sparse_table.h"
 #include "ps/table/spec_text.h"
+#include "ps/table/update.h"
 #include "ps/wire/limits.h"
 #include "ps/wire/report_codec.h"
 #include "ps/wire/staging.h"
@@ -153,7 +154,7 @@ size_t ShardTables::CheckPulls(const wire::Exchange& request) const {
     const TableSpec& spec = tables_.Find(pull->table_id(), pull->shape()).spec();
     const Selection rows = SelectionOf(*pull);
     CheckRows(spec, rows);
-    const size_t floats = spec.width + (pull->with_states() ? StateFloats(spec) : 0);
+    const size_t floats = RowFloats(spec, pull->with_states());
     const size_t row_bytes =
         pull->gets() ? floats * sizeof(float) + 1 : spec.width * BytesOfAValue(PrecisionOf(*pull));
     CountPiece(rows.size() * row_bytes, bytes);
@@ -181,7 +182,7 @@ std::vector<Piece> ShardTables::CheckPushes(const wire::Exchange& request) const
 }
 
 void ShardTables::CountPushed(std::span<const Piece> pieces) {
-  for (const Piece& piece : pieces) counts_[IdOf(piece.table->spec())].pushed += piece.rows.size();
+  for (const Piece& piece : pieces) counts_[piece.table->id()].pushed += piece.rows.size();
 }
 
 // A refusal here ends no step. Otherwise the tries of a patient client would age every row.
@@ -300,8 +301,7 @@ std::vector<std::string> ShardTables::Names() const {
 }
 
 size_t RowsInAScan(const TableSpec& spec, bool with_states) {
-  return 1 + kChunkBytes / (sizeof(Key) +
-                            (spec.width + (with_states ? StateFloats(spec) : 0)) * sizeof(float));
+  return 1 + kChunkBytes / (sizeof(Key) + RowFloats(spec, with_states) * sizeof(float));
 }
 
 }  // namespace rowhouse

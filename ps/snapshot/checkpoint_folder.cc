@@ -47,8 +47,7 @@ std::vector<std::string> CheckpointFolder::NamesWith(std::string_view record) co
   if (!files_.Exists(path_)) return {};
   std::vector<std::string> names = files_.List(path_);
   std::erase_if(names, [&](const std::string& name) {
-    return !IsCheckpointName(name) || !files_.IsFolder(path_ / name) ||
-           !files_.Exists(path_ / name / record);
+    return !IsCheckpointName(name) || !HasRecord(name, record);
   });
   return names;
 }
@@ -70,15 +69,19 @@ std::vector<std::string> CheckpointFolder::Unfinished() const {
   return names;
 }
 
+bool CheckpointFolder::HasRecord(const std::string& name, std::string_view record) const {
+  return files_.IsFolder(path_ / name) && files_.Exists(path_ / name / record);
+}
+
 void CheckpointFolder::CheckWhole(const std::string& name) const {
-  if (files_.IsFolder(path_ / name) && files_.Exists(path_ / name / kWholeRecord)) return;
+  if (HasRecord(name, kWholeRecord)) return;
   Fail<NotFoundError>("there is no checkpoint {} in {}; list the checkpoints to see their names",
                       Quote(name), path_.native());
 }
 
 void CheckpointFolder::Begin(const std::string& name, CheckpointIdentity identity) const {
   const Path folder = path_ / name;
-  if (files_.IsFolder(folder) && files_.Exists(folder / kWholeRecord)) FailForTakenName(name);
+  if (HasRecord(name, kWholeRecord)) FailForTakenName(name);
   if (files_.Exists(folder) && (!files_.IsFolder(folder) || !files_.List(folder).empty())) {
     Fail<InputError>("{} is in the way of checkpoint {}; move it away, or choose another name",
                      folder.native(), Quote(name));

@@ -50,6 +50,7 @@ class CheckpointFolder {
  private:
   Path Part(const std::string& name, uint32_t server) const;
   std::vector<std::string> NamesWith(std::string_view record) const;
+  bool HasRecord(const std::string& name, std::string_view record) const;
   void CheckWhole(const std::string& name) const;
   void RenameRecord(const std::string& name, std::string_view from, std::string_view to) const;
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "ps/base/fail.h"
+#include "ps/snapshot/folder.h"
 
 namespace rowhouse {
 namespace {
@@ -36,8 +37,8 @@ SnapshotCoordinator::SnapshotCoordinator(std::vector<SnapshotList> lists, size_t
 }
 
 std::string SnapshotCoordinator::FolderName(size_t list) const {
-  return list < servers_ ? fmt::format("server_{}", list)
-                         : fmt::format("trainer_{}", list - servers_);
+  return list < servers_ ? fmt::format("{}{}", kServerPrefix, list)
+                         : fmt::format("{}{}", kTrainerPrefix, list - servers_);
 }
 
 // A kill during a save leaves one snapshot that not all have, and so does each damaged one.

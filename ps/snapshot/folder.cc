@@ -8,7 +8,6 @@
 namespace rowhouse {
 namespace {
 
-constexpr std::string_view kStepPrefix = "step_";
 constexpr std::string_view kReplacedPrefix = ".replaced_";
 constexpr std::string_view kDeleted = ".deleted";
 

@@ -21,6 +21,8 @@ struct FoundSnapshot {
 };
 
 inline constexpr std::string_view kServerPrefix = "server_";
+inline constexpr std::string_view kTrainerPrefix = "trainer_";
+inline constexpr std::string_view kStepPrefix = "step_";
 
 Path ServerFolder(const Path& snapshot_dir, size_t server);
 Path SnapshotPath(const Path& folder, uint64_t step);

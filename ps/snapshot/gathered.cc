@@ -15,8 +15,6 @@
 namespace rowhouse {
 namespace {
 
-constexpr std::string_view kTrainerPrefix = "trainer_";
-
 // The snapshots in the folders that have the prefix and a number.
 std::vector<FoundSnapshot> FindSnapshotsOf(std::string_view prefix, const Path& snapshot_dir) {
   const FileSystem files;

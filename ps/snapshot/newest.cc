@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "ps/snapshot/contents.h"
+#include "ps/snapshot/folder.h"
 
 namespace rowhouse {
 
@@ -13,7 +13,7 @@ std::optional<NewestSnapshot> FindNewestSnapshot(const Path& folder) {
   std::error_code error;
   for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
        entry.increment(error)) {
-    const std::optional<uint64_t> step = NumberIn(entry->path().filename().native(), "step_");
+    const std::optional<uint64_t> step = NumberIn(entry->path().filename().native(), kStepPrefix);
     if (!step || (newest && newest->step > *step)) continue;
     std::error_code deleted;
     const fs::file_time_type written = fs::last_write_time(entry->path() / kLabelFile, deleted);

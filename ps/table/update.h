@@ -18,6 +18,10 @@ std::vector<const char*> OptimizerNames();
 // The room for a row's weights, and for its optimiser state, counted in floats.
 size_t WeightFloats(const TableSpec& spec);
 size_t StateFloats(const TableSpec& spec);
+// The floats of a row as a client gets it: its weights and, if asked for, their state.
+inline size_t RowFloats(const TableSpec& spec, bool with_states) {
+  return spec.width + (with_states ? StateFloats(spec) : 0);
+}
 // So many floats at the end of a row's state are sums of squared gradients.
 size_t SquareFloats(const TableSpec& spec);
 

@@ -262,8 +262,7 @@ std::unique_ptr<Transport> Dial(std::span<const Endpoint> servers,
 
 std::unique_ptr<Outbox> DialOneWay(std::span<const Endpoint> servers,
                                    const std::optional<ClientKeys>& keys, Duration timeout) {
-  CheckSpareDescriptors(servers.size());
-  return std::make_unique<Dialer>(servers, keys, timeout, /*watched_role=*/nullptr);
+  return Dial(servers, keys, timeout, /*role=*/nullptr);
 }
 
 }  // namespace rowhouse
