@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+
 #include "ps/base/hash.h"
 
 namespace rowhouse {

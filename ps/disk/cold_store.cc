@@ -1,12 +1,12 @@
 #include "ps/disk/cold_store.h"
 
+#include <glog/logging.h>
+
 #include <algorithm>
 #include <map>
 #include <ranges>
 #include <string>
 #include <utility>
-
-#include <glog/logging.h>
 
 #include "ps/base/fail.h"
 #include "ps/disk/damage.h"

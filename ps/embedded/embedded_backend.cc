@@ -10,7 +10,6 @@
 #include "ps/server/shard_tables.h"
 #include "ps/snapshot/folder.h"
 #include "ps/table/checks.h"
-#include "ps/table/update.h"
 
 namespace rowhouse {
 namespace {

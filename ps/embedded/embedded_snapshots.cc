@@ -2,6 +2,9 @@
 
 #include <glog/logging.h>
 
+#include <algorithm>
+#include <condition_variable>
+
 #include "ps/base/interrupt.h"
 #include "ps/server/first_error.h"
 
@@ -42,12 +45,11 @@ void EmbeddedSnapshots::Change(uint64_t bytes, const std::function<void()>& chan
   first_error.Throw();
 }
 
-void EmbeddedSnapshots::WorkOrRest() {
-  if (!manager_.Work() && manager_.busy()) std::this_thread::sleep_for(kDiskPause);
-}
-
 void EmbeddedSnapshots::AwaitIdle(Deadline& deadline) {
-  for (; manager_.busy(); WorkOrRest()) deadline.Check();
+  while (manager_.busy()) {
+    deadline.Check();
+    if (!manager_.Work() && manager_.busy()) std::this_thread::sleep_for(kDiskPause);
+  }
 }
 
 CheckpointReply EmbeddedSnapshots::Run(const CheckpointCommand& command, Deadline& deadline) {

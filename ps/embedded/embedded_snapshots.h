@@ -1,8 +1,6 @@
 #ifndef PS_EMBEDDED_EMBEDDED_SNAPSHOTS_H_
 #define PS_EMBEDDED_EMBEDDED_SNAPSHOTS_H_
 
-#include <condition_variable>
-#include <exception>
 #include <functional>
 #include <mutex>
 #include <thread>
@@ -32,7 +30,6 @@ class EmbeddedSnapshots {
   void SaveLast();
 
  private:
-  void WorkOrRest();
   void Maintain(const std::stop_token& stop);
 
   const Time start_ = SystemClock().Now();

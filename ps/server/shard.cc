@@ -1,12 +1,10 @@
 #include "ps/server/shard.h"
 
-#include <fmt/format.h>
-
 #include "ps/base/fail.h"
 #include "ps/server/follower.h"
 #include "ps/server/leader.h"
+#include "ps/wire/liveness.h"
 #include "ps/wire/report_codec.h"
-#include "ps/wire/ticks.h"
 
 namespace rowhouse {
 namespace {

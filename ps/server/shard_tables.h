@@ -2,12 +2,12 @@
 #define PS_SERVER_SHARD_TABLES_H_
 
 #include <map>
-#include <vector>
-
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
+
 #include "ps/log/change_log.h"
 #include "ps/plan/plan.h"
 #include "ps/server/combiner.h"

@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include <string_view>
 #include "ps/base/clock.h"
 #include "ps/snapshot/label.h"
 #include "ps/snapshot/options.h"

@@ -7,13 +7,13 @@
 #define PS_SNAPSHOT_SNAPSHOTS_H_
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include <functional>
 #include "ps/plan/plan.h"
 #include "ps/snapshot/label.h"
 #include "ps/snapshot/options.h"

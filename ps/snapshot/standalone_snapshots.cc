@@ -1,6 +1,7 @@
 #include "ps/snapshot/standalone_snapshots.h"
 
 #include <glog/logging.h>
+
 #include <algorithm>
 
 #include "ps/base/fail.h"

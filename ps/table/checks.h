@@ -6,8 +6,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-
 #include <string_view>
+
 #include "ps/base/error.h"
 #include "ps/table/spec.h"
 #include "ps/table/table_change.h"

@@ -1,5 +1,4 @@
 #include "ps/table/search_math.h"
-#include <bit>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ps/table/search_math.cc"
@@ -8,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 
 #include "ps/base/simd-inl.h"

@@ -4,10 +4,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
-#include <optional>
 #include "ps/table/spec.h"
 
 namespace rowhouse {

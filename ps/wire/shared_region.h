@@ -13,9 +13,9 @@
 #include <optional>
 #include <span>
 #include <string>
-
 #include <utility>
 #include <vector>
+
 #include "ps/base/descriptor.h"
 #include "ps/wire/transport.h"
 
