@@ -58,7 +58,9 @@ ExchangeCall::ExchangeCall(Exchange exchange, const SessionOptions& options)
   }
 }
 
-bool ExchangeCall::Hears(uint32_t shard) const { return !exchange_.home || shard == NoteShard(); }
+bool ExchangeCall::Hears(uint32_t shard) const {
+  return !exchange_.home || shard == PayloadShard();
+}
 
 void ExchangeCall::AddPush(size_t index) {
   const Push& push = exchange_.pushes[index];
@@ -68,7 +70,7 @@ void ExchangeCall::AddPush(size_t index) {
   // all.
   const std::vector<Slice> slices =
       scattered ? RouteIndices(index, push) : Route(index, *push.table, push.keys, has_rows);
-  RowBytes row = scattered ? kPlaceBytes : BytesOfARow(*push.table, !push.states.empty());
+  RowBytes row = scattered ? kIndexBytes : BytesOfARow(*push.table, !push.states.empty());
   if (push.erases) row.values = 0;
   for (uint32_t shard = 0; shard < parts_.size(); ++shard) {
     if (Hears(shard)) Cut(slices[shard], row, true, parts_[shard]);
@@ -192,7 +194,7 @@ Offset<wire::Push> ExchangeCall::EncodePush(Builder& builder, const Slice& slice
                           indices, push.erases);
 }
 
-uint32_t ExchangeCall::NoteShard() const {
+uint32_t ExchangeCall::PayloadShard() const {
   return ShardOfHome(exchange_.home.value_or(0), parts_.size());
 }
 
@@ -200,11 +202,11 @@ Offset<wire::Rendezvous> ExchangeCall::EncodeRendezvous(Builder& builder, uint32
   const Rendezvous& rendezvous = *exchange_.rendezvous;
   const auto group = builder.CreateString(rendezvous.group);
   // Payloads go by way of one shard alone.
-  const auto payload = shard == NoteShard() ? builder.CreateString(rendezvous.payload) : 0;
+  const auto payload = shard == PayloadShard() ? builder.CreateString(rendezvous.payload) : 0;
   return wire::CreateRendezvous(
       builder, group, rendezvous.size, rendezvous.member, rendezvous.slack,
       rendezvous.weight.value_or(0), ToMilliseconds(patience_), payload,
-      rendezvous.listens && shard == NoteShard(), rendezvous.turn, rendezvous.peeks);
+      rendezvous.listens && shard == PayloadShard(), rendezvous.turn, rendezvous.peeks);
 }
 
 Call::Request ExchangeCall::Encode(uint32_t shard, size_t request, const RequestId& id) const {
@@ -241,7 +243,7 @@ void ExchangeCall::Deliver(uint32_t shard, size_t request, const wire::Answer& a
     ScatterSlice(slice, Elements(sent.found()), 1, pull.found);
     ScatterSlice(slice, Elements(sent.states()), StateFloats(*pull.table), pull.states);
   }
-  if (shard == NoteShard() && answer.payloads() != nullptr) {
+  if (shard == PayloadShard() && answer.payloads() != nullptr) {
     for (const flatbuffers::String* payload : *answer.payloads())
       payloads_.push_back(payload->str());
   }

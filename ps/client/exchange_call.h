@@ -43,7 +43,7 @@ class ExchangeCall final : public Call {
     size_t key;
     size_t values;
   };
-  static constexpr RowBytes kPlaceBytes{sizeof(uint32_t), sizeof(float)};
+  static constexpr RowBytes kIndexBytes{sizeof(uint32_t), sizeof(float)};
 
   // One request.
   struct Part {
@@ -65,7 +65,7 @@ class ExchangeCall final : public Call {
   Offset<wire::Rows> EncodeRows(Builder& builder, const Pull& rows, bool with_states,
                                 const Slice& slice) const;
   Offset<wire::Push> EncodePush(Builder& builder, const Slice& slice) const;
-  uint32_t NoteShard() const;
+  uint32_t PayloadShard() const;
   Offset<wire::Rendezvous> EncodeRendezvous(Builder& builder, uint32_t shard) const;
 
   Exchange exchange_;

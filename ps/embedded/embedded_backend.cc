@@ -138,7 +138,7 @@ class EmbeddedBackend final : public Backend {
 
  private:
   static void CheckIsAlone(const Rendezvous& rendezvous) {
-    Group::CheckSeat(rendezvous.group, rendezvous.size, rendezvous.member);
+    Group::CheckSlot(rendezvous.group, rendezvous.size, rendezvous.member);
     if (rendezvous.size == 1) return;
     Fail<InputError>(
         "group {}: no other client can reach embedded tables; share them through `rowhouse serve`",

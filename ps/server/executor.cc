@@ -290,7 +290,7 @@ void Executor::Hold(const KnownClient& client, std::vector<Piece> pieces, HeldPu
 void Executor::JoinRendezvous(KnownClient& client, const wire::Rendezvous& rendezvous) {
   Group& group = groups_.FindOrAdd(rendezvous);
   if (rendezvous.peeks()) {
-    group.Sit(rendezvous.size(), rendezvous.member(), client.id);
+    group.TakeSlot(rendezvous.size(), rendezvous.member(), client.id);
     return Finish(client,
                   {.payloads = std::make_shared<std::vector<std::string>>(group.Payloads())});
   }

@@ -9,13 +9,13 @@
 
 namespace rowhouse {
 
-void Group::CheckSeat(std::string_view name, uint32_t size, uint32_t member) {
+void Group::CheckSlot(std::string_view name, uint32_t size, uint32_t member) {
   if (size <= kLargestGroup && member < size) return;
   Fail<InputError>("group {}: no member {} of {}; members count from 0, and may be {} at most",
                    Quote(name), member, size, kLargestGroup);
 }
 
-void Group::Sit(uint32_t size, uint32_t member, uint64_t client) {
+void Group::TakeSlot(uint32_t size, uint32_t member, uint64_t client) {
   if (size != slots_.size() || member >= size) {
     Fail<InputError>("group {} has {} members, numbered from 0, so none is member {} of {}",
                      Quote(name_), slots_.size(), member, size);
@@ -35,7 +35,7 @@ std::vector<Group::Arrival> Group::Arrive(uint32_t size, uint32_t member, Arriva
   if (!std::isfinite(arrival.weight) || arrival.weight < 0) {
     Fail<InputError>("group {}: a weight of {} is not allowed", Quote(name_), arrival.weight);
   }
-  Sit(size, member, arrival.client);
+  TakeSlot(size, member, arrival.client);
   Slot& own = slots_[member];
   own.waiting = true;
   own.arrivals = arrival.turn != 0 ? arrival.turn : own.arrivals + 1;

@@ -22,7 +22,7 @@ class Group {
     uint32_t slack = 0;
     float weight = 0;
     std::string payload;
-    // For empty seats.
+    // How long it waits for members that have no client.
     Duration patience{};
     // The member's count of arrivals with this one, if it keeps that itself; or 0.
     uint64_t turn = 0;
@@ -36,7 +36,7 @@ class Group {
   };
 
   // Throws InputError if no group can have such a slot.
-  static void CheckSeat(std::string_view name, uint32_t size, uint32_t member);
+  static void CheckSlot(std::string_view name, uint32_t size, uint32_t member);
 
   Group(std::string name, uint32_t size) : name_(std::move(name)), slots_(size) {}
 
@@ -45,9 +45,9 @@ class Group {
   std::vector<Arrival> Arrive(uint32_t size, uint32_t member, Arrival arrival);
 
   // Takes the slot without arriving. Throws as Arrive does.
-  void Sit(uint32_t size, uint32_t member, uint64_t client);
+  void TakeSlot(uint32_t size, uint32_t member, uint64_t client);
 
-  // Frees the client's seats. Whoever takes one goes on from its count.
+  // Frees the client's slots. Whoever takes one continues from its count of arrivals.
   void Leave(uint64_t client);
 
   // Takes back the arrivals whose patience ends within `elapsed`, and returns their clients.

@@ -23,7 +23,7 @@ Group& Groups::FindOrAdd(const wire::Rendezvous& rendezvous) {
     if (groups_.size() == kMostGroups) {
       Fail<InputError>("{} groups are in use, which is the limit; reuse a name", kMostGroups);
     }
-    Group::CheckSeat(name, rendezvous.size(), rendezvous.member());
+    Group::CheckSlot(name, rendezvous.size(), rendezvous.member());
     found = groups_.try_emplace(std::string(name), std::string(name), rendezvous.size()).first;
   }
   return found->second;

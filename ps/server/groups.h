@@ -21,7 +21,7 @@ class Groups {
   // The client that is that member of that group, if any is.
   std::optional<uint64_t> HolderOf(const wire::Rendezvous& slot) const;
 
-  // Frees the client's seats in all of them.
+  // Frees the client's slots in all of them.
   void Leave(uint64_t client);
   void DropDeserted();
 

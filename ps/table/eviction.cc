@@ -49,7 +49,7 @@ void Shrink(KeyedRows& holder, uint32_t partition, uint64_t room, uint64_t push)
 }  // namespace
 
 uint64_t Residence::Cost(uint32_t partition) const {
-  return CostOf(rows, partition) + CostOf(sightings, partition);
+  return CostOf(rows, partition) + CostOf(admission_counts, partition);
 }
 
 uint64_t PartitionBudget(const Retention& retention) {
@@ -62,7 +62,7 @@ void EvictByAge(const Residence& table, uint32_t max_age, uint64_t step) {
   const uint64_t phase = step % period;
   for (auto partition = static_cast<uint32_t>(phase * kPartitions / period);
        partition < (phase + 1) * kPartitions / period; ++partition) {
-    for (KeyedRows* holder : {&table.rows, &table.sightings}) {
+    for (KeyedRows* holder : {&table.rows, &table.admission_counts}) {
       for (const auto& [age, key] : Ages(*holder, partition, 0, step)) {
         if (age >= max_age) holder->Erase(key);
       }
@@ -75,11 +75,11 @@ void EvictByAge(const Residence& table, uint32_t max_age, uint64_t step) {
 void EvictByBudget(const Residence& table, uint64_t partition_budget, uint64_t push) {
   for (uint32_t partition = 0; partition < kPartitions; ++partition) {
     const uint64_t for_counts = partition_budget / 4;
-    if (CostOf(table.sightings, partition) > for_counts) {
-      Shrink(table.sightings, partition, for_counts - for_counts / 8, push);
+    if (CostOf(table.admission_counts, partition) > for_counts) {
+      Shrink(table.admission_counts, partition, for_counts - for_counts / 8, push);
     }
     if (table.Cost(partition) <= partition_budget) continue;
-    const uint64_t for_rows = partition_budget - CostOf(table.sightings, partition);
+    const uint64_t for_rows = partition_budget - CostOf(table.admission_counts, partition);
     Shrink(table.rows, partition, for_rows - for_rows / 8, push);
   }
 }

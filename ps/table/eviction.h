@@ -11,7 +11,7 @@ namespace rowhouse {
 // with the time of each key's last push, as StampsAt gives it.
 struct Residence {
   KeyedRows& rows;
-  KeyedRows& sightings;
+  KeyedRows& admission_counts;
 
   uint64_t Cost(uint32_t partition) const;
 };

@@ -52,10 +52,10 @@ SparseTable::SparseTable(const TableSpec& spec, Workers& workers, Tier* tier)
       workers_(workers),
       tier_(tier),
       rows_(WeightFloats(spec) + StateFloats(spec), StampCount(spec.retention)),
-      sightings_(1, StampCount(spec.retention)),
+      admission_counts_(1, StampCount(spec.retention)),
       first_value_(spec.width) {
   if (tier != nullptr) {
-    for (KeyedRows* holder : {&rows_, &sightings_}) holder->Attach(*tier, spec.name);
+    for (KeyedRows* holder : {&rows_, &admission_counts_}) holder->Attach(*tier, spec.name);
   }
   // Two rows of one stamp in each partition.
   const uint64_t least =
@@ -170,7 +170,7 @@ void SparseTable::Erase(std::span<const Key> keys) {
   if (keys.empty()) return;
   if (tier_ != nullptr) Load(keys, /*for_push=*/true);
   TellOfErasures();
-  for (KeyedRows* holder : {&rows_, &sightings_}) {
+  for (KeyedRows* holder : {&rows_, &admission_counts_}) {
     for (const Key key : keys) {
       if (holder->Find(key) != kNoRow) holder->Erase(key);
       if (tier_ != nullptr) holder->cold()->Purge(key);
@@ -207,13 +207,13 @@ bool SparseTable::Find(std::span<const Key> keys, std::vector<RowId>& found) con
 void SparseTable::ResolveRows(std::span<const Key> keys, std::span<const RowId> found,
                               Action action, std::vector<RowTarget>& targets) {
   // Where keys await admission, many have no row, and each is looked for in both indexes.
-  const bool prefetches = sightings_.size() > 0;
+  const bool prefetches = admission_counts_.size() > 0;
   targets.resize(keys.size());
   size_t admitted = 0;
   try {
     for (uint32_t i = 0; i < keys.size(); ++i) {
       if (prefetches && i % kRun == 0) {
-        for (const KeyedRows* holder : {&rows_, &sightings_})
+        for (const KeyedRows* holder : {&rows_, &admission_counts_})
           PrefetchAbsent(*holder, keys.subspan(i, std::min(kRun, keys.size() - i)), &found[i]);
       }
       const RowId row = found[i] != kNoRow ? found[i] : Admit(keys[i], action);
@@ -274,15 +274,16 @@ RowId SparseTable::Admit(Key key, Action action) {
     rows_.journal().WillChange(key, made_since);
     return made_since;
   }
-  RowId seen = sightings_.size() > 0 ? sightings_.Find(key) : kNoRow;
+  RowId seen = admission_counts_.size() > 0 ? admission_counts_.Find(key) : kNoRow;
   if (action == Action::kOptimize && spec().retention.admit_after > 1) {
-    if (seen == kNoRow) seen = sightings_.Add(key);
-    sightings_.journal().WillChange(key, seen);
-    if (tier_ != nullptr) sightings_.NoteUse({&seen, 1}, kPushed);
-    Stamp(sightings_, seen);
-    if (++*sightings_[seen] < static_cast<float>(spec().retention.admit_after)) return kNoRow;
+    if (seen == kNoRow) seen = admission_counts_.Add(key);
+    admission_counts_.journal().WillChange(key, seen);
+    if (tier_ != nullptr) admission_counts_.NoteUse({&seen, 1}, kPushed);
+    Stamp(admission_counts_, seen);
+    if (++*admission_counts_[seen] < static_cast<float>(spec().retention.admit_after))
+      return kNoRow;
   }
-  if (seen != kNoRow) sightings_.Erase(key);
+  if (seen != kNoRow) admission_counts_.Erase(key);
 
   const RowId row = rows_.Add(key);
   if (spec().precision == Precision::kFloat32) {

@@ -40,8 +40,10 @@ class SparseTable final : public Table {
   void Trim() override;
   uint64_t NewRows(const Selection& rows) const override;
   uint64_t rows() const override { return rows_.total(); }
-  uint64_t bytes() const override { return rows_.bytes() + sightings_.bytes(); }
-  std::vector<Journal*> journals() override { return {&rows_.journal(), &sightings_.journal()}; }
+  uint64_t bytes() const override { return rows_.bytes() + admission_counts_.bytes(); }
+  std::vector<Journal*> journals() override {
+    return {&rows_.journal(), &admission_counts_.journal()};
+  }
   void set_sink(ChangeSink* sink) override;
   void Replay(const RecordsTag& tag, std::string_view records) override;
   std::optional<ScanCursor> Copy(uint8_t journal, ScanCursor from, ChangeSink& to) const override;
@@ -89,8 +91,8 @@ class SparseTable final : public Table {
   Tier* tier_;
   KeyedRows rows_;
   // For each key that awaits admission, how often it was pushed.
-  KeyedRows sightings_;
-  const Residence residence_{rows_, sightings_};
+  KeyedRows admission_counts_;
+  const Residence residence_{rows_, admission_counts_};
   mutable RecentPulls recent_;
   mutable std::vector<Key> missing_;
   mutable uint64_t lookups_ = 0;

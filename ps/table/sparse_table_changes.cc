@@ -50,7 +50,7 @@ void SparseTable::set_sink(ChangeSink* sink) {
   Table::set_sink(sink);
   erased_ = {};
   rows_.ListErasuresIn(sink != nullptr ? &erased_.front() : nullptr);
-  sightings_.ListErasuresIn(sink != nullptr ? &erased_.back() : nullptr);
+  admission_counts_.ListErasuresIn(sink != nullptr ? &erased_.back() : nullptr);
 }
 
 void SparseTable::TellOfKeys(const RecordsTag& tag, std::span<const Key> keys, ChangeSink& to) {
@@ -74,14 +74,14 @@ void SparseTable::TellOfPush(std::span<const Key> keys) {
   const bool all_had_rows = std::ranges::find(found_, kNoRow) == found_.end();
   if (!all_had_rows) rows_.Find(keys, found_.data());
   TellOfRecords({id(), 0}, rows_, keys, found_, *sink());
-  if (all_had_rows || sightings_.size() == 0) return;
+  if (all_had_rows || admission_counts_.size() == 0) return;
   std::vector<RowId> counts(keys.size());
-  sightings_.Find(keys, counts.data());
-  TellOfRecords({id(), 1}, sightings_, keys, counts, *sink());
+  admission_counts_.Find(keys, counts.data());
+  TellOfRecords({id(), 1}, admission_counts_, keys, counts, *sink());
 }
 
 void SparseTable::Replay(const RecordsTag& tag, std::string_view records) {
-  KeyedRows& holder = tag.journal == 0 ? rows_ : sightings_;
+  KeyedRows& holder = tag.journal == 0 ? rows_ : admission_counts_;
   const size_t bytes = tag.erased ? sizeof(Key) : holder.record_bytes();
   if (records.size() % bytes != 0) Fail("a change does not fit table {}", Quote(spec().name));
   std::vector<Key> keys(records.size() / bytes);

@@ -83,7 +83,7 @@ std::optional<ScanCursor> SparseTable::Scan(ScanCursor from, size_t most, bool w
 
 std::optional<ScanCursor> SparseTable::Copy(uint8_t journal, ScanCursor from,
                                             ChangeSink& to) const {
-  const KeyedRows& holder = journal == 0 ? rows_ : sightings_;
+  const KeyedRows& holder = journal == 0 ? rows_ : admission_counts_;
   const size_t bytes = holder.record_bytes();
   PartitionPiece piece(holder);
   for (size_t left = ChangeSink::kPieceBytes / bytes + 1; from.partition < kPartitions;

@@ -25,11 +25,11 @@ std::span<const Key> SparseTable::Missing(std::span<const Key> keys, const RowId
 }
 
 void SparseTable::Prefetch(std::span<const Key> keys, bool for_push) const {
-  if (tier_ == nullptr || rows_.cold()->size() + sightings_.cold()->size() == 0) return;
+  if (tier_ == nullptr || rows_.cold()->size() + admission_counts_.cold()->size() == 0) return;
   tier_->MakeRoomToRead(keys.size() * rows_.cost());
   if (Missing(keys, Recall(keys)).empty()) return;
   rows_.cold()->Prefetch(missing_);
-  if (for_push) sightings_.cold()->Prefetch(missing_);
+  if (for_push) admission_counts_.cold()->Prefetch(missing_);
 }
 
 const RowId* SparseTable::Load(std::span<const Key> keys, bool for_push) const {
@@ -44,7 +44,7 @@ const RowId* SparseTable::Load(std::span<const Key> keys, bool for_push) const {
     for (size_t i = 0, next = 0; i < keys.size(); ++i) {
       if (found[i] == kNoRow) found[i] = loaded[next++];
     }
-    if (for_push) sightings_.cold()->Load(Missing(keys, found));
+    if (for_push) admission_counts_.cold()->Load(Missing(keys, found));
   }
   if (!for_push) rows_.NoteUse({found, keys.size()}, kPulled);
   return found;
@@ -53,7 +53,7 @@ const RowId* SparseTable::Load(std::span<const Key> keys, bool for_push) const {
 std::optional<TierCounts> SparseTable::tier_counts() const {
   if (tier_ == nullptr) return std::nullopt;
   const TierCounts rows = rows_.cold()->counts();
-  const TierCounts counts = sightings_.cold()->counts();
+  const TierCounts counts = admission_counts_.cold()->counts();
   return TierCounts{lookups_, rows.misses, rows.reads + counts.reads, rows.writes + counts.writes,
                     rows.disk_bytes + counts.disk_bytes};
 }
