@@ -78,6 +78,7 @@ class StageFinder {
  private:
   struct Listing {
     std::vector<Path> stages;
+    // Each call takes some off, and the folder is listed again when they run out.
     size_t entries_to_pay_for = 0;
   };
 

@@ -34,7 +34,8 @@ bool IsIgnored(int signal) {
 
 void CatchInterrupts() {
   Catch(SIGINT, static_cast<int>(SA_RESETHAND));
-  // These two come twice without anyone's insisting: to the process group, and from a parent.
+  // These two keep their handler: one request may arrive twice, by way of the process group and
+  // from a parent.
   Catch(SIGTERM, 0);
   if (!IsIgnored(SIGHUP)) Catch(SIGHUP, 0);
 }

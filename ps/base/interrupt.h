@@ -1,4 +1,4 @@
-// Signals to stop as exceptions, so that a stop unwinds: staged files go, and peers are told.
+// Turns stop signals into exceptions, so that unwinding removes staged files and tells peers.
 #ifndef PS_BASE_INTERRUPT_H_
 #define PS_BASE_INTERRUPT_H_
 
@@ -57,7 +57,7 @@ class DeferTermination {
   bool requested() const;
 };
 
-// For a background thread. Signals are for the thread whose wait they are to end.
+// Blocks all signals in a background thread, so that they interrupt the waits of the main one.
 void LeaveSignalsToOthers();
 
 }  // namespace rowhouse

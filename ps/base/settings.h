@@ -33,7 +33,7 @@ Number NumberOf(const Settings& settings, std::string_view name, Number absent =
 // Replaces its value, or adds it.
 void SetSetting(Settings& settings, const Setting& setting);
 
-// Whether the name is among those of a list with spaces between.
+// Whether the name is in a space-separated list.
 bool IsListed(std::string_view name, std::string_view list);
 
 uint64_t HashOf(const Settings& settings);

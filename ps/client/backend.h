@@ -28,7 +28,7 @@ class Backend {
   static Client NewClient(std::unique_ptr<Backend> backend,
                           Precision precision = Precision::kFloat32);
 
-  // For a front of ours that needs more than the public calls.
+  // For our own front ends, such as Python, which need more than the public calls.
   static Backend& Of(Client& client);
 
   explicit Backend(WaitOptions waits) : deadline_(std::move(waits)) {}
@@ -64,7 +64,7 @@ class Backend {
   // The reply of each shard that hears it, in order.
   virtual std::vector<CheckpointReply> Run(const CheckpointCommand& command, Shards shards) = 0;
 
-  // It may be called again.
+  // Calling it twice does no harm.
   virtual void Close() = 0;
 
  private:

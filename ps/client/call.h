@@ -42,7 +42,7 @@ class Call {
   uint64_t bytes_sent = 0;
   uint64_t bytes_received = 0;
 
-  // Its place among the session's calls, from 1. By it the servers find a point for a checkpoint.
+  // Its place among the session's calls, from 1. Servers use it to agree on a checkpoint's point.
   uint64_t number = 0;
 
   // The rest is for the Link, which encodes a request only when the window has room for it.

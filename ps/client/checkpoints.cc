@@ -28,8 +28,8 @@ void RemoveUnfinished(Backend& backend, const std::string& name, CheckpointIdent
   backend.Run({CommandKind::kRemove, name}, Shards::kFirst);
 }
 
-// Has the disks of all shards to itself meanwhile. Clients queue at the first, so that no two hold
-// some shards each.
+// Runs `work` while no snapshot or other checkpoint can start on any shard. The first shard is
+// reserved first, so that two clients cannot deadlock with some shards each.
 void WithReservation(Backend& backend, const std::function<void()>& work) {
   const auto release = [&] { backend.Run({CommandKind::kRelease}, Shards::kAll); };
   try {
@@ -72,7 +72,7 @@ void TakeCheckpoint(Backend& backend, std::string_view name, std::string_view at
     backend.Run({kind, std::string(name), identity}, shards);
   };
   WithReservation(backend, [&] {
-    // To the other shards, their parts of it would be mere files that are in the way.
+    // Checked first, as the other shards would only report files that are in the way.
     if (std::ranges::count(CheckpointNames(backend), name) > 0) FailForTakenName(name);
     run(CommandKind::kBegin, Shards::kOthers);
     run(CommandKind::kBegin, Shards::kFirst);

@@ -99,7 +99,7 @@ Future::~Future() {
 }
 
 void Future::Wait() {
-  // Letting go of the client, which may then close.
+  // This releases the client, which closes if nothing else holds it.
   if (impl_ != nullptr && impl_->WaitUntil(Time::max())) impl_ = nullptr;
 }
 

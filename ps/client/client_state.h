@@ -21,12 +21,13 @@ struct Client::Shared {
 
   // The backend at the start of a wait. Throws in any process but the one that made the client.
   Backend& Waiting();
-  // The same, once the user has heard of every earlier error.
+  // The same, but first throws the error of any call that nobody waited for.
   Backend& Ready();
   // The same, for a call that changes something. `verb` says what it does.
   Backend& ReadyTo(std::string_view verb);
 
-  // The spec for as long as a call may need it, which may be longer than its handle lasts.
+  // The handle's spec, which this keeps alive for calls that outlast the handle. Throws InputError
+  // if the handle is another client's.
   const TableSpec& Own(const TableHandle& table) const;
   std::shared_ptr<const TableSpec> Keep(const TableSpec& spec);
 
@@ -36,6 +37,7 @@ struct Client::Shared {
   const Precision precision;
   const pid_t process;
   StepMemory memory;
+  // The error of a future that was destroyed without a wait. The next call throws it.
   std::exception_ptr unheard;
 };
 

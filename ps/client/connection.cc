@@ -68,7 +68,8 @@ void Connection::Close(const std::optional<std::string>& failure) {
       const auto reply = transport_->Receive(kGrace / 10);
       if (!reply) continue;
       session_.Handle(*reply);
-      // That server is about to end, and the cause should not come to light long after it.
+      // That server exits on hearing of the failure, so wait only briefly for the others: this
+      // process has yet to report the cause.
       if (failure) deadline = std::min(deadline, SystemClock().Now() + kGrace);
     } catch (const InputError&) {
       break;  // A server that refuses the keys says no farewell.

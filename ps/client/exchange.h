@@ -35,7 +35,8 @@ struct Pull {
   const TableSpec* table = nullptr;
   std::span<const Key> keys{};
   std::span<float> values{};
-  // Absent rows are zeros, and all travels in 32 bits. Then these two are filled, unless empty.
+  // As Client::Get: absent rows read as zeros, values travel in 32 bits, and the next two are
+  // filled unless they are empty.
   bool gets = false;
   std::span<uint8_t> found{};
   std::span<float> states{};

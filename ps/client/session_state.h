@@ -10,7 +10,7 @@ struct SessionState {
   // They keep snapshots: in a job all of them, and otherwise any.
   bool durable = false;
   uint64_t generation = 0;
-  // The job was under way, and this trainer took the place of its dead self.
+  // The job was under way, and this trainer replaced its own earlier process.
   bool rejoined = false;
   // Whether any server had tables when the session began.
   bool found_tables = false;

@@ -85,7 +85,8 @@ class CachedRows final : public ColdRows {
 
   // Puts the rows of a batch that has ended into memory, unless newer ones have come meanwhile.
   void Install(const BatchRead& batch);
-  // Evicts those of the partition's rows in memory that have not earned their place.
+  // One pass of the CLOCK over a partition: evicts the rows that were not reused. Dirty ones stay
+  // unless `may_write`.
   void Sweep(uint32_t partition, bool ages_protected, bool may_write);
   void Seal();
   // Starts to write the sealed buffers.
@@ -113,7 +114,7 @@ class CachedRows final : public ColdRows {
   // As of each partition's last sweep.
   uint64_t protected_rows_ = 0;
   std::array<uint32_t, kPartitions> protected_in_{};
-  // Keys that passed the filter of late, and that the store turned out to lack.
+  // Recent false positives of the Bloom filters: keys that the store turned out to lack.
   KeySet absent_;
   // For each snapshot, the keys that were erased before it. One that fails leaves them to the next.
   struct Purges {

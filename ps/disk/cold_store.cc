@@ -15,8 +15,8 @@
 namespace rowhouse {
 namespace {
 
-// In its life an entry is merged 4 to 8 times. Each write pays for more, so merges never fall
-// behind.
+// So many entries may be merged for each one written. An entry is merged 4 to 8 times in its life,
+// so merges never fall behind.
 constexpr int64_t kMergedForOneWritten = 14;
 
 // With `weighs_erasures` each erasure counts twice, since merging it also frees a record.

@@ -37,19 +37,19 @@ class ColdStore {
   ColdStore(std::shared_ptr<FileCommons> commons, size_t record_bytes)
       : commons_(std::move(commons)), layout_(record_bytes) {}
 
-  // These two are for any thread. After the second, writing and merging soon fail.
+  // These two are for any thread. After Abandon, writing and merging soon fail.
   std::shared_ptr<const Version> version() const;
   void Abandon() { abandoned_ = true; }
 
-  // So are these. Once damage was met, the second throws: a snapshot of the files would be of no
+  // So are these. CheckWhole throws once damage was noted: a snapshot of the files would be of no
   // use, and would take the place of one that may be whole.
   void NoteDamage(const std::string& damage);
   void CheckWhole() const;
 
   // The rest is for one thread at a time, and throws Error.
   void Write(const WriteBuffer& buffer);
-  // Does the merging that the writes so far have paid for. If that fails, the next Write tries
-  // again, and fails with it.
+  // Merges an amount in proportion to what has been written. If that fails, the next Write tries
+  // again, and throws if it fails too.
   void Compact() noexcept;
   // Rewrites the files that hold replaced or erased records of these keys. Without keys, of any.
   void Purge(const KeySet* keys);

@@ -14,7 +14,7 @@ constexpr uint64_t kLeastIndexBudget = 4 << 20;
 
 constexpr uint64_t kMostBufferBytes = 512 << 20;
 
-// With its marks.
+// With its byte of CacheMarks.
 uint64_t CachedRowBytes(const KeyedRows& rows) { return rows.cost() + 1; }
 
 }  // namespace
@@ -138,7 +138,7 @@ DiskTier::Usage DiskTier::Measure() const {
   return usage;
 }
 
-// What the rest leaves to rows. Until one is evicted, that is all of the cache.
+// The cache, less the indexes and write buffers. Until a row is evicted, it is the whole cache.
 uint64_t DiskTier::RowLimit() const {
   if (std::ranges::none_of(tables_, [](const CachedRows* table) { return table->size() > 0; }))
     return cache_bytes();

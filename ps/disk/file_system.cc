@@ -15,7 +15,7 @@
 namespace rowhouse {
 namespace {
 
-// RocksDB says "IO error: While doing this: /the/path: the reason". Only the reason is news.
+// RocksDB says "IO error: While doing this: /the/path: the reason". Only the reason is kept.
 std::string ReasonOf(const rocksdb::Status& status) {
   // It gives no reason for a folder that cannot be listed.
   if (status.IsNotFound()) return "it is missing, or permission is denied";

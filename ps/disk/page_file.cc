@@ -136,7 +136,7 @@ std::shared_ptr<const PageFile> PageFileWriter::Finish() {
   index_.Finish();
   auto file = std::make_shared<PageFile>(std::exchange(path_, {}), layout_, facts_, commons_,
                                          std::move(index_), 0);
-  // So that a RocksDB which lays its blocks out in another way loses no row.
+  // Read a page back, so that a RocksDB with another block layout fails here and loses no row.
   PageBuffer last;
   file->Read(facts_.pages - 1, 1, last.Room(layout_.bytes()));
   return file;

@@ -10,7 +10,7 @@
 
 namespace rowhouse {
 
-// While only the disk is at work.
+// The sleep between polls while a snapshot only waits for the disk.
 constexpr Duration kDiskPause = std::chrono::milliseconds(1);
 
 EmbeddedSnapshots::EmbeddedSnapshots(const SnapshotPlan& plan, TableSet& tables, ChangeLog& log,

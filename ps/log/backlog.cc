@@ -7,7 +7,7 @@
 namespace rowhouse {
 namespace {
 
-// With what its builder had to spare.
+// Including the unused capacity of its buffer.
 uint64_t MemoryOf(const Frame& frame) {
   return frame.bytes.size() + std::min<size_t>(frame.bytes.size(), 16 << 10) + 1024;
 }

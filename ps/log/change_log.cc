@@ -10,7 +10,7 @@
 
 namespace rowhouse {
 
-// Larger records start a frame, and so are never moved.
+// Larger records start a new frame, so that no growing buffer has to copy them.
 constexpr size_t kUsualFrameBytes = 16 << 10;
 // For followers to come back to a server that was restarted.
 constexpr Duration kGraceAfterRestart = std::chrono::seconds(5);
@@ -81,7 +81,7 @@ uint64_t ChangeLog::Recover(LogFolder folder, LogPosition from,
   return next_commit_ - from.commit;
 }
 
-// Leaves the files so that the next start replays just what this one has.
+// Prepares the files so that the next start replays exactly the commits that this one did.
 void ChangeLog::Reopen(uint64_t first_commit, const LogEnd& end) const {
   const auto& [files, path, durability, accepts_loss, read_only] = folder_.value();
   for (const uint64_t first : ListSegments(files, path)) {

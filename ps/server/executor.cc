@@ -23,7 +23,8 @@ const wire::Request& CurrentRequest(const KnownClient& client) {
   return *wire::GetRequest(client.sequence.Current()->bytes.data());
 }
 
-// The pushes for a group change nothing until the last of them is answered.
+// Records how far the client's calls have changed the tables, for checkpoints. The pushes for a
+// group change nothing until the last of them is answered.
 void NoteChange(KnownClient& client, const wire::Request& request) {
   const wire::Exchange* exchange = request.body_as_Exchange();
   if (request.change() == 0 ||

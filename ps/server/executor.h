@@ -45,7 +45,7 @@ class Executor {
 
   // Drops all groups, for a job that starts over. Its clients must have been forgotten.
   void DropGroups();
-  // Whether any group has been complete since.
+  // Whether any group has released a member since the start or DropGroups.
   bool had_rendezvous() const { return had_rendezvous_; }
 
   // Null without snapshots.
@@ -60,7 +60,7 @@ class Executor {
   const GroupCommit& commits() const { return commits_; }
   // The tables must not be used meanwhile.
   bool restoring() const { return snapshots_ && snapshots_->restoring(); }
-  // For one that no request has made.
+  // For a change that no request has made, such as a leader's on its follower.
   void CountChange() { ++changes_; }
   // Call it when tables have left the set, while they still exist.
   void TablesReplaced();

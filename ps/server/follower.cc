@@ -12,7 +12,7 @@
 namespace rowhouse {
 namespace {
 
-// A follower that has all waits this long, so that one request fetches many changes.
+// A follower that has caught up waits this long, so that one request fetches many changes.
 constexpr Duration kFollowerPause = std::chrono::milliseconds(20);
 // After a request without an answer, or a change that could not be made.
 constexpr Duration kFollowerRetry = std::chrono::seconds(1);

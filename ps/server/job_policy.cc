@@ -206,7 +206,7 @@ class JobPolicy final : public MembershipPolicy {
   std::vector<Stage> members_;
   // Those of the first trainer to join.
   std::optional<Settings> settings_;
-  // Of the earlier job.
+  // The trainers that have been sent the settings of `earlier_job`.
   std::set<uint64_t> told_;
   uint64_t generation_ = 0;
   Duration generation_start_{};

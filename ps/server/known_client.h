@@ -31,7 +31,7 @@ struct KnownClient {
   uint64_t id = 0;
   uint64_t incarnation = 0;
   Peer peer = 0;
-  // Not 0 for a participant, whose coming and going is nothing to the job.
+  // Not 0 for a participant, which may join and leave without affecting the job.
   uint64_t round_token = 0;
   Sequence sequence{};
   KeptReplies replies{};

@@ -18,7 +18,7 @@ inline std::optional<CopyCursor> ToCursor(const wire::CopyPlace* place) {
 }
 
 // Throws TimeoutError, for the follower to ask again, while the tables are being restored or hold
-// changes that cannot be committed. Returns whether the follower had all already. Throws Error to
+// changes that cannot be committed. Returns whether the follower was up to date. Throws Error to
 // refuse it.
 bool AnswerFollower(const RequestId& id, const wire::Follow& request, Peer peer, ShardId shard,
                     Executor& executor, Outbox& outbox);

@@ -106,8 +106,8 @@ class Server {
     return follower->Poll(now) - now;
   }
 
-  // So that followers get the last changes. It ends when all have had time to say that they have
-  // them.
+  // Answers followers before the server exits, so that they get the last changes. It returns once
+  // none has been behind for a while.
   void SeeFollowersOff() {
     constexpr Duration kQuiet = std::chrono::milliseconds(200);
     if (shard_.executor().log().followers() == 0) return;

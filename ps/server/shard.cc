@@ -127,7 +127,7 @@ void Shard::Dispatch(const Envelope& envelope, const wire::Request& request) {
   policy_->Poll();
 }
 
-// Such a key opens only read-only sessions, and speaks for no other. It has no part in a job.
+// A read-only key may open and use only read-only sessions, and may not join a job.
 void Shard::CheckReadOnly(const wire::Request& request) const {
   if (request.body_as_Inspect() != nullptr) return;
   const wire::Hello* hello = request.body_as_Hello();

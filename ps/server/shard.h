@@ -43,8 +43,8 @@ class Shard {
   Follower* follower() const { return policy_->follower(); }
   // Whether it takes clients.
   bool ready() const;
-  // For a server that is about to end: answers only a follower. Returns whether that had all
-  // already.
+  // For a server that is about to end: answers only a follower. Returns false if that
+  // was not yet up to date.
   bool HandleFollower(const Envelope& envelope);
 
   // Call it after the tier's `wake`.
@@ -64,7 +64,7 @@ class Shard {
   std::string Awaited() const { return policy_->Awaited(); }
 
   ServerReport Report() const;
-  // The messages so far that were a client's requests, and no mere pings or connects.
+  // The messages so far that were a client's requests, as opposed to pings and connects.
   uint64_t requests() const { return requests_; }
 
   // The rest is for the policy.

@@ -185,7 +185,7 @@ void ShardTables::CountPushed(std::span<const Piece> pieces) {
   for (const Piece& piece : pieces) counts_[piece.table->id()].pushed += piece.rows.size();
 }
 
-// A refusal here ends no step. Otherwise the tries of a patient client would age every row.
+// A refusal here ends no step. Otherwise a client that keeps retrying would age every row.
 void ShardTables::CheckTier(std::span<const Piece> pieces) const {
   if (std::ranges::any_of(pieces, &Table::has_tier, &Piece::table))
     tables_.tier()->MakeRoomToChange(0);
@@ -205,7 +205,7 @@ void ShardTables::Apply(std::span<const Piece> pieces) {
     // The step ends all the same, as it does on the shards that had room.
     first_error.Keep([&] {
       if (!piece.ends_step) return piece.table->Trim();
-      // Loading rows must not use up a schedule.
+      // An assignment is no step, so that loading rows does not advance the rate's schedule.
       piece.action == Action::kAssign ? piece.table->FinishAssignment() : piece.table->FinishStep();
     });
   }

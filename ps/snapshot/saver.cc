@@ -6,7 +6,8 @@
 namespace rowhouse {
 namespace {
 
-// The walk keeps the disk busy and no more, which leaves the rest of the queue to pushes.
+// The walk queues just enough to keep the disk busy. The rest of the queue is for the rows that
+// pushes force to be copied out of turn.
 constexpr size_t kWalkAheadBytes = 8 << 20;
 constexpr size_t kLeastQueueBytes = 32 << 20;
 

@@ -12,7 +12,7 @@
 namespace rowhouse {
 namespace {
 
-// A hundred states could take gigabytes.
+// For the list of labels: the states of a hundred snapshots could take gigabytes.
 SnapshotLabel WithoutState(const SnapshotLabel& label) { return {label.step, label.id, label.job}; }
 
 std::string TextOf(const std::exception_ptr& failure) {

@@ -11,7 +11,8 @@ namespace rowhouse {
 
 namespace {
 
-// A log that follows no snapshot starts from it. So no other shard can replay that log.
+// The state from which a log without a snapshot starts. It depends on the shard, so that no other
+// can replay that log.
 uint64_t StateWithoutTables(ShardId shard) {
   return shard.count == 1 ? 1 : Mix(shard.index, shard.count);
 }
@@ -49,7 +50,7 @@ std::optional<SnapshotLabel> StandaloneSnapshots::Restore() {
   const bool log_is_whole =
       folder.files.Exists(first_segment) && folder.files.Size(first_segment) > 0;
   while (const std::optional<uint64_t> newest = coordinator_->newest()) {
-    // That of step 0 is empty, so to fall back on it would be to lose all rows.
+    // The snapshot of step 0 is empty, so to fall back on it would be to lose all rows.
     if (newest == 0 && !coordinator_->damage().empty() && !log_is_whole) break;
     manager_.Execute({SnapshotCommand::Kind::kRestore, {.step = *newest}});
     if (const std::string damage = AwaitEnd(); !damage.empty()) {
@@ -60,7 +61,7 @@ std::optional<SnapshotLabel> StandaloneSnapshots::Restore() {
     restored_step_ = *newest;
     SnapshotLabel label = manager_.Execute(SnapshotCommand::ReadLabel(*newest)).read.value();
     restored_position_ = label.log;
-    // That of an earlier release, or of `redeal`, names no state.
+    // A snapshot from an earlier release, or from `redeal`, names no state of the log.
     if (label.log.state == 0) restored_position_.state = Mix(label.step, label.id);
     return label;
   }

@@ -12,7 +12,7 @@ namespace rowhouse {
 
 class Table;
 
-// Whose some records are, and of what kind. They are laid out as those of a Chunk.
+// The table and kind of some records. They are laid out as those of a Chunk.
 struct RecordsTag {
   uint64_t table = 0;
   // A place in Table::journals.

@@ -10,7 +10,8 @@ void KeyIndex::MakeRoom(PackedBlocks& memory) {
   if (IsFull(bucket_count_, size_)) {
     Rebuild(Grown(bucket_count_), memory);
   } else if (erased_ > 2 * bucket_count_) {
-    // Keys stay away from home when room opens there, so searches grow longer.
+    // A key that overflowed does not move back when its home bucket gets room, so after many
+    // erasures searches grow longer.
     Rebuild(bucket_count_, memory);
   }
 }

@@ -93,7 +93,7 @@ class Table {
   // These two throw if eviction cannot read the tier. The clock moves on all the same.
   void FinishStep();
   void FinishAssignment();
-  // For a table that is being restored.
+  // For a restore, a replay, or a client that sets the step.
   void set_clock(TableClock clock) {
     clock_ = clock;
     if (sink_ != nullptr) sink_->Retimed(*this);

@@ -26,7 +26,7 @@ uint32_t RowShapeOf(const TableSpec& spec, bool with_states = false);
 // What tables may take of this machine's memory, leaving some for everything else.
 uint64_t TableMemoryLimit(MemorySharers sharers = {});
 
-// A chunk, and whose it is.
+// A chunk, with its table and journal.
 struct TableChunk {
   TableId table = 0;
   // A place in Table::journals.
@@ -83,7 +83,7 @@ class TableSet {
 
   // From now on the sink, unless it is null, hears of every change but those of a restore.
   void set_sink(ChangeSink* sink);
-  // It is called instead after Swap and Clear.
+  // `replaced` is called after Swap and Clear, of which the sink does not hear.
   void on_replaced(std::function<void()> replaced) { replaced_ = std::move(replaced); }
 
   uint64_t bytes() const { return bytes_; }

@@ -53,7 +53,7 @@ struct Update {
 struct RowTarget {
   float* row;
   uint32_t values_row;
-  // From the key, so that rows are rounded apart.
+  // From the key, so that the random rounding of 16-bit rows differs from row to row.
   uint32_t salt;
 };
 

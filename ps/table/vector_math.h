@@ -30,7 +30,7 @@ void GatherRows(Precision precision, std::span<const float* const> rows, size_t 
 void Narrow(Precision precision, std::span<const float> values, uint16_t* halves);
 void Widen(Precision precision, std::span<const uint16_t> halves, float* values);
 
-// There and back, for any precision.
+// Rounds in place to what that precision can hold.
 void RoundTo(Precision precision, std::span<float> values);
 
 }  // namespace rowhouse

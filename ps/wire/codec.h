@@ -65,9 +65,10 @@ std::exception_ptr ToException(const Refusal& refusal);
 // A refusal of a request or, if it is `fatal`, of the whole session.
 Message EncodeRefusal(const RequestId& id, const Refusal& refusal, bool fatal);
 
-// A vector's elements; none if it is absent. Throws Error if they are misaligned, which the
-// verifier lets pass.
+// Throws Error if the data are misaligned, which the verifier lets pass.
 void CheckAligned(const void* data, size_t alignment);
+
+// A vector's elements, checked for alignment; none if it is absent.
 template <typename T>
 std::span<const T> Elements(const flatbuffers::Vector<T>* vector) {
   if (vector == nullptr || vector->size() == 0) return {};

@@ -26,8 +26,8 @@ Event LastEvent(zmq::socket_t& events) {
   return event;
 }
 
-// Whether the server's greeting (ZMTP 3, ZeroMQ's RFC 23) names CURVE; nothing if none comes. It is
-// sent only as much of ours as draws all of its own, so it has no cause to hang up.
+// Whether the server's greeting (ZMTP 3, ZeroMQ's RFC 23) names CURVE; nothing if none comes. We
+// send just enough of our greeting to get all of the server's, so it has no cause to hang up.
 std::optional<bool> UsesKeys(zmq::context_t& context, const Endpoint& server) {
   constexpr std::string_view kSignatureAndVersion = "\xFF\0\0\0\0\0\0\0\x01\x7F\x03"sv;
   constexpr size_t kMechanismAt = 12;

@@ -14,7 +14,7 @@ enum class Staging : uint8_t {
   kMasked,  // of dense tables: each value's bits are an integer, for a sum modulo 2^32
 };
 
-// Apart from the ids of those who make up a job.
+// Above every id that a job's trainers or its scheduler can have.
 constexpr uint64_t ParticipantId(uint32_t trainer) { return (uint64_t{1} << 32) + trainer; }
 
 struct RoundCommit {

@@ -70,7 +70,7 @@ class Listener : public Transport {
  public:
   Listener(const Endpoint& address, const std::optional<ServerKeys>& keys)
       : socket_(NewSocket(context_, zmq::socket_type::router, address)) {
-    socket_.set(zmq::sockopt::linger, 1000);  // for a server's last words
+    socket_.set(zmq::sockopt::linger, 1000);  // so that a server's last replies are sent
     socket_.set(zmq::sockopt::backlog, 4096);
     if (keys) {
       gatekeeper_.emplace(context_, *keys);
@@ -106,8 +106,8 @@ class Listener : public Transport {
   std::optional<Envelope> Receive(Duration patience) override {
     zmq::message_t name;
     if (!AwaitFrame(name, patience)) return std::nullopt;
-    // Frames arrive together. A message of several is not ours, and its last is as good as any to
-    // be refused by.
+    // Frames arrive together. Our messages have one; of any other the last is kept, which the
+    // server then refuses as malformed.
     zmq::message_t frame;
     while (!ReceiveFrame(socket_, frame) || frame.more()) continue;
     if (name.size() != kPeerBytes) return std::nullopt;
