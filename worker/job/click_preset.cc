@@ -8,6 +8,7 @@
 
 #include "models/click/click_computation.h"
 #include "ps/base/hash.h"
+#include "worker/job/batch_rule.h"
 #include "worker/job/resolve.h"
 #include "worker/store/local_store.h"
 
@@ -103,20 +104,15 @@ class EarlyStop final : public Observer {
   bool improves_ = true;
 };
 
-// For `at_once` batches that are computed at once, of which `in_a_mean` are averaged into a step.
-Settings ClickSettings(const JobPlan& plan, uint64_t rows, uint32_t at_once, uint32_t in_a_mean) {
-  const JobConfig& config = *plan.config;
+Settings ClickSettings(const JobPlan& plan, uint64_t rows, BatchesTogether together) {
   // A pass has a hundred steps at least. A large log can afford larger ones, which share more keys.
   const uint64_t whole =
       std::max(std::clamp<uint64_t>(rows / 100, 16, 256), std::min<uint64_t>(rows / 2000, 512));
-  const uint64_t batch = config.batch_size.given()
-                             ? *config.batch_size
-                             : std::max<uint64_t>(whole / at_once / *config.num_devices, 4);
+  const BatchChoice batch = ChooseBatch(*plan.config, whole, together);
   // A step's gradient is a mean, and these two are meant for a sum. An epsilon this large keeps the
   // first steps of a rare value in proportion to its gradient.
   const auto for_a_sum = [&](double value) {
-    return fmt::format("{:.3g}",
-                       value / static_cast<double>(batch * in_a_mean * *config.num_devices));
+    return fmt::format("{:.3g}", value / batch.in_a_step);
   };
   // A saved model has no optimiser state, so going on at the first rate would shake it.
   return {{"optimizer", "adagrad"},
@@ -126,14 +122,14 @@ Settings ClickSettings(const JobPlan& plan, uint64_t rows, uint32_t at_once, uin
           {"emb_dim", "15"},
           {"hid_dim", "64"},
           {"admit_after", plan.admits_keys() ? "2" : "1"},
-          {"batch_size", std::to_string(batch)}};
+          {"batch_size", std::to_string(batch.batch_size)}};
 }
 
 // The passes that the job should take, by a trial on a sample.
 double TryPasses(const JobPlan& job, const Dataset& data, TrainCallbacks& callbacks) {
   constexpr uint32_t kMostPasses = 12;
   const ClickSample sample(data);
-  JobPlan plan = WithDefaults(job, ClickSettings(job, sample.train.rows(), 1, 1));
+  JobPlan plan = WithDefaults(job, ClickSettings(job, sample.train.rows(), BatchesTogether()));
   plan.trainer.passes = kMostPasses;
   plan.trainer.seed = 1;
   const ModelSpec spec = plan.SpecFor(ShapeOf(data), &data);
@@ -165,8 +161,7 @@ Settings ChooseClickSettings(const JobPlan& plan, const Dataset& data, bool may_
   const uint64_t rows = may_search ? data.train.rows() : kUsualClickRows;
   const bool searches = may_search && rows >= kLeastRowsToSearch && !plan.config->pass_num.given();
   const double passes = searches ? TryPasses(plan, data, callbacks) : 3;
-  const auto [at_once, in_a_mean] = plan.batches_together();
-  Settings settings = ClickSettings(plan, rows, at_once, in_a_mean);
+  Settings settings = ClickSettings(plan, rows, plan.batches_together());
   settings.push_back({"lr_decay", "1"});
   // Each row is met a few times, and more often the more updates are averaged.
   if (const std::optional<FederationOptions>& job = plan.federation; job && job->local_steps == 0) {

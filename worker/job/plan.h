@@ -40,6 +40,14 @@ struct Placement {
   JobOrigin origin{};
 };
 
+// How the batches of several trainers combine. The defaults are those of a trainer alone.
+struct BatchesTogether {
+  // Computed from the same weights. They act like one batch, and overshoot if that is too large.
+  uint32_t at_once = 1;
+  // Averaged into one step.
+  uint32_t in_a_mean = 1;
+};
+
 struct JobConfig;
 
 struct JobPlan {
@@ -100,9 +108,8 @@ struct JobPlan {
            !privacy.enabled() && !trainer.strategy.keeps_tables();
   }
 
-  // How many batches are computed at once, and how many are averaged into one step. The first act
-  // like one batch, and overshoot if that is too large. Under async and ssp a trainer has two.
-  std::pair<uint32_t, uint32_t> batches_together() const {
+  // Under async and ssp each trainer has two batches under way.
+  BatchesTogether batches_together() const {
     const uint32_t in_a_mean = trainer.strategy.name == "sync" ? trainer.team.size : 1;
     return {trainer.strategy.rejoins() ? 2 * trainer.team.size : in_a_mean, in_a_mean};
   }

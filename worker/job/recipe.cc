@@ -7,6 +7,7 @@
 #include <string>
 
 #include "models/export/manifest.h"
+#include "worker/job/batch_rule.h"
 #include "worker/job/config.h"
 #include "worker/job/resolve.h"
 
@@ -84,20 +85,18 @@ Recipe RecipeBook::Usual() const {
 }
 
 Settings RecipeBook::ForJob(const Recipe& recipe) const {
-  const auto [at_once, in_a_mean] = plan_.batches_together();
-  Settings settings = SettingsOf(recipe, rows_, at_once, in_a_mean);
+  Settings settings = SettingsOf(recipe, rows_, plan_.batches_together());
   if (plan_.origin.model)
     SetSetting(settings, {"pass_num", std::to_string(NumberOf<int>(settings, "pass_num") / 2)});
   return settings;
 }
 
 Settings RecipeBook::ForTrial(const Recipe& recipe, uint64_t rows) const {
-  return SettingsOf(recipe, rows, 1, 1);
+  return SettingsOf(recipe, rows, BatchesTogether());
 }
 
-Settings RecipeBook::SettingsOf(const Recipe& recipe, uint64_t rows, uint32_t at_once,
-                                uint32_t in_a_mean) const {
-  const JobConfig& config = *plan_.config;
+Settings RecipeBook::SettingsOf(const Recipe& recipe, uint64_t rows,
+                                BatchesTogether together) const {
   Settings settings = {{"encoder", is_bag_ ? "bag" : "conv"}, {"lr_decay", "1"}};
   const auto add = [&](const Settings& more) {
     settings.insert(settings.end(), more.begin(), more.end());
@@ -134,19 +133,16 @@ Settings RecipeBook::SettingsOf(const Recipe& recipe, uint64_t rows, uint32_t at
   // The words of a large batch share more subwords.
   const uint64_t whole =
       std::max(std::clamp<uint64_t>(rows / 32, 4, 128), std::min<uint64_t>(rows / 400, 512));
-  const uint64_t batch = config.batch_size.given()
-                             ? *config.batch_size
-                             : std::max<uint64_t>(whole / at_once / *config.num_devices, 4);
+  const BatchChoice batch = ChooseBatch(*plan_.config, whole, together);
   const AxisRule rule = AxisRuleFor(recipe.loss);
   // With fewer passes, each must go further.
   const double haste = std::pow(std::clamp(static_cast<double>(rows) / 1e4, 0.1, 20.0), 0.15);
   const double root = std::sqrt(tags_);
-  const auto in_a_step = static_cast<double>(batch * in_a_mean * *config.num_devices);
   add({{"optimizer", "rowwise_adagrad"},
        {"base_lr", Rounded(rule.rate * recipe.rate * haste / root)},
-       {"epsilon", Rounded(rule.epsilon / root / in_a_step)},
+       {"epsilon", Rounded(rule.epsilon / root / batch.in_a_step)},
        {"idf", "1"},
-       {"batch_size", std::to_string(batch)},
+       {"batch_size", std::to_string(batch.batch_size)},
        {"word_dropout", rule.dropout},
        {"pass_num", std::to_string(PassesFor(rows, 6))}});
   return settings;

@@ -41,9 +41,7 @@ class RecipeBook {
   Settings ForTrial(const Recipe& recipe, uint64_t rows) const;
 
  private:
-  // For so many batches that are computed at once, and that are averaged into one step.
-  Settings SettingsOf(const Recipe& recipe, uint64_t rows, uint32_t at_once,
-                      uint32_t in_a_mean) const;
+  Settings SettingsOf(const Recipe& recipe, uint64_t rows, BatchesTogether together) const;
 
   const JobPlan& plan_;
   uint64_t rows_;
