@@ -76,7 +76,7 @@ void Recorder::RunDone() {
     summary_.privacy = {epsilon_unknown_ ? NAN : privacy_->epsilon(), plan_.privacy.delta};
     summary_.privacy->Log();
   }
-  if (!plan_.summary.empty()) PublishFile(SystemDisk(), plan_.summary, summary_.ToJson());
+  summary_.Publish(plan_.summary);
 }
 
 }  // namespace rowhouse

@@ -75,7 +75,7 @@ void RoundRecorder::RunDone(std::span<const EpochRecord> history) {
     summary_.privacy = {last.epsilon, plan_.privacy.delta};
     summary_.privacy->Log();
   }
-  if (!plan_.summary.empty()) PublishFile(SystemDisk(), plan_.summary, summary_.ToJson());
+  summary_.Publish(plan_.summary);
 }
 
 ClientRecorder::ClientRecorder(const JobPlan& plan, const Dataset& data, TrainCallbacks& callbacks)

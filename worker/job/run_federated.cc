@@ -144,7 +144,7 @@ Summary RunParticipant(const JobPlan& given, const SchedulerContact& scheduler,
     throw;
   }
   source.Leave("");
-  if (!plan.summary.empty()) PublishFile(SystemDisk(), plan.summary, recorder.summary().ToJson());
+  recorder.summary().Publish(plan.summary);
   return recorder.summary();
 }
 

@@ -20,6 +20,10 @@ void Summary::Privacy::Log() const {
                            delta);
 }
 
+void Summary::Publish(const Path& file) const {
+  if (!file.empty()) PublishFile(SystemDisk(), file, ToJson());
+}
+
 std::string Summary::ToJson() const {
   using Json = nlohmann::ordered_json;
   Json json = {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "ps/base/current_job.h"
+#include "ps/base/disk.h"
 #include "ps/base/settings.h"
 #include "worker/epoch_record.h"
 
@@ -42,6 +43,8 @@ struct Summary {
 
   // With the CPU time of this process so far.
   std::string ToJson() const;
+  // Writes that JSON, unless the path is empty.
+  void Publish(const Path& file) const;
 };
 
 }  // namespace rowhouse

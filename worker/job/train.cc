@@ -108,7 +108,7 @@ Summary TrainFederationLocally(const JobConfig& config, TrainCallbacks& callback
   WarnOfIdleSettings(config);
   callbacks.Started(Role::kLocal);
   Summary summary = Simulator().Run(plan, callbacks);
-  if (!plan.summary.empty()) PublishFile(SystemDisk(), plan.summary, summary.ToJson());
+  summary.Publish(plan.summary);
   return summary;
 }
 
