@@ -1,12 +1,10 @@
-#include "worker/job/run_federated.h"
-
 #include "ps/base/fail.h"
 #include "ps/base/interrupt.h"
 #include "ps/wire/zmq_transport.h"
 #include "worker/driver/socket_driver.h"
 #include "worker/job/cluster.h"
 #include "worker/job/data_source.h"
-#include "worker/job/job_data.h"
+#include "worker/job/federated_options.h"
 #include "worker/job/outputs.h"
 #include "worker/job/roles.h"
 #include "worker/job/round_recorder.h"
@@ -14,22 +12,13 @@
 namespace rowhouse {
 namespace {
 
-Settings JobSettings(const JobPlan& plan) {
-  Settings job = plan.settings;
-  // A scheduler may have no data to decide by, so only the flag counts.
-  std::erase_if(job, [](const Setting& setting) { return setting.name == "augment"; });
-  if (plan.augment) job.push_back({"augment", *plan.augment ? "1" : "0"});
-  job.push_back({"trainers", std::to_string(plan.federation->trainers)});
-  return job;
-}
-
 // A connection to the scheduler, on sockets.
 struct SchedulerConnection {
-  SchedulerConnection(const SchedulerContact& scheduler, const SessionOptions& patience,
+  SchedulerConnection(const SchedulerContact& scheduler, const SessionOptions& timeouts,
                       uint32_t trainer)
-      : transport(Dial({&scheduler.endpoint, 1}, scheduler.keys, patience.timeout, "scheduler")),
+      : transport(Dial({&scheduler.endpoint, 1}, scheduler.keys, timeouts.timeout, "scheduler")),
         scheduler_client({scheduler.endpoint.ToString(), trainer, UniqueNumber() | 1,
-                          patience.timeout, patience.startup_timeout},
+                          timeouts.timeout, timeouts.startup_timeout},
                          *transport),
         driver(scheduler_client, *transport) {}
 
@@ -39,46 +28,6 @@ struct SchedulerConnection {
 };
 
 }  // namespace
-
-TrainerRegistryOptions TrainerRegistryOptionsFor(const JobPlan& plan, const Dataset* data) {
-  TrainerRegistryOptions registry{.trainers = plan.federation->trainers,
-                                  .settings = JobSettings(plan),
-                                  .incarnation = UniqueNumber() | 1,
-                                  .timeout = plan.servers->timeout};
-  if (data != nullptr) registry.shape = ShapeOf(*data);
-  return registry;
-}
-
-SchedulerOptions SchedulerOptionsFor(const JobPlan& plan, const Dataset* data) {
-  SchedulerOptions scheduler{*plan.federation, plan.trainer.seed, *plan.servers,
-                             plan.trainer.recovery};
-  scheduler.recovery.job = JobSettings(plan);
-  scheduler.plans_rounds = plan.privacy.epsilon > 0;
-  if (data != nullptr && data->columns) scheduler.columns = data->columns->ToJson();
-  scheduler.has_dp = plan.privacy.enabled();
-  if (plan.federation->target_accuracy && data != nullptr && data->test)
-    scheduler.test_rows = data->test->fingerprint();
-  return scheduler;
-}
-
-ParticipantOptions ParticipantOptionsFor(const JobPlan& plan, uint32_t trainer) {
-  return {*plan.federation, plan.privacy,  trainer,
-          plan.trainer,     *plan.servers, RecordOptionsFor(plan, trainer)};
-}
-
-Registration RegistrationFor(const JobPlan& plan, uint32_t trainer, const Dataset& data,
-                             const DataShape& shape, uint64_t rows) {
-  Registration registration;
-  registration.settings = InTurn(JobSettings(plan));
-  registration.shape = ToMessage(shape);
-  registration.rows = rows;
-  // Under a partition all have skipped the same rows.
-  if (!plan.hides_rows() && !(plan.partition && trainer != 0))
-    registration.rows_skipped = data.rows_skipped;
-  registration.saves = plan.federation->save_every != 0 && !plan.quiet;
-  registration.servers = JoinEndpoints(plan.servers->servers);
-  return registration;
-}
 
 Summary RunScheduler(const JobPlan& given, const RoleAssigner& assigner,
                      const std::function<std::unique_ptr<Transport>()>& listen,
@@ -155,17 +104,17 @@ OptionNames SettingsForNodes(const JobConfig& config) {
 
 void RequestRole(JobConfig& config, const Endpoint& own, std::stop_token cancel) {
   const CancelScope scope(std::move(cancel));
-  const SessionOptions patience = TrainerSessionOf(config);
+  const SessionOptions timeouts = TrainerSessionOf(config);
   SchedulerConnection connection(
-      {EndpointIn(config.scheduler_endpoint), ClientKeysOf(config, ReadKeysForScheduler)}, patience,
+      {EndpointIn(config.scheduler_endpoint), ClientKeysOf(config, ReadKeysForScheduler)}, timeouts,
       0);
   std::optional<Settings> settings;
-  const Time deadline = SystemClock().Now() + patience.startup_timeout;
+  const Time deadline = SystemClock().Now() + timeouts.startup_timeout;
   bool asked = false;
   connection.driver.Run(connection.driver.Until([&] {
     if (!std::exchange(asked, true)) connection.scheduler_client.RequestRole(own.ToString());
     settings = connection.scheduler_client.TakeAssignment();
-    if (!settings && SystemClock().Now() > deadline + patience.timeout) {
+    if (!settings && SystemClock().Now() > deadline + timeouts.timeout) {
       Fail<TimeoutError>(
           "the scheduler has no place for this node; check its $pservers and $trainers");
     }

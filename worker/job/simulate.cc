@@ -8,11 +8,11 @@
 #include "ps/table/table_set.h"
 #include "worker/driver/loopback.h"
 #include "worker/job/data_source.h"
+#include "worker/job/federated_options.h"
 #include "worker/job/outputs.h"
 #include "worker/job/resolve.h"
 #include "worker/job/roles.h"
 #include "worker/job/round_recorder.h"
-#include "worker/job/run_federated.h"
 #include "worker/job/team_member.h"
 #include "worker/reader/local_readers.h"
 

@@ -1,6 +1,6 @@
-// What a federated job's processes have in common with a simulation of it.
-#ifndef WORKER_JOB_RUN_FEDERATED_H_
-#define WORKER_JOB_RUN_FEDERATED_H_
+// From a plan to the options of a federated job's parts, for real processes and for a simulation.
+#ifndef WORKER_JOB_FEDERATED_OPTIONS_H_
+#define WORKER_JOB_FEDERATED_OPTIONS_H_
 
 #include "worker/federated/participant.h"
 #include "worker/federated/scheduler.h"
@@ -16,4 +16,4 @@ Registration RegistrationFor(const JobPlan& plan, uint32_t trainer, const Datase
 
 }  // namespace rowhouse
 
-#endif  // WORKER_JOB_RUN_FEDERATED_H_
+#endif  // WORKER_JOB_FEDERATED_OPTIONS_H_
