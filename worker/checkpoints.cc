@@ -8,6 +8,7 @@
 #include "ps/base/fail.h"
 #include "ps/wire/limits.h"
 #include "ps/wire/packing.h"
+#include "worker/gather.h"
 #include "worker/job_state_generated.h"
 
 namespace rowhouse {
@@ -78,10 +79,7 @@ Task Checkpoints::Share(std::string own, std::vector<std::string>& all) {
   return Gather(store_, options_.team.ControlGroup(), std::move(own), all);
 }
 
-Task Checkpoints::Barrier() {
-  std::vector<std::string> unused;
-  co_await Share(std::string(), unused);
-}
+Task Checkpoints::Barrier() { return ArriveAndWait(store_, options_.team.ControlGroup()); }
 
 Task Checkpoints::ListEverywhere() {
   std::vector<SnapshotList> lists;

@@ -49,20 +49,6 @@ struct JobState {
   static JobState Unpack(const SnapshotLabel& label, size_t trainers, bool federated);
 };
 
-// Tells the rendezvous's members `own`, and gives what each told; a member may tell nothing.
-inline Task Gather(Store& store, Rendezvous rendezvous, std::string own,
-                   std::vector<std::string>& all) {
-  Exchange exchange;
-  exchange.rendezvous = std::move(rendezvous);
-  exchange.rendezvous->payload = std::move(own);
-  exchange.rendezvous->listens = true;
-  const uint32_t size = exchange.rendezvous->size;
-  Transfer transfer;
-  co_await store.Run(exchange, transfer);
-  all = std::move(transfer.payloads);
-  all.resize(size);
-}
-
 }  // namespace rowhouse
 
 #endif  // WORKER_PROGRESS_H_

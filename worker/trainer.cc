@@ -11,6 +11,7 @@
 #include "worker/checkpoints.h"
 #include "worker/data/divide_up.h"
 #include "worker/first_weights.h"
+#include "worker/gather.h"
 
 namespace rowhouse {
 namespace {
@@ -87,8 +88,7 @@ class Trainer {
     if (at_.run_step() == 0 && (own != nullptr || options_.team.member == 0))
       co_await AssignFirstWeights(own != nullptr ? *own : store_, tables_,
                                   options_.first_weights());
-    std::vector<std::string> unused;
-    co_await Gather(store_, options_.team.ControlGroup(), std::string(), unused);
+    co_await ArriveAndWait(store_, options_.team.ControlGroup());
   }
 
   Task AgreeOnSteps() {

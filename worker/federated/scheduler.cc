@@ -12,6 +12,7 @@
 #include "worker/federated/record_check.h"
 #include "worker/federated/sampling.h"
 #include "worker/first_weights.h"
+#include "worker/gather.h"
 
 namespace rowhouse {
 namespace {
@@ -136,8 +137,7 @@ class Scheduler {
     std::optional<Checkpoints> checkpoints;
     // To snapshots, a round is a pass of one step.
     Progress at{.steps = 1, .table_steps = 1};
-    std::vector<std::string> unused;
-    co_await Gather(store, alone.team.ControlGroup(), std::string(), unused);
+    co_await ArriveAndWait(store, alone.team.ControlGroup());
     const bool durable = store.state().durable;
     job_ = durable ? HashOf(options_.recovery.job) : options_.recovery.unique_number();
     provenance_ = {.vocabulary = shape_.input ? 0 : shape_.names,
