@@ -18,6 +18,7 @@ rowhouse_library(
         "//models/text",
         "//ps/base",
         "//ps/table",
+        "//third_party:fmt",
         "//third_party:glog",
         "//third_party:json",
         "//third_party:zlib",

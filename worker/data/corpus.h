@@ -8,6 +8,7 @@
 #include "ps/base/disk.h"
 #include "worker/data/dataset.h"
 #include "worker/data/input_files.h"
+#include "worker/data/row_tally.h"
 #include "worker/data/text_reader.h"
 
 namespace rowhouse {

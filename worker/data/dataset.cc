@@ -10,6 +10,7 @@
 #include "worker/data/corpus.h"
 #include "worker/data/id_files.h"
 #include "worker/data/input_files.h"
+#include "worker/data/row_tally.h"
 #include "worker/data/text_reader.h"
 
 namespace rowhouse {

@@ -1,4 +1,4 @@
-// What all readers of input share: which files a path names, and how left-out rows are reported.
+// Which files a path names, and a place in one of them.
 #ifndef WORKER_DATA_INPUT_FILES_H_
 #define WORKER_DATA_INPUT_FILES_H_
 
@@ -35,24 +35,6 @@ std::optional<Path> FindPipe(const Path& path);
 struct Place {
   std::string_view file;
   uint64_t line = 0;
-};
-
-// Counts the rows that have some fault, to warn of them once and not at each.
-class RowTally {
- public:
-  void Add(const Place& place);
-
-  // Logs "FILE:3, 8, 9: what", if there is any row.
-  void Warn(std::string_view what) const;
-
-  uint64_t count() const { return count_; }
-
- private:
-  static constexpr uint64_t kMostNamed = 20;
-
-  uint64_t count_ = 0;
-  std::string places_;
-  std::string last_file_;
 };
 
 }  // namespace rowhouse

@@ -13,6 +13,7 @@
 #include "worker/data/input_files.h"
 #include "worker/data/line_queue.h"
 #include "worker/data/row_source.h"
+#include "worker/data/row_tally.h"
 #include "worker/data/text_format.h"
 #include "worker/data/text_inputs.h"
 

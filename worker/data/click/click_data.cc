@@ -13,6 +13,7 @@
 #include "worker/data/click/click_log.h"
 #include "worker/data/click/recognize.h"
 #include "worker/data/click/row_coder.h"
+#include "worker/data/row_tally.h"
 
 namespace rowhouse {
 namespace {
