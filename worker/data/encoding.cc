@@ -35,6 +35,12 @@ constexpr auto kBinaryFormats = std::to_array<Signature>({
      "save it as text, or give it to Python's rowhouse.train(input=FILE)"},
 });
 
+const Signature* FindSignature(std::string_view start) {
+  const auto* found =
+      std::ranges::find_if(kBinaryFormats, [&](auto& at) { return start.starts_with(at.start); });
+  return found != kBinaryFormats.end() ? found : nullptr;
+}
+
 }  // namespace
 
 const char* WideEncodingOf(std::string_view start) {
@@ -56,15 +62,13 @@ const char* BinaryFormatOf(std::string_view start) {
   };
   if (has(257, "ustar\0"sv) || has(257, "ustar  \0"sv)) return "a tar archive";
   if (has(0, "BZh") && has(4, "1AY&SY")) return "a bzip2 file";
-  const auto* found =
-      std::ranges::find_if(kBinaryFormats, [&](auto& at) { return has(0, at.start); });
-  return found != kBinaryFormats.end() ? found->name : nullptr;
+  const Signature* found = FindSignature(start);
+  return found != nullptr ? found->name : nullptr;
 }
 
 const char* RemedyFor(std::string_view start) {
-  const auto* found =
-      std::ranges::find_if(kBinaryFormats, [&](auto& at) { return start.starts_with(at.start); });
-  return found != kBinaryFormats.end() ? found->remedy : kUnpack;
+  const Signature* found = FindSignature(start);
+  return found != nullptr ? found->remedy : kUnpack;
 }
 
 Transcoder::Transcoder(const char* encoding)

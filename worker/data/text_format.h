@@ -41,6 +41,8 @@ struct TextFormat {
   bool as_first_release = false;
 
   bool NamesColumns() const { return !tag_column.empty() || !text_columns.empty(); }
+  // The user has named neither the kind of file nor a column.
+  bool LeavesLayoutOpen() const { return input_format == InputFormat::kAuto && !NamesColumns(); }
   size_t LeastColumns() const { return has_tags ? 2 : 1; }
 };
 

@@ -132,8 +132,8 @@ std::string TextInput::tag() const {
 
 std::vector<TextInput> TextInputs(const Path& path, const TextFormat& format) {
   const bool told = format.input_format == InputFormat::kFiles;
-  const bool may_guess = format.input_format == InputFormat::kAuto && !format.NamesColumns() &&
-                         format.label_prefix == kLabelPrefix && !format.as_first_release;
+  const bool may_guess =
+      format.LeavesLayoutOpen() && format.label_prefix == kLabelPrefix && !format.as_first_release;
   if (const std::vector<Path> folders = FoldersIn(path);
       told ? !folders.empty() : may_guess && AreFoldersOfTags(folders))
     return InputsOf(folders, TextInput::Kind::kFolderOfTag);

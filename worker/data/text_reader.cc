@@ -40,10 +40,8 @@ void TextReader::Read(const TextInput& input, const Visitor& visit) {
   if (input.kind != TextInput::Kind::kLabelled) return ReadOfTag(input, visit);
   LineQueue lines{WithJsonArrays(LineReader(input.path), format_)};
   const TextFormat format = FormatOf(lines, format_, tokenizer_);
-  const bool is_a_guess = format.input_format == InputFormat::kAuto && !format.NamesColumns() &&
-                          !LooksLikeATable(lines);
-  LOG_IF(WARNING, format.input_format == InputFormat::kAuto && !format.NamesColumns() &&
-                      LabelsAreCells(lines))
+  const bool is_a_guess = format.LeavesLayoutOpen() && !LooksLikeATable(lines);
+  LOG_IF(WARNING, format.LeavesLayoutOpen() && LabelsAreCells(lines))
       << lines.name()
       << Spell(
              ": each label runs into a separator, so what follows that is read as text; if it is "

@@ -46,10 +46,6 @@ std::optional<std::string_view> UntaggedReader::Next() {
   }
 }
 
-bool UntaggedReader::IsPlain() const {
-  return format_.input_format == InputFormat::kAuto && !format_.NamesColumns();
-}
-
 void UntaggedReader::Open(LineReader file) {
   rows_ = nullptr;
   LineQueue& lines =

@@ -34,7 +34,7 @@ class UntaggedReader {
   bool RowWaiting() const { return lines_ && lines_->LineWaiting(); }
 
  private:
-  bool IsPlain() const;
+  bool IsPlain() const { return format_.LeavesLayoutOpen(); }
   void Open(LineReader file);
   std::optional<std::string_view> NextOfFile();
 

@@ -7,7 +7,6 @@
 
 #include "models/families.h"
 #include "ps/base/fail.h"
-#include "worker/job/auto_preset.h"
 #include "worker/job/recipe.h"
 #include "worker/job/resolve.h"
 

@@ -78,8 +78,7 @@ Task TeamMember::CheckProvenance(const std::string& saved, uint64_t step) {
 // Before anything is written. A ledger that covers the newest snapshot covers the older ones too.
 Task TeamMember::CheckRecords(JobStore& store, uint64_t job) {
   std::vector<SnapshotList> lists;
-  SnapshotCommand read{.label = {.step = UINT64_MAX}, .reads_label = true};
-  co_await store.RunSnapshotCommand(read, lists);
+  co_await store.RunSnapshotCommand(SnapshotCommand::ReadLabel(), lists);
   for (const SnapshotList& list : lists) {
     if (!list.read || list.read->appendix.empty()) continue;
     const TrainerRecord saved = Provenance::FromJson(list.read->appendix).trainers[0];

@@ -54,6 +54,11 @@ class Survey {
     return shares;
   }
 
+  double ShareHaving(char sign) const {
+    return Where([=](std::string_view cell) { return cell.find(sign) != std::string_view::npos; })
+        .cells;
+  }
+
   // The share of the cells that the commonest values take.
   double ShareOfTop(size_t values) const {
     std::vector<size_t> counts = counts_;
@@ -109,19 +114,15 @@ bool IsWhole(std::string_view value) {
 
 // Empty if the cells are no lists.
 std::string ListSeparatorOf(const Survey& survey) {
-  const auto having = [&](char sign) {
-    return survey
-        .Where([=](std::string_view cell) { return cell.find(sign) != std::string_view::npos; })
-        .cells;
-  };
   const auto is_array = [](std::string_view cell) { return cell[0] == '[' && ParseTagList(cell); };
-  if (having(kArrayMark) > 0 || survey.Where(is_array).cells > 0.5 || having('|') > 0.02)
+  if (survey.ShareHaving(kArrayMark) > 0 || survey.Where(is_array).cells > 0.5 ||
+      survey.ShareHaving('|') > 0.02)
     return "|";
-  if (having(';') > 0.1) return ";";
-  if (having(',') > 0.3) return ",";
+  if (survey.ShareHaving(';') > 0.1) return ";";
+  if (survey.ShareHaving(',') > 0.3) return ",";
   // A name of several words comes again and again. Ids with spaces between, or free text, do not.
   const bool is_varied = survey.distinct() > std::max<size_t>(survey.cells() / 4, 50);
-  return is_varied && having(' ') > 0.3 ? " " : "";
+  return is_varied && survey.ShareHaving(' ') > 0.3 ? " " : "";
 }
 
 ColumnKind KindOfNumbers(const Survey& survey, bool is_part) {
@@ -145,13 +146,8 @@ void RecognizeKind(const Survey& survey, bool is_given_as_id, bool is_part, Colu
   if (has_numbers && !is_given_as_id && !IsNamedAsId(column.name)) {
     column.kind = KindOfNumbers(survey, is_part);
     // Fractions would not all have three digits, unless every cell has one.
-    const double commas =
-        survey.Where([](std::string_view cell) { return cell.find(',') != std::string_view::npos; })
-            .cells;
-    const bool has_whole =
-        survey.Where(IsWhole).cells > 0 || survey.Where([](std::string_view cell) {
-                                                   return cell.find('.') != std::string_view::npos;
-                                                 }).cells > 0;
+    const double commas = survey.ShareHaving(',');
+    const bool has_whole = survey.Where(IsWhole).cells > 0 || survey.ShareHaving('.') > 0;
     if (commas > 0 && has_whole && survey.Where(MayGroupByCommas).cells == commas)
       column.separator = ",";
     return;
