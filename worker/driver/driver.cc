@@ -17,8 +17,8 @@ struct Driver::Awaiter : std::suspend_always {
 
 Task Driver::Until(std::function<bool()> condition) {
   condition_ = &condition;
-  Awaiter driver{{}, *this};
-  co_await driver;
+  Awaiter until_resumed{{}, *this};
+  co_await until_resumed;
   if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
 }
 

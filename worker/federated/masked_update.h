@@ -22,7 +22,7 @@ class MaskedUpdate {
   std::span<uint32_t> scores() { return words().last(kScores); }
 
   // The same pushes with these words for values, as a staged update.
-  Exchange Instead(std::vector<Push> pushes) const {
+  Exchange Stage(std::vector<Push> pushes) const {
     // The values are only ever copied as bytes.
     const auto* next = reinterpret_cast<const float*>(words_.data());
     for (Push& push : pushes) {

@@ -182,11 +182,11 @@ class Participant {
   }
 
   RemoteStore& OpenSession(const Instruction& instruction) {
-    SessionOptions participant = options_.session;
-    participant.client = ParticipantId(options_.trainer);
-    participant.round_token = instruction.round_token;
-    participant.startup_timeout = participant.timeout;
-    return driver_.Open(participant);
+    SessionOptions session = options_.session;
+    session.client = ParticipantId(options_.trainer);
+    session.round_token = instruction.round_token;
+    session.startup_timeout = session.timeout;
+    return driver_.Open(session);
   }
 
   uint64_t StepsOfARound() const {
@@ -274,7 +274,7 @@ class Participant {
         instruction.round, clamped);
     WithMasker([&](Masker& masker) { masker.Mask(instruction.payload, masked.words()); });
     result_.masked_scores.assign(masked.scores().begin(), masked.scores().end());
-    Exchange staging = masked.Instead(std::move(update));
+    Exchange staging = masked.Stage(std::move(update));
     co_await servers.Run(staging, transfer);
   }
 

@@ -134,7 +134,7 @@ Task RoundRunner::RunSecure(Store& store, std::span<const TableSpec> tables, Rou
   if (!payloads) co_return;
   co_await Ask(InstructionKind::Reveal, *payloads);
   if (!unmasker.Unmask(ResultPayloads(), correction.words())) co_return;
-  Exchange staging = correction.Instead(std::move(pushes));
+  Exchange staging = correction.Stage(std::move(pushes));
   Transfer transfer;
   co_await store.Run(staging, transfer);
 

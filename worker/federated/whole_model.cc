@@ -34,12 +34,12 @@ class WholeComputation final : public Computation {
 
  private:
   void SortRows(Gradient& gradient, size_t width) {
-    instruction_.resize(gradient.keys.size());
-    std::iota(instruction_.begin(), instruction_.end(), 0);
-    std::ranges::sort(instruction_, {}, [&](size_t i) { return gradient.keys[i]; });
+    order_.resize(gradient.keys.size());
+    std::iota(order_.begin(), order_.end(), 0);
+    std::ranges::sort(order_, {}, [&](size_t i) { return gradient.keys[i]; });
     sorted_.keys.clear();
     sorted_.values.resize(gradient.values.size());
-    for (const size_t i : instruction_) {
+    for (const size_t i : order_) {
       std::copy_n(&gradient.values[i * width], width, &sorted_.values[sorted_.keys.size() * width]);
       sorted_.keys.push_back(gradient.keys[i]);
     }
@@ -50,7 +50,7 @@ class WholeComputation final : public Computation {
   std::unique_ptr<Computation> inner_;
   std::vector<std::vector<const float*>> rows_;
   std::vector<TableView> views_;
-  std::vector<size_t> instruction_;
+  std::vector<size_t> order_;
   Gradient sorted_;
 };
 

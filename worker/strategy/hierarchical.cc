@@ -47,11 +47,12 @@ Task Hierarchical::TurnTo(const Round& next) {
   // Between rounds, and so in every snapshot, the job's tables are the truth.
   const bool starts_job = !std::exchange(started_, true);
   if (clusters_.size == 1 || !(ends_round || starts_job)) co_return;
-  Transfer roll;
-  if (ends_round) co_await MeetTheCluster(std::exchange(had_batch_, false) ? "trained" : "", roll);
+  Transfer meeting;
+  if (ends_round)
+    co_await MeetTheCluster(std::exchange(had_batch_, false) ? "trained" : "", meeting);
   // There are no payloads if all were empty.
-  if (cluster_.member == 0) co_await Carry(ends_round, /*has_trained=*/!roll.payloads.empty());
-  co_await MeetTheCluster("", roll);
+  if (cluster_.member == 0) co_await Carry(ends_round, /*has_trained=*/!meeting.payloads.empty());
+  co_await MeetTheCluster("", meeting);
 }
 
 Task Hierarchical::MeetTheCluster(const char* payload, Transfer& transfer) {

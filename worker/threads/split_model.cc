@@ -105,9 +105,9 @@ class SplitComputation final : public Computation {
         mean.values.resize(values.size(), 0.0F);
         Accumulate(part.share, values, mean.values.data());
       } else {
-        Number(keys, pushed_, places_);
+        Number(keys, pushed_, indices_);
         mean.values.resize(pushed_.size() * width, 0.0F);
-        AccumulateRows(part.share, values.data(), width, places_, mean.values.data());
+        AccumulateRows(part.share, values.data(), width, indices_, mean.values.data());
       }
     }
     mean.keys.assign(pushed_.keys().begin(), pushed_.keys().end());
@@ -120,7 +120,7 @@ class SplitComputation final : public Computation {
   std::span<Part> parts_;
   std::vector<KeySet> keys_;
   KeySet pushed_;
-  std::vector<uint32_t> places_;
+  std::vector<uint32_t> indices_;
 };
 
 }  // namespace

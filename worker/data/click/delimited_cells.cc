@@ -34,7 +34,8 @@ bool IsHeaderOf(const Record& first, std::span<const Record> below) {
     for (const Record& row : below) {
       if (column >= row.fields.size() || row.fields == first.fields) continue;
       const std::optional<float> number = NumberInCell(row.fields[column]);
-      number ? numbers += std::isnan(*number) ? 0 : 1 : ++words;
+      words += number ? 0 : 1;
+      numbers += number && !std::isnan(*number) ? 1 : 0;
       repeats += !name.empty() && row.fields[column] == name ? 1 : 0;
     }
     const bool is_word = !NumberInCell(name);

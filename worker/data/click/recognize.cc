@@ -69,7 +69,7 @@ class Survey {
   }
 
   // Whether each is one more than that above it, as the numbers of rows are.
-  bool Counts() const {
+  bool CountsUp() const {
     const auto number = [&](uint32_t id) {
       return std::strtoll(std::string(values_.Name(id)).c_str(), nullptr, 10);
     };
@@ -131,7 +131,7 @@ ColumnKind KindOfNumbers(const Survey& survey, bool is_part) {
   };
   if (survey.Where(is_padded).cells > 0) return ColumnKind::kCategory;
   if (is_part || survey.Where(std::not_fn(IsWhole)).cells > 0) return ColumnKind::kNumber;
-  if (survey.Counts()) return ColumnKind::kIgnored;
+  if (survey.CountsUp()) return ColumnKind::kIgnored;
   // Ids come again, and are too many for each to have a bin.
   const bool repeats = survey.distinct() < survey.cells() - survey.cells() / 50;
   return repeats && survey.ShareOfTop(ClickColumns::kMostEdges / 2) < 0.8 ? ColumnKind::kNumberAndId

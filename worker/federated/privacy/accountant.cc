@@ -98,7 +98,7 @@ double Rdp(double rate, double sigma, double order) {
 
 // Function(args...), from a bounded memory of this thread's earlier calls.
 template <auto Function, typename... Args>
-double Checkpointable(Args... args) {
+double Memoized(Args... args) {
   constexpr size_t kMostAnswers = 1 << 16;
   thread_local std::map<std::tuple<Args...>, double> answers;
   if (const auto known = answers.find({args...}); known != answers.end()) return known->second;
@@ -177,8 +177,7 @@ double EpsilonOf(std::span<const Spending> spent, double delta) {
     double sum = 0;
     for (const Spending& entry : spent) {
       if (costs(entry))
-        sum +=
-            static_cast<double>(entry.steps) * Checkpointable<Rdp>(entry.rate, entry.sigma, order);
+        sum += static_cast<double>(entry.steps) * Memoized<Rdp>(entry.rate, entry.sigma, order);
     }
     return sum;
   });
@@ -188,7 +187,7 @@ double SigmaFor(double epsilon, double delta, double rate, uint64_t steps) {
   const Spending plan{.rate = rate, .steps = steps};
   Check({&plan, 1}, delta);
   if (!(epsilon > 0)) Fail<InputError>("epsilon is {}; give one above 0", epsilon);
-  return Checkpointable<SearchSigma>(epsilon, delta, rate, steps);
+  return Memoized<SearchSigma>(epsilon, delta, rate, steps);
 }
 
 }  // namespace rowhouse
