@@ -161,7 +161,7 @@ Task Checkpoints::Adopt(uint64_t step, Progress& own) {
   std::vector<SnapshotList> lists;
   if (own_tables_ != nullptr) {
     co_await own_tables_->RunSnapshotCommand(SnapshotCommand::ReadLabel(step), lists);
-    // Format 1 does not say.
+    // Format 1 does not record the owner.
     const std::string& owner = lists[0].read.value().appendix;
     if (!owner.empty() && owner != std::to_string(options_.team.member)) {
       Fail<InputError>("{} holds snapshots of trainer {}; give each trainer its own folder back",

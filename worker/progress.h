@@ -13,7 +13,8 @@ namespace rowhouse {
 
 // How far one trainer has come. Trainers tell each other at a rendezvous, and snapshots hold it.
 struct Progress {
-  // Of the run: the steps of a pass, those that it is for the tables, and a hash of the rows.
+  // Fixed for the run: the steps of a pass, the optimiser steps that the tables count in a pass,
+  // and a hash of the rows.
   uint64_t steps = 0;
   uint64_t table_steps = 0;
   uint64_t data = 0;

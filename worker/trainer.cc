@@ -223,7 +223,7 @@ class Trainer {
     return pushes;
   }
 
-  // Two barriers, between which the tables stand still.
+  // The observer's PassDone runs between two barriers, so no trainer changes the tables under it.
   Task EndPass() {
     std::vector<std::string> payloads;
     if (at_.step == at_.steps) {

@@ -9,8 +9,8 @@
 
 namespace rowhouse {
 
-// Whether the examples are images of pixels, 5 x 5 at least. MNIST's are too: CIFAR's are those
-// with kCifarShape.
+// Whether the examples are images of pixels, 5 x 5 at least. That includes MNIST's, though only
+// CIFAR's are augmented by default.
 bool CanAugment(const InputShape& shape);
 
 // Pads the image with 4 black pixels on each side, crops it to its old size at a random place, and

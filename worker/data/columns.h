@@ -24,7 +24,7 @@ struct Columns {
   std::vector<size_t> flags{};
   // The first rows have only ones and blanks there, so a blank is a 0 and not a slip.
   bool blank_means_no = false;
-  // For the note of the layout: what else may have been meant, if anything.
+  // Appended to the logged layout: what else may have been meant, if anything.
   std::string hint{};
 };
 

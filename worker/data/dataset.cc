@@ -25,7 +25,7 @@ void CheckNamesFit(const Vocabulary& names, uint32_t size, const Path& vocab_fil
       vocab_file.string(), size, (folder / kPreparedFile).string(), names.size());
 }
 
-// A pattern may match the id files of several.
+// A pattern may match the id files of several prepared folders.
 std::vector<Path> PreparedFoldersOf(const Path& ids) {
   std::vector<Path> folders;
   for (const Path& match : PathsMatching(ids)) {

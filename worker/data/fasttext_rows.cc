@@ -150,7 +150,8 @@ bool LabelsAreCells(LineQueue& lines) {
     tags.insert(word.substr(kLabelPrefix.size(), end - kLabelPrefix.size()));
     followers.insert(word.substr(end + 1));
   }
-  // Tags that are joined come again, and on both sides of the separator. First words do less.
+  // What follows the separator is text, and not a second tag, if it varies more than the tags do
+  // and is seldom one of them.
   const auto is_a_tag = [&](std::string_view word) { return tags.contains(word); };
   return followers.size() > tags.size() &&
          4 * std::ranges::count_if(followers, is_a_tag) < std::ssize(followers);

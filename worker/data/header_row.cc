@@ -61,7 +61,7 @@ bool FirstRowStandsOut(const TableSample& table, const Columns& columns) {
   const std::span<const Record> others = table.rows.subspan(1);
   const ColumnProfile tags = ProfileOf(tag_column, others);
   if (tags.numbers == tags.values) return true;
-  // A row of data would have company among enough others.
+  // If it were a row of data, some of the others would stand out in the same way.
   constexpr size_t kOneIn = 50;
   return tags.Repeats() && kOneIn * std::ranges::count_if(others, stands_out) <= others.size();
 }

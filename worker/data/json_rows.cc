@@ -147,7 +147,7 @@ class JsonSource : public RowSource {
   // Where each tag has a field. If they all lie in one object, that is no part of their names.
   Vocabulary flag_names_;
   std::string flags_object_;
-  // Then later rows may bring more.
+  // Every field of that object is a tag, even one that the first rows lacked.
   bool takes_whole_object_ = false;
   bool blank_means_no_;
   std::vector<bool> flags_seen_;

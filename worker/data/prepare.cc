@@ -99,8 +99,8 @@ void WriteIdFiles(Disk& disk, const Path& root, std::string_view folder, const R
 }
 
 // `out` may hold other files, or be somebody's working folder, so it cannot be swapped whole.
-// Training needs the count of words, which goes first and comes last. The manifest, whichever it
-// is, lists every id file that is there.
+// Training needs the count of words, so that file is removed first and put back last. At every
+// moment the manifest, old or new, lists every id file that is there.
 void Publish(Disk& disk, const Path& staged, const Names& id_files, const Path& out,
              const Names& earlier_id_files) {
   disk.Remove(out / kWordCountFile);

@@ -21,8 +21,8 @@ struct RowCacheLimits {
   size_t most_blocks = 1 << 20;
 };
 
-// Packed rows, in bounded memory: large data go to an unlinked file in TMPDIR. The
-// const methods are safe to call from several threads. Throws Error if that file fails.
+// Packed rows, in bounded memory: large data go to an unlinked file in TMPDIR. Throws Error if that
+// file fails. The const methods are safe to call from several threads.
 class RowCache {
  public:
   // Consecutive whole rows: the unit in which they are read back.

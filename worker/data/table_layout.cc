@@ -77,8 +77,8 @@ Dialect RecognizeDialect(CsvReader& reader, const TextFormat& format, const Reco
   return best;
 }
 
-// Titles are told from rows by filling one cell, or by having fewer. Many of them are rather rows
-// that lack a value, which must be counted.
+// Titles are told from rows by filling one cell, or by having fewer. A long run of such records is
+// taken for rows that lack a value, so that they are reported and not dropped.
 size_t CountTitles(std::span<const Record> records, size_t width, const TextFormat& format) {
   constexpr size_t kLikelyTitles = 5;
   for (size_t i = 0; i < records.size(); ++i) {

@@ -36,7 +36,7 @@ std::string_view SeparatorsOf(InputFormat format);
 // if none does. Takes no line.
 Dialect BestDialect(CsvReader& reader, InputFormat format);
 
-// Consumes nothing. There is no layout if the file is blank. Throws InputError if it is no table,
+// Takes no line. There is no layout if the file is blank. Throws InputError if it is no table,
 // or if its columns are unclear.
 std::optional<TableLayout> RecognizeTable(CsvReader& reader, const TextFormat& format);
 

@@ -1,4 +1,4 @@
-// Cells that say more than one tag's name.
+// Cells that hold a list of tags, or a yes or no for one tag.
 
 #ifndef WORKER_DATA_TAG_CELLS_H_
 #define WORKER_DATA_TAG_CELLS_H_

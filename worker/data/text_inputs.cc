@@ -39,7 +39,8 @@ bool IsAboutTheData(const Path& path) {
   return IsListed(path.stem().native(), "README Readme readme LICENSE LICENCE");
 }
 
-// By its name or by its first lines, beyond doubt.
+// Whether its name or its first lines leave no doubt that it has labels. A pipe cannot be looked
+// into, and counts as labelled.
 bool HasLabels(const Path& file) {
   if (IsListed(UnpackedName(file).extension().native(), ".csv .tsv .json .jsonl") ||
       !is_regular_file(file))
@@ -104,7 +105,7 @@ bool AreFoldersOfTags(const std::vector<Path>& folders) {
 }
 
 bool AreFilesOfTags(const std::vector<Path>& files) {
-  // As part-1.txt and part-2.txt are not.
+  // Names that differ only in digits, as part-1.txt and part-2.txt do, are not those of tags.
   std::set<std::string> names;
   for (const Path& file : files) {
     std::string name = UnpackedName(file).stem();

@@ -27,7 +27,7 @@ class StateMachine {
   virtual void Tick() = 0;
   virtual Duration tick_interval() const = 0;
 
-  // Whether what the task asks of the servers has lost its point.
+  // Whether the task's calls to the servers should fail now, as when their round is over.
   virtual bool cancels_calls() const { return false; }
 };
 
@@ -35,7 +35,7 @@ class Driver {
  public:
   virtual ~Driver() = default;
 
-  // Drops any earlier session without a word. The store lasts as long as the session.
+  // Drops any earlier session without telling the servers. The store lasts as long as the session.
   virtual RemoteStore& Open(const SessionOptions& options) = 0;
   // Says goodbye, if there is a session.
   virtual void Close(const std::optional<std::string>& failure) = 0;

@@ -21,7 +21,7 @@ class MaskedUpdate {
   std::span<uint32_t> words() { return words_; }
   std::span<uint32_t> scores() { return words().last(kScores); }
 
-  // The same pushes with these words for values, as a staged update.
+  // The exchange that stages these words as the values of the pushes' tables.
   Exchange Stage(std::vector<Push> pushes) const {
     // The values are only ever copied as bytes.
     const auto* next = reinterpret_cast<const float*>(words_.data());

@@ -16,7 +16,7 @@ struct FederationOptions {
   // The trainers that are sampled for a round, and the fewest whose updates make a step.
   uint32_t cohort = 1;
   uint32_t min_cohort = 1;
-  // For each answer of a trainer that is alive; zero for as long as it takes.
+  // How long a live trainer may take over each answer; zero for no limit.
   Duration patience{};
   // By the trainers' rows, or else equally.
   bool weighted = true;
@@ -27,7 +27,7 @@ struct FederationOptions {
   uint32_t secure_threshold = 0;
   Optimizer server_optimizer{.rate = 1};
 
-  // A client's round. Unless they are 0, the steps count.
+  // A client's work in a round: `local_steps` batches or, if that is 0, `local_epochs` passes.
   uint32_t local_epochs = 1;
   uint32_t local_steps = 0;
   float prox_mu = 0;

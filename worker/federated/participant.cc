@@ -23,7 +23,7 @@ class SkipsRound : public Error {
   using Error::Error;
 };
 
-// So many batches as one pass, going through the rows as often as that takes.
+// A single pass of a given number of batches, which goes through the rows as often as that takes.
 class RoundFeed final : public Feed {
  public:
   RoundFeed(const TrainingRows& rows, uint64_t seed, uint32_t batch_size, uint64_t batches)
@@ -219,9 +219,10 @@ class Participant {
       privacy_ = std::make_unique<PrivateRun>(options_.privacy, LedgerOf(instruction), model,
                                               *rows_.cache(), options_.loop.batch_size, planned);
     }
-    // Without snapshots another node may take a seat. It might have the same rows.
+    // Without snapshots another node may take over this trainer's number, perhaps with the same
+    // rows, so it takes over what they have spent too.
     Inherit(privacy_->ledger(), RecordIn(instruction).value_or(TrainerRecord()));
-    // Or else the steps that follow could pass for the missing ones.
+    // Without the mark, later steps could be mistaken for those that no ledger counted.
     if (instruction.epsilon_unknown) privacy_->ledger().MarkIncomplete();
     if (!privacy_->Pay(steps)) throw SkipsRound(Spell("it has spent its $dp_epsilon"));
     epsilon_ = privacy_->epsilon();
@@ -236,7 +237,7 @@ class Participant {
                     [&](std::vector<Push> update) {
                       return Deliver(servers, std::move(update), tally.score, instruction);
                     });
-    // In its round a client is a team of one, which meets at a store without tables.
+    // In its round a client is a team of one, so an empty local store serves for its barriers.
     LocalStore alone;
     const TrainerOptions once{.split = DataSplit::kOwn};
     co_await Train(once, model, feed, alone, strategy, tally);

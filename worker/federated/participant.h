@@ -29,7 +29,7 @@ struct ParticipantOptions {
   FederationOptions federation{};
   PrivacyOptions privacy{};
   uint32_t trainer = 0;
-  // Its batch size, seed and schedule count. The schedule runs over the rounds.
+  // Only its batch size, seed and schedule are used. The schedule runs over the rounds.
   TrainerOptions loop{};
   SessionOptions session{};
   RecordOptions records{};

@@ -39,8 +39,8 @@ class PrivateRun {
   bool Pay(uint64_t steps);
   // For steps that have been paid for.
   std::unique_ptr<Feed> PaidFeed(uint64_t steps) const;
-  // For passes of so many steps. It pays a little ahead as it is read, and runs dry at the target.
-  // Throws InputError if it cannot pay for the first step.
+  // For passes of so many steps. It pays a little ahead as it is read, and gives empty batches once
+  // the target epsilon is spent. Throws InputError if it cannot pay for the first step.
   std::unique_ptr<Feed> PayingFeed(uint64_t steps);
 
  private:

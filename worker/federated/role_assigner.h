@@ -15,7 +15,8 @@ namespace rowhouse {
 // Gives roles to nodes that come without one. The first become the servers, and the rest trainers.
 class RoleAssigner {
  public:
-  // `flags` are for every node. With `servers`, which are endpoints with commas, none is sought.
+  // `flags` are for every node. If `servers` lists endpoints, with commas, no node is made a
+  // server.
   RoleAssigner(Settings flags, std::string servers, uint32_t servers_sought)
       : flags_(std::move(flags)), servers_(std::move(servers)), servers_sought_(servers_sought) {}
 

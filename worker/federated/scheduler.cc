@@ -198,8 +198,8 @@ class Scheduler {
     return checkpoints != nullptr && checkpoints->stop_requested();
   }
 
-  // An engine stops a job by signalling all its processes, in any order, and the trainers leave at
-  // once. A round that lacked them for that reason must not get into the last snapshot.
+  // A cluster manager stops a job by signalling all its processes, in any order, and the trainers
+  // leave at once. A round that lacked them for that reason must not get into the last snapshot.
   Task CheckForStop(const Checkpoints* checkpoints, bool& cut_short) {
     constexpr Duration kSpreadOfSignals = std::chrono::seconds(3);
     if (checkpoints == nullptr) co_return;

@@ -31,7 +31,7 @@ constexpr uint64_t kHeldOutToDropSubwords = 3000;
 constexpr double kWorthwhile = 0.002;
 constexpr double kTolerable = 0.001;
 
-// So that what was recognised and chosen stays on the screen.
+// Few TRAIN lines, so that what was recognised and chosen stays on the screen.
 const Setting kFewLines = {"print_batch", "10000"};
 // It travels with the choices, but is no setting.
 constexpr const char* kCalibration = "calibration";

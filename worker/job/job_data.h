@@ -20,7 +20,7 @@ void RefusePipes(const JobPlan& plan);
 // after a restart.
 RecordOptions RecordOptionsFor(const JobPlan& plan, uint32_t trainer);
 
-// For the trainer that the plan place, after any partition.
+// The data of the plan's own trainer, after any partition.
 Dataset LoadOwnData(const JobPlan& plan);
 
 // What a scheduler has use for: test rows and names. It may have neither.

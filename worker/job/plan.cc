@@ -25,7 +25,7 @@ ModelSpec JobPlan::SpecFor(const DataShape& shape, const Dataset* data) const {
     spec.independent_tags = data->independent_tags;
     spec.columns = data->columns;
   }
-  // Nobody who saves the model may have looked at the rows, so the loss must tell.
+  // Whoever saves the model cannot or must not survey the rows, so the choice of loss decides.
   if (privacy.enabled() || (federation && !recognizes_input()))
     spec.independent_tags = IsListed(*config->loss, "logistic");
   spec.calibration = calibration;

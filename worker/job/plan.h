@@ -89,12 +89,12 @@ struct JobPlan {
   bool saves_each_pass = true;
   // None if empty.
   Path summary{};
-  // Reports no passes, as one of the trainers that a simulation keeps out of sight.
+  // Tells the callbacks of no passes or rounds. A simulation sets it, so that they hear of one run.
   bool quiet = false;
 
   // The auto preset is yet to choose, here or on the readers.
   bool awaits_preset = false;
-  // The values of the settings that it has had a say in.
+  // The values of the settings that the auto preset has set defaults for.
   Settings chosen{};
   // What its best trial has fitted on held-out rows.
   std::optional<Calibration> calibration{};

@@ -11,7 +11,7 @@
 
 namespace rowhouse {
 
-// Unless the config says otherwise.
+// Whether the preset's encoder is the bag: yes, unless the config names another or asks for GPUs.
 bool PresetTakesBag(const JobConfig& config);
 
 struct Recipe {
@@ -22,7 +22,7 @@ struct Recipe {
   double rate = 1;
 };
 
-// What the rules go by. The plan must outlive it.
+// Turns recipes into settings for one job's data. The plan must outlive it.
 class RecipeBook {
  public:
   // `rows` is 0 where the trainers' rows differ, since they must still choose alike.

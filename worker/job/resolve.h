@@ -37,7 +37,7 @@ PartitionOptions PartitionOf(const JobConfig& config);
 SnapshotPlan SnapshotPlanOf(const JobConfig& config, std::string_view role, uint32_t index);
 TierOptions TierOptionsOf(const JobConfig& config, uint32_t server);
 
-// These also set the defaults that follow from other settings.
+// Those that take a mutable config also set the defaults that follow from other settings.
 const ModelFamily& FamilyOf(JobConfig& config);
 StrategyChoice ResolveStrategy(JobConfig& config, uint32_t trainers, bool dense_model);
 std::optional<FederationOptions> ResolveFederation(JobConfig& config);

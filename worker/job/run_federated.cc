@@ -71,7 +71,7 @@ Summary RunParticipant(const JobPlan& given, const SchedulerContact& scheduler,
     CheckOutputs(given, given.federation->save_every != 0);
     plan = source.ResolvePlan(callbacks);
   } catch (const Error& error) {
-    // Any other error than the readers' silence may quote the data.
+    // Only a timeout is passed on to the scheduler: any other message may quote the data.
     const bool is_silence = dynamic_cast<const TimeoutError*>(&error) != nullptr;
     const char* cause =
         is_silence ? error.what() : "its data, folders or GPUs are unfit; see its log";

@@ -43,7 +43,7 @@ struct TrialScores {
 // Is shown the scores after a third of the passes, and says whether the rest are worth running.
 using IsPromising = std::function<bool(const TrialScores& early)>;
 
-// Adds the scores at the end to `scores`, unless it was not promising. Returns whether it was.
+// Adds the final scores to `scores`. Returns false, and adds none, if `is_promising` ends it early.
 bool RunTrial(const JobPlan& plan, TrialData& sample, TrainCallbacks& callbacks,
               const IsPromising& is_promising, TrialScores& scores);
 

@@ -47,7 +47,7 @@ class LocalReaders final : private Outbox {
     ReaderClient client_;
   };
 
-  // A reader's peer stands for both ends: connection * readers + reader.
+  // The peer that a reader sees encodes both ends: connection * readers + reader.
   void Carry(Peer connection, Envelope request);
   void Send(Peer to, const Message& message) override;
 

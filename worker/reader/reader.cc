@@ -44,12 +44,12 @@ void Reader::ThrowIfFailed() const {
 
 void Reader::Handle(const Envelope& envelope) {
   const std::optional<pages::RequestT> request = DecodeReadersRequest(envelope.message);
-  // Which tells another version that this is no reader of its own.
+  // A peer of another version cannot decode this reply, and so learns of the mismatch.
   if (!request) return SendState(trainers_, {envelope.peer});
   const uint32_t trainer = request->trainer;
   const Caller now{envelope.peer, request->incarnation, request->number, request->leaves,
                    request->failure};
-  // The terms will show it why.
+  // The reply's terms show the caller that this reader is for fewer trainers.
   if (!Serves(trainer)) return SendState(trainer, now);
   if (trainer != kVisitor && failure_.empty()) any_trainer_.Heard();
   if (request->query) return SendPage(envelope.peer, *request);

@@ -35,7 +35,8 @@ class ReaderClient final : public StateMachine {
 
   ReaderClient(ReaderClientOptions options, Outbox& outbox);
 
-  // The page is kept until it is taken or cancelled, so the caller's tickets bound the memory.
+  // The page is kept until it is taken or cancelled, so the caller's open requests bound the
+  // memory.
   RequestNumber Ask(const pages::QueryT& query);
   // Nothing while it is on its way. Throws, naming the readers, once none can be expected to send
   // it.
@@ -80,7 +81,7 @@ class ReaderClient final : public StateMachine {
   Outbox& outbox_;
   std::vector<KnownReader> readers_;
   std::map<RequestNumber, Asked> asked_;
-  // What every request has. Its number counts both pings and tickets.
+  // What every request has. Its number counts both pings and queries.
   pages::RequestT request_;
   // That of the first page.
   uint64_t checksum_ = 0;

@@ -41,7 +41,7 @@ class RacingTables {
   std::exception_ptr error_;
 };
 
-// One thread's way to them. A rendezvous is a barrier, and blocks the thread.
+// One thread's access to the RacingTables. A rendezvous is a barrier, and blocks the thread.
 class RacingStore final : public JobStore {
  public:
   explicit RacingStore(RacingTables& shared) : shared_(shared) {}

@@ -44,7 +44,7 @@ Exchange Hierarchical::AtTheCluster() const {
 
 Task Hierarchical::TurnTo(const Round& next) {
   const bool ends_round = std::exchange(in_round_, next.first != next.end);
-  // Between rounds, and so in every snapshot, the job's tables are the truth.
+  // Between rounds, and so in every snapshot, the job's tables hold the model.
   const bool starts_job = !std::exchange(started_, true);
   if (clusters_.size == 1 || !(ends_round || starts_job)) co_return;
   Transfer meeting;

@@ -23,7 +23,7 @@ class Ssp final : public Async {
 
   void Arrange(Exchange& step, bool had_batch) override {
     Async::Arrange(step, had_batch);
-    // What the pull ages on its way to its batch counts against the bound.
+    // A pull is `overlap` steps old when its batch is computed, which counts against the bound.
     step.rendezvous->slack = staleness_ - pace().overlap;
   }
 

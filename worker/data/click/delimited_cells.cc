@@ -108,7 +108,7 @@ class DelimitedRows final : public CellRows {
     if (may_be_padded != 0) std::ranges::transform(split_, split_.begin(), Strip);
   }
 
-  // A row of empty cells is blank too, unless somebody waits for its answer.
+  // A row of empty cells is blank too, except in predicting, where each row needs its answer.
   bool IsBlank() const {
     return std::ranges::all_of(split_, &std::string_view::empty) &&
            (use_ != ClickUse::kPredicting || split_.size() != dialect_.width ||
@@ -125,7 +125,7 @@ class DelimitedRows final : public CellRows {
         reader_.name(), line_number, split_.size(), dialect_.width);
   }
 
-  // These return the number of records above the first row.
+  // This and FindColumns return the number of records above the first row.
   size_t TakeOwnColumns(InputFormat format) {
     dialect_ = BestDialect(reader_, format);
     if (dialect_.width == 0 || dialect_.width > kMostColumns) {

@@ -68,7 +68,7 @@ class Survey {
            static_cast<double>(cells_);
   }
 
-  // Whether each is one more than that above it, as the numbers of rows are.
+  // Whether each value is one more than the one before, as row numbers are.
   bool CountsUp() const {
     const auto number = [&](uint32_t id) {
       return std::strtoll(std::string(values_.Name(id)).c_str(), nullptr, 10);
@@ -139,13 +139,14 @@ ColumnKind KindOfNumbers(const Survey& survey, bool is_part) {
 }
 
 void RecognizeKind(const Survey& survey, bool is_given_as_id, bool is_part, Column& column) {
-  // So few words among numbers are slips, which the reader will name.
+  // A few words among numbers are taken for mistakes, which RowCoder will report with their line.
   const Survey::Shares words =
       survey.Where([](std::string_view cell) { return !NumberInCell(cell); });
   const bool has_numbers = survey.cells() > 0 && words.cells <= 0.02 && words.values <= 0.1;
   if (has_numbers && !is_given_as_id && !IsNamedAsId(column.name)) {
     column.kind = KindOfNumbers(survey, is_part);
-    // Fractions would not all have three digits, unless every cell has one.
+    // Commas part thousands if each is followed by three digits, and some cell is a whole number
+    // or has a decimal point.
     const double commas = survey.ShareHaving(',');
     const bool has_whole = survey.Where(IsWhole).cells > 0 || survey.ShareHaving('.') > 0;
     if (commas > 0 && has_whole && survey.Where(MayGroupByCommas).cells == commas)

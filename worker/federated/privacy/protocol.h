@@ -1,6 +1,6 @@
 // What Masker and Unmasker agree on. A trainer's place is its position in the round's roster.
 //
-//   payload      from       body
+//   payload     from       body
 //   advert      trainer    its Member
 //   roster      scheduler  the threshold, then each Member by ascending id
 //   shares      trainer    the Commitment to its own mask; the seed that it has with each place,
