@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "models/click/family.h"
-#include "models/export/manifest.h"
+#include "models/export/model_files.h"
 #include "models/nn/family.h"
 #include "models/tagspace/family.h"
 

@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "models/export/manifest.h"
+#include "models/export/model_files.h"
 #include "models/text/text_names.h"
 #include "ps/base/disk.h"
 #include "ps/base/floats.h"

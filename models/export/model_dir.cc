@@ -5,7 +5,7 @@
 #include <string>
 
 #include "models/export/json_file.h"
-#include "models/export/manifest.h"
+#include "models/export/model_files.h"
 #include "ps/base/fail.h"
 
 namespace rowhouse {

@@ -2,6 +2,7 @@
 #ifndef MODELS_EXPORT_MODEL_WRITER_H_
 #define MODELS_EXPORT_MODEL_WRITER_H_
 
+#include "models/export/manifest.h"
 #include "models/export/staged_model.h"
 #include "models/export/weights_layout.h"
 #include "models/family.h"

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "models/export/checked_file.h"
-#include "models/export/manifest.h"
+#include "models/export/net_manifest.h"
 #include "models/export/safetensors.h"
 #include "models/export/staged_model.h"
 

@@ -1,8 +1,10 @@
 #ifndef MODELS_NN_CONFIG_H_
 #define MODELS_NN_CONFIG_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -17,6 +19,12 @@ inline std::vector<std::string_view> NetNames() {
   return {"softmax", "mlp", "cnn", "ctr", "resnet18"};
 }
 inline std::string_view NetName(NetKind kind) { return NetNames()[static_cast<size_t>(kind)]; }
+inline std::optional<NetKind> NetNamed(std::string_view name) {
+  const std::vector<std::string_view> names = NetNames();
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) return std::nullopt;
+  return static_cast<NetKind>(found - names.begin());
+}
 
 // Whether it has batch norm. In training its examples then act on each other, so a batch cannot be
 // cut into parts, and no example has a gradient of its own.

@@ -1,9 +1,7 @@
 #include "models/nn/family.h"
 
-#include <algorithm>
-
 #include "models/export/logit_model.h"
-#include "models/export/manifest.h"
+#include "models/export/net_manifest.h"
 #include "models/export/onnx.h"
 #include "models/export/saved_net.h"
 
@@ -11,9 +9,7 @@ namespace rowhouse {
 namespace {
 
 NetKind KindIn(const Settings& settings) {
-  const std::vector<std::string_view> names = NetNames();
-  return static_cast<NetKind>(std::ranges::find(names, *FindSetting(settings, "network")) -
-                              names.begin());
+  return NetNamed(*FindSetting(settings, "network")).value_or(NetKind::kSoftmax);
 }
 
 NetConfig ConfigOf(const ModelSpec& spec) {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "models/export/manifest.h"
 #include "models/export/model_dir.h"
+#include "models/export/model_files.h"
 #include "models/families.h"
 #include "models/nn/architecture.h"
 #include "ps/base/fail.h"
