@@ -2,33 +2,21 @@
 #include <utility>
 
 #include "models/tagspace/computations.h"
+#include "models/tagspace/conv_computation_base.h"
 #include "models/tagspace/conv_encoder.h"
 #include "models/tagspace/row_gradients.h"
 #include "models/tagspace/tag_loss.h"
 #include "models/tagspace/tagspace.h"
-#include "models/tagspace/texts.h"
 
 namespace rowhouse {
 namespace {
 
-class ConvComputation : public Computation {
+class ConvComputation : public ConvComputationBase {
  public:
   ConvComputation(const TagSpaceConfig& config, std::unique_ptr<TagLoss> loss)
-      : config_(config),
+      : ConvComputationBase(config, std::move(loss)),
         encoder_(config),
-        loss_(std::move(loss)),
         vector_gradients_(ConvEncoder::kMostTexts * config.emb_dim) {}
-
-  void Prepare(std::span<const Example> batch) override {
-    texts_.TakeWords(batch, config_);
-    loss_->Draw(batch);
-  }
-
-  std::span<const Key> Keys(size_t table) const override {
-    if (table == TagSpace::kTextEmb) return texts_.keys.keys();
-    if (table == TagSpace::kTagEmb) return loss_->keys();
-    return {};
-  }
 
   Score Run(std::span<const TableView> parameters, std::span<Gradient> gradients) override {
     const auto dense = [&](size_t table) { return parameters[table].dense.data(); };
@@ -67,10 +55,7 @@ class ConvComputation : public Computation {
     encoder_.Backward(active_, vector_gradients_.data(), sums);
   }
 
-  const TagSpaceConfig& config_;
   ConvEncoder encoder_;
-  std::unique_ptr<TagLoss> loss_;
-  Texts texts_;
   RowGradients word_gradients_;
   // The texts that the encoder holds, those among them that have a gradient, and that gradient.
   std::vector<Ids> group_;

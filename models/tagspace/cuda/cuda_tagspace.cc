@@ -6,9 +6,9 @@
 #include <deque>
 #include <mutex>
 
+#include "models/tagspace/conv_computation_base.h"
 #include "models/tagspace/cuda/cross_check.h"
 #include "models/tagspace/cuda/slice_runner.h"
-#include "models/tagspace/texts.h"
 #include "ps/base/interrupt.h"
 
 namespace rowhouse {
@@ -75,21 +75,10 @@ class WorkspacePool {
   std::vector<std::unique_ptr<Workspace>> idle_;
 };
 
-class CudaComputation final : public Computation {
+class CudaComputation final : public ConvComputationBase {
  public:
   CudaComputation(const TagSpaceConfig& config, WorkspacePool& pool)
-      : config_(config), pool_(pool), loss_(NewLoss(config)) {}
-
-  void Prepare(std::span<const Example> batch) override {
-    texts_.TakeWords(batch, config_);
-    loss_->Draw(batch);
-  }
-
-  std::span<const Key> Keys(size_t table) const override {
-    if (table == TagSpace::kTextEmb) return texts_.keys.keys();
-    if (table == TagSpace::kTagEmb) return loss_->keys();
-    return {};
-  }
+      : ConvComputationBase(config, NewLoss(config)), pool_(pool) {}
 
   Score Run(std::span<const TableView> parameters, std::span<Gradient> gradients) override {
     for (Gradient& gradient : gradients) {
@@ -107,10 +96,7 @@ class CudaComputation final : public Computation {
   }
 
  private:
-  const TagSpaceConfig& config_;
   WorkspacePool& pool_;
-  std::unique_ptr<TagLoss> loss_;
-  Texts texts_;
   RowGradients words_;
   RowGradients tags_;
 };
