@@ -75,8 +75,7 @@ Settings ShapingSettings(const ClickConfig& config) {
 }
 
 uint64_t ClickFileBytes(const ClickModel& model, uint64_t keys) {
-  const SafetensorsHeader header = HeaderOf(model, keys);
-  return header.Serialize().size() + header.data_bytes();
+  return HeaderOf(model, keys).FileBytes();
 }
 
 std::unique_ptr<ModelSink> NewClickSink(const ClickConfig& config, const Path& folder) {

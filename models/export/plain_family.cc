@@ -10,13 +10,13 @@
 namespace rowhouse {
 namespace {
 
-std::string HeaderOf(std::span<const TableSpec> tables) {
+SafetensorsHeader HeaderOf(std::span<const TableSpec> tables) {
   SafetensorsHeader header;
   for (const TableSpec& table : tables) {
     header.Add(table.name, "F32", fmt::format("{},{}", table.rows, table.width),
                table.rows * table.width * sizeof(float));
   }
-  return header.Serialize();
+  return header;
 }
 
 class PlainSink final : public ModelSink {
@@ -29,7 +29,7 @@ class PlainSink final : public ModelSink {
       if (IsListed(setting.name, family.settings())) saved.push_back(setting);
     }
     manifest_.Set("/network/settings", saved);
-    staged_.AppendBytes(HeaderOf(tables_));
+    staged_.AppendBytes(HeaderOf(tables_).Serialize());
   }
 
   void Append(size_t table, const TableView& view) override {
@@ -57,7 +57,7 @@ class PlainModel final : public LogitModel {
     spec_.shape = DataShape::FromSettings(spec_.settings);
     const std::vector<TableSpec> tables = family.Build(spec_)->Tables();
     CheckedFile file(folder / kWeightsFile, ReadDigest(json, manifest, kWeightsFile));
-    file.ExpectTensors(HeaderOf(tables), family.SavedBytes(spec_));
+    file.ExpectTensors(HeaderOf(tables).Serialize(), family.SavedBytes(spec_));
     for (const TableSpec& table : tables)
       weights_.push_back(file.ReadTensor(table.name, table.rows * table.width));
     file.CheckHash();
@@ -103,10 +103,7 @@ class PlainModel final : public LogitModel {
 }  // namespace
 
 uint64_t PlainFamily::SavedBytes(const ModelSpec& spec) const {
-  const std::vector<TableSpec> tables = Build(spec)->Tables();
-  uint64_t bytes = HeaderOf(tables).size();
-  for (const TableSpec& table : tables) bytes += table.rows * table.width * sizeof(float);
-  return bytes;
+  return HeaderOf(Build(spec)->Tables()).FileBytes();
 }
 
 std::unique_ptr<ModelSink> PlainFamily::NewSink(const ModelSpec& spec, const Path& folder) const {

@@ -16,7 +16,8 @@ class SafetensorsHeader {
   // All that comes before the first tensor.
   std::string Serialize() const;
 
-  uint64_t data_bytes() const { return data_bytes_; }
+  // The size of the whole file, with its tensors.
+  uint64_t FileBytes() const { return Serialize().size() + data_bytes_; }
 
  private:
   std::string json_;

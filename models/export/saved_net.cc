@@ -52,10 +52,7 @@ class NetSink final : public ModelSink {
 
 }  // namespace
 
-uint64_t WeightsBytes(const NetConfig& config) {
-  const SafetensorsHeader listing = ListingOf(NetOf(config));
-  return listing.Serialize().size() + listing.data_bytes();
-}
+uint64_t WeightsBytes(const NetConfig& config) { return ListingOf(NetOf(config)).FileBytes(); }
 
 std::unique_ptr<ModelSink> NewNetSink(Disk& disk, const Path& folder, const NetConfig& config) {
   return std::make_unique<NetSink>(disk, folder, config);

@@ -40,7 +40,7 @@ WeightsLayout::WeightsLayout(const TagSpaceConfig& config, uint64_t ngram_rows) 
     listing.Add(tensor.name, "F32", Shape(tensor), tensor.values() * sizeof(float));
   }
   header = listing.Serialize();
-  file_bytes = header.size() + listing.data_bytes();
+  file_bytes = listing.FileBytes();
 }
 
 void TagSpaceWeights::Append(size_t table, const TableView& view, size_t width) {
