@@ -10,13 +10,14 @@ double Ratio(uint64_t part, uint64_t whole) {
   return whole == 0 ? NAN : static_cast<double>(part) / static_cast<double>(whole);
 }
 
-}  // namespace
-
+// The tag's place from 1, in TagRanker's order, where the lower id wins a tie.
 size_t RankOf(uint32_t tag, std::span<const float> scores) {
   const float own = scores[tag];
   return 1 + std::ranges::count_if(scores.first(tag), [=](float other) { return other >= own; }) +
          std::ranges::count_if(scores.subspan(tag), [=](float other) { return other > own; });
 }
+
+}  // namespace
 
 double TagCounts::precision() const { return Ratio(hits, predicted); }
 double TagCounts::recall() const { return Ratio(hits, own); }

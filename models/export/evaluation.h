@@ -15,9 +15,6 @@
 
 namespace rowhouse {
 
-// The tag's place from 1, in TagRanker's order, where the lower id wins a tie.
-size_t RankOf(uint32_t tag, std::span<const float> scores);
-
 // Of one tag or of all, over the examples. A share of nothing is NaN.
 struct TagCounts {
   uint64_t own = 0;        // times that an example has the tag
@@ -80,18 +77,14 @@ class Evaluation {
     bool ranks = false;
   };
 
-  explicit Evaluation(const InferenceModel& model) : Evaluation(model, Options()) {}
   Evaluation(const InferenceModel& model, const Options& options);
 
   // Copies what it needs. Word ids must be below the model's count. A tag that the model lacks is
   // never found, and an example without words misses all its tags, which rank last.
   void Add(const Example& example);
 
-  uint64_t examples() const { return scores_.examples + waiting_.examples().size(); }
-
   // Of the examples so far.
   const Scores& Result();
-  double PrecisionAtOne() { return Result().PrecisionAtOne(); }
 
  private:
   void ScoreWaiting();

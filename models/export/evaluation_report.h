@@ -27,7 +27,7 @@ std::string TagTable(const Scores& scores, const TextNames* names);
 
 // One object, without a newline. With `decided`, the figures for each tag are those of that.
 std::string ScoresAsJson(uint32_t epoch, const Scores& scores, const TextNames* names, bool per_tag,
-                         const std::optional<Decided>& decided = {});
+                         const std::optional<Decided>& decided);
 
 }  // namespace rowhouse
 

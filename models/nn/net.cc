@@ -39,11 +39,11 @@ Net::Net(const NetConfig& config, const Optimizer& optimizer, uint64_t seed, boo
 }
 
 std::unique_ptr<Computation> Net::NewComputation() const {
-  return std::make_unique<NetComputation>(*this, names_rows_);
+  return std::make_unique<NetComputation>(*this);
 }
 
 Floats Net::Logits(std::span<const TableView> parameters, std::span<const Example> batch) const {
-  NetComputation computation(*this, names_rows_);
+  NetComputation computation(*this);
   computation.Prepare(batch);
   return computation.Logits(parameters);
 }

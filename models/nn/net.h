@@ -31,6 +31,7 @@ class Net : public Model {
 
   const NetConfig& config() const { return config_; }
   const std::vector<LayerSpec>& layers() const { return layers_; }
+  bool names_rows() const { return names_rows_; }
   uint32_t threads() const { return threads_; }
 
   // For each example, a logit for each class. Tags are not read.

@@ -108,9 +108,8 @@ void DropRowsOfZeros(size_t width, Gradient& gradient) {
 
 }  // namespace
 
-NetComputation::NetComputation(const Net& net, bool names_rows)
+NetComputation::NetComputation(const Net& net)
     : net_(net),
-      names_rows_(names_rows),
       classes_(net.config().classes),
       training_rows_(SliceRows(net, /*training=*/true)),
       test_rows_(SliceRows(net, /*training=*/false)),
@@ -140,8 +139,8 @@ void NetComputation::ForEachSlice(std::span<const TableView> parameters, bool tr
 
 Score NetComputation::Run(std::span<const TableView> parameters, std::span<Gradient> gradients) {
   const bool one_slice = batch_.size() <= training_rows_;
-  const Score score = Train(parameters, std::nullopt, names_rows_ && one_slice, gradients);
-  if (one_slice || !names_rows_) return score;
+  const Score score = Train(parameters, std::nullopt, net_.names_rows() && one_slice, gradients);
+  if (one_slice || !net_.names_rows()) return score;
   for (const LayerSpec& layer : net_.layers()) {
     if (layer.kind != LayerKind::kDense) continue;
     DropRowsOfZeros(layer.output.channels, gradients[layer.table]);

@@ -15,7 +15,7 @@ namespace rowhouse {
 
 class NetComputation : public Computation, public Tests, public ClipsExamples {
  public:
-  NetComputation(const Net& net, bool names_rows);
+  explicit NetComputation(const Net& net);
 
   void Prepare(std::span<const Example> batch) override { batch_ = batch; }
   std::span<const Key> Keys(size_t /*table*/) const override { return {}; }
@@ -37,7 +37,6 @@ class NetComputation : public Computation, public Tests, public ClipsExamples {
   void Clip(const Slice& slice, float clip, float* gradient);
 
   const Net& net_;
-  bool names_rows_;
   size_t classes_;
   // The most in a slice.
   size_t training_rows_;

@@ -21,7 +21,7 @@ namespace rowhouse {
 
 class RankingLoss final : public TagLoss {
  public:
-  explicit RankingLoss(const TagSpaceConfig& config, std::span<const float> tag_weights = {})
+  RankingLoss(const TagSpaceConfig& config, std::span<const float> tag_weights)
       : TagLoss(tag_weights), config_(config) {}
 
   void Draw(std::span<const Example> batch) override;

@@ -19,7 +19,7 @@ class ProgressBar final : private google::LogSink {
  public:
   // Null unless standard error is a terminal that we can keep tidy.
   static std::unique_ptr<ProgressBar> OnTerminal(uint32_t passes, uint64_t rows_in_pass,
-                                                 const char* unit = "pass");
+                                                 const char* unit);
 
   ProgressBar(uint32_t passes, uint64_t rows_in_pass, const char* unit);
   ProgressBar(const ProgressBar&) = delete;

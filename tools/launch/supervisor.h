@@ -27,7 +27,7 @@ struct Supervision {
 //
 // A job with restartable children is complete once any child exits with 0, since one that was
 // restarted at the very end finds nobody left to join. The rest are given a moment, and ended.
-double Supervise(std::span<const ChildSpec> specs, const Supervision& supervision = {});
+double Supervise(std::span<const ChildSpec> specs, const Supervision& supervision);
 
 }  // namespace rowhouse
 

@@ -192,7 +192,7 @@ TEST_F(ExportTest, RanksAllTagsByTheirPlainCosines) {
 TEST_F(ExportTest, PrecisionCountsAnyOwnTagAsAHitAndNoWordsAsAMiss) {
   Save(colours_.network, folder_ / "m", nullptr);
   const InferenceModel model(folder_ / "m");
-  Evaluation evaluation(model);
+  Evaluation evaluation(model, {.k = 1});
   const auto add = [&](const std::vector<uint32_t>& tags, const std::vector<uint32_t>& words) {
     evaluation.Add({tags, words});
   };
@@ -203,8 +203,8 @@ TEST_F(ExportTest, PrecisionCountsAnyOwnTagAsAHitAndNoWordsAsAMiss) {
     add({0}, {});
     add({7}, {1});
   }
-  EXPECT_EQ(evaluation.examples(), 105U);
-  EXPECT_DOUBLE_EQ(evaluation.PrecisionAtOne(), 0.4);
+  EXPECT_EQ(evaluation.Result().examples, 105U);
+  EXPECT_DOUBLE_EQ(evaluation.Result().PrecisionAtOne(), 0.4);
 }
 
 TEST_F(ExportTest, ScoresAtKPoolAllOwnTagsAndRankOnlyTheKnownOnes) {
