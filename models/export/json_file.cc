@@ -74,7 +74,7 @@ void JsonFile::Set(const std::string& field, const Settings& texts) {
 Settings JsonFile::Texts(const std::string& field) const {
   if (!Has(field)) FailDamaged(file_, field + " is missing");
   Settings texts;
-  for (const auto& member : json_->at(nlohmann::ordered_json::json_pointer(field)).items())
+  for (const auto& member : json_->at(Json::json_pointer(field)).items())
     texts.push_back({member.key(), Text(fmt::format("{}/{}", field, member.key()))});
   return texts;
 }

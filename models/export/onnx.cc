@@ -100,7 +100,7 @@ class Translator {
     const Value apart = Add(ids, graph_.Apply("CumSum", {strides, graph_.IntScalar(0)}));
     const std::vector<Value> unique = graph_.ApplyFor(4, "Unique", {apart});
     const Value counts = graph_.Apply("Gather", {unique[3], unique[2]});
-    return graph_.CastToFloat(graph_.Apply("Reshape", {counts, graph_.Apply("Shape", {ids})}, {}));
+    return graph_.CastToFloat(graph_.Apply("Reshape", {counts, graph_.Apply("Shape", {ids})}));
   }
 
   // [B, runs], in the order of NgramRows. A run that reaches into the padding weighs 0.
@@ -170,9 +170,8 @@ class Translator {
 
   Value Convolution(const Value& ids) {
     const Value is_word = IsWord(ids);
-    const Value at_words =
-        graph_.Apply("Where", {graph_.Apply("Unsqueeze", {is_word, graph_.IntConstant({1})}),
-                               Filtered(ids), Scalar(std::numeric_limits<float>::lowest())});
+    const Value at_words = graph_.Apply("Where", {graph_.Unsqueeze(is_word, 1), Filtered(ids),
+                                                  Scalar(std::numeric_limits<float>::lowest())});
     const Value maxima = graph_.Reduce("ReduceMax", at_words, 2, /*keeps_axis=*/false);
     const Value vectors = graph_.Apply(
         "Gemm",
@@ -186,7 +185,7 @@ class Translator {
   Value Directions(const Value& vectors) {
     constexpr float kLeastLength = 1e-12F;
     const Value lengths = graph_.Reduce("ReduceL2", vectors, 1, /*keeps_axis=*/true);
-    return graph_.Apply("Div", {vectors, graph_.Apply("Max", {lengths, Scalar(kLeastLength)})});
+    return Div(vectors, graph_.Apply("Max", {lengths, Scalar(kLeastLength)}));
   }
 
   // [E, tags]. Runtimes work this out once, as they load the model.

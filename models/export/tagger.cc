@@ -3,6 +3,7 @@
 #include <mutex>
 #include <utility>
 
+#include "models/export/tag_name.h"
 #include "models/export/tag_ranker.h"
 #include "models/export/text_model.h"
 
@@ -16,13 +17,11 @@ class Tagger::Impl {
     std::unique_ptr<Workspace> workspace = Borrow();
     const Example words = workspace->finder.Find(text);
     std::vector<Prediction> predictions;
-    workspace->ranker.Rank(
-        {&words, 1}, {.k = k, .threshold = threshold}, [&](size_t /*text*/, auto best) {
-          for (const auto& [tag, cosine] : best) {
-            if (cosine < threshold) break;
-            predictions.push_back({std::string(BareTag(model_.names()->tags.Name(tag))), cosine});
-          }
-        });
+    workspace->ranker.Rank({&words, 1}, {.k = k, .threshold = threshold},
+                           [&](size_t /*text*/, auto best) {
+                             for (const auto& [tag, cosine] : Reaching(threshold, best))
+                               predictions.push_back({TagName(model_.names(), tag), cosine});
+                           });
     const std::lock_guard lock(mutex_);
     idle_.push_back(std::move(workspace));
     return predictions;
