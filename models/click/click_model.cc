@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cfloat>
 #include <cmath>
 
-#include <cfloat>
 #include "models/click/click_computation.h"
 #include "models/click/click_math.h"
 #include "ps/base/fail.h"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-
 #include <numbers>
+
 #include "models/export/onnx.h"
 #include "models/export/onnx_graph.h"
 

@@ -4,10 +4,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
-#include <optional>
 #include "models/export/inference_model.h"
 #include "models/export/tag_ranker.h"
 #include "models/model.h"

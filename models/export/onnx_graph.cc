@@ -5,9 +5,9 @@
 #define ONNX_NAMESPACE onnx
 #include <onnx/onnx_pb.h>
 
+#include <algorithm>
 #include <numeric>
 
-#include <algorithm>
 #include "ps/base/bytes.h"
 #include "ps/base/fail.h"
 

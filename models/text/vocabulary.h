@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "ps/base/pages.h"
 
 namespace rowhouse {

@@ -1,4 +1,3 @@
-
 #include <cstdio>
 
 #include "models/click/family.h"

@@ -1,5 +1,7 @@
 #include "tools/predictor/model_watcher.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <glog/logging.h>
 #include <malloc.h>
 #include <sys/stat.h>
@@ -7,8 +9,6 @@
 #include <condition_variable>
 #include <set>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
 #include "models/export/model_dir.h"
 #include "ps/base/interrupt.h"
 
