@@ -56,19 +56,19 @@ std::vector<Endpoint> ChooseReaders(const CommandFlags& flags, const std::vector
 }
 
 // The data may be on other machines, so they are not looked for.
-void CheckData(const CommandFlags& flags, const JobPlan& options) {
-  RefusePipes(options);
-  if (*flags.trainers > 1 && options.trainer.split == DataSplit::kOwn && !options.partition &&
-      !NamesTrainers(options)) {
+void CheckData(const CommandFlags& flags, const JobPlan& plan) {
+  RefusePipes(plan);
+  if (*flags.trainers > 1 && plan.trainer.split == DataSplit::kOwn && !plan.partition &&
+      !NamesTrainers(plan)) {
     LOG(INFO) << "each trainer will train on all rows at the same path; where they share a disk, "
                  "put {id} in the path or give --partition";
   }
 }
 
-JobSpec JobOf(const CommandFlags& flags, const JobPlan& options) {
+JobSpec JobOf(const CommandFlags& flags, const JobPlan& plan) {
   const std::vector<Endpoint> servers = ChooseServers(flags);
   JobSpec job{.pservers = static_cast<uint32_t>(servers.size()),
-              .has_scheduler = options.federation.has_value(),
+              .has_scheduler = plan.federation.has_value(),
               .trainers = static_cast<uint32_t>(*flags.trainers)};
   for (const auto& [name, value] : flags.every.GivenAmong(JobFlags())) job.flags[name] = value;
   job.flags["endpoints"] = JoinEndpoints(servers);
@@ -85,7 +85,7 @@ JobSpec JobOf(const CommandFlags& flags, const JobPlan& options) {
   const std::vector<Endpoint> readers = ChooseReaders(flags, taken);
   job.readers = readers.size();
   if (job.readers > 0) job.flags["reader_endpoints"] = JoinEndpoints(readers);
-  CheckData(flags, options);
+  CheckData(flags, plan);
   WarnOfIdleSettings(flags);
   return job;
 }
@@ -156,18 +156,18 @@ void MakeJob(CommandFlags& flags, const Operands& /*operands*/) {
   flags.trainers.Check();
   CheckOutputFile(flags.summary);
   const JobFormat format = JobFormatOf(flags);
-  const JobPlan options = Resolve(flags, {{.size = static_cast<uint32_t>(*flags.trainers)}});
+  const JobPlan plan = Resolve(flags, {{.size = static_cast<uint32_t>(*flags.trainers)}});
   // The paths may be those of another machine, so only their spelling can tell.
   const auto as_folder = [](const Path& path) { return (path / "").lexically_normal().native(); };
   const bool keeps_snapshots = format != JobFormat::kFolders || flags.snapshot_dir.given();
   if (keeps_snapshots && flags.init_from.changed() &&
       as_folder(*flags.init_from).starts_with(as_folder(*flags.model_dir)))
     flags.init_from.Refuse("a resumed job would find it overwritten; give another --model_dir");
-  const JobSpec job = JobOf(flags, options);
+  const JobSpec job = JobOf(flags, plan);
   if (format == JobFormat::kFolders) WriteFolders(flags, job);
   if (format == JobFormat::kSlurm) WriteForSlurm(flags, job);
   if (format == JobFormat::kKubernetes)
-    WriteForKubernetes(flags, job, ManifestOptionsOf(flags, options));
+    WriteForKubernetes(flags, job, ManifestOptionsOf(flags, plan));
 }
 
 }  // namespace

@@ -159,7 +159,7 @@ BatchOptions BatchOptionsOf(const CommandFlags& flags) {
   return options;
 }
 
-ManifestOptions ManifestOptionsOf(CommandFlags& flags, const JobPlan& options) {
+ManifestOptions ManifestOptionsOf(CommandFlags& flags, const JobPlan& plan) {
   // After the servers' own wait for the job to stop.
   constexpr uint32_t kSecondsToSpare = 30;
   flags.image.SetDefault(fmt::format("rowhouse:{}", kVersion));
@@ -184,7 +184,7 @@ ManifestOptions ManifestOptionsOf(CommandFlags& flags, const JobPlan& options) {
       .snapshots_gb = flags.volume_gb.given() ? *flags.volume_gb : 2 * (kept + 1) * memory_gb,
       .max_restarts = static_cast<uint32_t>(*flags.max_restarts),
       .seconds_to_stop = static_cast<uint32_t>(std::ceil(*flags.timeout_secs)) + kSecondsToSpare,
-      .trainers_keep_state = options.trainer.strategy.keeps_tables() || options.hides_rows()};
+      .trainers_keep_state = plan.trainer.strategy.keeps_tables() || plan.hides_rows()};
 }
 
 }  // namespace rowhouse

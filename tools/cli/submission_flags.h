@@ -20,7 +20,7 @@ OptionNames SubmissionFlags();
 JobFormat JobFormatOf(CommandFlags& flags);
 
 BatchOptions BatchOptionsOf(const CommandFlags& flags);
-ManifestOptions ManifestOptionsOf(CommandFlags& flags, const JobPlan& options);
+ManifestOptions ManifestOptionsOf(CommandFlags& flags, const JobPlan& plan);
 
 }  // namespace rowhouse
 

@@ -17,7 +17,9 @@ from ._errors import Error, InputError
 if TYPE_CHECKING:
     from ._database import Database
 
-_NO_KEY = 2**64 - 1
+_MAX_UINT64 = 2**64 - 1
+_NO_KEY = _MAX_UINT64
+_END_OF_SCAN = _MAX_UINT64
 
 
 def _exclusions(exclude: ArrayLike | Sequence[ArrayLike] | None) -> tuple[Keys | None, Keys | None]:
@@ -138,7 +140,7 @@ class Table:
 
     def _pieces(self, with_state: bool) -> Iterator[_table_files.Piece]:
         cursor = np.zeros(2, np.uint64)
-        while cursor[0] != _NO_KEY:
+        while cursor[0] != _END_OF_SCAN:
             if outputs := self._client.call("RhScan", self._reference, with_state, cursor):
                 keys = np.frombuffer(outputs[0], np.uint64).copy()
                 values, states = (np.frombuffer(one, np.float32).copy() for one in outputs[1:])
@@ -161,7 +163,7 @@ class Table:
             raise InputError(f"queries must have the shape (n, {self.width}), not {vectors.shape}")
         if metric not in ("dot", "cosine") or operator.index(k) < 1:
             raise InputError("metric must be 'dot' or 'cosine', and k 1 or more")
-        arguments = vectors, min(int(k), _NO_KEY), metric == "cosine", *_exclusions(exclude)
+        arguments = vectors, min(int(k), _MAX_UINT64), metric == "cosine", *_exclusions(exclude)
         outputs = self._client.call("RhTopK", self._reference, *arguments)
         sizes = np.frombuffer(outputs[0], np.int64).reshape(*vectors.shape[:-1], 1)
         filled = np.arange(sizes.max(initial=0)) < sizes
