@@ -67,7 +67,7 @@ Calibration Calibrator::Fit(bool independent) const {
   return fit;
 }
 
-// The likelihood's slope falls as the scale grows, so its zero is found by halving.
+// The likelihood's slope falls as the scale grows, so its zero is found by bisection.
 float Calibrator::FitSoftmax() const {
   // As if one more row had been wrong, so that rows which are all right do not promise certainty.
   const double doubt = 1 / static_cast<double>(rows_.size() + 2);
@@ -124,7 +124,7 @@ Calibration Calibrator::FitSigmoid() const {
     weights -= step * kLongestMove / std::max(steepest, kLongestMove);
     if (steepest < 1e-2) break;
   }
-  // A model that has learnt nothing may seem to have its tags upside down.
+  // A model that has learnt nothing may get a negative scale, which would reverse the tags' order.
   const Eigen::Vector3f fit = weights.cast<float>();
   return {.independent = true, .scale = std::max(fit[0], 1e-2F), .lead = fit[1], .offset = fit[2]};
 }

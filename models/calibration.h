@@ -22,9 +22,9 @@ struct Calibration {
   float scale = 1;
   float lead = 0;
   float offset = 0;
-  // The probability from which on a tag was best taken, by micro-F1.
+  // The least probability at which to take a tag: that with the best micro-F1 on held-out rows.
   float threshold = 0.5F;
-  // Otherwise these are only what is usual for the loss.
+  // False if no rows were held out, and the fields are only the defaults for the loss.
   bool fitted = false;
 
   // The six fields in their order, with spaces between; and back, if the text is that.

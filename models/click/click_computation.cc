@@ -8,7 +8,7 @@
 namespace rowhouse {
 namespace {
 
-// So many examples go through the layers at a time, which keeps their values in the cache.
+// This many examples go through the layers at a time, which keeps their values in the cache.
 constexpr size_t kSliceExamples = 66;
 
 static_assert(ClickColumns::kMostEdges <= kEdgesOfAColumn);
@@ -89,7 +89,7 @@ Term* ClickComputation::AddFeatures(const Example& example, const uint32_t* indi
 Term* ClickComputation::AddNumbers(const Example& example, Term* next) {
   CountEdgesBelow(example.numbers, edges_.data(), edges_below_.data());
   for (size_t i = 0; const auto [field, first_bin, empty_bin] : numbers_) {
-    // No edge is below NaN.
+    // An empty cell is NaN, which counts no edges, so adding `empty_bin` selects its bin.
     *next++ = {first_bin + edges_below_[i] +
                    empty_bin * static_cast<uint32_t>(std::isnan(example.numbers[i])),
                field, 1};

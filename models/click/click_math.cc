@@ -197,7 +197,8 @@ void LayerBackward(const LayerShape& shape, const float* of_out, const float* tr
            });
 }
 
-// What comes from the rows up to each, and then from those after it.
+// A forward sweep adds the share of each row and the earlier ones, and a backward sweep that of the
+// later ones.
 void SmoothRows(const Smoothing& smoothing, const float* in, size_t rows, size_t width,
                 float* out) {
   ForEachVector(width, [&](auto d, size_t i) HWY_ATTR {

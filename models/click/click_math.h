@@ -65,7 +65,8 @@ void AddLayerGradient(const LayerShape& shape, const float* in, const float* of_
                       float* of_weights);
 
 // The gradient of the inputs, from the weights with a row for each output. If the inputs came from
-// a ReLU, `rectified` is they, and the gradient is that before it.
+// a ReLU, `rectified` points to them, and the result is the gradient of the ReLU's input; otherwise
+// it is null.
 void LayerBackward(const LayerShape& shape, const float* of_out, const float* transposed,
                    const float* rectified, float* of_in);
 

@@ -22,7 +22,7 @@ ClickModel::ClickModel(ClickConfig config, const Optimizer& optimizer, uint64_t 
     bins_ += column.bins();
     table_squares_ += (column.has_keys() ? 1.0F : 0.0F) + (column.has_number() ? 1.0F : 0.0F);
   }
-  // Decay is for the features, most of which are rare.
+  // Dense tables get no weight decay. It is for the features, most of which are rare.
   const auto add_dense = [&](const char* name, uint64_t rows, uint32_t width, Initializer first,
                              float rate) {
     first.seed = seed;

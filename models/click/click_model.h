@@ -44,7 +44,8 @@ class ClickModel final : public Model {
   const ClickConfig& config() const { return config_; }
   size_t fields() const { return fields_; }
   size_t bins() const { return bins_; }
-  // That sum for every row of a table: 1 for each column's keys, and 1 for each number.
+  // The sum of squares that kFullPairsUpTo limits, for any row of a table: 1 for each column's
+  // keys, and 1 for each number.
   float table_squares() const { return table_squares_; }
   size_t first_layer() const { return bins_ > 0 ? kBins + 1 : kBins; }
   size_t layers() const { return tables_.size() - 1 - first_layer(); }

@@ -13,8 +13,8 @@ namespace rowhouse {
 enum class ColumnKind : uint8_t {
   kLabel,
   kIgnored,
-  kCategory,     // a cell is one hashed value; ids are such too
-  kList,         // a cell is several
+  kCategory,     // a cell is one hashed value, such as an id
+  kList,         // a cell is several hashed values
   kNumber,       // a cell falls into a bin
   kNumberAndId,  // whole numbers that may be either, and so count as both
   kSparse,       // the index:value pairs of libsvm, or of one of libffm's fields

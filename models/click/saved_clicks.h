@@ -33,7 +33,7 @@ class SavedClicks final : public SavedModel {
   const ClickWeights weights_;
   const ClickModel model_;
   ClickComputation computation_;
-  // Numbers the keys as their rows lie.
+  // From a key to the number of its row.
   KeySet index_;
   // The row of a key that has none.
   const Floats zeros_;

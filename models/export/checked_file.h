@@ -14,10 +14,10 @@
 
 namespace rowhouse {
 
-// Reads a model's file from start to end, and holds it to its digest. Throws InputError.
+// Reads a model's file from start to end, and checks it against its digest. Throws InputError.
 class CheckedFile {
  public:
-  // Checks the size, so that no memory is taken on the word of model.json alone.
+  // Checks the size, so that a wrong model.json cannot cause a huge allocation.
   CheckedFile(Path path, const FileDigest& digest);
 
   // The next `count` items, as a string or an array.
@@ -47,7 +47,7 @@ class CheckedFile {
 // The whole of a file, through a CheckedFile.
 std::string ReadChecked(const Path& path, const FileDigest& digest);
 
-// Those in a model's folder, which must be so many.
+// The vocabularies in a model's folder, which must have these sizes.
 TextNames ReadNames(const Path& folder, const NameFiles& files, uint32_t words, uint32_t tags);
 
 }  // namespace rowhouse

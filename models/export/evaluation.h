@@ -48,7 +48,8 @@ struct Scores {
   std::vector<TagCounts> tags{};
   std::optional<ClickScores> clicks{};
 
-  // One example, by its own tags and its best k; and by its score for every tag, or for none.
+  // Both count one example with its `own` tags. `best` is the model's top k. `scores` has every
+  // tag's, or is empty if the model gave no answer.
   void CountAnswer(Ids own, std::span<const ScoredTag> best);
   void CountRanks(Ids own, std::span<const float> scores);
 

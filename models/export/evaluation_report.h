@@ -15,7 +15,7 @@ namespace rowhouse {
 std::string ScoresAsFields(const Scores& scores);
 std::string ClickScoresAsFields(const ClickScores& scores);
 
-// What came of taking the tags that reach a threshold.
+// The scores of taking every tag that reaches a threshold.
 struct Decided {
   Ranking ranking;
   Scores scores;
@@ -25,7 +25,8 @@ std::string DecisionsAsFields(const Decided& decided);
 // A header, and a line for each tag that an example has or was given, the commonest first.
 std::string TagTable(const Scores& scores, const TextNames* names);
 
-// One object, without a newline. With `decided`, the figures for each tag are those of that.
+// One object, without a newline. With `decided`, the figures for each tag come from it, and not
+// from `scores`.
 std::string ScoresAsJson(uint32_t epoch, const Scores& scores, const TextNames* names, bool per_tag,
                          const std::optional<Decided>& decided);
 

@@ -29,8 +29,8 @@ class InferenceModel {
   // file is missing, damaged, foreign or of a newer format.
   explicit InferenceModel(const Path& folder);
 
-  // Of weights in memory, whose subwords are folded in. `subwords` spares it making that index
-  // again.
+  // From weights in memory, whose subwords are folded in. If `subwords` is null, that index is
+  // built when it is first needed.
   InferenceModel(const Manifest& manifest, TagSpaceWeights weights, std::optional<TextNames> names,
                  std::shared_ptr<const SubwordIndex> subwords);
 

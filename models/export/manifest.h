@@ -29,7 +29,7 @@ struct Manifest {
   uint32_t ngram_rows = 0;
   SubwordLengths subwords{};
   std::optional<Calibration> calibration{};
-  // Unless it is 0, the weights are quantised, and take so many bytes (see quantized.h).
+  // Unless it is 0, the weights are quantised, and take this many bytes (see quantized.h).
   uint64_t quantized_bytes = 0;
 
   std::string Serialize() const;

@@ -48,7 +48,7 @@ void SetFiles(JsonFile& json, const FileDigest& weights, const std::optional<Nam
 }
 
 std::optional<NameFiles> ReadNameFiles(const JsonFile& json, const Path& file) {
-  // Either is a sign of names, so that damage to one of them cannot pass for a model without.
+  // Either field means that there are names, so losing one is reported as damage.
   if (!json.Has("/tokenizer") && !json.Has(fmt::format("/files/{}", kWordsFile)))
     return std::nullopt;
   const std::string name = json.Text("/tokenizer/kind");

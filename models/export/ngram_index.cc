@@ -37,7 +37,8 @@ void NgramIndex::Find(std::span<const Key> keys, std::vector<uint32_t>& rows,
     const size_t count = std::min(homes.size(), keys.size() - first);
     for (size_t i = 0; i < count; ++i)
       __builtin_prefetch(homes[i] = index.Home(Mix(keys[first + i])));
-    // No processor can guess which n-grams are known, so only the rare overflow has a branch.
+    // A branch on whether an n-gram is known would be mispredicted, so only the rare overflow has a
+    // branch.
     for (size_t i = 0; i < count; ++i) {
       const Key key = keys[first + i];
       RowId row = homes[i]->Find(key);

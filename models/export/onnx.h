@@ -19,7 +19,7 @@ std::string ToOnnx(const InferenceModel& model, uint64_t most_bytes = kMostOnnxB
 // The same for a graph that tokenises too. Throws InputError if the model cannot have one.
 std::string ToOnnxOfText(const InferenceModel& model);
 
-// No net is too large.
+// Every net fits in an ONNX file.
 std::string ToOnnx(const SavedNet& net);
 
 }  // namespace rowhouse

@@ -94,7 +94,7 @@ struct Foldings {
     groupings.resize(codes.size(), -1);
   }
 
-  // For what is no letter of the alphabet. Returns its row.
+  // Adds a row that stands for no letter of the alphabet, and returns its number.
   int64_t AddOwn(int64_t code, Grouping grouping) {
     Add({}, {});
     *(codes.end() - kLongestFolding) = code;

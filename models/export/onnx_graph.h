@@ -31,7 +31,7 @@ class OnnxGraph {
     std::variant<int64_t, Ints, std::string> value;
   };
 
-  // The oldest that has what a model needs runs in the most places.
+  // A graph takes the oldest opset that has its operators, as more runtimes support that.
   enum class Opset : uint8_t { kUsual = 13, kStrings = 20 };
 
   // Any method throws InputError once the model is seen to pass `most_bytes`.

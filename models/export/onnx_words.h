@@ -11,15 +11,15 @@
 
 namespace rowhouse {
 
-// For each text: how many there are, how many of them are recognised, and the sum of their
-// subwords' rows.
+// For each text: how many unknown words it has, how many of them are recognised, and the sum of
+// their subwords' rows.
 struct OnnxUnknownWords {
   OnnxGraph::Value count;
   OnnxGraph::Value recognised;
   OnnxGraph::Value subword_sums;
 };
 
-// These have one more row than there are texts, which means nothing.
+// Each has a row for each text, and a last one that is to be ignored.
 struct OnnxWords {
   // The ids of the known words, padded on the right with -1.
   OnnxGraph::Value ids;

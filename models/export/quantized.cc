@@ -21,7 +21,7 @@ namespace rowhouse {
 namespace {
 
 constexpr float kLargestCode = 127;
-// The steps in the largest weight of a typical word.
+// A typical word's largest weight is this many quantisation steps.
 constexpr float kStepsOfAWord = 6;
 // The n-grams that are dropped, the weakest first, have this share of the sum of all their squares.
 constexpr double kDroppedShare = 0.15;
@@ -147,7 +147,7 @@ TagSpaceWeights ReadQuantized(CheckedFile& file, const Path& path, const Manifes
   const WeightsLayout layout(manifest.config, manifest.ngram_rows);
   uLongf size = manifest.ngram_rows * sizeof(Key);
   for (const Tensor& tensor : layout.tensors) size += tensor.rows * sizeof(float) + tensor.values();
-  // So that no memory is taken on the word of model.json alone.
+  // Deflate shrinks by this factor at most, so a wrong model.json cannot cause a huge allocation.
   constexpr size_t kBestDeflation = 1032;
   std::string inflated(size <= kBestDeflation * deflated.size() ? size : 0, '\0');
   uLongf got = inflated.size();

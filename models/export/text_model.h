@@ -1,4 +1,4 @@
-// What all who tag new text with a saved model have in common.
+// Helpers for tagging new text with a saved model.
 #ifndef MODELS_EXPORT_TEXT_MODEL_H_
 #define MODELS_EXPORT_TEXT_MODEL_H_
 

@@ -12,7 +12,7 @@
 
 namespace rowhouse {
 
-// How one example's values lie.
+// The order of one example's values in memory.
 enum class ValueOrder : uint8_t {
   kChannelsLast,
   kPlanes,  // channel after channel
@@ -37,7 +37,7 @@ enum class LayerKind : uint8_t {
   kMaxPool,      // of windows that do not overlap; an edge too narrow for one is left out
   kAveragePool,  // of the whole image
   kBatchNorm,
-  kResidual,  // ReLU of the sum of two ways
+  kResidual,  // ReLU of the sum of two paths
 };
 
 struct LayerSpec {
@@ -56,7 +56,7 @@ struct LayerSpec {
   uint32_t stride = 1;
   // Whether batch norm ends in a ReLU.
   bool rectifies = false;
-  // A residual block's ways. An empty one passes the input on.
+  // A residual block's two paths. An empty one passes the input on.
   std::vector<LayerSpec> branch{};
   std::vector<LayerSpec> shortcut{};
 

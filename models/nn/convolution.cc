@@ -10,7 +10,7 @@ using onednn::Layout;
 using Tag = dnnl::memory::format_tag;
 
 // Winograd's F(4 x 4, 3 x 3) takes a quarter of the multiplications, but first transforms the
-// weights. It also rounds more, and so is kept from the answers of a trained net.
+// weights. It also has larger rounding errors, so only training uses it.
 bool SuitsWinograd(const LayerSpec& spec, const Slice& slice) {
   constexpr uint32_t kTile = 4;
   constexpr size_t kLeastTiles = 16;

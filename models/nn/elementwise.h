@@ -16,10 +16,10 @@ void Rectify(size_t size, float* values);
 // values[i] += others[i], and then as Rectify.
 void AddAndRectify(const float* others, size_t size, float* values);
 
-// Makes the gradient zero where Rectify's result is.
+// Makes the gradient zero where Rectify's result is zero.
 void RectifyBackward(const float* results, size_t size, float* gradient);
 
-// The sum of the squares, which may be beyond floats.
+// The sum of the squares, which may be too large for a float.
 double SquaredLength(const float* values, size_t size);
 
 }  // namespace rowhouse

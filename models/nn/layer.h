@@ -24,7 +24,7 @@ struct Slice {
   Scratch& scratch;
   // For oneDNN.
   uint32_t threads = 1;
-  // Of the batch's examples.
+  // The slice's fraction of the batch's examples.
   float share = 1;
 
   // The same, with memory that is given back sooner.
@@ -35,7 +35,7 @@ struct Slice {
 struct Wanted {
   // By table. The layer overwrites its own with the sum over the slice.
   std::span<Gradient> gradients{};
-  // Whether those may leave out rows of zeros.
+  // Whether those may leave out rows of zeros, and list the others in their keys.
   bool names_rows = false;
   // By example. The layer adds the squared length of that example's gradient for its tables.
   std::span<double> squares{};

@@ -52,7 +52,7 @@ void Unpack(const InputShape& shape, const Example& example, float* values) {
   }
 }
 
-// A batch's examples lie far apart.
+// A batch's examples are scattered in memory, so the hardware does not prefetch them.
 void Prefetch(const Example& example) {
   constexpr size_t kLineBytes = 64;
   const std::string_view bytes =

@@ -7,7 +7,7 @@
 namespace rowhouse {
 namespace {
 
-// Both ways read the input, so each that has layers must start with one that leaves it as it is.
+// Both paths read the input, so the first layer of each must not overwrite it.
 class Residual : public Layer {
  public:
   explicit Residual(const LayerSpec& spec)
@@ -22,7 +22,7 @@ class Residual : public Layer {
   float* Backward(const Slice& slice, float* gradient, const Wanted& wanted) override {
     const size_t size = slice.rows * spec_.output.values();
     RectifyBackward(output_, size, gradient);
-    // Each way may overwrite what it is given.
+    // Each path may overwrite what it is given.
     const auto copy_in = [=](Scratch& scratch) {
       float* copy = scratch.Take(size);
       std::copy_n(gradient, size, copy);

@@ -26,7 +26,7 @@ class AxisLoss final : public TagLoss {
       : TagLoss(tag_weights), config_(config) {}
 
   void Draw(std::span<const Example> batch) override;
-  // That of the bias.
+  // The key of the bias, the table's only row.
   std::span<const Key> keys() const override { return {&kBiasKey, 1}; }
   size_t AppendCandidates(size_t example, std::vector<uint32_t>& slots) const override;
   void Begin(std::span<const float* const> rows, Gradient& gradient) override;

@@ -27,7 +27,7 @@ void BagFeatures::Take(Ids text) {
     Word& word = known_[text[place]];
     if (word.idf == 0) word.idf = IdfOf(config_, text[place]);
     idfs_[place + 1] = word.idf;
-    // Without a branch, as no processor can guess which words come again.
+    // A branch on whether the word is a repeat would be mispredicted.
     words_[distinct] = {text[place], word.idf};
     distinct += word.count++ == 0 ? 1 : 0;
   }

@@ -1,4 +1,4 @@
-// A batch's way through each of the encoders. The config must outlive the computation.
+// The Computation for each encoder. The config must outlive the computation.
 #ifndef MODELS_TAGSPACE_COMPUTATIONS_H_
 #define MODELS_TAGSPACE_COMPUTATIONS_H_
 

@@ -39,7 +39,7 @@ struct TagSpaceConfig {
   bool idf = false;
   uint32_t subword_rows = 0;
 
-  // Then emb_dim is the number of tags.
+  // Whether the loss fixes each tag on an axis. If so, emb_dim is the number of tags.
   bool has_axes() const { return loss >= Loss::kSquaredHinge; }
   bool has_ngrams() const { return encoder == Encoder::kBag && ngrams > 1; }
   // Whether a text is weighed as in bag_features.h. Otherwise a bag is a plain sum.

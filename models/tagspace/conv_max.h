@@ -37,7 +37,7 @@ class ConvMax {
   const float* maxima(size_t text) const { return &maxima_[text * stride_]; }
   const int32_t* winners(size_t text) const { return &winners_[text * stride_]; }
 
-  // The rest is for the kernel's compiled forms.
+  // Public only so that the kernel's version for each instruction set can use them.
   struct Tile {
     Ids text;
     size_t position;  // the first

@@ -39,7 +39,8 @@ TagSpaceConfig ConfigOf(const ModelSpec& spec) {
   return config;
 }
 
-// Where the rows have one tag each and nothing was fitted, the loss says all that there is to say.
+// Nothing is saved if the rows have one tag each and nothing was fitted: loading then takes the
+// default for the loss.
 std::optional<Calibration> CalibrationOf(const ModelSpec& spec) {
   if (spec.calibration || !spec.independent_tags) return spec.calibration;
   return UsualCalibration(ConfigOf(spec), /*independent=*/true);
@@ -121,7 +122,8 @@ class TagSpaces final : public ModelFamily {
     return std::make_unique<SavedTagSpace>(InferenceModel(folder));
   }
 
-  // A job's settings tell. Tables of `serve` have none, so there the tables must.
+  // A job's snapshot has its settings. One from `serve` has none, so the sizes come from its
+  // tables.
   ModelSpec Recover(std::span<const TableSpec> tables, const Settings& job) const override {
     if (FindSetting(job, "encoder") != nullptr) return ModelFamily::Recover(tables, job);
     const auto find = [&](const TagSpaceConfig& like, size_t table) {

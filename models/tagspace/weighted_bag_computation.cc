@@ -25,7 +25,7 @@ class IdSet {
     size_ = 0;
   }
 
-  // Without a branch, as no processor can guess which ids are new.
+  // A branch on whether the id is new would be mispredicted.
   uint32_t Add(Key id) {
     const uint32_t slot = slot_of_[id] = std::min(slot_of_[id], size_);
     keys_[size_] = id;

@@ -91,7 +91,7 @@ void Console::BatchDone(uint32_t pass, uint64_t batch, const Score& score) {
                           Decimal(static_cast<double>(score.correct) / examples)));
   }
   if (bar_) bar_->Advance(score);
-  // Only its end completes a pass.
+  // Progress stays short of a whole pass until PassDone.
   const uint64_t done = std::min(batch + 1, batches_in_pass_ - 1);
   if (plan_ != nullptr)
     Reach(pass + static_cast<double>(done) / static_cast<double>(batches_in_pass_));

@@ -29,7 +29,7 @@ struct CommandFlags : JobConfig {
   // Those of the flags that were given, as arguments for another process.
   std::vector<std::string> AsArguments(const OptionNames& names) const;
 
-  // These and the job's.
+  // The index of all flags: those below, and the job's.
   OptionIndex every{&all};
 
   // Each has its name, its default, its tags, its help and perhaps what is allowed.

@@ -65,7 +65,7 @@ std::vector<Endpoint> ServersInEnvironment(const CommandFlags& flags) {
   return servers;
 }
 
-// A service's address is none of this machine's.
+// A Kubernetes service's address is virtual, so the process listens on all interfaces instead.
 void ListenBehindService(CommandFlags& flags, JobProcess own) {
   const std::optional<Endpoint> address = ServiceAddress(own);
   if (!address || flags.bind.given() || IsLoopback(Resolve(*address))) return;

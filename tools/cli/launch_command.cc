@@ -11,7 +11,8 @@
 namespace rowhouse {
 namespace {
 
-// A trainer takes its own rows for a part, which may have one tag or none. Here they are the whole.
+// A trainer assumes that its rows are only part of the data, and so accepts one tag or none. Here
+// each has all of the data, so they are checked as a whole.
 void CheckOwnSplit(const JobPlan& plan) {
   if (const auto* ids = std::get_if<IdOptions>(&plan.data)) CheckTrainingIds(*ids);
   LOG(WARNING) << "--data_split=own: launch gives every trainer the same files, so each trains on "

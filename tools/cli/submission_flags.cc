@@ -99,7 +99,7 @@ void OutlastRestartDelay(CommandFlags& flags) {
       delay, *flags.timeout_secs);
 }
 
-// That of --out, as far as a DNS label can hold it.
+// The name of --out's folder, made into a DNS label.
 std::string JobName(const CommandFlags& flags) {
   // Leaves room in a label's 63 characters for the process, and what Kubernetes adds.
   constexpr size_t kLongestName = 40;

@@ -15,7 +15,7 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr std::string_view kFormat = "rowhouse-job";
-// The second added readers. A job without them is still written as the first.
+// Version 2 added readers. A job without them is still written as version 1.
 constexpr uint32_t kVersion = 2;
 constexpr size_t kLargestFile = 1 << 20;
 

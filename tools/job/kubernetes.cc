@@ -54,7 +54,7 @@ std::string Base64(std::string_view bytes) {
   return text;
 }
 
-// A secret's keys hold no slash, so each is told its file.
+// A secret's keys cannot contain a slash, so each is mapped to its file's path.
 std::map<std::string, Path> FilesByKey(const Path& folder) {
   std::map<std::string, Path> files;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {

@@ -157,7 +157,7 @@ class Supervisor {
     }
   }
 
-  // One that exits with a status has said its cause, and would only meet it again.
+  // Only a killed child is restarted. One that exited with an error would fail the same way again.
   bool MayRestart(const Member& member) const {
     const bool job_goes_on = !complete_ && cause_ == nullptr && PendingInterrupt() == 0;
     return job_goes_on && member.spec.restartable && member.killed() &&

@@ -8,7 +8,8 @@
 namespace rowhouse {
 namespace {
 
-// To wait or to compute is no illness, however long it takes: every wait has a deadline of its own.
+// Only a stalled server loop is unhealthy. Long computing is normal, and every wait has its own
+// deadline.
 HttpReply Health(const Monitor& monitor) {
   const std::optional<Duration> stall = monitor.server.Stall();
   if (!stall) return {200, "ok\n"};

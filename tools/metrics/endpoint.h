@@ -6,8 +6,8 @@
 
 namespace rowhouse {
 
-// Serves /metrics and /healthz until the process ends, so the monitor must never be destroyed.
-// Throws InputError if it cannot listen on the address, which is resolved.
+// Serves /metrics, /healthz and /readyz until the process ends, so the monitor must never be
+// destroyed. Throws InputError if it cannot listen on the address, which is resolved.
 void ServeMetrics(const Endpoint& address, Monitor& monitor);
 
 }  // namespace rowhouse

@@ -30,7 +30,7 @@ enum class Status : uint8_t { kDone, kError, kInput, kNotFound, kTimeout, kMemor
 
 thread_local std::vector<std::string> outputs;
 
-// Only the main thread has one.
+// The exception that a Python signal handler raised. Only the main thread uses it.
 struct {
   void* type = nullptr;
   void* value = nullptr;
@@ -51,7 +51,7 @@ int Guarded(const std::function<void()>& call) noexcept {
   outputs.clear();
   try {
     call();
-    // The wait that it ended may have been one for tidying up, whose error is dropped.
+    // An interrupt may have ended a wait during clean-up, whose error is dropped. Report it anyway.
     const bool interrupted = interruption.type != nullptr && IsMainThread();
     return static_cast<int>(interrupted ? Status::kInterrupted : Status::kDone);
   } catch (const std::exception& error) {

@@ -199,8 +199,8 @@ int RhWait(PythonClient* owner, uint64_t future) {
   });
 }
 
-// `cursor` is a partition and a rank, both 0 at first. After the last piece, the partition is 2^64
-// - 1.
+// `cursor` is a partition and a rank, both 0 at first. After the last piece, the partition is
+// UINT64_MAX.
 int RhScan(PythonClient* owner, uint64_t table, uint64_t with_states, Borrowed<uint64_t> cursor) {
   return Guarded([&] {
     const auto output = [](auto keys, auto values, auto states) {

@@ -20,7 +20,7 @@ def is_path(data: object) -> bool:
 
 
 def parquet_files(data: Any) -> list[Path]:
-    """Those that a path names: a file, or a folder of them. None if it names anything else."""
+    """Those that a path names: a file, or a folder of them. Empty if it names anything else."""
     if not is_path(data):
         return []
     path = Path(data)
@@ -99,7 +99,7 @@ def _finite(value: object) -> object:
 
 
 def write_json_lines(data: Any, path: Path) -> None:
-    """Columns that pandas has only numbered get the names of a file's without a header."""
+    """A DataFrame's default columns 0, 1... become 1, 2..., as in a file without a header."""
     if hasattr(data, "iloc") and is_table(data) and list(data) == list(range(data.shape[1])):
         data = data.rename(columns=lambda number: str(number + 1))
     encode = json.JSONEncoder(ensure_ascii=False, default=_plain).encode

@@ -97,7 +97,7 @@ class Table:
     def _with_rows(
         self, keys: ArrayLike | None, values: ArrayLike, what: str
     ) -> tuple[Keys, Floats]:
-        """For a change."""
+        """The checked keys and rows of a write. Drops prefetched rows, which it makes stale."""
         self._client.forget_prefetched()
         array, shape = self._select(keys)
         return array, as_rows(values, shape, self.width, what)

@@ -20,7 +20,7 @@ from ._arrays import Floats
 from ._errors import InputError
 from ._records import texts_in
 
-# Ctrl-C is heard between such batches.
+# Ctrl-C takes effect between batches of this size.
 _TEXTS_AT_A_TIME = 2048
 Columns = str | Iterable[str] | None
 
