@@ -242,6 +242,7 @@ std::string ReadFile(const Path& file, size_t most_bytes) {
   std::array<char, 1 << 16> piece;
   while (const ssize_t got = read(input.get(), piece.data(), piece.size())) {
     ThrowIfInterrupted();
+    if (got < 0 && errno == EINTR) continue;
     if (got < 0) Fail<InputError>("{}: cannot read: {}", file.string(), LastSystemError());
     bytes.append(piece.data(), got);
     if (bytes.size() > most_bytes) {

@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "ps/client/session.h"
-#include "ps/wire/ticks.h"
+#include "ps/wire/pump.h"
 
 namespace rowhouse {
 

@@ -12,8 +12,8 @@
 #include "ps/server/shard.h"
 #include "ps/server/window.h"
 #include "ps/wire/counting_transport.h"
+#include "ps/wire/pump.h"
 #include "ps/wire/sharing_transport.h"
-#include "ps/wire/ticks.h"
 
 namespace rowhouse {
 namespace {

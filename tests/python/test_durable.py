@@ -175,8 +175,9 @@ def test_a_follower_keeps_equal_through_every_change_and_then_takes_over(tier):
 
         push()
         with reserve_port() as port:
-            keyless = f"--endpoints=127.0.0.1:{port.getsockname()[1]}", f"--follow={leader.endpoints}"
-            assert "give one with --follow_key_dir" in failure("serve", *keyless)[1]
+            own = f"--endpoints=127.0.0.1:{port.getsockname()[1]}"
+            _, refusal = failure("serve", own, f"--follow={leader.endpoints}")
+            assert "give one with --follow_key_dir" in refusal
         following = f"--follow={leader.endpoints}", "--key_dir=k", "--follow_key_dir=k/copy"
         follower = stack.enter_context(Servers(1, "follower", "--durable", *following, *tier))
         copy = stack.enter_context(rh.connect(follower.endpoints, "k"))

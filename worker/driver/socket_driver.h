@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "ps/client/connection.h"
+#include "ps/wire/pump.h"
 #include "worker/driver/driver.h"
 
 namespace rowhouse {

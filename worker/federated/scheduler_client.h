@@ -4,7 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "ps/wire/ticks.h"
+#include "ps/wire/liveness.h"
+#include "ps/wire/transport.h"
 #include "worker/driver/driver.h"
 #include "worker/federated/scheduler_messages.h"
 

@@ -8,7 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "ps/wire/ticks.h"
+#include "ps/wire/liveness.h"
+#include "ps/wire/transport.h"
 #include "worker/driver/driver.h"
 #include "worker/federated/provenance.h"
 #include "worker/federated/role_assigner.h"

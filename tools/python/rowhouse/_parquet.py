@@ -64,7 +64,7 @@ def read(path: Path) -> tuple["Metadata", Iterator["Piece"]]:
         _column(schema, "values", "lists of floats", _is_list),
         *(one.name for one in schema if one.name == "state" and _is_list(one.type)),
     ]
-    width = getattr(schema.field(names[1]).type, "list_size", 256)
+    width = getattr(schema.field(names[1]).type, "list_size", 0) or 256
 
     def pieces() -> Iterator["Piece"]:
         rows = 0

@@ -22,6 +22,7 @@ rowhouse_library(
         "//ps/table",
         "//third_party:fmt",
         "//third_party:highway",
+        "//third_party:glog",
         "//third_party:json",
         "//third_party:sodium",
         "//worker/data",

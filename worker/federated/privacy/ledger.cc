@@ -1,10 +1,12 @@
 #include "worker/federated/privacy/ledger.h"
 
 #include <fcntl.h>
+#include <glog/logging.h>
 #include <sys/file.h>
 
 #include <algorithm>
 #include <bit>
+#include <cerrno>
 #include <charconv>
 #include <nlohmann/json.hpp>
 #include <optional>
@@ -129,7 +131,12 @@ void Ledger::Update(const std::function<Entries()>& changed) {
   const Path folder = file_.has_parent_path() ? file_.parent_path() : ".";
   if (file_.has_parent_path()) disk_.MakeFolder(folder);
   const Descriptor lock(open(folder.c_str(), O_RDONLY | O_CLOEXEC));
-  flock(lock.get(), LOCK_EX);
+  while (flock(lock.get(), LOCK_EX) != 0) {
+    if (errno == EINTR) continue;
+    LOG_FIRST_N(WARNING, 1) << "cannot lock " << folder.native() << ": " << LastSystemError()
+                            << "; no other process may use its privacy ledger meanwhile";
+    break;
+  }
   // Another ledger may have written since, or the file may be gone.
   Merge(file_);
   Entries entries = changed();

@@ -1,5 +1,5 @@
-#ifndef PS_WIRE_TICKS_H_
-#define PS_WIRE_TICKS_H_
+#ifndef PS_WIRE_PUMP_H_
+#define PS_WIRE_PUMP_H_
 
 #include <algorithm>
 
@@ -41,4 +41,4 @@ class Pump {
 
 }  // namespace rowhouse
 
-#endif  // PS_WIRE_TICKS_H_
+#endif  // PS_WIRE_PUMP_H_
