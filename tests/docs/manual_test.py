@@ -108,7 +108,13 @@ class Manual(unittest.TestCase):
             (folder / "train.csv").write_text(labelled_text(150, seed=1))
             (folder / "test.csv").write_text(labelled_text(30, seed=2))
             result = subprocess.run(
-                ["bash", "-euxo", "pipefail", "-c", "\n".join(script).replace(DEBIANS_IMAGES, images)],
+                [
+                    "bash",
+                    "-euxo",
+                    "pipefail",
+                    "-c",
+                    "\n".join(script).replace(DEBIANS_IMAGES, images),
+                ],
                 cwd=folder,
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
