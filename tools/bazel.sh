@@ -6,5 +6,6 @@ set -euo pipefail
 # shellcheck source=tools/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-if [[ ${1:-} == test ]]; then set_up; else set_up_toolchain; fi
+offer_help "$@"
+if [[ " $* " == *' test '* ]]; then set_up; else provide_toolchain "${BUILD_NEEDS[@]}"; fi
 bazel "${@:-help}"

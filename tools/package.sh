@@ -4,8 +4,9 @@ set -euo pipefail
 # shellcheck source=tools/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-# Its dependencies are the Debian packages that it was built with.
-ROWHOUSE_PACKAGES=system
-set_up
+offer_help "$@"
+[[ ${ROWHOUSE_PACKAGES:=system} == system ]] ||
+  die "The Debian package is built with Debian's own libraries; unset ROWHOUSE_PACKAGES"
+provide_toolchain "${BUILD_NEEDS[@]}" dpkg-dev=dpkg-shlibdeps
 bazel build //:deb
 echo "Built $PWD/bazel-bin/rowhouse.deb" >&2

@@ -4,7 +4,8 @@ set -euo pipefail
 # shellcheck source=tools/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-set_up_toolchain
+offer_help "$@"
+provide_toolchain "${BUILD_NEEDS[@]}" "$DEMO_NEED"
 bazel build //:rowhouse
 echo "Built $PWD/bazel-bin/rowhouse" >&2
 provide_data WNSEARCHDIR

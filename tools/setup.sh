@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Sourced by the other scripts: enters the workspace, and installs what is missing.
 
+SCRIPT=$(realpath -- "$0")
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
 readonly CACHE=$HOME/.cache/rowhouse
@@ -13,9 +14,16 @@ die() {
   exit 1
 }
 
+# Prints the calling script's opening comment and exits, if its first argument asks for help.
+offer_help() {
+  [[ ${1:-} == --help || ${1:-} == -h ]] || return 0
+  sed -n '2,/^[^#]/s/^# \?//p' "$SCRIPT"
+  exit
+}
+
 # Runs a command that fills the cache, while no other script does.
 locked() {
-  mkdir -p "$CACHE"
+  mkdir -p "$CACHE" || die "Rowhouse keeps what it installs and builds in $CACHE; set HOME to a folder of yours"
   exec 9>"$CACHE/lock"
   flock 9
   "$@" 9>&-
@@ -28,9 +36,10 @@ source tools/setup/apt.sh
 source tools/setup/conda.sh
 
 bazel() {
-  local options=()
+  local startup=() options=()
+  while [[ $# -gt 1 && $1 == -* ]]; do startup+=("$1") && shift; done
   case $1 in build | test | run | coverage | cquery | aquery | info | clean) options=("${BAZEL_OPTIONS[@]}") ;; esac
-  "${BAZEL[@]}" "$1" "${options[@]}" "${@:2}"
+  "${BAZEL[@]}" "${startup[@]}" "$1" "${options[@]}" "${@:2}"
 }
 
 # From now on, this script and those that it starts build with the packages of $1: system or conda.
@@ -51,35 +60,39 @@ use_installed() {
 # Meets the needs given: by what is installed, else by apt, else by conda-forge. ROWHOUSE_PACKAGES,
 # if it is set, rules one source out.
 provide_toolchain() {
-  local missing wanted=${ROWHOUSE_PACKAGES:-}
+  local missing variable wanted=${ROWHOUSE_PACKAGES:-} APT_TROUBLE="ROWHOUSE_PACKAGES rules it out"
   [[ $wanted =~ ^(|system|conda)$ ]] || die "ROWHOUSE_PACKAGES=$wanted: give system or conda, or unset it"
+  for variable in WNSEARCHDIR=data.noun FASHION_MNIST_DIR=train-images-idx3-ubyte.gz; do
+    local name=${variable%=*} file=${variable#*=}
+    [[ -z ${!name:-} || -e ${!name}/$file ]] || die "$name=${!name}: it has no $file; correct it, or unset it"
+  done
   use_installed "$@" && return
   mapfile -t missing < <(missing_among "$@")
-  if [[ $wanted != conda ]] && apt_serves "${missing[@]}"; then
-    apt_install "${missing[@]}"
+  if [[ $wanted != conda ]] && apt_install "${missing[@]}"; then
     use_installed "$@" && return
+    APT_TROUBLE="after it has run, these are still missing: $(missing_among "$@" | xargs)"
   fi
+  echo "apt cannot provide the compiler and libraries: $APT_TROUBLE" >&2
   if [[ $wanted != system ]] && conda_can_serve && is_present find_conda; then
     locked conda_install
     use_packages conda
     return
   fi
-  local advice=("Rowhouse needs a compiler and libraries. Get them in one of these ways, and run this again:")
+  local advice=("Get them in one of these ways, and run this again:")
   if ! conda_can_serve; then
     advice+=("- Use an x86-64 Linux with glibc 2.28 or later, where conda-forge can provide them.")
   elif [[ $wanted != system ]]; then
-    advice+=("- Install micromamba, mamba or conda. That needs no root, and this script then fetches the rest.")
+    advice+=("- Install micromamba (https://mamba.readthedocs.io), mamba or conda. That needs no root, and this"
+      "  script then fetches the rest.")
   fi
   [[ $wanted == conda ]] ||
     advice+=("- On Debian 12 or 13, run as root:" "    apt-get update && apt-get install ${missing[*]}")
   die "${advice[@]}"
 }
 
-# For building, the demo and the C++ tests. conda-forge's toolchain comes without their data.
-set_up_toolchain() { provide_toolchain "${BUILD_NEEDS[@]}" "${OTHER_NEEDS[@]}"; }
-
+# For building, the demo and the C++ tests.
 set_up() {
-  set_up_toolchain
+  provide_toolchain "${BUILD_NEEDS[@]}" "$DEMO_NEED" "${OTHER_NEEDS[@]}"
   provide_data WNSEARCHDIR FASHION_MNIST_DIR
 }
 

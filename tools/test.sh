@@ -6,6 +6,7 @@ set -euo pipefail
 # shellcheck source=tools/setup.sh
 source "$(dirname "$0")/setup.sh"
 
+offer_help "$@"
 set_up
 programs=()
 if [[ " $*" != *" //"* ]]; then

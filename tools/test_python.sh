@@ -6,7 +6,8 @@ set -euo pipefail
 # shellcheck source=tools/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-set_up_toolchain
+offer_help "$@"
+provide_toolchain "${BUILD_NEEDS[@]}"
 tools/wheel.sh
 provide_python
 "$CACHE/python/bin/pip" install --quiet --force-reinstall --no-deps dist/rowhouse-*.whl

@@ -4,6 +4,7 @@ set -euo pipefail
 # shellcheck source=tools/setup.sh
 source "$(dirname "$0")/setup.sh"
 
+offer_help "$@"
 provide_toolchain "${BUILD_NEEDS[@]}"
 provide_venv wheel tools/python/build_requirements.txt
 rm -f dist/rowhouse-*.whl

@@ -29,7 +29,8 @@ readonly BUILD_NEEDS=(
   'python3=/usr/bin/python3'
   'zlib1g-dev=<zlib.h>'
 )
-# What the demo, the package and the tests need besides.
+readonly DEMO_NEED=wordnet-base=${WNSEARCHDIR:-/usr/share/wordnet}/data.noun
+# What the package, the benchmarks and the tests need besides.
 readonly OTHER_NEEDS=(
   "dataset-fashion-mnist=${FASHION_MNIST_DIR:-/usr/share/datasets/fashion-mnist}/train-images-idx3-ubyte.gz"
   'dpkg-dev=dpkg-shlibdeps'
@@ -39,7 +40,6 @@ readonly OTHER_NEEDS=(
   'libhiredis-dev=<hiredis/hiredis.h>'
   'openmpi-bin=mpirun'
   'pkgconf=pkg-config'
-  "wordnet-base=${WNSEARCHDIR:-/usr/share/wordnet}/data.noun"
 )
 
 readonly OLDEST_GCC=12
@@ -81,28 +81,36 @@ missing_among() {
 
 as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
 
+# Fails, and leaves the reason in APT_TROUBLE.
+reject_apt() { APT_TROUBLE=$1 && false; }
+
 # Succeeds if we may use apt, and it has the packages given in versions that serve.
 apt_serves() {
   local plan
-  is_present apt-get || return
+  is_present apt-get || reject_apt "this system has no apt" || return
   if ((EUID != 0)) && ! sudo --non-interactive true 2>/dev/null; then
-    is_present sudo && [[ -t 0 ]] || return
+    is_present sudo && [[ -t 0 ]] || reject_apt "it needs root, or sudo and a terminal" || return
     echo "apt would install what is missing. To do without root, run this with ROWHOUSE_PACKAGES=conda." >&2
-    sudo --validate || return
+    sudo --validate || reject_apt "sudo was refused" || return
   fi
   # One unreachable source need not stop us: the plan shows whether it matters.
   as_root apt-get -qq update >&2 || true
-  plan=$(apt-get --simulate install --no-remove --no-install-recommends "$@" 2>/dev/null) || return
-  # An old compiler that is there already would stay.
+  plan=$(apt-get --simulate install --no-remove --no-install-recommends "$@" 2>&1) ||
+    reject_apt "${plan##*$'\n'}" || return
+  # An old compiler that is there already is not in the plan.
   [[ " $* " != *' g++ '* ]] ||
-    { [[ $plan =~ Inst\ g\+\+\ [^\(]*\([0-9]+:([0-9]+) ]] && ((BASH_REMATCH[1] >= OLDEST_GCC)); } || return
-  [[ " $* " != *' bazel-bootstrap '* || $plan =~ Inst\ bazel-bootstrap\ \([456]\. ]]
+    { [[ $plan =~ Inst\ g\+\+\ [^\(]*\([0-9]+:([0-9]+) ]] && ((BASH_REMATCH[1] >= OLDEST_GCC)); } ||
+    reject_apt "its g++ is older than $OLDEST_GCC" || return
+  [[ " $* " != *' bazel-bootstrap '* || $plan =~ Inst\ bazel-bootstrap\ \([456]\. ]] ||
+    reject_apt "it has no Bazel from 4 to 6"
 }
 
+# Installs the packages given, if apt serves.
 apt_install() {
+  apt_serves "$@" || return
   echo "Installing $*" >&2
   as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 \
-    install --no-remove --no-install-recommends "$@" >&2 </dev/null || die "Could not install $*"
+    install --no-remove --no-install-recommends "$@" >&2 </dev/null || reject_apt "the installation failed"
 }
 
 # Installs those of the needs given that are missing.
@@ -110,7 +118,6 @@ provide() {
   local missing
   mapfile -t missing < <(missing_among "$@")
   ((${#missing[@]} > 0)) || return 0
-  apt_serves "${missing[@]}" ||
-    die "Install these Debian packages, or what your system calls them, and run this again:" "  ${missing[*]}"
-  apt_install "${missing[@]}"
+  apt_install "${missing[@]}" || die "apt cannot be used: $APT_TROUBLE." \
+    "Install these Debian packages, or what your system calls them, and run this again:" "  ${missing[*]}"
 }

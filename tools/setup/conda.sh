@@ -9,7 +9,12 @@ CONDA_HOME=$CACHE/conda/$(cat "$CONDA_PINS" - <<<"$CONDA_BAZEL" | sha256sum | cu
 readonly CONDA_HOME
 
 # micromamba's installer may leave only a shell function and MAMBA_EXE, and conda's only CONDA_EXE.
-find_conda() { type -P micromamba || type -P "${MAMBA_EXE:-mamba}" || type -P "${CONDA_EXE:-conda}"; }
+find_conda() {
+  local candidate
+  for candidate in micromamba "${MAMBA_EXE:-}" mamba "${CONDA_EXE:-}" conda; do
+    type -P "$candidate" && return
+  done
+}
 
 # Makes the environment $1, of the packages that follow.
 conda_create() {
@@ -52,8 +57,8 @@ conda_activate() {
 # Takes the variables that name the data sets wanted.
 provide_data() {
   [[ $ROWHOUSE_PACKAGES == conda ]] || return 0
-  local data=$CACHE/data
-  export WNSEARCHDIR=${WNSEARCHDIR:-$data/usr/share/wordnet}
-  export FASHION_MNIST_DIR=${FASHION_MNIST_DIR:-$data/usr/share/datasets/fashion-mnist}
+  local data=$CACHE/data variable
+  local -A places=([WNSEARCHDIR]=usr/share/wordnet [FASHION_MNIST_DIR]=usr/share/datasets/fashion-mnist)
+  for variable; do export "$variable=${!variable:-$data/${places[$variable]}}"; done
   locked "$PYTHON" tools/setup/fetch_data.py "$data" "$@"
 }

@@ -61,8 +61,6 @@ def main() -> None:
         folder = Path(os.environ[variable])
         if folder.is_dir():
             continue
-        if not folder.is_relative_to(root):
-            sys.exit(f"{variable}={folder}: no such folder; correct it, or unset it")
         try:
             unpack(download(variable), root, folder)
         except (OSError, subprocess.CalledProcessError) as error:
