@@ -27,15 +27,11 @@ class Engines : public ::testing::Test {
   }
 
   ProcessResult MpiRun(int ranks, const Flags& flags) const {
-    const Flags options = {"--allow-run-as-root",
-                           "--oversubscribe",
-                           "--bind-to",
-                           "none",
-                           "--mca",
-                           "oob_tcp_if_include",
-                           "lo",
-                           "-np",
-                           std::to_string(ranks)};
+    Flags options = {"--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-np",
+                     std::to_string(ranks)};
+    // Open MPI 5 refuses this where there is another interface, and otherwise does it by itself.
+    if (RunProcess({"--version"}, {.program = "mpirun"}).out.find(") 4.") != std::string::npos)
+      options = options + Flags{"--mca", "oob_tcp_if_include", "lo"};
     // Two of them that start together race to make their common folder.
     const TempFolder session;
     return RunProcess(options + Flags{RowhouseBinary(), "--role=auto"} + flags,

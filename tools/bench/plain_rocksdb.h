@@ -39,9 +39,13 @@ class PlainRocksDb final : public RowService {
     options.memtable_whole_key_filtering = true;
     options.level_compaction_dynamic_level_bytes = true;
     options.max_background_jobs = 4;
+#if ROCKSDB_MAJOR >= 10
+    Check(rocksdb::DB::Open(options, folder, &db_));
+#else
     rocksdb::DB* opened = nullptr;
     Check(rocksdb::DB::Open(options, folder, &opened));
     db_.reset(opened);
+#endif
   }
 
   pid_t server() const override { return getpid(); }
