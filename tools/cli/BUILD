@@ -11,6 +11,7 @@ rowhouse_library(
     srcs = glob(
         ["*.cc"],
         exclude = [
+            "aligned_new.cc",
             "log.cc",
             "main.cc",
         ],
@@ -59,7 +60,10 @@ rowhouse_library(
 
 rowhouse_library(
     name = "main",
-    srcs = ["main.cc"],
+    srcs = [
+        "aligned_new.cc",
+        "main.cc",
+    ],
     cold = True,
     visibility = ["//:__pkg__"],
     deps = [":cli"],
