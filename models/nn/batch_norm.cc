@@ -26,6 +26,7 @@ struct NormPlan {
 #else
     const std::tuple ahead(pass, image, kNormEpsilon, flags);
     const std::tuple back(dnnl::prop_kind::backward, image, image, kNormEpsilon, flags);
+    backward_shift = channels;
 #endif
     const auto description = Describe<dnnl::batch_normalization_forward>(ahead, /*may_fail=*/false);
     signs = description.workspace_desc();
@@ -37,6 +38,8 @@ struct NormPlan {
 
   Layout image;
   Layout channels;
+  // Empty for oneDNN 3, whose backward pass may refuse the shift.
+  Layout backward_shift;
   // Which outputs the ReLU let through. Empty without one.
   Layout signs;
   onednn::Operation forward;
@@ -72,7 +75,7 @@ class BatchNorm : public Layer {
     const std::span<Gradient> own = wanted.gradients.subspan(spec_.table, kTables);
     plan.backward.Run({{DNNL_ARG_SRC, plan.image, input_},
                        {DNNL_ARG_SCALE, plan.channels, Values(kScale)},
-                       {DNNL_ARG_SHIFT, plan.channels, Values(kShift)},
+                       {DNNL_ARG_SHIFT, plan.backward_shift, Values(kShift)},
                        {DNNL_ARG_MEAN, plan.channels, Values(kMean)},
                        {DNNL_ARG_VARIANCE, plan.channels, Values(kVariance)},
                        {DNNL_ARG_WORKSPACE, plan.signs, signs_},

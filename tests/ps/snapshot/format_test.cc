@@ -84,13 +84,14 @@ TEST(SnapshotFormat, RocksDbIngestsASnapshotAsItIs) {
   const TempFolder folder;
   rocksdb::Options options;
   options.create_if_missing = true;
+  std::unique_ptr<rocksdb::DB> database;
 #if ROCKSDB_MAJOR >= 10
-  std::unique_ptr<rocksdb::DB> opened;
+  ASSERT_TRUE(rocksdb::DB::Open(options, folder / "db", &database).ok());
 #else
   rocksdb::DB* opened = nullptr;
-#endif
   ASSERT_TRUE(rocksdb::DB::Open(options, folder / "db", &opened).ok());
-  const std::unique_ptr<rocksdb::DB> database(std::move(opened));
+  database.reset(opened);
+#endif
   std::vector<std::string> files;
   for (const auto& entry : fs::directory_iterator(kSample)) files.push_back(entry.path());
   ASSERT_EQ(database->IngestExternalFile(files, {}).ToString(), "OK");
