@@ -19,7 +19,10 @@ _COPTS = [
 _FILES_IN_A_UNIT = 10
 
 def _unit_impl(context):
-    lines = ['#include "%s"\n' % file.path for file in context.files.srcs]
+    # In another workspace, only our own folder is on the include path.
+    root = context.label.workspace_root + "/"
+    paths = [file.path[len(root):] if file.path.startswith(root) else file.path for file in context.files.srcs]
+    lines = ['#include "%s"\n' % path for path in paths]
     context.actions.write(context.outputs.out, "".join(lines))
 
 _unit = rule(
