@@ -3,14 +3,6 @@ load(":deb.bzl", "debian_package")
 
 package(default_visibility = ["//:__pkg__"])
 
-exports_files([
-    "changelog.in",
-    "control.in",
-    "copyright",
-    "make_deb.sh",
-    "rowhouse.pc.in",
-])
-
 rowhouse_binary(
     name = "describe",
     srcs = [
