@@ -5,6 +5,8 @@ rowhouse_test(
     srcs = [
         "accountant_test.cc",
         "kernels_test.cc",
+        "ledger_test.cc",
+        "poisson_feed_test.cc",
         "private_model_test.cc",
         "secure_sum_test.cc",
     ],

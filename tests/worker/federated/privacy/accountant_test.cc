@@ -5,9 +5,7 @@
 #include <numbers>
 
 #include "tests/support/errors.h"
-#include "tests/support/files.h"
 #include "worker/federated/privacy/accountant.h"
-#include "worker/federated/privacy/ledger.h"
 
 namespace rowhouse {
 namespace {
@@ -74,65 +72,6 @@ TEST(Accountant, RefusesNumbersOutOfRange) {
   EXPECT_THAT(ErrorOf([] { Epsilon({}, 0); }), HasSubstr("delta is 0"));
   EXPECT_THAT(ErrorOf([] { SigmaFor(0, 1e-5, 0.1, 10); }), HasSubstr("epsilon is 0"));
   EXPECT_THAT(ErrorOf([] { SigmaFor(1e-6, 1e-9, 0.1, 10); }), HasSubstr("no noise"));
-}
-
-class LedgerTest : public testing::Test {
- protected:
-  Ledger Open(uint64_t job) { return {SystemDisk(), folder_.path() / kName, job}; }
-
-  static constexpr const char* kName = "run/privacy_0.json";
-  TempFolder folder_;
-};
-
-TEST_F(LedgerTest, AddsToAResumedJobAndStartsANewOneAtZero) {
-  EXPECT_EQ(Open(UINT64_MAX).Epsilon(1e-5), 0);
-  Open(UINT64_MAX).Spend(1.0 / 3, 1.5, 10);
-  Ledger resumed = Open(UINT64_MAX);
-  EXPECT_EQ(resumed.EpsilonAfter(1.0 / 3, 1.5, 5, 1e-5), Epsilon({{1.0 / 3, 1.5, 15}}));
-  EXPECT_EQ(resumed.Epsilon(1e-5), Epsilon({{1.0 / 3, 1.5, 10}}));
-
-  Ledger next = Open(2);
-  EXPECT_EQ(next.Epsilon(1e-5), 0);
-  resumed.Spend(1.0 / 3, 1.5, 5);
-  next.Spend(1, 2, 7);
-  EXPECT_EQ(next.Epsilon(1e-5), Epsilon({{1, 2, 7}}));
-  EXPECT_EQ(Open(3).EpsilonOfAllJobs(1e-5), Epsilon({{1, 2, 7}, {1.0 / 3, 1.5, 15}}));
-}
-
-TEST_F(LedgerTest, StaysSmall) {
-  Ledger ledger = Open(1);
-  for (int round = 0; round < 10; ++round) ledger.Spend(0.01, 1, 500);
-  EXPECT_LT(folder_.Read(kName).size(), 250);
-  EXPECT_THAT(folder_.Read(kName), HasSubstr(R"("rate": 0.01, "sigma": 1, "steps": 5000)"));
-}
-
-TEST_F(LedgerTest, FailsWhereItCannotWrite) {
-  Ledger ledger = Open(1);
-  folder_.Write("run", "a file in the folder's place");
-  EXPECT_THAT(ErrorOf([&] { ledger.Spend(0.1, 1, 1); }), HasSubstr("cannot make the folder"));
-}
-
-constexpr const char* kSample = "tests/worker/federated/privacy/format_1/privacy_0.json";
-
-TEST_F(LedgerTest, OpensFormat1) {
-  EXPECT_NEAR(Ledger(SystemDisk(), kSample, 0xFEDCBA9876543210).Epsilon(1e-5), 7.32911117, 1e-6);
-  EXPECT_NEAR(Ledger(SystemDisk(), kSample, 7).Epsilon(1e-5), 0.72422340, 1e-6);
-}
-
-TEST_F(LedgerTest, RefusesADamagedFile) {
-  const std::string sound = ReadFile(kSample, 1000);
-  const auto error_for = [&](const std::string& text) {
-    folder_.Write(kName, text);
-    return ErrorOf([&] { Open(7); });
-  };
-  for (size_t i = 0; i + 1 < sound.size(); ++i) {
-    EXPECT_THAT(error_for(sound.substr(0, i)), HasSubstr(kName));
-    std::string flipped = sound;
-    flipped[i] ^= 1;
-    EXPECT_THAT(error_for(flipped), HasSubstr(kName)) << flipped;
-  }
-  EXPECT_THAT(error_for(R"({"format": "rowhouse-privacy-ledger", "version": 2})"),
-              HasSubstr("update Rowhouse"));
 }
 
 }  // namespace
