@@ -1,6 +1,13 @@
 load("//:rules.bzl", "rowhouse_library", "rowhouse_test")
 
 rowhouse_library(
+    name = "filling_disk",
+    testonly = True,
+    hdrs = ["filling_disk.h"],
+    deps = ["//ps/base"],
+)
+
+rowhouse_library(
     name = "gzip",
     testonly = True,
     hdrs = ["gzip.h"],
@@ -27,6 +34,7 @@ rowhouse_test(
         "line_reader_test.cc",
         "readers_test.cc",
         "replaced.h",
+        "word_vectors_test.cc",
     ],
     deps = [
         ":gzip",
@@ -41,6 +49,7 @@ rowhouse_test(
     name = "dataset_test",
     srcs = ["dataset_test.cc"],
     deps = [
+        ":filling_disk",
         ":gzip",
         "//ps/base",
         "//tests/support",
@@ -74,11 +83,14 @@ rowhouse_test(
 rowhouse_test(
     name = "numbers_test",
     srcs = [
+        "augment_test.cc",
         "cifar_test.cc",
+        "load_files.h",
         "numbers_test.cc",
         "partition_test.cc",
     ],
     deps = [
+        ":filling_disk",
         ":gzip",
         "//models:family",
         "//ps/base",

@@ -1,15 +1,12 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <map>
-#include <set>
-
 #include "models/shape.h"
 #include "ps/base/bytes.h"
 #include "tests/support/errors.h"
 #include "tests/support/files.h"
 #include "tests/worker/data/gzip.h"
-#include "worker/data/augment.h"
+#include "tests/worker/data/load_files.h"
 #include "worker/data/numbers.h"
 #include "worker/data/partition_files.h"
 
@@ -17,7 +14,6 @@ namespace rowhouse {
 namespace {
 
 using testing::HasSubstr;
-using Files = std::map<std::string, std::string>;
 
 // An image for each label, whose pixels differ with it and with their place.
 std::string Records(const std::vector<int>& labels) {
@@ -35,13 +31,6 @@ std::string RecordsOf(const RowCache& rows) {
     bytes += AsBytes(row.pixels);
   });
   return bytes;
-}
-
-Dataset LoadFiles(const Files& files, NumberOptions options = {}) {
-  const TempFolder folder;
-  for (const auto& [name, bytes] : files) folder.Write(name, bytes);
-  options.data_dir = folder.path() / options.data_dir;
-  return LoadNumbers(options);
 }
 
 TEST(Cifar, ReadsEveryBatchOncePackedOrNot) {
@@ -107,39 +96,6 @@ TEST(Cifar, IsWrittenBackForEachClientEvenOneWithoutRows) {
 TEST(Cifar, KeepsItsShapeInTheSettingsOfASnapshot) {
   const DataShape shape{.tags = 10, .input = kCifarShape};
   EXPECT_EQ(DataShape::FromSettings(shape.ToSettings()).input, kCifarShape);
-}
-
-TEST(Augment, GivesEveryCropOfThePaddedImageAndItsMirrorAndNothingElse) {
-  constexpr InputShape kShape{InputShape::Value::kPixel, 3, 6, 7};
-  // Pixel i is i + 1.
-  const auto cropped = [&](int top, int left, bool mirrors) {
-    std::vector<uint8_t> pixels(kShape.values());
-    for (int i = 0; i < 3 * 6 * 7; ++i) {
-      const int y = i / 7 % 6 + top - 4;
-      const int x = (mirrors ? 6 - i % 7 : i % 7) + left - 4;
-      if (y < 0 || y >= 6 || x < 0 || x >= 7) continue;
-      pixels[i] = 1 + i / 42 * 42 + y * 7 + x;
-    }
-    return pixels;
-  };
-  std::set<std::vector<uint8_t>> expected;
-  for (int i = 0; i < 9 * 9 * 2; ++i) expected.insert(cropped(i % 9, i / 9 % 9, i >= 81));
-  const auto augmented = [&](uint64_t seed) {
-    std::vector<uint8_t> pixels = cropped(4, 4, /*mirrors=*/false);
-    Augment(kShape, seed, pixels);
-    return pixels;
-  };
-  std::set<std::vector<uint8_t>> found;
-  for (uint64_t seed = 0; seed < 3000; ++seed) found.insert(augmented(seed));
-  EXPECT_EQ(found, expected);
-  EXPECT_EQ(augmented(5), augmented(5));
-}
-
-TEST(Augment, IsOnlyForImagesOfPixels) {
-  EXPECT_TRUE(CanAugment(kCifarShape));
-  EXPECT_TRUE(CanAugment({InputShape::Value::kPixel, 1, 28, 28}));
-  EXPECT_FALSE(CanAugment({InputShape::Value::kPixel, 1, 1, 784}));
-  EXPECT_FALSE(CanAugment({InputShape::Value::kFloat, 1, 28, 28}));
 }
 
 }  // namespace

@@ -9,10 +9,10 @@
 #include <set>
 #include <string>
 
-#include "ps/base/fail.h"
 #include "tests/support/errors.h"
 #include "tests/support/files.h"
 #include "tests/support/process.h"
+#include "tests/worker/data/filling_disk.h"
 #include "tests/worker/data/gzip.h"
 #include "worker/data/prepare.h"
 
@@ -373,25 +373,6 @@ TEST_F(LabelledText, ReplacesItsOwnEarlierFilesAndNoOthers) {
     EXPECT_EQ(folder_.Read(file), "mine");
   }
 }
-
-// Fails to create or replace once it has done so a number of times.
-class FillingDisk : public Disk {
- public:
-  explicit FillingDisk(int operations) : left_(operations) {}
-
-  void MakeFolder(const Path& folder) override { SystemDisk().MakeFolder(folder); }
-  std::unique_ptr<FileWriter> Create(const Path& file) override { return Spend().Create(file); }
-  void Replace(const Path& from, const Path& to) override { Spend().Replace(from, to); }
-  void Remove(const Path& path) noexcept override { SystemDisk().Remove(path); }
-
- private:
-  Disk& Spend() {
-    if (left_-- == 0) Fail("full");
-    return SystemDisk();
-  }
-
-  int left_;
-};
 
 TEST_F(LabelledText, LeavesNoUsableMixtureWhereverTheDiskFails) {
   FillingDisk soon_full(3);

@@ -2,13 +2,13 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <bit>
-#include <map>
+#include <array>
 
 #include "ps/base/bytes.h"
 #include "tests/support/errors.h"
 #include "tests/support/files.h"
 #include "tests/worker/data/gzip.h"
+#include "tests/worker/data/load_files.h"
 #include "worker/data/numbers.h"
 
 namespace rowhouse {
@@ -17,17 +17,9 @@ namespace {
 
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
-using Files = std::map<std::string, std::string>;
-
-Dataset Load(const Files& files, NumberOptions options = {}) {
-  const TempFolder folder;
-  for (const auto& [name, bytes] : files) folder.Write(name, bytes);
-  options.data_dir = folder.path() / options.data_dir;
-  return LoadNumbers(options);
-}
 
 std::string Refusal(const Files& files, const NumberOptions& options = {}) {
-  return ErrorOf([&] { Load(files, options); });
+  return ErrorOf([&] { LoadFiles(files, options); });
 }
 
 // Rows of floats, as "1: 0.5 2; 0: 3 4; ".
@@ -42,7 +34,7 @@ std::string Shown(const RowCache& rows) {
 }
 
 std::string Rows(const std::string& csv, const NumberOptions& options = {}) {
-  return Shown(Load({{"train.csv", csv}}, options).train);
+  return Shown(LoadFiles({{"train.csv", csv}}, options).train);
 }
 
 std::string Times(int count, const std::string& text) {
@@ -63,7 +55,7 @@ std::string Images() { return Idx({2, 2, 3}, "abcdefghijkl"); }
 std::string Labels() { return Idx({2}, "\3\1"); }
 
 TEST(Idx, GivesEachImageItsLabelAndPixels) {
-  const Dataset dataset = Load({{kImagesName, Images()}, {kLabelsName, Labels()}});
+  const Dataset dataset = LoadFiles({{kImagesName, Images()}, {kLabelsName, Labels()}});
   EXPECT_EQ(dataset.input, (InputShape{InputShape::Value::kPixel, 1, 2, 3}));
   EXPECT_EQ(dataset.tags, 4);
   EXPECT_FALSE(dataset.test);
@@ -81,7 +73,7 @@ TEST(Idx, FindsTheUsualNamesAndCountsAPackedCopyOnce) {
                        {"emnist-digits-test-images-idx3-ubyte.gz", Gzipped(Images())},
                        {"emnist-digits-test-labels-idx1-ubyte", Idx({2}, "\7\1")},
                        {"emnist-digits-mapping.txt", "0 48"}};
-  const Dataset dataset = Load(files);
+  const Dataset dataset = LoadFiles(files);
   EXPECT_EQ(dataset.train.rows(), 2);
   EXPECT_EQ(dataset.test->rows(), 2);
   EXPECT_EQ(dataset.tags, 8);
@@ -89,7 +81,7 @@ TEST(Idx, FindsTheUsualNamesAndCountsAPackedCopyOnce) {
   Files two_sets = files;
   two_sets["emnist-letters-train-labels-idx1-ubyte"] = Labels();
   EXPECT_THAT(Refusal(two_sets), HasSubstr("different data sets"));
-  EXPECT_EQ(Load(two_sets, {.data_dir = "emnist-digits-*"}).tags, 8);
+  EXPECT_EQ(LoadFiles(two_sets, {.data_dir = "emnist-digits-*"}).tags, 8);
 }
 
 TEST(Idx, NamesWhatIsWrongWithAFile) {
@@ -187,15 +179,16 @@ TEST(NumberCsv, TakesTheColumnThatIsGiven) {
 
 TEST(NumberCsv, ChoosesAnEndByAllTheRowsOfAllFiles) {
   // As in MNIST, sorted by label, whose last pixel is always 0.
-  const Dataset sorted = Load({{"train.csv", Times(300, "0,9,0\n") + "1,8,0\n"},
-                               {"test.csv", "0,7,1\n"},
-                               {"test_2.csv", "0,6,0.5\n"},
-                               {"test_3.csv", Times(9, "0,6,0.5\n")}});
+  const Dataset sorted = LoadFiles({{"train.csv", Times(300, "0,9,0\n") + "1,8,0\n"},
+                                    {"test.csv", "0,7,1\n"},
+                                    {"test_2.csv", "0,6,0.5\n"},
+                                    {"test_3.csv", Times(9, "0,6,0.5\n")}});
   EXPECT_THAT(Shown(*sorted.test), ::testing::StartsWith("0: 7 1; 0: 6 0.5; "));
   EXPECT_THAT(Rows(Times(2, "3,9,0\n2,8,0\n1,8,0\n")), HasSubstr("3: 9 0; "));
   EXPECT_THAT(Rows(Times(2, "45,9,0\n31,8,1\n")), HasSubstr("0: 45 9; "));
-  EXPECT_EQ(Shown(Load({{"train.csv", "1,2,0\n0,3,1\n"}, {"test.csv", "a,b,y\n1,2,0\n"}}).train),
-            "0: 1 2; 1: 0 3; ");
+  EXPECT_EQ(
+      Shown(LoadFiles({{"train.csv", "1,2,0\n0,3,1\n"}, {"test.csv", "a,b,y\n1,2,0\n"}}).train),
+      "0: 1 2; 1: 0 3; ");
 }
 
 TEST(NumberCsv, AsksForTheColumnRatherThanGuess) {
@@ -220,32 +213,32 @@ TEST(NumberCsv, RefusesFilesWhoseColumnsDiffer) {
 TEST(Numbers, TellsTrainingFromTestFilesByName) {
   Files files = {
       {"b.csv", "1,2.5\n"}, {"a.csv.gz", Gzipped("0,1.5\n")}, {"iris_test.csv", "4,3.5\n"}};
-  const Dataset dataset = Load(files);
+  const Dataset dataset = LoadFiles(files);
   EXPECT_EQ(Shown(dataset.train), "0: 1.5; 1: 2.5; ");
   EXPECT_EQ(Shown(*dataset.test), "4: 3.5; ");
   EXPECT_EQ(dataset.tags, 5);
   files["Train-1.CSV"] = "2,0.5\n3,0.5\n";
-  EXPECT_EQ(Shown(Load(files).train), "2: 0.5; 3: 0.5; ");
-  EXPECT_EQ(Shown(Load(files, {.data_dir = "b.csv", .is_part = true}).train), "1: 2.5; ");
+  EXPECT_EQ(Shown(LoadFiles(files).train), "2: 0.5; 3: 0.5; ");
+  EXPECT_EQ(Shown(LoadFiles(files, {.data_dir = "b.csv", .is_part = true}).train), "1: 2.5; ");
   EXPECT_THAT(Refusal({{"test.csv", "1,2.5\n"}}), HasSubstr("only test files"));
   EXPECT_THAT(Refusal({{"notes.txt", "1,2.5\n"}}), HasSubstr("no files of numbers"));
 }
 
 TEST(Numbers, TestOnlyOpensNoTrainingFile) {
   const Dataset dataset =
-      Load({{"train.csv", "\x1F\x8B broken"}, {"test.csv", "4,3.5\n"}}, {.test_only = true});
+      LoadFiles({{"train.csv", "\x1F\x8B broken"}, {"test.csv", "4,3.5\n"}}, {.test_only = true});
   EXPECT_EQ(dataset.train.rows(), 0);
   EXPECT_EQ(Shown(*dataset.test), "4: 3.5; ");
-  EXPECT_FALSE(Load({{kImagesName, "broken"}}, {.test_only = true}).test);
+  EXPECT_FALSE(LoadFiles({{kImagesName, "broken"}}, {.test_only = true}).test);
 }
 
 TEST(Numbers, OnlyAPartMayHaveOneClassOrNoRows) {
   EXPECT_THAT(Refusal({{"a.csv", "y,a\n1,2\n"}}), HasSubstr("one class only, 1"));
   EXPECT_THAT(Refusal({{"a.csv", "y,a\n"}}), HasSubstr("no training rows"));
   EXPECT_EQ(Rows("y,a\n1,2\n", {.is_part = true}), "1: 2; ");
-  EXPECT_EQ(Load({{"a.csv", "y,a,b\n"}}, {.is_part = true}).input->values(), 2);
-  EXPECT_EQ(Load({{"a.csv", ""}}, {.is_part = true}).input->values(), 0);
-  EXPECT_EQ(Load({}, {.is_part = true}).train.rows(), 0);
+  EXPECT_EQ(LoadFiles({{"a.csv", "y,a,b\n"}}, {.is_part = true}).input->values(), 2);
+  EXPECT_EQ(LoadFiles({{"a.csv", ""}}, {.is_part = true}).input->values(), 0);
+  EXPECT_EQ(LoadFiles({}, {.is_part = true}).train.rows(), 0);
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "ps/base/random.h"
 #include "tests/support/errors.h"
 #include "tests/support/files.h"
+#include "tests/worker/data/filling_disk.h"
 #include "worker/data/numbers.h"
 #include "worker/data/partition.h"
 #include "worker/data/partition_files.h"
@@ -203,22 +204,6 @@ TEST(PartitionFiles, FloatsComeBackToTheBit) {
     EXPECT_EQ(read.input, dataset.input);
   }
 }
-
-class FillingDisk : public Disk {
- public:
-  explicit FillingDisk(int files) : files_(files) {}
-
-  void MakeFolder(const Path& folder) override { SystemDisk().MakeFolder(folder); }
-  std::unique_ptr<FileWriter> Create(const Path& file) override {
-    if (files_-- == 0) throw Error("full");
-    return SystemDisk().Create(file);
-  }
-  void Replace(const Path& from, const Path& to) override { SystemDisk().Replace(from, to); }
-  void Remove(const Path& path) noexcept override { SystemDisk().Remove(path); }
-
- private:
-  int files_;
-};
 
 TEST(PartitionFiles, ReplacesOnlyItsOwnFilesAndOnlyWhole) {
   const TempFolder folder;
