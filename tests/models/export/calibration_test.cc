@@ -1,5 +1,6 @@
 #include "models/calibration.h"
 
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <vector>
@@ -58,8 +59,8 @@ TEST(Calibrator, PromisesNoCertaintyAfterFewRowsThatWereAllRight) {
 
 TEST(Calibration, ReadsBackExactly) {
   const Calibration written{true, 1.0F / 3, -2e-7F, 5, 0.1F, true};
-  EXPECT_EQ(Calibration::Parse(written.ToString()).value_or(Calibration()).ToString(),
-            written.ToString());
+  EXPECT_THAT(Calibration::Parse(written.ToString()),
+              testing::Optional(testing::FieldsAre(true, 1.0F / 3, -2e-7F, 5.0F, 0.1F, true)));
   EXPECT_FALSE(Calibration::Parse("1 2 3"));
 }
 

@@ -5,7 +5,6 @@
 #include <hwy/targets.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <filesystem>
 #include <thread>
@@ -247,7 +246,7 @@ TEST(Net, ConvolvesWithoutStartingThreads) {
   std::thread([&] {
     const auto before = threads();
     Trial({NetKind::kCnn, kDigits, 10}, 16).Run();
-    // One that was joined may still have been listed.
+    // Fewer is fine: `before` may count a thread that an earlier test had just joined.
     EXPECT_LE(threads(), before);
   }).join();
 }

@@ -1,7 +1,6 @@
 #include "tests/models/nn/reference.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <eigen3/Eigen/Core>
 

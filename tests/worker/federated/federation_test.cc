@@ -244,6 +244,7 @@ TEST(FedAvg, GivesTheServersOptimiserTheMeanChangeAsAGradient) {
     weight -= 0.5F * velocity;
     EXPECT_NEAR(found[0], weight, 1e-6);
   }
+  EXPECT_EQ(job.weights.size(), 3);
 }
 
 TEST(FedAvg, GivesTheSameBitsWhateverTheServersAndTheLuckOfMessages) {
@@ -391,7 +392,7 @@ TEST(SecureAggregation, ShowsAServerUniformBytesThatDifferFromRunToRun) {
   double chi_square = 0;
   for (const double count : counts)
     chi_square += (count - expected) * (count - expected) / expected;
-  // With 255 degrees of freedom, chance passes this once in a billion runs.
+  // With 255 degrees of freedom, chance exceeds this once in a billion runs.
   EXPECT_LT(chi_square, 415);
   EXPECT_NE(received(), bytes);
 }

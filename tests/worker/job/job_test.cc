@@ -8,7 +8,6 @@
 
 #include "ps/base/clock.h"
 #include "ps/base/disk.h"
-#include "ps/base/fail.h"
 #include "ps/base/interrupt.h"
 #include "ps/base/random.h"
 #include "tests/support/errors.h"
