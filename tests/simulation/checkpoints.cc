@@ -137,7 +137,7 @@ void SimulateCheckpoints(uint64_t seed, Events& events) {
   World world({.shard = {.count = kServers}, .accepts_loss = true}, luck, random.Next(), events);
   for (uint32_t index = 0; index < kServers; ++index)
     world.Launch<ServerProgram>(index, SnapshotPace{.steps = 20 + random.Below(200), .keep = 2});
-  world.RunUntil([] { return true; });
+  world.RunUntil([] { return true; });  // starts the servers
   world.AllowFullDisks();
   std::vector<Episode> episodes;
   for (uint32_t number = 0; number < kEpisodes; ++number)

@@ -45,9 +45,9 @@ struct Script {
 };
 
 // The trivial model is `pushes_`: what each of its counters must hold.
-class Client {
+class ScriptedClient {
  public:
-  Client(World& world, const Script& script, uint32_t team, uint32_t member, uint64_t id)
+  ScriptedClient(World& world, const Script& script, uint32_t team, uint32_t member, uint64_t id)
       : world_(world),
         script_(script),
         seat_{.group = std::to_string(team), .size = script.clients, .member = member},
@@ -162,7 +162,7 @@ class Client {
 // Now and then it is stopped, as by SIGTERM.
 class StandaloneServer final : public ServerProgram {
  public:
-  StandaloneServer(World& world, ShardId id, SnapshotPace pace, std::deque<Client>& clients)
+  StandaloneServer(World& world, ShardId id, SnapshotPace pace, std::deque<ScriptedClient>& clients)
       : ServerProgram(world, id.index, pace), id_(id), clients_(clients) {}
 
  private:
@@ -212,11 +212,11 @@ class StandaloneServer final : public ServerProgram {
     } catch (const Error&) {
       world().Note("server restarted empty", name());
     }
-    for (Client& client : clients_) client.SeeRestart(table, was_stopped_);
+    for (ScriptedClient& client : clients_) client.SeeRestart(table, was_stopped_);
   }
 
   ShardId id_;
-  std::deque<Client>& clients_;
+  std::deque<ScriptedClient>& clients_;
   bool started_ = false;
   bool was_stopped_ = false;
 };
@@ -233,7 +233,7 @@ void SimulateStandalone(uint64_t seed, Events& events) {
   luck.spares_servers = false;
   // A server whose disk was full before its first snapshot comes back as one that has lost it.
   World world({.shard = {.count = shards}, .accepts_loss = true}, luck, random.Next(), events);
-  std::deque<Client> clients;
+  std::deque<ScriptedClient> clients;
   for (uint32_t index = 0; index < shards; ++index) {
     world.Launch<StandaloneServer>(ShardId{index, shards}, pace, clients);
   }
@@ -244,8 +244,9 @@ void SimulateStandalone(uint64_t seed, Events& events) {
       clients.emplace_back(world, script, team, member, next_id++);
     }
     world.RunUntil([&] {
-      for (Client& client : clients) client.Step(std::ranges::none_of(clients, &Client::ended));
-      return std::ranges::all_of(clients, &Client::ended);
+      for (ScriptedClient& client : clients)
+        client.Step(std::ranges::none_of(clients, &ScriptedClient::ended));
+      return std::ranges::all_of(clients, &ScriptedClient::ended);
     });
     clients.clear();
   }

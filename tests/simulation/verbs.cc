@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "tests/simulation/simulated_client.h"
 
@@ -227,7 +226,7 @@ void SimulateVerbs(uint64_t seed, Events& events) {
   World world({.shard = {.count = shards}, .accepts_loss = true}, luck, random.Next(), events);
   for (uint32_t index = 0; index < shards; ++index)
     world.Launch<ServerProgram>(index, SnapshotPace{.steps = 1 + random.Below(8), .keep = 2});
-  world.RunUntil([] { return true; });
+  world.RunUntil([] { return true; });  // starts the servers
   world.AllowFullDisks();
   VerbCaller(world).Run(kCalls);
 }

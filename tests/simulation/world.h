@@ -137,7 +137,7 @@ class World final : public Clock {
   void KillAll();
   bool HampersAStart() { return luck_.hampers_starts && random_.Below(2) == 0; }
 
-  // Counts the event, and logs it if GLOG_v is 1.
+  // Counts the event, and logs it when SIMULATION_SEED replays one seed.
   void Note(const std::string& event, std::string_view detail = {});
 
   Time Now() const override { return Time(network_.now()); }

@@ -8,6 +8,7 @@ rowhouse_library(
         "client_support.h",
     ],
     deps = [
+        "//ps/base",
         "//ps/embedded",
         "//ps/wire",
         "//tests/support",
@@ -20,6 +21,7 @@ rowhouse_test(
     srcs = [
         "checkpoint_test.cc",
         "managing_test.cc",
+        "search_test.cc",
         "step_test.cc",
     ],
     data = glob(["format_1/**"]),

@@ -1,16 +1,17 @@
 #ifndef TESTS_PS_CLIENT_CLIENT_SUPPORT_H_
 #define TESTS_PS_CLIENT_CLIENT_SUPPORT_H_
 
-#include <string>
+#include <algorithm>
 #include <vector>
 
 #include "ps/base/hash.h"
+#include "ps/base/random.h"
 #include "ps/client/client.h"
-#include "ps/wire/endpoint.h"
 
 namespace rowhouse {
 
 using Keys = std::vector<Key>;
+using Offsets = std::vector<uint64_t>;
 using Values = std::vector<float>;
 
 inline Keys SpreadKeys(size_t count) {
@@ -22,6 +23,12 @@ inline Keys SpreadKeys(size_t count) {
 inline Values Counting(size_t count) {
   Values values(count);
   for (size_t i = 0; i < count; ++i) values[i] = static_cast<float>(i);
+  return values;
+}
+
+inline Values SmallIntegers(size_t count, Random& random) {
+  Values values(count);
+  std::ranges::generate(values, [&] { return static_cast<float>(random.Below(7)) - 3; });
   return values;
 }
 

@@ -132,6 +132,7 @@ TEST(SharedMemory, IsUsedOnlyIfBothSidesAllowIt) {
 
 TEST(SharedMemory, GoesWithAKilledClient) {
   const ServeProcess server;
+  // The child kills itself once memory is shared, and otherwise says true.
   EXPECT_FALSE(InAChild([&] {
     Client client(server.endpoint());
     PushAndPull(client);

@@ -102,10 +102,11 @@ std::optional<std::string> Restore(Snapshots& snapshots, uint64_t step) {
 
 std::vector<Path> FilesIn(const Path& folder, std::string_view part = "") {
   std::vector<Path> files;
-  std::error_code compacted;
-  for (fs::recursive_directory_iterator at(folder, compacted), end; at != end;
-       at.increment(compacted)) {
-    if (at->is_regular_file(compacted) && at->path().native().find(part) != std::string::npos)
+  // A merge in the background may delete a file while the folder is listed.
+  std::error_code ignored;
+  for (fs::recursive_directory_iterator at(folder, ignored), end; at != end;
+       at.increment(ignored)) {
+    if (at->is_regular_file(ignored) && at->path().native().find(part) != std::string::npos)
       files.push_back(at->path());
   }
   return files;
@@ -263,7 +264,9 @@ TEST(Tier, NoDamagedFileOfASnapshotPassesForWhole) {
     Fill(tables, 10'000);
     Save(snapshots, 1);
   }
-  for (const Path& file : FilesIn(folder / "s", "cold_")) {
+  const std::vector<Path> cold_files = FilesIn(folder / "s", "cold_");
+  ASSERT_FALSE(cold_files.empty());
+  for (const Path& file : cold_files) {
     FlipAByte(file, 100);
     for (const bool has_tier : {true, false}) {
       TableSet tables(kNoLimit, 1, has_tier ? TierIn(folder / "tier") : nullptr);

@@ -137,17 +137,17 @@ TEST(ChangeLog, ALogCutAnywhereGivesItsWholeCommitsAndGoesOn) {
   const TempFolder folder;
   Logged(folder.path()).Count(3);
   const std::string whole = folder.Read("log_0");
-  float before = 0;
+  float last_recovered = 0;
   for (size_t bytes = 0; bytes <= whole.size(); bytes += 4) {
     const TempFolder torn;
     torn.Write("log_0", whole.substr(0, bytes) + std::string(bytes % 8 * 50, '\0'));
     Logged logged(torn.path());
-    before = logged.count();
+    last_recovered = logged.count();
     EXPECT_EQ(logged.sessions.size(), logged.count());
     logged.Count(1);
     EXPECT_EQ(Logged(torn.path()).count(), logged.count());
   }
-  EXPECT_EQ(before, 3);
+  EXPECT_EQ(last_recovered, 3);
 }
 
 TEST(ChangeLog, DamageBeforeTheTailStopsTheStartAndDeletesNothing) {

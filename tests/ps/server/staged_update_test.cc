@@ -17,11 +17,11 @@ using ::testing::HasSubstr;
 const TableSpec kTable{"weights", TableKind::kDense, 200, 100, {}, {.rate = 1}};
 constexpr size_t kValues = 20'000;
 
-class Hosted : public ::testing::Test {
+class StagedUpdates : public ::testing::Test {
  protected:
-  Hosted() {
-    network_.Await(host_.Declare({&kTable, 1}));
-    network_.Await(host_.CommitRound({.round_token = 7}));
+  StagedUpdates() {
+    network_.Await(scheduler_.Declare({&kTable, 1}));
+    network_.Await(scheduler_.CommitRound({.round_token = 7}));
   }
 
   Session& Participant(uint32_t trainer, uint64_t round_token = 7) {
@@ -36,27 +36,27 @@ class Hosted : public ::testing::Test {
 
   std::vector<float> Weights() {
     std::vector<float> values(kValues);
-    network_.Await(host_.Submit({.pulls = {{&kTable, {}, values}}}));
+    network_.Await(scheduler_.Submit({.pulls = {{&kTable, {}, values}}}));
     return values;
   }
 
   Network network_{{.shard = {0, 2}, .trainers = 3}};
-  Session& host_ = network_.Connect({.trainers = 3, .is_scheduler = true});
+  Session& scheduler_ = network_.Connect({.trainers = 3, .is_scheduler = true});
 };
 
-TEST_F(Hosted, AppliesOnlyTheSurvivorsDepositsWhichOutlastTheirSessions) {
+TEST_F(StagedUpdates, OutlastTheirSessionsAndOnlyTheSurvivorsAreApplied) {
   for (const uint32_t trainer : {0, 1, 2}) {
     Session& participant = Participant(trainer);
     Send(participant, static_cast<float>(4 * trainer));
     participant.Leave(std::nullopt);
   }
   EXPECT_THAT(Weights(), Each(0));
-  network_.Await(host_.CommitRound({{ParticipantId(0), ParticipantId(2)}, {3, 1}, 0, 8}));
+  network_.Await(scheduler_.CommitRound({{ParticipantId(0), ParticipantId(2)}, {3, 1}, 0, 8}));
   EXPECT_THAT(Weights(), Each(-2));
   EXPECT_THAT(ErrorOf<Error>([&] { Send(Participant(1), 1); }), HasSubstr("the round is over"));
 }
 
-TEST_F(Hosted, AGuestCanNeitherPushNorSettle) {
+TEST_F(StagedUpdates, AParticipantCanNeitherPushDirectlyNorCommit) {
   Session& participant = Participant(0);
   EXPECT_THAT(ErrorOf([&] { Send(participant, 1, Staging::kNone); }),
               HasSubstr("only the scheduler"));
@@ -68,22 +68,22 @@ TEST_F(Hosted, AGuestCanNeitherPushNorSettle) {
   EXPECT_THAT(Weights(), Each(0));
 }
 
-TEST_F(Hosted, MaskedWordsAreNeverTakenForFloats) {
+TEST_F(StagedUpdates, MaskedWordsAreNeverTakenForFloats) {
   Send(Participant(0), NAN, Staging::kMasked);
   for (const uint32_t trainer : {0, 1}) {
     EXPECT_THAT(ErrorOf([&] {
-                  network_.Await(host_.CommitRound({{ParticipantId(trainer)}, {1}}));
+                  network_.Await(scheduler_.CommitRound({{ParticipantId(trainer)}, {1}}));
                 }),
                 HasSubstr("no staged update"));
   }
   EXPECT_THAT(Weights(), Each(0));
 }
 
-TEST_F(Hosted, ScatteredValuesReachTheirPlacesOnEachShardOrAreRefused) {
+TEST_F(StagedUpdates, ScatteredValuesReachTheirPlacesOnEachShardOrAreRefused) {
   const std::vector<float> values = {1, 2, 3};
   const auto push = [&](const std::vector<uint32_t>& places, std::optional<float> weight) {
-    network_.Await(host_.Submit({.pushes = {{&kTable, {}, values, Action::kAdd, places}},
-                                 .rendezvous = Rendezvous{.group = "all", .weight = weight}}));
+    network_.Await(scheduler_.Submit({.pushes = {{&kTable, {}, values, Action::kAdd, places}},
+                                      .rendezvous = Rendezvous{.group = "all", .weight = weight}}));
   };
   EXPECT_THAT(ErrorOf([&] { push({5, 4, 6}, 1); }), HasSubstr("must ascend"));
   EXPECT_THAT(ErrorOf([&] { push({4, 5, kValues}, 1); }), HasSubstr("must ascend"));

@@ -108,7 +108,7 @@ TEST(Snapshots, HoldTheTablesAsTheyWereWhileTrainingGoesOn) {
   }
 }
 
-TEST(Snapshots, DoSoForTablesOfManyChunksOnARealDisk) {
+TEST(Snapshots, HoldTablesOfManyChunksAsTheyWereOnARealDisk) {
   const TempFolder folder;
   Process process({folder.path()}, {.width = 250, .keys = 6000, .batch = 1000});
   for (const uint64_t step : {6, 20}) {

@@ -161,14 +161,14 @@ TEST_P(EachInstructionSet, UpdatesTooSmallForSixteenBitRowsStillAddUp) {
   }
 }
 
-TEST_P(EachInstructionSet, SoDoThoseBelowTheLeastHalfFloat) {
+TEST_P(EachInstructionSet, UpdatesBelowTheLeastHalfFloatStillAddUp) {
   Subject subject({.name = "t", .rows = 40, .width = 27, .precision = Precision::kFloat16});
   for (int step = 0; step < 500; ++step) subject.Push(std::vector<float>(1080, 2e-6F));
   const std::vector<float> values = subject.Pull();
   EXPECT_NEAR(std::reduce(values.begin(), values.end(), 0.0) / 1080, -1e-5, 1e-6);
 }
 
-TEST(Adam, MatchesValuesWorkedOutByHand) {
+TEST(Adam, MatchesAWorkedExample) {
   Subject subject({.name = "t", .rows = 1, .optimizer = {.kind = OptimizerKind::kAdam, .rate = 1}});
   subject.Push({2});
   EXPECT_THAT(subject.Pull(), ElementsAre(FloatNear(-1, 1e-5F)));

@@ -13,6 +13,7 @@
 #include "ps/base/descriptor.h"
 #include "ps/client/client.h"
 #include "ps/client/inspect.h"
+#include "ps/wire/endpoint.h"
 #include "tests/support/errors.h"
 #include "tests/support/files.h"
 #include "tests/support/server_thread.h"
@@ -41,10 +42,7 @@ class KeysTest : public testing::Test {
   void Copy(const Path& from, const Path& to) const { folder_.Write(to, folder_.Read(from)); }
 
   static Client Connect(const std::vector<Endpoint>& servers, const Path& key_dir) {
-    std::string endpoints;
-    for (const Endpoint& server : servers) endpoints += server.ToString() + ",";
-    endpoints.pop_back();
-    return Client(endpoints, {.startup_timeout = kDeadline, .key_dir = key_dir});
+    return Client(JoinEndpoints(servers), {.startup_timeout = kDeadline, .key_dir = key_dir});
   }
 
   TempFolder folder_;

@@ -13,6 +13,7 @@ rowhouse_test(
 rowhouse_test(
     name = "infer_predict_test",
     srcs = [
+        "command_test.h",
         "infer_predict_test.cc",
         "net_commands_test.cc",
     ],
@@ -41,7 +42,10 @@ rowhouse_test(
 
 rowhouse_test(
     name = "program_test",
-    srcs = ["program_test.cc"],
+    srcs = [
+        "demo_test.cc",
+        "program_test.cc",
+    ],
     deps = [
         "//tests/support",
         "//tests/support:process",

@@ -1,3 +1,4 @@
+// infer, predict and export, on saved models of text.
 #include <fcntl.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -10,17 +11,14 @@
 #include "ps/base/descriptor.h"
 #include "ps/base/error.h"
 #include "tests/models/export/saving.h"
-#include "tests/support/files.h"
-#include "tests/support/process.h"
+#include "tests/tools/cli/command_test.h"
 
 namespace rowhouse {
 namespace {
 
-using Arguments = std::vector<std::string>;
-
 // The folder `m` has the colours as epochs 2, which is current, and 11, and as epoch 1 with two
 // tags swapped. The folder `ids` is the colours without names.
-class SavedModelTest : public testing::Test {
+class SavedModelTest : public CommandTest {
  protected:
   SavedModelTest() {
     Colours colours;
@@ -34,16 +32,6 @@ class SavedModelTest : public testing::Test {
     folder_.Write("test/b.txt", "2,3 2 \n0,2 \n");
   }
 
-  ProcessResult Run(const Arguments& arguments, const std::string& input) const {
-    return RunProcess(arguments, {.folder = folder_.path(), .input = input});
-  }
-
-  std::string Output(const Arguments& arguments, const std::string& input = "") const {
-    const ProcessResult result = Run(arguments, input);
-    EXPECT_EQ(result.status, 0) << result;
-    return result.out;
-  }
-
   void ExpectRefusal(const Arguments& arguments, const std::string& cause) const {
     const ProcessResult result = Run(arguments, "red\n");
     EXPECT_EQ(result.status, 2) << result;
@@ -51,8 +39,6 @@ class SavedModelTest : public testing::Test {
     EXPECT_THAT(result.err, testing::HasSubstr(cause));
     EXPECT_EQ(std::ranges::count(result.err, '\n'), 1) << result;
   }
-
-  TempFolder folder_;
 };
 
 using ExportTest = SavedModelTest;

@@ -1,21 +1,20 @@
+// The commands on nets, which take numbers or images.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include "models/export/model_dir.h"
 #include "tests/models/export/saving.h"
-#include "tests/support/files.h"
-#include "tests/support/process.h"
 #include "tests/support/save_net.h"
+#include "tests/tools/cli/command_test.h"
 
 namespace rowhouse {
 namespace {
 
-using Arguments = std::vector<std::string>;
 using testing::HasSubstr;
 
 // The folder `m` has two nets for 2 numbers, whose logits are (y, x, 0) in epoch 1 and (x, y, 0) in
 // epoch 2, which is current. The folder `pixels` is the second, for images.
-class NetCommands : public testing::Test {
+class NetCommands : public CommandTest {
  protected:
   NetCommands() {
     SaveSoftmax("m/epoch_1", {.width = 2}, {0, 1, 0, 1, 0, 0});
@@ -32,23 +31,11 @@ class NetCommands : public testing::Test {
             std::vector<TableView>{{.dense = weights}, {.dense = bias}});
   }
 
-  ProcessResult Run(const Arguments& arguments, const std::string& input) const {
-    return RunProcess(arguments, {.folder = folder_.path(), .input = input});
-  }
-
-  std::string Output(const Arguments& arguments, const std::string& input = "") const {
-    const ProcessResult result = Run(arguments, input);
-    EXPECT_EQ(result.status, 0) << result;
-    return result.out;
-  }
-
   std::string Refusal(const Arguments& arguments, const std::string& input = "") const {
     const ProcessResult result = Run(arguments, input);
     EXPECT_EQ(result.status, 2) << result;
     return result.err;
   }
-
-  TempFolder folder_;
 };
 
 TEST_F(NetCommands, ResnetTrainsOnCifarFilesButNotUnderDp) {

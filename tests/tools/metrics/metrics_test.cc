@@ -185,7 +185,7 @@ TEST(Metrics, FollowALocalRunAndASimulation) {
   EXPECT_NEAR(both["rowhouse_training_epochs"], both["rowhouse_training_steps_total"] / 40, 1);
 }
 
-void ExpectDiscretion(const Scrape& scrape) {
+void ExpectNothingAboutTheData(const Scrape& scrape) {
   for (const char* secret : {"loss", "examples", "duration"})
     EXPECT_THAT(scrape.text, Not(HasSubstr(secret)));
 }
@@ -194,7 +194,7 @@ TEST(Metrics, APrivateTrainerShowsOnlyItsProgress) {
   const Cluster cluster;
   const uint16_t port = FreePort();
   const auto run = cluster.Start({MetricsAt(port), "--hid_dim=8", "--dp_sigma=1", kForEver});
-  ExpectDiscretion(Once(port, "rowhouse_training_steps_total", 5));
+  ExpectNothingAboutTheData(Once(port, "rowhouse_training_steps_total", 5));
 }
 
 // The first of so many ports in a row, which are held as a ReservedPort holds its own.
@@ -228,8 +228,8 @@ TEST(Metrics, LaunchGivesEveryRoleAPort) {
     Once(first, R"(rowhouse_table_step{table="text_emb"})", 2);
     Once(first + 5, "rowhouse_sent_bytes_total", 1000);
     if (secure) {
-      ExpectDiscretion(scheduler);
-      ExpectDiscretion(trainer);
+      ExpectNothingAboutTheData(scheduler);
+      ExpectNothingAboutTheData(trainer);
     } else {
       EXPECT_GT(trainer["rowhouse_training_loss_total"], 0);
       EXPECT_GE(scheduler["rowhouse_training_examples_total"], 200);
@@ -312,6 +312,7 @@ struct StuckTransport : Transport {
 
 TEST(Health, FailsWhileAServersLoopStandsStill) {
   const uint16_t port = FreePort();
+  // Never freed, since the endpoint serves it until the process ends.
   Monitor& monitor = *new Monitor;
   ServeMetrics({"127.0.0.1", port}, monitor);
   EXPECT_THAT(Http(port, "GET /healthz"), StartsWith("HTTP/1.1 200"));
