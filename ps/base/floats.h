@@ -4,6 +4,7 @@
 #define PS_BASE_FLOATS_H_
 
 #include <cstddef>
+#include <cstdint>
 #include <new>
 #include <vector>
 
@@ -14,14 +15,25 @@ namespace rowhouse {
 template <typename T>
 struct CacheLineAllocator {
   using value_type = T;
-  static constexpr std::align_val_t kAlignment{64};
+  static constexpr size_t kAlignment = 64;
 
   CacheLineAllocator() = default;
   template <typename U>
   explicit CacheLineAllocator(const CacheLineAllocator<U>& /*other*/) {}
 
-  T* allocate(size_t count) { return static_cast<T*>(operator new(count * sizeof(T), kAlignment)); }
-  void deallocate(T* items, size_t /*count*/) { operator delete(items, kAlignment); }
+  // Not aligned `new`: before version 2.38, glibc cannot reuse such a block for another of the same
+  // size, so a run that makes a model in every round would grow without end. The byte before the
+  // array holds its distance from the start of the block.
+  T* allocate(size_t count) {
+    auto* const block = static_cast<uint8_t*>(operator new(count * sizeof(T) + kAlignment));
+    const size_t padding = kAlignment - reinterpret_cast<uintptr_t>(block) % kAlignment;
+    block[padding - 1] = static_cast<uint8_t>(padding);
+    return reinterpret_cast<T*>(block + padding);
+  }
+  void deallocate(T* items, size_t /*count*/) {
+    auto* const array = reinterpret_cast<uint8_t*>(items);
+    operator delete(array - array[-1]);
+  }
   void construct(T* /*item*/) {}
   bool operator==(const CacheLineAllocator&) const = default;
 };

@@ -11,7 +11,6 @@ rowhouse_library(
     srcs = glob(
         ["*.cc"],
         exclude = [
-            "aligned_new.cc",
             "log.cc",
             "main.cc",
         ],
@@ -60,10 +59,7 @@ rowhouse_library(
 
 rowhouse_library(
     name = "main",
-    srcs = [
-        "aligned_new.cc",
-        "main.cc",
-    ],
+    srcs = ["main.cc"],
     cold = True,
     visibility = ["//:__pkg__"],
     deps = [":cli"],

@@ -8,6 +8,7 @@
 #include "ps/base/cgroup.h"
 #include "ps/base/disk.h"
 #include "ps/base/fail.h"
+#include "ps/base/floats.h"
 #include "ps/base/hash.h"
 #include "ps/base/interrupt.h"
 #include "ps/base/random.h"
@@ -40,6 +41,17 @@ TEST(Random, ShufflePutsAnItemEverywhereEquallyOften) {
     ++times_first[items[0]];
   }
   for (const int times : times_first) EXPECT_NEAR(times, 1000, 100);
+}
+
+TEST(Floats, StartOnACacheLineAndKeepTheirValuesAsTheyGrow) {
+  std::vector<Floats> arrays;
+  for (size_t size = 1; size <= 100; ++size) arrays.emplace_back(size, 1.5F);
+  for (Floats& array : arrays) {
+    const size_t size = array.size();
+    array.resize(3 * size, 2.0F);
+    EXPECT_EQ(reinterpret_cast<uintptr_t>(array.data()) % 64, 0U);
+    EXPECT_EQ(std::accumulate(array.begin(), array.end(), 0.0), 5.5 * static_cast<double>(size));
+  }
 }
 
 TEST(Quote, KeepsAMessageShortAndOnOneLine) {
