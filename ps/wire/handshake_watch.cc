@@ -55,16 +55,16 @@ std::optional<bool> UsesKeys(zmq::context_t& context, const Endpoint& server) {
 }
 
 template <typename Kind = InputError>
-std::exception_ptr HandshakeError(const char* role, const Endpoint& server,
-                                  std::string_view cause) {
-  return std::make_exception_ptr(Kind(fmt::format("{} {} {}", role, server.ToString(), cause)));
+std::exception_ptr HandshakeError(ServerRole role, const Endpoint& server, std::string_view cause) {
+  return std::make_exception_ptr(
+      Kind(fmt::format("{} {} {}", role.name, server.ToString(), cause)));
 }
 
 }  // namespace
 
 HandshakeWatch::HandshakeWatch(zmq::context_t& context, std::span<zmq::socket_t> sockets,
                                std::span<const Endpoint> servers,
-                               const std::optional<ClientKeys>& keys, const char* role)
+                               const std::optional<ClientKeys>& keys, ServerRole role)
     : context_(context), role_(role), key_folder_(keys ? keys->folder : Path()) {
   constexpr int kEvents = ZMQ_EVENT_HANDSHAKE_SUCCEEDED | ZMQ_EVENT_HANDSHAKE_FAILED_AUTH |
                           ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL |
@@ -105,7 +105,7 @@ std::exception_ptr HandshakeWatch::FindRefusal(Line& line) {
     return HandshakeError(role_, line.server,
                           fmt::format("does not allow the key in {0}; add its .public file to "
                                       "the {1}'s allowed/ folder, and restart the {1}",
-                                      key_folder_.string(), role_));
+                                      key_folder_.string(), role_.name));
   }
   if (kind == ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL &&
       detail == ZMQ_PROTOCOL_ERROR_ZMTP_MECHANISM_MISMATCH) {
@@ -132,8 +132,7 @@ std::exception_ptr HandshakeWatch::ExplainHangUp(Line& line) {
 }
 
 std::exception_ptr HandshakeWatch::Mismatch(const Line& line) const {
-  const std::string setting =
-      SpellSettings(std::string_view(role_) == "leader" ? "$follow_key_dir" : "$key_dir");
+  const std::string setting = SpellSettings(role_.key_setting);
   return HandshakeError(
       role_, line.server,
       key_folder_.empty()

@@ -18,6 +18,7 @@
 #include "ps/wire/context_thread.h"
 #include "ps/wire/endpoint.h"
 #include "ps/wire/keys.h"
+#include "ps/wire/zmq_transport.h"
 
 namespace rowhouse {
 
@@ -26,7 +27,7 @@ class HandshakeWatch {
   // sockets[i] has yet to connect to servers[i]. Destroy the watch before them.
   HandshakeWatch(zmq::context_t& context, std::span<zmq::socket_t> sockets,
                  std::span<const Endpoint> servers, const std::optional<ClientKeys>& keys,
-                 const char* role);
+                 ServerRole role);
 
   // Throws InputError once a server is known to turn this client away.
   void ThrowIfRefused() const;
@@ -47,8 +48,7 @@ class HandshakeWatch {
   std::exception_ptr Mismatch(const Line& line) const;
 
   zmq::context_t& context_;
-  // What messages call the servers.
-  const char* const role_;
+  const ServerRole role_;
   // Empty for a client without keys.
   const Path key_folder_;
   std::vector<Line> lines_;

@@ -178,7 +178,7 @@ class Dialer : public Transport {
  public:
   // Without a role, refusals are not watched for.
   Dialer(std::span<const Endpoint> servers, const std::optional<ClientKeys>& keys, Duration timeout,
-         const char* watched_role)
+         std::optional<ServerRole> watched_role)
       : servers_(servers.begin(), servers.end()) {
     if (keys && keys->servers.size() != 1 && keys->servers.size() != servers.size()) {
       Fail<InputError>(
@@ -191,7 +191,7 @@ class Dialer : public Transport {
       for (size_t i = 0; i < servers.size(); ++i) {
         sockets_.push_back(NewDealer(context_, servers[i], i, keys, timeout));
       }
-      if (watched_role != nullptr) watch_.emplace(context_, sockets_, servers, keys, watched_role);
+      if (watched_role) watch_.emplace(context_, sockets_, servers, keys, *watched_role);
     } catch (const zmq::error_t& error) {
       Fail("cannot open sockets to {} servers: {}; raise `ulimit -n`", servers.size(),
            error.what());
@@ -255,14 +255,15 @@ std::unique_ptr<Transport> Listen(const Endpoint& address, const std::optional<S
 
 std::unique_ptr<Transport> Dial(std::span<const Endpoint> servers,
                                 const std::optional<ClientKeys>& keys, Duration timeout,
-                                const char* role) {
+                                ServerRole role) {
   CheckSpareDescriptors(servers.size());
   return std::make_unique<Dialer>(servers, keys, timeout, role);
 }
 
 std::unique_ptr<Outbox> DialOneWay(std::span<const Endpoint> servers,
                                    const std::optional<ClientKeys>& keys, Duration timeout) {
-  return Dial(servers, keys, timeout, /*role=*/nullptr);
+  CheckSpareDescriptors(servers.size());
+  return std::make_unique<Dialer>(servers, keys, timeout, /*watched_role=*/std::nullopt);
 }
 
 }  // namespace rowhouse

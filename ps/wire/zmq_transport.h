@@ -17,14 +17,20 @@ namespace rowhouse {
 std::unique_ptr<Transport> Listen(const Endpoint& address,
                                   const std::optional<ServerKeys>& keys = {});
 
+// The words for the other side in the error of a refused handshake. Both are literals.
+struct ServerRole {
+  const char* name = "server";
+  // The setting that gives this client its keys.
+  const char* key_setting = "$key_dir";
+};
+
 // A client's side; peer i is servers[i]. It connects in the background, and again whenever a
 // connection closes or has been silent for half the `timeout`.
 // Once a server has turned it away for its keys, or its lack of them, a Receive that has no message
-// throws an InputError that says why, and calls it by `role`, a literal.
+// throws an InputError that says why.
 std::unique_ptr<Transport> Dial(std::span<const Endpoint> servers,
                                 const std::optional<ClientKeys>& keys = {},
-                                Duration timeout = std::chrono::seconds(60),
-                                const char* role = "server");
+                                Duration timeout = std::chrono::seconds(60), ServerRole role = {});
 
 // The same for a client that never listens, at less cost.
 std::unique_ptr<Outbox> DialOneWay(std::span<const Endpoint> servers,

@@ -35,7 +35,8 @@ std::function<std::unique_ptr<Transport>()> DialerOfLeader(const CommandFlags& f
   if (keys && keys->servers.size() == shard.count) keys->servers = {keys->server(shard.index)};
   NoteUnknownHosts(flags, {leader});
   return [leader, keys, timeout = FromSeconds(*flags.timeout_secs), shares = *flags.shared_memory] {
-    std::unique_ptr<Transport> transport = Dial({&leader, 1}, keys, timeout, "leader");
+    std::unique_ptr<Transport> transport =
+        Dial({&leader, 1}, keys, timeout, {"leader", "$follow_key_dir"});
     return shares ? OfferSharedMemory(std::move(transport), 1) : std::move(transport);
   };
 }

@@ -31,7 +31,7 @@ std::optional<InputKind> KindOf(const Dataset& data) {
 class SocketReaderConnection final : public ReaderConnection {
  public:
   SocketReaderConnection(const JobPlan& plan, const ReadersContact& readers, uint32_t trainer)
-      : transport_(Dial(readers.endpoints, readers.keys, readers.timeout, "reader")),
+      : transport_(Dial(readers.endpoints, readers.keys, readers.timeout, {"reader"})),
         client_(ReaderClientOptionsFor(plan, readers, trainer), *transport_),
         driver_(client_, *transport_) {}
 

@@ -16,7 +16,7 @@ namespace {
 struct SchedulerConnection {
   SchedulerConnection(const SchedulerContact& scheduler, const SessionOptions& timeouts,
                       uint32_t trainer)
-      : transport(Dial({&scheduler.endpoint, 1}, scheduler.keys, timeouts.timeout, "scheduler")),
+      : transport(Dial({&scheduler.endpoint, 1}, scheduler.keys, timeouts.timeout, {"scheduler"})),
         scheduler_client({scheduler.endpoint.ToString(), trainer, UniqueNumber() | 1,
                           timeouts.timeout, timeouts.startup_timeout},
                          *transport),
