@@ -33,9 +33,9 @@ TEST(Overflow, LeavesEveryWeightAndStateFinite) {
   };
   for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
-    for (int trial = 0; trial < 300; ++trial) {
+    for (int trial = 0; trial < 360; ++trial) {
       const TableSpec spec{.width = kWidth,
-                           .optimizer = {.kind = static_cast<OptimizerKind>(trial % 5),
+                           .optimizer = {.kind = static_cast<OptimizerKind>(trial % 6),
                                          .rate = any({0, 0.1F, 1e38F}),
                                          .epsilon = any({1e-30F, 1e-6F}),
                                          .momentum = any({0, 0.999F}),
