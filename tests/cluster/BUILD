@@ -34,6 +34,7 @@ rowhouse_test(
     name = "train_test",
     srcs = [
         "old_data_test.cc",
+        "saved_bag_test.cc",
         "train_test.cc",
     ],
     data = glob([

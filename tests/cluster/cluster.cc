@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 
 #include "ps/base/fail.h"
 #include "ps/base/random.h"
@@ -47,6 +48,24 @@ std::map<Path, size_t> HashesOfFiles(const Path& folder) {
     if (is_regular_file(path)) files[path] = std::hash<std::string>()(ReadFile(path, SIZE_MAX));
   }
   return files;
+}
+
+std::vector<int> SnapshotSteps(const Path& folder) {
+  constexpr std::string_view kPrefix = "step_";
+  std::vector<int> steps;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with(kPrefix)) steps.push_back(std::stoi(name.substr(kPrefix.size())));
+  }
+  std::ranges::sort(steps, std::greater());
+  return steps;
+}
+
+pid_t LaunchedPid(const std::string& log, const std::string& name) {
+  const std::string words = name + " is process ";
+  const size_t place = log.rfind(words);
+  if (place == std::string::npos) Fail("launch has not said: {}\n{}", words, log);
+  return std::stoi(log.substr(place + words.size()));
 }
 
 Cluster::Cluster(int servers, int trainers) : endpoints_(servers), trainers_(trainers) {

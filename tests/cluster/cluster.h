@@ -2,6 +2,7 @@
 #ifndef TESTS_CLUSTER_CLUSTER_H_
 #define TESTS_CLUSTER_CLUSTER_H_
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -23,6 +24,12 @@ std::string NumberRows(int rows, uint64_t seed);
 
 // A hash of each file in the folder, at any depth.
 std::map<Path, size_t> HashesOfFiles(const Path& folder);
+
+// The steps of the snapshots in one process's folder, newest first.
+std::vector<int> SnapshotSteps(const Path& folder);
+
+// The latest process that `launch`, by its log, has started under a name such as "trainer 1".
+pid_t LaunchedPid(const std::string& log, const std::string& name);
 
 class Cluster {
  public:

@@ -63,12 +63,8 @@ std::unique_ptr<Process> DurableJob::StartSecond(Member member) const {
 
 pid_t DurableJob::Pid(Member member) const {
   if (starter_ == kByHand) return processes_[member]->pid();
-  const std::string words =
-      fmt::format("{} {} is process ", member < kTrainer0 ? "pserver" : "trainer", member % 2);
-  const std::string log = Log();
-  const size_t place = log.rfind(words);
-  if (place == std::string::npos) Fail("launch has not said: {}\n{}", words, log);
-  return std::stoi(log.substr(place + words.size()));
+  return LaunchedPid(Log(),
+                     fmt::format("{} {}", member < kTrainer0 ? "pserver" : "trainer", member % 2));
 }
 
 void DurableJob::KillAndRestart(Member member) {
@@ -101,6 +97,7 @@ std::vector<int> DurableJob::Steps() const {
     const auto number_after = [&](std::string_view name) {
       return std::stoi(line.substr(line.find(name) + name.size()));
     };
+    // The line's batch_num is (batch + 10) * batch_size.
     steps.push_back(number_after("pass:") * kPassSteps + number_after("batch_num:") / kBatchSize -
                     10);
   }

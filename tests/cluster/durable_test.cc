@@ -1,4 +1,4 @@
-// ROWHOUSE_KILLS=1000 kills so many servers.
+// Clients count on `serve --durable` while its servers are killed. ROWHOUSE_KILLS sets how often.
 #include <gtest/gtest.h>
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// How ranks and addresses are read from the variables of Slurm, Kubernetes, Paddle and mpirun.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

@@ -93,7 +93,7 @@ TEST_F(Federated, AKilledSchedulerOrServerResumesToTheSameBytes) {
 TEST_F(Federated, SigtermToEveryProcessSpoilsNoRound) {
   const Flags flags = {"--rounds=60", "--server_optimizer=adam", "--server_lr=0.01"};
   for (const Flags& protection : {Flags{}, Flags{"--secure_aggregation"}}) {
-    const std::string kind = std::to_string(protection.size());
+    const std::string kind = protection.empty() ? "plain" : "secure";
     Run(Flags{"simulate", "--trainers=2", "--model_dir=unbroken"} + kFedAvg + flags + protection);
     Flags own;
     Job job = HeldAtRound(17, 60, [&](const std::string& name) {
@@ -120,7 +120,7 @@ TEST_F(Federated, SigtermToEveryProcessSpoilsNoRound) {
 TEST_F(Federated, TheLastSnapshotExportsAsTheSavedModel) {
   for (const Flags& job :
        {kFedAvg, Flags{"--strategy=fedavg", "--hid_dim=8", "--secure_aggregation"}}) {
-    const std::string name = std::to_string(job[1].size());
+    const std::string name = job == kFedAvg ? "numbers_job" : "text_job";
     Run(Flags{"simulate", "--trainers=2", "--pservers=2", "--rounds=2", "--snapshot_dir", name} +
         job);
     ASSERT_EQ(Start({"export", "--snapshot_dir", name, "--out", name + "_out"})->Wait().status, 0);

@@ -19,6 +19,7 @@ TEST_F(GoingOn, StartsFromTheSavedAnswersUnderEveryStrategyWhateverIsNew) {
        {Flags{"--ngrams=2"}, Flags{"--emb_dim=8", "--subwords=3,4"}, Flags{"--encoder=conv"}}) {
     Do(Flags{"--input=old.txt", "--model_dir=old"} + network);
     const nlohmann::json before = Predict("w1 my invoice w2!", {"--model_dir=old", "--embed"});
+    ASSERT_FALSE(before.empty());
     for (const Flags& command :
          {Flags{"train"}, Flags{"train", "--threads=2"},
           Flags{"launch", "--pservers=2", "--trainers=3", "--readers=1"},

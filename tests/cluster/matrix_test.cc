@@ -103,12 +103,8 @@ class Matrix : public testing::TestWithParam<int> {
     }
     run->Wait();
     if (way != 1) return;
-    uint64_t newest = 0;
-    for (const Path& path : fs::directory_iterator(folder_ / snapshots_ / "server_0")) {
-      const std::string name = path.filename();
-      if (name.starts_with("step_")) newest = std::max(newest, std::stoul(name.substr(5)));
-    }
-    remove_all(folder_ / snapshots_ / fmt::format("server_0/step_{}", newest));
+    const Path server = folder_ / snapshots_ / "server_0";
+    remove_all(server / fmt::format("step_{}", SnapshotSteps(server).at(0)));
   }
 
   void MoveSnapshots() {

@@ -1,3 +1,4 @@
+// Jobs whose trainers get their rows from reader processes.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -68,13 +69,6 @@ class Readers : public ::testing::Test {
   // A local run, in a folder without data.
   std::unique_ptr<Process> Trainer(const Flags& flags = {}) const {
     return Start(Flags{"--reader_endpoints", reader_} + flags, "bare");
-  }
-
-  // That of launch's latest process of that name.
-  static pid_t PidOf(Process& launch, const std::string& name) {
-    const std::string log = launch.Output();
-    const std::string lead = name + " is process ";
-    return std::stoi(log.substr(log.rfind(lead) + lead.size()));
   }
 
   const Cluster cluster_;
@@ -163,9 +157,9 @@ TEST_F(Readers, LaunchRestartsOneAndTheyServeARollback) {
       Flags{"launch", "--readers=1", "--snapshot_dir=snapshots", "--snapshot_steps=250"} + flags,
       {.folder = folder().path(), .leash = 64 << 10});
   launch.WaitForOutput("epoch_4 start");
-  const pid_t trainer = PidOf(launch, "trainer 1");
+  const pid_t trainer = LaunchedPid(launch.Output(), "trainer 1");
   kill(trainer, SIGSTOP);
-  kill(PidOf(launch, "reader 0"), SIGKILL);
+  kill(LaunchedPid(launch.Output(), "reader 0"), SIGKILL);
   launch.WaitForOutput("reader 0 was ended by signal 9");
   kill(trainer, SIGKILL);
   EXPECT_THAT(Expect(0, launch).err, HasSubstr("restart 2 of"));
@@ -230,5 +224,4 @@ TEST_F(Readers, OnlyCifarIsAugmentedUnlessTheFlagSaysOtherwise) {
 }
 
 }  // namespace
-
 }  // namespace rowhouse

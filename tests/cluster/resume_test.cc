@@ -19,17 +19,6 @@ using testing::Not;
 constexpr int kMidway = DurableJob::kSteps / 6;
 const std::string kResuming = "resuming from the snapshot of step ";
 
-// Of server 0, newest first.
-std::vector<int> SavedSteps(const TempFolder& folder) {
-  std::vector<int> steps;
-  for (const auto& entry : fs::directory_iterator(folder / "snapshots/server_0")) {
-    const std::string name = entry.path().filename();
-    if (name.starts_with("step_")) steps.push_back(std::stoi(name.substr(5)));
-  }
-  std::ranges::sort(steps, std::greater());
-  return steps;
-}
-
 void FlipMiddleByte(const Path& file) {
   std::string bytes = ReadFile(file, SIZE_MAX);
   bytes[bytes.size() / 2] ^= 1;
@@ -95,7 +84,7 @@ class StoppedJob : public testing::Test {
     job_.AwaitStep(kMidway);
     job_.launch().Signal(SIGTERM);
     job_.AwaitEnd(1);
-    steps_ = SavedSteps(job_.folder());
+    steps_ = SnapshotSteps(job_.folder() / "snapshots/server_0");
     ASSERT_EQ(steps_.size(), 3);
     ASSERT_EQ(steps_[0], job_.Steps().back() + 1);
   }
@@ -293,7 +282,8 @@ TEST(Restart, OfAServerThatLostItsFolderEndsTheJob) {
   EXPECT_NE(job.process(kTrainer0).Wait().status, 0);
   EXPECT_EQ(job.process(kServer0).Wait().status, 1);
   EXPECT_THAT(job.Log(), HasSubstr("no snapshot is usable"));
-  EXPECT_GE(SavedSteps(job.folder()).at(0), kMidway - 2 * DurableJob::kSnapshotSteps);
+  EXPECT_GE(SnapshotSteps(job.folder() / "snapshots/server_0").at(0),
+            kMidway - 2 * DurableJob::kSnapshotSteps);
 }
 
 TEST(Restart, IsBoundedByMaxRestarts) {

@@ -16,7 +16,6 @@ namespace {
 
 using namespace std::chrono_literals;
 using ::testing::HasSubstr;
-using ::testing::MatchesRegex;
 
 const Flags kSmall = {"--hid_dim=100"};
 const Flags kSchedule = {"--warmup=0.2", "--lr_drops=0.5, 0.8", "--lr_decay"};
@@ -116,19 +115,6 @@ TEST(Wire, SixteenBitsAreRefusedWhereTheyDoNotApply) {
   }
 }
 
-TEST(Flags, SenselessValuesAreRefusedInOneLine) {
-  const Cluster cluster;
-  for (const std::string flag :
-       {"--strategy=best", "--staleness=-1", "--local_steps=0", "--momentum=1", "--clip=-1",
-        "--weight_decay=-1", "--warmup=100", "--lr_drops=50,80", "--lr_drops=0.5,,0.8",
-        "--lr_drops=0.5;0.8", "--lr_drops=nan"}) {
-    const ProcessResult result = cluster.Start({flag})->Wait();
-    EXPECT_EQ(result.status, 2) << flag;
-    EXPECT_THAT(result.err,
-                MatchesRegex("rowhouse: " + flag.substr(0, flag.find('=')) + "[^\n]*\n"));
-  }
-}
-
 TEST(Flags, OneOfAnotherStrategyIsTakenWithAWarning) {
   const ProcessResult result = Cluster().Start({"--local_steps=5"})->Wait();
   EXPECT_EQ(result.status, 0);
@@ -168,6 +154,7 @@ class StoppedTrainer : public ::testing::Test {
     }
   }
 
+  // A step's batch_num is (step + 10) * batch_size.
   static std::string LineOf(uint64_t step) { return fmt::format("batch_num: {} ", step + 10); }
 
   uint64_t Pushes() const {

@@ -69,15 +69,10 @@ TEST_F(LittleTraffic, ResumingMidPassRestoresMomentumAndError) {
         kJob + strategy + Flags{"--pservers=2", "--snapshot_steps=5", "--snapshot_dir", snapshots};
     EXPECT_EQ(Run(Flags{"simulate"} + flags)["weights"], unbroken["weights"]) << strategy.back();
     // Without the last two on one server, all must go back to one that has steps after it.
-    std::map<int, Path> steps;
-    for (const Path& step : std::filesystem::directory_iterator(folder_ / snapshots / "server_0")) {
-      if (step.filename().native().starts_with("step_"))
-        steps[std::stoi(step.filename().native().substr(5))] = step;
-    }
+    const Path server = folder_ / snapshots / "server_0";
+    const std::vector<int> steps = SnapshotSteps(server);
     ASSERT_EQ(steps.size(), 3);
-    for (const auto& [step, path] : steps) {
-      if (step != steps.begin()->first) remove_all(path);
-    }
+    for (const int step : {steps[0], steps[1]}) remove_all(server / fmt::format("step_{}", step));
     const Json resumed = Run(Flags{"launch"} + flags);
     EXPECT_THAT(result_.err, HasSubstr("resuming from the snapshot"));
     EXPECT_GT(resumed["examples"], 0);

@@ -126,9 +126,12 @@ TEST(Train, SaysThatItDivergedAndSavesNothing) {
 TEST(Train, RefusesSenselessFlagsInOneLine) {
   const Cluster cluster;
   for (const std::string flag :
-       {"--batch_size=0", "--pass_num=0", "--base_lr=-1", "--base_lr=nan", "--neg_size=0",
-        "--print_batch=0", "--num_devices=0", "--role=boss", "--trainer_id=1", "--optimizer=best",
-        "--word_dropout=1", "--timeout_secs=0", "--tag_column=1"}) {
+       {"--batch_size=0",   "--pass_num=0",        "--base_lr=-1",       "--base_lr=nan",
+        "--neg_size=0",     "--print_batch=0",     "--num_devices=0",    "--role=boss",
+        "--trainer_id=1",   "--optimizer=best",    "--word_dropout=1",   "--timeout_secs=0",
+        "--tag_column=1",   "--strategy=best",     "--staleness=-1",     "--local_steps=0",
+        "--momentum=1",     "--clip=-1",           "--weight_decay=-1",  "--warmup=100",
+        "--lr_drops=50,80", "--lr_drops=0.5,,0.8", "--lr_drops=0.5;0.8", "--lr_drops=nan"}) {
     const ProcessResult result = cluster.Start({flag})->Wait();
     EXPECT_EQ(result.status, 2) << flag;
     EXPECT_THAT(result.err,

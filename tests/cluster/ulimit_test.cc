@@ -91,8 +91,9 @@ TEST_F(Limited, AServerWhoseLastSnapshotFailsSaysWhy) {
 }
 
 TEST_F(Limited, ARunWhoseLastSnapshotFailsSaysWhy) {
-  const auto run = Start("ulimit -f 100",
-                         {"--snapshot_dir=snapshots", "--batch_size=1", "--print_batch=1"}, 8192);
+  const auto run =
+      Start("ulimit -f 100", {"--snapshot_dir=snapshots", "--batch_size=1", "--print_batch=1"},
+            /*leash=*/8192);
   ASSERT_TRUE(Eventually([&] { return run->Held(); }));
   run->Signal(SIGTERM);
   const ProcessResult result = run->Wait();
@@ -130,11 +131,9 @@ TEST_F(Limited, ServersOfOneMachineShareItsMemory) {
 TEST_F(Limited, LaunchTellsItsServersHowManyShare) {
   const auto job = Start(
       ":", {"launch", "--pservers=2", "--snapshot_dir=s", "--print_batch=1", "--batch_size=1"},
-      4096);
-  constexpr std::string_view kBefore = "pserver 1 is process ";
-  job->WaitForOutput(kBefore);
-  const std::string log = job->Output();
-  const int pid = std::stoi(log.substr(log.find(kBefore) + kBefore.size()));
+      /*leash=*/4096);
+  job->WaitForOutput("pserver 1 is process ");
+  const pid_t pid = LaunchedPid(job->Output(), "pserver 1");
   EXPECT_TRUE(Eventually([&] {
     const std::string variables = ReadFile(fmt::format("/proc/{}/environ", pid), SIZE_MAX);
     return variables.find("ROWHOUSE_LAUNCHED_SERVERS=2") != std::string::npos;
