@@ -1,3 +1,5 @@
+"""What the tests share: servers, ways to run and to wait, and made-up data."""
+
 import random
 import socket
 import subprocess
@@ -50,9 +52,9 @@ class Servers:
             port.close()
 
 
-def run(*command, **options):
-    """Returns what it printed."""
-    done = subprocess.run(
+def attempt(*command, **options):
+    """Runs it to its end, whatever its status."""
+    return subprocess.run(
         list(map(str, command)),
         capture_output=True,
         text=True,
@@ -60,8 +62,20 @@ def run(*command, **options):
         check=False,
         **options,
     )
+
+
+def run(*command, **options):
+    """Returns what it printed."""
+    done = attempt(*command, **options)
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+def refusal(*arguments):
+    """The message with which `rowhouse` refuses them as a user's mistake."""
+    done = attempt(COMMAND, *arguments)
+    assert done.returncode == 2, done.stderr
+    return done.stderr
 
 
 def wait_until(condition):

@@ -3,7 +3,6 @@
 import json
 import pickle
 import shutil
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +12,7 @@ import pytest
 import rowhouse as rh
 from numpy.testing import assert_allclose
 from sklearn.metrics import log_loss, roc_auc_score
-from support import COMMAND, DEADLINE, ROOT, click_rows, run
+from support import COMMAND, ROOT, click_rows, refusal, run
 
 TRAIN, TEST = pd.DataFrame(click_rows(4000)), pd.DataFrame(click_rows(1000, seed=2))
 JOB = "--network=deepfm", "--input=train.csv", "--test_input=test.csv"
@@ -39,14 +38,6 @@ def weights(model="m"):
 
 def predict(*arguments, **options):
     return np.array(run(COMMAND, "predict", "--model_dir=m", *arguments, **options).split(), float)
-
-
-def refusal(*arguments):
-    done = subprocess.run(
-        [COMMAND, *arguments], capture_output=True, text=True, timeout=DEADLINE, check=False
-    )
-    assert done.returncode == 2, done.stderr
-    return done.stderr
 
 
 @pytest.mark.parametrize("network", ["fm", "deepfm"])

@@ -11,7 +11,18 @@ from pathlib import Path
 import numpy as np
 import pytest
 import rowhouse as rh
-from support import COMMAND, DEADLINE, ROOT, Servers, labelled_texts, reserve_port, run, wait_until
+from support import (
+    COMMAND,
+    DEADLINE,
+    ROOT,
+    Servers,
+    attempt,
+    labelled_texts,
+    refusal,
+    reserve_port,
+    run,
+    wait_until,
+)
 
 
 @pytest.fixture(autouse=True)
@@ -28,11 +39,10 @@ def rows_by_key(table):
 
 
 def failure(*arguments):
-    done = subprocess.run(
-        [COMMAND, *arguments], capture_output=True, text=True, timeout=DEADLINE, check=False
-    )
+    """The message of a `rowhouse` that fails, with any status."""
+    done = attempt(COMMAND, *arguments)
     assert done.returncode != 0
-    return done.returncode, done.stderr
+    return done.stderr
 
 
 def test_an_embedded_client_that_is_killed_loses_nothing():
@@ -48,7 +58,7 @@ def test_an_embedded_client_that_is_killed_loses_nothing():
         table.erase([2])
         os.kill(os.getpid(), 9)"""
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == -9
-    assert "in its log" in failure("redeal", "--snapshot_dir=s", "--pservers=2", "--out=two")[1]
+    assert "in its log" in failure("redeal", "--snapshot_dir=s", "--pservers=2", "--out=two")
     for options in {"read_only": True}, {}:
         with rh.embedded("s", **options) as db:
             assert db["t"].pull([1, 2, 3]).tolist() == [[2], [0], [1]]
@@ -66,8 +76,7 @@ def test_a_folder_with_only_a_log_is_named_as_such():
             ("inspect", "s/server_0"),
             ("redeal", "--snapshot_dir=s", "--pservers=2", "--out=two"),
         ):
-            assert "server_0 has pushes in its log" in failure(*command)[1]
-        servers.start()
+            assert "server_0 has pushes in its log" in failure(*command)
 
 
 def test_a_damaged_snapshot_loses_nothing_and_a_damaged_log_stops_the_server():
@@ -93,8 +102,7 @@ def test_a_damaged_snapshot_loses_nothing_and_a_damaged_log_stops_the_server():
         log = max(Path("s/server_0").glob("log_*"), key=lambda path: int(path.name[4:]))
         log.write_bytes(b"x" + log.read_bytes()[1:])
         files = {path: path.read_bytes() for path in Path("s").rglob("*") if path.is_file()}
-        status, error = failure("serve", *servers.flags)
-        assert (status, f"{log} is damaged at byte 0" in error) == (2, True)
+        assert f"{log} is damaged at byte 0" in refusal("serve", *servers.flags)
         assert files == {path: path.read_bytes() for path in Path("s").rglob("*") if path.is_file()}
 
 
@@ -113,10 +121,8 @@ def test_the_log_of_a_lone_server_is_refused_by_one_of_two():
             db.create_table("t").add([1], [[3]])
         alone.kill()
         two = f"--endpoints={alone.endpoints},127.0.0.1:{port.getsockname()[1]}"
-        status, error = failure(
-            "serve", two, f"--current_endpoint={alone.endpoints}", "--snapshot_dir=s"
-        )
-    assert (status, "ran alone" in error) == (2, True)
+        error = refusal("serve", two, f"--current_endpoint={alone.endpoints}", "--snapshot_dir=s")
+    assert "ran alone" in error
     with rh.embedded("s") as db:
         assert db["t"].pull([1]).tolist() == [[3]]
 
@@ -140,7 +146,7 @@ def test_a_follower_with_only_its_old_snapshot_is_not_promoted():
     with reserve_port() as absent:
         follow = f"--follow=127.0.0.1:{absent.getsockname()[1]}"
         with Servers(1, "follower", follow) as follower:
-            assert "only its last snapshot" in failure("promote", follower.endpoints)[1]
+            assert "only its last snapshot" in failure("promote", follower.endpoints)
 
 
 def test_while_the_log_cannot_be_written_pushes_fail_and_reads_go_on():
@@ -176,8 +182,8 @@ def test_a_follower_keeps_equal_through_every_change_and_then_takes_over(tier):
         push()
         with reserve_port() as port:
             own = f"--endpoints=127.0.0.1:{port.getsockname()[1]}"
-            _, refusal = failure("serve", own, f"--follow={leader.endpoints}")
-            assert "give one with --follow_key_dir" in refusal
+            error = failure("serve", own, f"--follow={leader.endpoints}")
+            assert "give one with --follow_key_dir" in error
         following = f"--follow={leader.endpoints}", "--key_dir=k", "--follow_key_dir=k/copy"
         follower = stack.enter_context(Servers(1, "follower", "--durable", *following, *tier))
         copy = stack.enter_context(rh.connect(follower.endpoints, "k"))
@@ -211,15 +217,15 @@ def test_a_follower_keeps_equal_through_every_change_and_then_takes_over(tier):
         assert (report["leader"], report["lag_seconds"] > 0) == (leader.endpoints, True)
 
         promote = "promote", follower.endpoints
-        assert "still answers" in failure(*promote, "--key_dir=k")[1]
+        assert "still answers" in failure(*promote, "--key_dir=k")
         push()
         last = rows_by_key(table)
         leader.processes[0].terminate()
         leader.processes[0].wait()
-        assert "only reading" in failure(*promote, "--key_dir=k/copy")[1]
+        assert "only reading" in failure(*promote, "--key_dir=k/copy")
         limit = follower.processes[0].pid, resource.RLIMIT_FSIZE
         resource.prlimit(*limit, (10, resource.RLIM_INFINITY))
-        assert "goes on following" in failure(*promote, "--key_dir=k")[1]
+        assert "goes on following" in failure(*promote, "--key_dir=k")
         resource.prlimit(*limit, (resource.RLIM_INFINITY,) * 2)
         run(COMMAND, *promote, "--key_dir=k")
         assert rows_by_key(copy["t"]) == last
@@ -251,8 +257,8 @@ def test_a_stopped_follower_holds_nothing_up_and_an_empty_leader_wipes_nothing()
         with reserve_port() as port:
             own = f"127.0.0.1:{port.getsockname()[1]}"
             two = f"--endpoints={own},{follower.endpoints}", f"--current_endpoint={own}"
-            status, error = failure("serve", *two, f"--follow={leader.endpoints}")
-        assert (status, "as many --endpoints" in error) == (2, True)
+            error = refusal("serve", *two, f"--follow={leader.endpoints}")
+        assert "as many --endpoints" in error
 
 
 def test_a_follower_of_a_job_ends_with_its_tables_across_a_rollback():

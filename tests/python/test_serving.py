@@ -6,22 +6,14 @@ import shutil
 import socket
 import subprocess
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 
 import pytest
 import rowhouse as rh
-from support import COMMAND, DEADLINE, click_rows, labelled_texts, reserve_port, run
+from support import COMMAND, DEADLINE, click_rows, labelled_texts, refusal, reserve_port, wait_until
 
 ROW = {"user": "7", "item": "i3", "price": 2.5, "tags": ["a", "b"]}
-
-
-def until(condition):
-    end = time.monotonic() + DEADLINE
-    while not condition():
-        assert time.monotonic() < end
-        time.sleep(0.01)
 
 
 class Served:
@@ -146,7 +138,7 @@ def test_newer_models_are_taken_up_under_load_and_damaged_ones_are_not(tmp_path)
                 newer = train_clicks(model_dir, seed)
                 assert newer.expected != expected
                 expected = newer
-                until(lambda newer=newer: server.predict(rows=[ROW]) == newer)
+                wait_until(lambda newer=newer: server.predict(rows=[ROW]) == newer)
             newest = train_clicks(tmp_path / "next", seed=9)
             shutil.copytree(tmp_path / "next/epoch_1", model_dir / "epoch_2")
             with (model_dir / "epoch_2/weights.safetensors").open("r+b") as file:
@@ -158,15 +150,15 @@ def test_newer_models_are_taken_up_under_load_and_damaged_ones_are_not(tmp_path)
                 json.dumps(json.loads(current.read_text()) | {"epoch": 2})
             )
             (tmp_path / "current").replace(current)
-            until(lambda: server.metric("rowhouse_model_load_failures_total") > failures)
+            wait_until(lambda: server.metric("rowhouse_model_load_failures_total") > failures)
             assert server.predict(rows=[ROW]) == expected
             shutil.copytree(tmp_path / "next/epoch_1", model_dir / "epoch_2", dirs_exist_ok=True)
-            until(lambda: server.predict(rows=[ROW]) == newest)
+            wait_until(lambda: server.predict(rows=[ROW]) == newest)
         finally:
             done.set()
         assert statuses.result() == {200}
 
 
 def test_it_listens_beyond_loopback_only_if_allowed(tmp_path):
-    with pytest.raises(AssertionError, match="--allow_insecure"):
-        run(COMMAND, "predict", f"--model_dir={tmp_path}", "--listen=0.0.0.0:8080")
+    error = refusal("predict", f"--model_dir={tmp_path}", "--listen=0.0.0.0:8080")
+    assert "--allow_insecure" in error

@@ -33,7 +33,7 @@ def test_a_negative_key_means_the_same_64_bits(db, dtype):
 def test_rows_are_pushed_added_erased_and_scanned(db):
     table = db.create_table("t", width=2, optimizer=rh.Adagrad(1))
     table.push([7, 7, 8], [[3, 1], [4, 1], [-1, -1]])
-    table.add([8, 9], floats(2, 4)[:, ::2] * 0 + 1)
+    table.add([8, 9], np.float32([[1, 0, 1, 0]] * 2)[:, ::2])  # It is not contiguous.
     table.erase([9])
     table.push([], [])
     rows, found = table.get([7, 8, 9])

@@ -159,9 +159,6 @@ def test_the_classifier_takes_several_labels():
 
 
 def test_a_partitioned_parquet_folder_has_the_columns_of_its_names(tmp_path):
-    texts, labels = labelled_texts(300)
-    pd.DataFrame({"text": texts, "label": labels}).to_parquet(
-        tmp_path / "rows", partition_cols=["label"]
-    )
+    FRAME.to_parquet(tmp_path / "rows", partition_cols=["label"])
     rh.train(input=tmp_path / "rows", model_dir=tmp_path / "model")
     assert rh.Tagger(tmp_path / "model").predict(["shares fall"])[0][0][0] == "business"
