@@ -21,15 +21,23 @@ readonly IMAGES=${FASHION_MNIST_DIR:-/usr/share/datasets/fashion-mnist}
 script() { "$PEERS" -B "$SOURCE/tools/bench/$1.py" "${@:2}"; }
 compare() { script "$@" "--core=$CORE"; }
 
-# Prints a command of Rowhouse, and then its summary without the history.
+program() { taskset --cpu-list "$CORE" "$SOURCE/bazel-bin/$1" "${@:2}"; }
+
+# Runs a command with a loopback device of its own, which no other traffic crosses.
+# shellcheck disable=SC2016  # It is the inner shell's.
+in_own_network() { unshare -rn sh -c 'ip link set lo up && "$@"' - "$@"; }
+
+# Prints a command of Rowhouse, its summary, and its largest process's memory.
 summarize() {
   echo "rowhouse $*"
   rm -rf model
-  taskset --cpu-list "$CORE" rowhouse "$@" --model_dir=model --summary=summary.json >log
+  command time --format='Peak memory: %M KiB' --output=memory \
+    taskset --cpu-list "$CORE" rowhouse "$@" --model_dir=model --summary=summary.json >log
   "$PEERS" -c 'import json
 summary = json.load(open("summary.json"))
 print({name: value for name, value in summary.items() if name not in ("history", "settings")})
-print(summary["history"][-1])'
+print(*summary["history"][-3:], sep="\n")'
+  cat memory
 }
 
 prepare_ag_news() {
@@ -51,7 +59,7 @@ bench_tagger_uses() {
   script tagger_uses "$DATA" --sets banking77 clinc150 goemotions cooking germeval wisesight
 }
 
-bench_many_tags() { compare many_tags; }
+bench_many_tags() { compare many_tags --rounds=1; }
 
 bench_tagspace() {
   prepare_ag_news
@@ -71,16 +79,25 @@ bench_tagspace_accuracy() {
 
 bench_server_cost() {
   prepare_ag_news
-  # shellcheck disable=SC2016  # They are the inner shell's.
-  unshare -rn sh -c 'ip link set lo up && "$@"' - "$PEERS" -B "$SOURCE/tools/bench/server_cost.py" ag "--core=$CORE"
+  in_own_network "$PEERS" -B "$SOURCE/tools/bench/server_cost.py" ag "--core=$CORE"
 }
 
-bench_clicks() { compare compare_clicks "$DATA/movielens:label:user,item" "$DATA/adult:income"; }
+bench_scaling() { program tools/bench/scaling_bench; }
+
+bench_clicks() {
+  local tables
+  script write_r_tables . >tables
+  mapfile -t tables <tables
+  compare compare_clicks "$DATA/movielens:label:user,item" "$DATA/adult:income" "${tables[@]}"
+}
 
 bench_criteo() {
-  script generate_clicks train.tsv 1000000
   script generate_clicks test.tsv 100000 --seed=2
+  script generate_clicks train.tsv 1000000
   compare compare_clicks --criteo train.tsv test.tsv
+  summarize launch --pservers=2 --trainers=2 --network=deepfm --input=train.tsv --test_input=test.tsv
+  script generate_clicks train.tsv 10000000
+  compare compare_clicks --criteo train.tsv test.tsv --rounds=1
 }
 
 bench_serving() {
@@ -98,19 +115,32 @@ bench_python() {
 
 bench_servers() { compare compare_servers --seconds=1 --huge; }
 
+bench_encryption() {
+  rowhouse keygen --key_dir=keys >&2
+  for _ in 1 2 3; do
+    program rowhouse bench sparse --seconds=2 --json
+    program rowhouse bench sparse --seconds=2 --json --key_dir=keys
+  done
+}
+
 bench_snapshots() { for _ in 1 2 3; do rowhouse bench snapshot --keys=10000000 --json; done; }
 
 bench_tier() { compare compare_tier . --rows=5000000 --seconds=10; }
 
+bench_tier_size() { compare compare_tier . --large=500000000; }
+
 bench_log() { compare compare_log; }
 
-bench_fedavg() {
-  compare compare_fedavg "$DATA/mnist" --python="$PEERS"
-  local partition
-  for partition in iid shards; do
-    summarize simulate --strategy=fedavg --data_dir="$DATA/mnist" --trainers=100 --cohort=10 \
-      --batch_size=10 --base_lr=0.1 --rounds=700 --target_accuracy=0.97 --partition="$partition"
-  done
+bench_fedavg() { compare compare_fedavg "$DATA/mnist" --python="$PEERS"; }
+
+bench_fedavg_rounds() {
+  local job=(simulate --strategy=fedavg --data_dir="$DATA/mnist" --batch_size=10 --base_lr=0.1)
+  local paper=("${job[@]}" --trainers=100 --cohort=10 --rounds=700)
+  summarize "${paper[@]}" --target_accuracy=0.97
+  summarize "${paper[@]}" --target_accuracy=0.97 --partition=shards
+  summarize "${paper[@]}" --target_accuracy=0.99 --network=cnn --local_epochs=5
+  summarize "${job[@]}" --trainers=1000 --cohort=10 --rounds=200
+  summarize "${job[@]}" --trainers=1000 --cohort=100 --rounds=50
 }
 
 bench_privacy() {
@@ -120,6 +150,11 @@ bench_privacy() {
 }
 
 bench_resnet() { script compare_resnet "$DATA/cifar10" --python="$PEERS"; }
+
+bench_resnet_accuracy() {
+  summarize train --network=resnet18 --data_dir="$DATA/cifar10" --batch_size=64 --optimizer=momentum \
+    --base_lr=0.05 --warmup=0.1 --lr_decay --pass_num=3 --augment=false
+}
 
 bench_traffic() {
   local job=(simulate --data_dir="$IMAGES" --optimizer=momentum --batch_size=16 --base_lr=0.05
@@ -131,6 +166,29 @@ bench_traffic() {
   summarize "${job[@]}" --trainers=20 --strategy=gossip
 }
 
+bench_traffic_memory() {
+  local job=(simulate --network=resnet18 --data_dir="$DATA/cifar10" --optimizer=momentum --base_lr=0.05
+    --pass_num=1)
+  summarize "${job[@]}" --batch_size=24 --trainers=35 --push_fraction=0.01
+  summarize "${job[@]}" --batch_size=24 --trainers=35 --push_fraction=0.01 --strategy=hierarchical --clusters=7
+  summarize "${job[@]}" --batch_size=42 --trainers=20 --strategy=gossip
+}
+
+bench_top_k() { program tools/bench/top_k_bench; }
+
+# The difference of the two times is that of ten passes.
+bench_reader() {
+  local passes
+  for passes in 1 11; do
+    # shellcheck disable=SC2016  # It is the inner shell's.
+    in_own_network sh -ec 'rowhouse train "$@" >&2 &
+      time --format="%U user and %S system seconds" --output=seconds rowhouse --role=reader "$@" >&2
+      wait $!' - --reader_endpoints=127.0.0.1:7000 --network=softmax --data_dir="$DATA/cifar10" --augment \
+      --batch_size=64 --pass_num="$passes"
+    echo "The reader at --pass_num=$passes: $(<seconds)"
+  done
+}
+
 mapfile -t known < <(compgen -A function bench_ | cut -d_ -f2-)
 names=("${@:3}")
 ((${#names[@]} > 0)) || names=("${known[@]}")
@@ -139,8 +197,8 @@ for name in "${names[@]}"; do
 done
 
 set_up
-provide fasttext=fasttext iproute2=ip redis-server=redis-server wrk=wrk
-bazel build --noshow_progress //:rowhouse //tools/bench:{embedding_bench,redis_bench,rows_bench,zmq_floor}
+provide fasttext=fasttext iproute2=ip redis-server=redis-server time=time wrk=wrk
+bazel build --noshow_progress //:rowhouse //tools/bench:{{embedding,redis,rows,scaling,top_k}_bench,zmq_floor}
 PATH=$SOURCE/bazel-bin:$PATH
 scratch=$(mktemp -d -p "$OUT")
 trap 'rm -rf "$scratch"' EXIT

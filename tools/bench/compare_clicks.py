@@ -134,8 +134,11 @@ def run_rowhouse(rowhouse: str, *arguments: str) -> dict[str, Any]:
         command = [rowhouse, *arguments, "--network=deepfm", *outputs]
         usage = usage_of(subprocess.Popen(command, stdout=subprocess.DEVNULL))
         summary: dict[str, Any] = json.loads(Path(folder, "summary").read_text())
+        epochs = Path(folder, "model").glob("epoch_*")
+        model_bytes = max(sum(file.stat().st_size for file in epoch.iterdir()) for epoch in epochs)
     return summary | {
         "seconds": usage.ru_utime + usage.ru_stime,
+        "sizes": f"{model_bytes / 1e6:,.0f} MB | {usage.ru_maxrss * 1024 / 1e6:,.0f} MB",
         "auc": summary["history"][-1]["auc"],
     }
 
@@ -174,8 +177,10 @@ def compare_speed(options: argparse.Namespace) -> None:
     table = pd.read_csv(train, sep="\t", header=None, nrows=500_000).rename(columns=str)
     split = Split(table, table[:0], "0", [])
     ids, labels = split.ids(), torch.tensor(split.labels).float()
-    print("| Rowhouse's AUC | Examples per CPU second | PyTorch's | Ratio | Ratio of the loops |")
-    print("|--:|--:|--:|--:|--:|")
+    print(
+        "| AUC | Examples per CPU second | PyTorch's | Ratio | Of the loops | Model | Peak memory |"
+    )
+    print("|--:" * 7 + "|")
     for _ in range(options.rounds):
         run = run_rowhouse(options.rowhouse, "train", f"--input={train}", f"--test_input={test}")
         settings = run["settings"]
@@ -183,7 +188,8 @@ def compare_speed(options: argparse.Namespace) -> None:
         theirs = len(ids) / model.timed_pass(ids, labels, settings["batch_size"])
         whole, loop = run["examples"] / run["seconds"], run["examples"] / run["train_seconds"]
         ratios = f"{whole / theirs:.1f} | {loop / theirs:.1f}"
-        print(f"| {run['auc']:.4f} | {whole:,.0f} | {theirs:,.0f} | {ratios} |", flush=True)
+        rates = f"{whole:,.0f} | {theirs:,.0f}"
+        print(f"| {run['auc']:.4f} | {rates} | {ratios} | {run['sizes']} |", flush=True)
 
 
 def main() -> None:
