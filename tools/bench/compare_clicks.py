@@ -6,7 +6,7 @@ the best of three settings on held-out rows, and is charged for all three, but n
 Rowhouse gets no flag but the label's, and is charged its whole process.
 
 With --criteo, it instead measures the speed on a log from generate_clicks.py, beside a DeepFM of
-the same sizes and batches. Needs pandas, scikit-learn, lightgbm and torch.
+the same sizes and batches. Needs GNU time, pandas, scikit-learn, lightgbm and torch.
 """
 
 import argparse
@@ -131,14 +131,17 @@ def run_rowhouse(rowhouse: str, *arguments: str) -> dict[str, Any]:
     """The summary, with what the whole process used."""
     with tempfile.TemporaryDirectory() as folder:
         outputs = f"--model_dir={folder}/model", f"--summary={folder}/summary"
-        command = [rowhouse, *arguments, "--network=deepfm", *outputs]
+        # Our own children would inherit our peak of memory, which is larger.
+        meter = "time", "--format=%M", f"--output={folder}/peak"
+        command = [*meter, rowhouse, *arguments, "--network=deepfm", *outputs]
         usage = usage_of(subprocess.Popen(command, stdout=subprocess.DEVNULL))
         summary: dict[str, Any] = json.loads(Path(folder, "summary").read_text())
+        peak_bytes = 1024 * int(Path(folder, "peak").read_text())
         epochs = Path(folder, "model").glob("epoch_*")
         model_bytes = max(sum(file.stat().st_size for file in epoch.iterdir()) for epoch in epochs)
     return summary | {
         "seconds": usage.ru_utime + usage.ru_stime,
-        "sizes": f"{model_bytes / 1e6:,.0f} MB | {usage.ru_maxrss * 1024 / 1e6:,.0f} MB",
+        "sizes": f"{model_bytes / 1e6:,.0f} MB | {peak_bytes / 1e6:,.0f} MB",
         "auc": summary["history"][-1]["auc"],
     }
 

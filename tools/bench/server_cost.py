@@ -54,7 +54,7 @@ def cpu_seconds(process: subprocess.Popen[bytes]) -> float:
 def run(rowhouse: str, data: Path, flags: list[str]) -> Cost:
     with tempfile.TemporaryDirectory() as scratch:
         job = [rowhouse, f"--endpoints={free_endpoint()}", f"--trainers={TRAINERS}", *flags]
-        job += ["--pass_num=1", f"--model_dir={scratch}/model"]
+        job += ["--pass_num=1", "--shared_memory=0", f"--model_dir={scratch}/model"]
         summaries = [Path(scratch, f"{trainer}.json") for trainer in range(TRAINERS)]
         roles = [["--role=pserver"]] + [
             ["--role=trainer", f"--trainer_id={trainer}", f"--summary={summary}"]
