@@ -128,6 +128,13 @@ Dataset LoadRows(const JobPlan& plan, uint32_t trainer) {
   const bool is_part = IsPart(plan);
   // In a federated job only the scheduler tests.
   if (auto* ids = std::get_if<IdOptions>(&data)) {
+    if (!plan.config->train_dir.changed() && !plan.config->vocab_text_path.changed() &&
+        !AnyFileMatches(ids->train_dir) && !AnyFileMatches(ids->vocab_text_path)) {
+      Fail<InputError>(
+          "no data: this folder has neither {} nor {}; give $input for text, $data_dir for images "
+          "or numbers, or run in a folder that `rowhouse prepare` wrote",
+          ids->train_dir.string(), ids->vocab_text_path.string());
+    }
     ids->is_part = is_part;
     if (plan.federation) ids->test_dir.clear();
     return WithOrigin(LoadIdDataset(*ids), plan);

@@ -63,8 +63,8 @@ void JobOrigin::Impose(JobConfig& config) const {
   if (first_release_job) config.tokenizer.SetDefault("unicode");
   if (!has_weights()) return;
   const std::string_view source = model ? "init_from" : "pretrained_vectors";
-  const Settings needed =
-      model ? model->settings() : Settings{{"emb_dim", std::to_string(vectors->width())}};
+  Settings needed = model ? model->settings() : Settings();
+  if (!model) needed.push_back({"emb_dim", std::to_string(vectors->width())});
   if (FindSetting(needed, "emb_dim") != nullptr && HasAxes(config))
     config.loss.Refuse(Spell(
         "it gives each tag an axis, which the vectors of ${} lack; leave the flag out", source));

@@ -48,6 +48,16 @@ TEST(ProgramTest, AWrongFlagIsOneLineAndStatusTwo) {
   }
 }
 
+TEST(ProgramTest, TrainingWithoutDataSaysHowToGiveSome) {
+  const TempFolder empty;
+  const ProcessResult bare = RunProcess({"train"}, {.folder = empty.path()});
+  EXPECT_EQ(bare.status, 2) << bare;
+  EXPECT_THAT(bare.err, HasSubstr("give --input for text"));
+  const ProcessResult wrong =
+      RunProcess({"train", "--vocab_text_path=v"}, {.folder = empty.path()});
+  EXPECT_THAT(wrong.err, HasSubstr("v: cannot open"));
+}
+
 TEST(ProgramTest, UnderBazelRunRelativePathsMeanTheUsersFolder) {
   const TempFolder folder;
   folder.Write("in.csv", "fruit,red apple\ntool,claw hammer\n");
