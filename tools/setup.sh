@@ -17,7 +17,7 @@ die() {
 # Prints the calling script's opening comment and exits, if its first argument asks for help.
 offer_help() {
   [[ ${1:-} == --help || ${1:-} == -h ]] || return 0
-  sed -n '2,/^[^#]/s/^# \?//p' "$SCRIPT"
+  sed -n '/^# shellcheck/d; 2,/^[^#]/s/^# \?//p' "$SCRIPT"
   exit
 }
 

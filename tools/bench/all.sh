@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Runs the benchmarks of docs/performance.md, or those named, and writes OUT/NAME.txt for each. They
-# are the functions below whose names begin with bench_.
+# Runs the benchmarks of docs/performance.md, or those named. Each writes its figures to OUT/NAME.txt,
+# and its rounds to OUT/NAME.log. That page has their names, and what they need.
 #
 # DATA has a folder for each data set. BENCH_PYTHON is a Python with Rowhouse's wheel and the peers
 # of tools/bench/requirements.txt. BENCH_CORE is the core to use, by default the last.
@@ -8,14 +8,19 @@
 # Usage: tools/bench/all.sh DATA OUT [NAME...]
 # shellcheck disable=SC2317  # The functions are called by name.
 set -euo pipefail
-(($# >= 2)) || { echo "Usage: $0 DATA OUT [NAME...]" >&2 && exit 2; }
-mkdir -p "$2"
-DATA=$(realpath -e "$1")
-OUT=$(realpath "$2")
+readonly CALLER=$PWD
 # shellcheck source=tools/setup.sh
 source "$(dirname "$0")/../setup.sh"
 
-readonly SOURCE=$PWD PEERS=${BENCH_PYTHON:-python3} CORE=${BENCH_CORE:-$(($(nproc) - 1))}
+offer_help "$@"
+(($# >= 2)) || die "Usage: $0 DATA OUT [NAME...]"
+DATA=$(cd "$CALLER" && realpath -m "$1")
+OUT=$(cd "$CALLER" && realpath -m "$2")
+[[ -d $DATA ]] || die "$1: no such folder; give one with a folder for each data set"
+PEERS=$(cd "$CALLER" && type -P "${BENCH_PYTHON:-python3}") || die "BENCH_PYTHON=${BENCH_PYTHON:-}: no such program"
+[[ $PEERS == /* ]] || PEERS=$CALLER/$PEERS
+
+readonly SOURCE=$PWD CORE=${BENCH_CORE:-$(($(nproc) - 1))}
 readonly IMAGES=${FASHION_MNIST_DIR:-/usr/share/datasets/fashion-mnist}
 
 script() { "$PEERS" -B "$SOURCE/tools/bench/$1.py" "${@:2}"; }
@@ -176,17 +181,20 @@ bench_traffic_memory() {
 
 bench_top_k() { program tools/bench/top_k_bench; }
 
-# The difference of the two times is that of ten passes.
+# The difference of the two runs is ten passes, without the start.
 bench_reader() {
   local passes
   for passes in 1 11; do
     # shellcheck disable=SC2016  # It is the inner shell's.
-    in_own_network sh -ec 'rowhouse train "$@" >&2 &
-      time --format="%U user and %S system seconds" --output=seconds rowhouse --role=reader "$@" >&2
+    in_own_network sh -ec 'rowhouse train --summary=summary.json "$@" >&2 &
+      time --format="%U %S" --append --output=seconds rowhouse --role=reader "$@" >&2 || kill $!
       wait $!' - --reader_endpoints=127.0.0.1:7000 --network=softmax --data_dir="$DATA/cifar10" --augment \
       --batch_size=64 --pass_num="$passes"
-    echo "The reader at --pass_num=$passes: $(<seconds)"
   done
+  "$PEERS" -c 'import json
+short, long = (sum(map(float, line.split())) for line in open("seconds"))
+images = json.load(open("summary.json"))["examples"] * 10 / 11
+print(f"{images / (long - short):,.0f} images per CPU second of the reader")'
 }
 
 mapfile -t known < <(compgen -A function bench_ | cut -d_ -f2-)
@@ -200,6 +208,7 @@ set_up
 provide fasttext=fasttext iproute2=ip redis-server=redis-server time=time wrk=wrk
 bazel build --noshow_progress //:rowhouse //tools/bench:{{embedding,redis,rows,scaling,top_k}_bench,zmq_floor}
 PATH=$SOURCE/bazel-bin:$PATH
+mkdir -p "$OUT"
 scratch=$(mktemp -d -p "$OUT")
 trap 'rm -rf "$scratch"' EXIT
 status=0

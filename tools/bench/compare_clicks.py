@@ -197,8 +197,8 @@ def compare_speed(options: argparse.Namespace) -> None:
 
 def main() -> None:
     parser = new_parser(__doc__)
-    parser.add_argument("tables", nargs="*")
-    parser.add_argument("--criteo", nargs=2, metavar=("TRAIN", "TEST"))
+    parser.add_argument("tables", nargs="*", help="each as FOLDER[:LABEL[:ID,COLUMNS]]")
+    parser.add_argument("--criteo", nargs=2, metavar=("TRAIN", "TEST"), help="time on these logs")
     options = parser.parse_args()
     os.sched_setaffinity(0, {options.core})
     torch.set_num_threads(1)

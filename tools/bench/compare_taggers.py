@@ -132,7 +132,7 @@ def parse_options() -> argparse.Namespace:
     add("--python", default=sys.executable, help="one that has scikit-learn")
     add("--sets", nargs="+", choices=names, default=names, help="the data sets to measure")
     add = parser.add_mutually_exclusive_group(required=True).add_argument
-    add("data", type=Path, nargs="?", help="a folder with each set but wordnet in one of its name")
+    add("data", type=Path, nargs="?", help="a folder with a folder for each set but wordnet")
     add("--write_wordnet", type=Path, metavar="DIR", help="only write the WordNet split there")
     options = parser.parse_args()
     if options.data:
