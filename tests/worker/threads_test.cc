@@ -151,10 +151,11 @@ TEST_F(Race, TakesEachRowOnceAPassUntilNoMoreAreWantedInEveryPrecision) {
 }
 
 TEST_F(Race, LosesOnlyUpdatesWhenAllThreadsShareARow) {
-  for (uint32_t row = 0; row < kRows; ++row) rows_.Add({std::array{0U}, std::array{0U, row}});
+  for (uint32_t row = kRows; row < 2 * kRows; ++row)
+    rows_.Add({std::array{0U}, std::array{0U, row}});
   for (const auto precision : {Precision::kFloat32, Precision::kFloat16, Precision::kBfloat16}) {
     Run(1, precision);
-    EXPECT_EQ(std::ranges::count(values_, 2), kRows - 1);
+    EXPECT_EQ(std::ranges::count(values_, 1), 2 * kRows - 1);
     EXPECT_GT(std::ranges::max(values_), 2);
   }
 }
