@@ -53,6 +53,9 @@ class VerbCaller {
         if (world_.crashes() != crashes) world_.Note("client went on across a restart");
       } catch (const Error& error) {
         Excuse(world_, crashes, error);
+        // The failed call may still be on its way, and would rightly apply after the restore.
+        const Duration arrived = world_.network().now() + world_.network().longest_delay();
+        world_.RunUntil([&] { return world_.network().now() > arrived; });
       }
     }
   }

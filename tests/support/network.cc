@@ -4,6 +4,8 @@
 
 namespace rowhouse {
 
+constexpr int kMostTicksLate = 4;
+
 struct Network::Node : Outbox {
   Node(Network& network, Peer address) : network(network), address(address) {}
 
@@ -34,6 +36,8 @@ Network::Network(const ShardOptions& options, uint64_t seed, Faults faults)
 }
 
 Network::~Network() = default;
+
+Duration Network::longest_delay() const { return TickInterval(options_.timeout) * kMostTicksLate; }
 
 void Network::KillShard(uint32_t index) {
   nodes_[index]->alive = false;
@@ -82,7 +86,7 @@ void Network::Post(Peer from, Peer to, const Message& message) {
     return;
   }
   for (;; ++mishaps_.repeated) {
-    const uint64_t ticks = random_.Unit() < faults_.delay ? random_.Below(5) : 0;
+    const uint64_t ticks = random_.Unit() < faults_.delay ? random_.Below(kMostTicksLate + 1) : 0;
     const Duration due = now_ + TickInterval(options_.timeout) * static_cast<int>(ticks);
     parcels_.insert({due, {to, {from, message}}});
     mishaps_.delayed += ticks > 0 ? 1 : 0;

@@ -63,6 +63,7 @@ class Network {
   const Call& Await(const std::shared_ptr<const Call>& call);
 
   Duration now() const { return now_; }
+  Duration longest_delay() const;
   uint64_t bytes_sent() const { return bytes_sent_; }
   const Mishaps& mishaps() const { return mishaps_; }
 
