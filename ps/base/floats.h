@@ -8,6 +8,10 @@
 #include <new>
 #include <vector>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
+
 namespace rowhouse {
 
 // Starts an array on a cache line, and leaves the elements that `resize` adds uninitialised. Only
@@ -28,6 +32,9 @@ struct CacheLineAllocator {
     auto* const block = static_cast<uint8_t*>(operator new(count * sizeof(T) + kAlignment));
     const size_t padding = kAlignment - reinterpret_cast<uintptr_t>(block) % kAlignment;
     block[padding - 1] = static_cast<uint8_t>(padding);
+#ifdef __SANITIZE_ADDRESS__
+    ASAN_POISON_MEMORY_REGION(block + padding + count * sizeof(T), kAlignment - padding);
+#endif
     return reinterpret_cast<T*>(block + padding);
   }
   void deallocate(T* items, size_t /*count*/) {
