@@ -4,43 +4,25 @@
 #define PS_BASE_FLOATS_H_
 
 #include <cstddef>
-#include <cstdint>
-#include <new>
 #include <vector>
-
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/asan_interface.h>
-#endif
 
 namespace rowhouse {
 
-// Starts an array on a cache line, and leaves the elements that `resize` adds uninitialised. Only
-// the name Floats is promised, not this one.
+// Of the names here, only Floats is promised.
+void* AllocateOnCacheLine(size_t bytes);
+void FreeOnCacheLine(void* array);
+
+// Starts an array on a cache line, and leaves the elements that `resize` adds uninitialised.
 template <typename T>
 struct CacheLineAllocator {
   using value_type = T;
-  static constexpr size_t kAlignment = 64;
 
   CacheLineAllocator() = default;
   template <typename U>
   explicit CacheLineAllocator(const CacheLineAllocator<U>& /*other*/) {}
 
-  // Not aligned `new`: before version 2.38, glibc cannot reuse such a block for another of the same
-  // size, so a run that makes a model in every round would grow without end. The byte before the
-  // array holds its distance from the start of the block.
-  T* allocate(size_t count) {
-    auto* const block = static_cast<uint8_t*>(operator new(count * sizeof(T) + kAlignment));
-    const size_t padding = kAlignment - reinterpret_cast<uintptr_t>(block) % kAlignment;
-    block[padding - 1] = static_cast<uint8_t>(padding);
-#ifdef __SANITIZE_ADDRESS__
-    ASAN_POISON_MEMORY_REGION(block + padding + count * sizeof(T), kAlignment - padding);
-#endif
-    return reinterpret_cast<T*>(block + padding);
-  }
-  void deallocate(T* items, size_t /*count*/) {
-    auto* const array = reinterpret_cast<uint8_t*>(items);
-    operator delete(array - array[-1]);
-  }
+  T* allocate(size_t count) { return static_cast<T*>(AllocateOnCacheLine(count * sizeof(T))); }
+  void deallocate(T* items, size_t /*count*/) { FreeOnCacheLine(items); }
   void construct(T* /*item*/) {}
   bool operator==(const CacheLineAllocator&) const = default;
 };
