@@ -165,13 +165,15 @@ zmq::socket_t NewDealer(zmq::context_t& context, const Endpoint& server, size_t 
 }
 
 // ZeroMQ aborts the process if it cannot get descriptors for its own threads, so try them first.
-void CheckSpareDescriptors(size_t servers) {
+zmq::context_t NewDialingContext(size_t servers) {
   std::vector<Descriptor> trial(16 + 4 * servers);
   for (Descriptor& spare : trial) {
     spare = Descriptor(eventfd(0, EFD_CLOEXEC));
     if (spare.valid()) continue;
     Fail("cannot open sockets to {} servers: {}; raise `ulimit -n`", servers, LastSystemError());
   }
+  trial.clear();
+  return {};
 }
 
 class Dialer : public Transport {
@@ -179,7 +181,7 @@ class Dialer : public Transport {
   // Without a role, refusals are not watched for.
   Dialer(std::span<const Endpoint> servers, const std::optional<ClientKeys>& keys, Duration timeout,
          std::optional<ServerRole> watched_role)
-      : servers_(servers.begin(), servers.end()) {
+      : servers_(servers.begin(), servers.end()), context_(NewDialingContext(servers.size())) {
     if (keys && keys->servers.size() != 1 && keys->servers.size() != servers.size()) {
       Fail<InputError>(
           "{} holds the keys of {} servers, not of {}; give an endpoint for each, in order",
@@ -256,13 +258,11 @@ std::unique_ptr<Transport> Listen(const Endpoint& address, const std::optional<S
 std::unique_ptr<Transport> Dial(std::span<const Endpoint> servers,
                                 const std::optional<ClientKeys>& keys, Duration timeout,
                                 ServerRole role) {
-  CheckSpareDescriptors(servers.size());
   return std::make_unique<Dialer>(servers, keys, timeout, role);
 }
 
 std::unique_ptr<Outbox> DialOneWay(std::span<const Endpoint> servers,
                                    const std::optional<ClientKeys>& keys, Duration timeout) {
-  CheckSpareDescriptors(servers.size());
   return std::make_unique<Dialer>(servers, keys, timeout, /*watched_role=*/std::nullopt);
 }
 
