@@ -26,6 +26,15 @@ rowhouse_library(
 )
 
 rowhouse_library(
+    name = "instruction_sets",
+    hdrs = ["instruction_sets.h"],
+    deps = [
+        "//third_party:gtest",
+        "//third_party:highway",
+    ],
+)
+
+rowhouse_library(
     name = "process",
     srcs = [
         "leash.cc",

@@ -11,7 +11,7 @@ rowhouse_test(
         "//models/click:family",
         "//ps/base",
         "//tests/support",
-        "//third_party:highway",
+        "//tests/support:instruction_sets",
         "//worker/data/click",
     ],
 )

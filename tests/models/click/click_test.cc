@@ -1,6 +1,5 @@
 // The click models' kernels on each instruction set, against their formula and finite differences.
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
 
 #include <cmath>
 #include <map>
@@ -8,6 +7,7 @@
 #include "models/click/click_computation.h"
 #include "models/click/click_scorer.h"
 #include "ps/base/random.h"
+#include "tests/support/instruction_sets.h"
 
 namespace rowhouse {
 namespace {
@@ -162,14 +162,9 @@ class ClickCase {
   std::vector<Doubles> weights_;
 };
 
-class ClickKernels : public testing::TestWithParam<int64_t> {
-  void SetUp() override { hwy::SetSupportedTargetsForTest(GetParam()); }
-  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
-};
+using ClickKernels = InstructionSetTest;
 
-INSTANTIATE_TEST_SUITE_P(Forms, ClickKernels,
-                         testing::ValuesIn(hwy::SupportedAndGeneratedTargets()),
-                         [](const auto& form) { return hwy::TargetName(form.param); });
+INSTANTIATE_TEST_SUITE_P(, ClickKernels, InstructionSets(), InstructionSetName);
 
 TEST_P(ClickKernels, GiveTheFormulasLossAndItsFiniteDifferences) {
   struct Sizes {

@@ -41,7 +41,7 @@ rowhouse_test(
         "//models/nn",
         "//tests/models/export:failing_disk",
         "//tests/support",
+        "//tests/support:instruction_sets",
         "//tests/support:save_net",
-        "//third_party:highway",
     ],
 )

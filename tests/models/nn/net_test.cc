@@ -2,7 +2,6 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
 
 #include <algorithm>
 #include <cmath>
@@ -12,6 +11,7 @@
 #include "models/shortcuts.h"
 #include "tests/models/nn/reference.h"
 #include "tests/support/errors.h"
+#include "tests/support/instruction_sets.h"
 
 namespace rowhouse {
 namespace {
@@ -275,15 +275,9 @@ TEST(Net, CountsATestClassThatItLacksAsAMiss) {
   EXPECT_EQ(score.loss, 0);
 }
 
-// Runs for each compiled form that this machine supports.
-class KernelTest : public testing::TestWithParam<int64_t> {
- protected:
-  void SetUp() override { hwy::SetSupportedTargetsForTest(GetParam()); }
-  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
-};
+using KernelTest = InstructionSetTest;
 
-INSTANTIATE_TEST_SUITE_P(Forms, KernelTest, testing::ValuesIn(hwy::SupportedAndGeneratedTargets()),
-                         [](const auto& form) { return hwy::TargetName(form.param); });
+INSTANTIATE_TEST_SUITE_P(, KernelTest, InstructionSets(), InstructionSetName);
 
 TEST_P(KernelTest, MatchesEigenOnDigits) {
   Trial trial({NetKind::kMlp, kDigits, 10}, 10);

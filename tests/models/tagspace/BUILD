@@ -41,6 +41,6 @@ rowhouse_test(
         "//models/text",
         "//ps/base",
         "//tests/support",
-        "//third_party:highway",
+        "//tests/support:instruction_sets",
     ],
 )

@@ -2,7 +2,6 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
 
 #include <algorithm>
 #include <cmath>
@@ -12,6 +11,7 @@
 #include "ps/base/random.h"
 #include "tests/models/tagspace/runner.h"
 #include "tests/support/errors.h"
+#include "tests/support/instruction_sets.h"
 
 namespace rowhouse {
 namespace {
@@ -22,12 +22,8 @@ using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::UnorderedElementsAre;
 
-// Runs for each compiled form that this machine supports.
-class KernelTest : public testing::TestWithParam<int64_t> {
+class KernelTest : public InstructionSetTest {
  protected:
-  void SetUp() override { hwy::SetSupportedTargetsForTest(GetParam()); }
-  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
-
   uint32_t Between(uint32_t least, uint32_t most) {
     return least + random_.Below(most - least + 1);
   }
@@ -35,8 +31,7 @@ class KernelTest : public testing::TestWithParam<int64_t> {
   Random random_{7};
 };
 
-INSTANTIATE_TEST_SUITE_P(Forms, KernelTest, testing::ValuesIn(hwy::SupportedAndGeneratedTargets()),
-                         [](const auto& form) { return hwy::TargetName(form.param); });
+INSTANTIATE_TEST_SUITE_P(, KernelTest, InstructionSets(), InstructionSetName);
 
 TEST_P(KernelTest, MatchesEigenAtTheBenchmarksSizes) {
   const Network network({.words = 300, .tags = 4, .neg_size = kEveryTag}, 1);

@@ -13,6 +13,7 @@ rowhouse_test(
         "//ps/plan",
         "//ps/table",
         "//tests/support",
+        "//tests/support:instruction_sets",
         "//third_party:highway",
     ],
 )

@@ -1,7 +1,6 @@
 // Each optimiser against its definition, in doubles, on every instruction set.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
 
 #include <cmath>
 #include <numeric>
@@ -9,6 +8,7 @@
 #include "ps/base/random.h"
 #include "ps/table/table_set.h"
 #include "ps/table/vector_math.h"
+#include "tests/support/instruction_sets.h"
 
 namespace rowhouse {
 namespace {
@@ -110,14 +110,9 @@ void ExpectAsDefined(const TableSpec& spec, Random& random) {
   }
 }
 
-class EachInstructionSet : public ::testing::TestWithParam<int64_t> {
-  void SetUp() override { hwy::SetSupportedTargetsForTest(GetParam()); }
-  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
-};
+using EachInstructionSet = InstructionSetTest;
 
-INSTANTIATE_TEST_SUITE_P(, EachInstructionSet,
-                         ::testing::ValuesIn(hwy::SupportedAndGeneratedTargets()),
-                         [](const auto& test) { return hwy::TargetName(test.param); });
+INSTANTIATE_TEST_SUITE_P(, EachInstructionSet, InstructionSets(), InstructionSetName);
 
 TEST_P(EachInstructionSet, OptimisersFollowTheirDefinitions) {
   Random random(1);

@@ -15,7 +15,7 @@ rowhouse_test(
         "//models:family",
         "//ps/base",
         "//tests/support",
-        "//third_party:highway",
+        "//tests/support:instruction_sets",
         "//worker/federated/privacy",
     ],
 )

@@ -1,25 +1,20 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
 
 #include <array>
 #include <cmath>
 #include <vector>
 
+#include "tests/support/instruction_sets.h"
 #include "worker/federated/privacy/gradient_math.h"
 #include "worker/federated/privacy/masks.h"
 
 namespace rowhouse {
 namespace {
 
-class EachInstructionSet : public testing::TestWithParam<int64_t> {
-  void SetUp() override { hwy::SetSupportedTargetsForTest(GetParam()); }
-  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
-};
+using EachInstructionSet = InstructionSetTest;
 
-INSTANTIATE_TEST_SUITE_P(, EachInstructionSet,
-                         testing::ValuesIn(hwy::SupportedAndGeneratedTargets()),
-                         [](const auto& test) { return hwy::TargetName(test.param); });
+INSTANTIATE_TEST_SUITE_P(, EachInstructionSet, InstructionSets(), InstructionSetName);
 
 TEST_P(EachInstructionSet, AppliesOneStreamHoweverTheWordsAreCut) {
   const Secret seed = NewSecret();
