@@ -186,8 +186,11 @@ ServerReport Shard::Report() const {
 
 void Shard::Admit(Peer peer, const RequestId& id, const wire::Hello& hello) {
   const auto earlier = clients_.find(id.client);
-  if (earlier != clients_.end() && earlier->second.incarnation > id.incarnation)
+  if (earlier != clients_.end() && earlier->second.incarnation > id.incarnation) {
+    // It counts as replaced, as if it had come first, so that its goodbye reveals the shared id.
+    unused_tickets_.erase(id.incarnation);
     FailWithoutSession(id);
+  }
   if (clients_.size() >= kMostClients) Fail("{} clients are connected, the limit", kMostClients);
   policy_->Admit(id.client, hello);
   EndSession(id.client, Refusal{wire::Fault::Input, SharedIdText(id.client)});

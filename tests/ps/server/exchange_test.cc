@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -215,6 +216,23 @@ TEST(Job, AcceptsATrainerThatRestartsBeforeItBegins) {
   other.Leave(std::nullopt);
   network.RunUntil([&] { return network.shard(0).finished(); });
   EXPECT_FALSE(network.shard(0).failure());
+}
+
+// The twin with the older ticket may be the first to say hello, or the second.
+TEST(Job, EndsForTwinsInWhateverOrderTheyJoin) {
+  for (uint64_t seed = 0; seed < 200; ++seed) {
+    SCOPED_TRACE(seed);
+    const uint32_t shards = 1 + seed % 2;
+    Network network({.shard = {.count = shards}, .trainers = 2}, seed, {.delay = 0.3F});
+    const std::array twins = {&network.Connect({.trainers = 2}), &network.Connect({.trainers = 2})};
+    for (Session* twin : twins) twin->Submit({.rendezvous = Among(2, 0)});
+    network.RunUntil([&] { return twins[0]->ended() || twins[1]->ended(); });
+    const size_t refused = twins[0]->ended() ? 0 : 1;
+    twins[refused]->Leave("two trainers share the id 0");
+    network.RunFor(2 * network.longest_delay());
+    EXPECT_THAT(ErrorOf<Error>([&] { twins[1 - refused]->Submit({}); }),
+                HasSubstr("two trainers share the id 0"));
+  }
 }
 
 TEST(Job, UnderWayTurnsAStrangerAwayAndGoesOn) {
