@@ -1,5 +1,5 @@
 // Public. An array of floats for vector kernels. It is a std::vector, and owns its values and may
-// be shared between threads as any other.
+// be shared between threads as any other. Of the names here, only Floats is promised.
 #ifndef PS_BASE_FLOATS_H_
 #define PS_BASE_FLOATS_H_
 
@@ -8,7 +8,6 @@
 
 namespace rowhouse {
 
-// Of the names here, only Floats is promised.
 void* AllocateOnCacheLine(size_t bytes);
 void FreeOnCacheLine(void* array);
 
