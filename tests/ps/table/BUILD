@@ -14,6 +14,5 @@ rowhouse_test(
         "//ps/table",
         "//tests/support",
         "//tests/support:instruction_sets",
-        "//third_party:highway",
     ],
 )

@@ -1,7 +1,6 @@
 // Tables at the ends of their range: huge values, and memory.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
 
 #include <cfloat>
 #include <numeric>
@@ -14,6 +13,7 @@
 #include "ps/table/update.h"
 #include "ps/table/vector_math.h"
 #include "tests/support/errors.h"
+#include "tests/support/instruction_sets.h"
 
 namespace rowhouse {
 namespace {
@@ -26,34 +26,34 @@ using Values = std::vector<float>;
 
 constexpr uint32_t kWidth = 19;
 
-TEST(Overflow, LeavesEveryWeightAndStateFinite) {
+using KernelOverflow = InstructionSetTest;
+
+INSTANTIATE_TEST_SUITE_P(, KernelOverflow, InstructionSets(), InstructionSetName);
+
+TEST_P(KernelOverflow, LeavesEveryWeightAndStateFinite) {
   Random random(1);
   const auto any = [&](std::initializer_list<float> values) {
     return values.begin()[random.Below(values.size())];
   };
-  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
-    for (int trial = 0; trial < 360; ++trial) {
-      const TableSpec spec{.width = kWidth,
-                           .optimizer = {.kind = static_cast<OptimizerKind>(trial % 6),
-                                         .rate = any({0, 0.1F, 1e38F}),
-                                         .epsilon = any({1e-30F, 1e-6F}),
-                                         .momentum = any({0, 0.999F}),
-                                         .beta2 = any({0, 0.999F}),
-                                         .clip = any({0, 0, 1e30F}),
-                                         .weight_decay = any({0, 1e30F})}};
-      Values row(kWidth + StateFloats(spec));
-      for (uint64_t step = 0; step < 8; ++step) {
-        Values pushed(kWidth);
-        for (float& value : pushed) value = any({0, 0, 1, 1e19F, FLT_MAX, -FLT_MAX});
-        const RowTarget target_row{row.data(), 0, 0};
-        UpdateRows(Update(spec, step % 3 == 2 ? Action::kAdd : Action::kOptimize, step),
-                   {&target_row, 1}, pushed.data());
-        ASSERT_TRUE(AllFinite(row)) << "trial " << trial << ", " << hwy::TargetName(target);
-      }
+  for (int trial = 0; trial < 360; ++trial) {
+    const TableSpec spec{.width = kWidth,
+                         .optimizer = {.kind = static_cast<OptimizerKind>(trial % 6),
+                                       .rate = any({0, 0.1F, 1e38F}),
+                                       .epsilon = any({1e-30F, 1e-6F}),
+                                       .momentum = any({0, 0.999F}),
+                                       .beta2 = any({0, 0.999F}),
+                                       .clip = any({0, 0, 1e30F}),
+                                       .weight_decay = any({0, 1e30F})}};
+    Values row(kWidth + StateFloats(spec));
+    for (uint64_t step = 0; step < 8; ++step) {
+      Values pushed(kWidth);
+      for (float& value : pushed) value = any({0, 0, 1, 1e19F, FLT_MAX, -FLT_MAX});
+      const RowTarget target_row{row.data(), 0, 0};
+      UpdateRows(Update(spec, step % 3 == 2 ? Action::kAdd : Action::kOptimize, step),
+                 {&target_row, 1}, pushed.data());
+      ASSERT_TRUE(AllFinite(row)) << "trial " << trial;
     }
   }
-  hwy::SetSupportedTargetsForTest(0);
 }
 
 TEST(Overflow, IsMendedByAssigningWhichKeepsASoundState) {
